@@ -1,0 +1,32 @@
+package io.jfabric;
+
+import java.time.Duration;
+
+/**
+ * Where operations end ({@code fid_cq}). Several endpoints may share a queue.
+ *
+ * <p>It never loses an entry: it grows. Once it holds 262,144 unread entries, or its first size if that is more, its
+ * endpoints refuse posts and take in no messages until some have been read.
+ */
+public interface CompletionQueue extends AutoCloseable {
+    /**
+     * Drives the progress of the bound endpoints, and hands over the entries that are ready ({@code fi_cq_read}).
+     *
+     * @param limit the most entries to hand over; 0 only drives progress
+     * @return the number handed over, failures included
+     */
+    int poll(CompletionHandler handler, int limit);
+
+    /**
+     * Polls until there is at least one entry or the time is up ({@code fi_cq_sread}).
+     *
+     * @param limit the most entries to hand over, at least 1
+     * @return the number handed over, which is 0 after a time-out
+     * @throws InterruptedException if the thread is interrupted while there is no entry
+     */
+    int await(CompletionHandler handler, int limit, Duration timeout) throws InterruptedException;
+
+    /** Closes this queue, after any endpoints that are still bound to it. Unread entries are dropped. */
+    @Override
+    void close();
+}

@@ -1,0 +1,136 @@
+package io.jfabric;
+
+import io.jfabric.spi.Provider;
+import io.jfabric.spi.Setting;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+
+/** Puts hints to a set of providers, and collects their answers and their reasons for refusing. */
+final class Discovery {
+    private static final Setting<String> PROVIDER =
+            Setting.text("FI_PROVIDER", "", "The providers to use, separated by commas; after ^, those not to use.");
+
+    private final List<Provider> providers;
+    private final List<String> loadFailures;
+
+    Discovery(List<Provider> providers, List<String> loadFailures) {
+        this.providers = providers.stream()
+                .sorted(Comparator.comparingInt(Provider::rank).reversed().thenComparing(Provider::name))
+                .toList();
+        this.loadFailures = List.copyOf(loadFailures);
+    }
+
+    /** Loads the providers that this library's class loader or the calling thread's can see. */
+    static Discovery installed() {
+        Map<String, Provider> byName = new HashMap<>();
+        List<String> failures = new ArrayList<>();
+        load(ServiceLoader.load(Provider.class, Provider.class.getClassLoader()), byName, failures);
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        if (context != null && !context.equals(Provider.class.getClassLoader())) {
+            load(ServiceLoader.load(Provider.class, context), byName, failures);
+        }
+        return new Discovery(List.copyOf(byName.values()), failures);
+    }
+
+    private static void load(ServiceLoader<Provider> loader, Map<String, Provider> byName, List<String> failures) {
+        Iterator<Provider> found = loader.iterator();
+        while (true) {
+            try {
+                if (!found.hasNext()) {
+                    return;
+                }
+                Provider provider = found.next();
+                byName.putIfAbsent(provider.name(), provider);
+            } catch (ServiceConfigurationError | LinkageError e) {
+                String failure = "a provider cannot be loaded: " + e.getMessage();
+                if (failures.contains(failure)) {
+                    return; // the loader does not promise to get past a failure
+                }
+                failures.add(failure);
+            }
+        }
+    }
+
+    List<String> names() {
+        return providers.stream().map(Provider::name).toList();
+    }
+
+    List<Setting<?>> settings() {
+        Map<String, Setting<?>> byName = new LinkedHashMap<>();
+        byName.put(PROVIDER.name(), PROVIDER);
+        for (Provider provider : providers) {
+            provider.settings().forEach(setting -> byName.putIfAbsent(setting.name(), setting));
+        }
+        return List.copyOf(byName.values());
+    }
+
+    Result search(Hints hints) {
+        checkSettingNames(hints);
+        String allowed = PROVIDER.get(hints.settings());
+        String wanted = hints.providerName().orElse("");
+        List<Info> matches = new ArrayList<>();
+        List<String> refusals = new ArrayList<>(loadFailures);
+        for (Provider provider : providers) {
+            if (!selects(wanted, provider.name())) {
+                refusals.add(provider.name() + ": the provider asked for is '" + wanted + "'");
+            } else if (!selects(allowed, provider.name())) {
+                refusals.add(provider.name() + ": left out by FI_PROVIDER=" + allowed);
+            } else {
+                ask(provider, hints, matches, refusals);
+            }
+        }
+        matches.sort(Comparator.comparingLong(
+                info -> -hints.preferred().stream().filter(info::has).count()));
+        return new Result(List.copyOf(matches), refusals);
+    }
+
+    private static void ask(Provider provider, Hints hints, List<Info> matches, List<String> refusals) {
+        try {
+            if (!matches.addAll(provider.getInfo(hints))) {
+                refusals.add(provider.name() + ": offers nothing");
+            }
+        } catch (FabricException e) {
+            refusals.add(provider.name() + ": " + e.getMessage());
+        }
+    }
+
+    private void checkSettingNames(Hints hints) {
+        List<String> known = settings().stream().map(Setting::name).toList();
+        for (String name : hints.settings().keySet()) {
+            if (!known.contains(name)) {
+                throw new IllegalArgumentException("there is no setting " + name + "; there are " + known);
+            }
+        }
+    }
+
+    private static boolean selects(String filter, String name) {
+        boolean negated = filter.startsWith("^");
+        List<String> listed = Arrays.stream(filter.replace("^", "").split(",", -1))
+                .map(String::strip)
+                .filter(entry -> !entry.isEmpty())
+                .toList();
+        return listed.isEmpty() || listed.stream().anyMatch(name::equalsIgnoreCase) != negated;
+    }
+
+    /** The matches, best first, and a line for each provider that gave none. */
+    record Result(List<Info> matches, List<String> refusals) {
+        Info best() {
+            if (!matches.isEmpty()) {
+                return matches.getFirst();
+            }
+            throw new FabricException(
+                    Errno.ENODATA,
+                    refusals.isEmpty()
+                            ? "no provider is installed; add one, such as io.jfabric:prov-shm, to the dependencies"
+                            : "no provider matches: " + String.join("; ", refusals));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.jfabric;
+
+/**
+ * A way into a fabric, and the owner of all that is made from it ({@code fid_fabric} and {@code fid_domain}).
+ *
+ * <p>Its {@link Info#threading()} says which threads may use it and its children.
+ */
+public interface Domain extends AutoCloseable {
+    /**
+     * Opens the domain that discovery has found.
+     *
+     * @throws FabricException if the system refuses
+     */
+    static Domain open(Info info) {
+        return info.provider().open(info);
+    }
+
+    /** Returns what this domain was opened with. */
+    Info info();
+
+    /** Makes an empty address vector ({@code fi_av_open}). */
+    AddressVector openAddressVector();
+
+    /**
+     * Makes a completion queue ({@code fi_cq_open}).
+     *
+     * @param size its first capacity, from 1 to 16,777,216; it grows rather than lose an entry
+     */
+    CompletionQueue openCompletionQueue(int size);
+
+    /** Starts an endpoint ({@code fi_endpoint}). */
+    EndpointBuilder endpoint();
+
+    /**
+     * Returns the address that goes with a name, whether or not an endpoint has it yet ({@code fi_av_insertsvc}).
+     *
+     * @throws FabricException with {@link Errno#EINVAL} if the provider cannot use the name
+     */
+    Address resolve(ServiceName name);
+
+    /**
+     * Allocates the memory that this provider moves fastest, zeroed and aligned to a page. Each call takes resources
+     * of the system, so allocate a few large regions and not many small ones.
+     *
+     * @throws FabricException if the system has no room
+     */
+    MemoryRegion allocate(long byteSize);
+
+    /** Registers memory that the caller goes on owning ({@code fi_mr_reg}). Local buffers never need this. */
+    MemoryRegion register(Memory memory);
+
+    /** Closes this domain's endpoints, and then its other children. Closing again does nothing. */
+    @Override
+    void close();
+}

@@ -1,0 +1,38 @@
+package io.jfabric;
+
+/**
+ * A reliable, connectionless endpoint ({@code fid_ep} of type {@code FI_EP_RDM}).
+ *
+ * <p>These rules hold for every method whose name starts with {@code try}:
+ *
+ * <ul>
+ *   <li>{@code true} means that the operation was accepted. It ends exactly once, with an entry in the queue bound
+ *       for its direction; an inject makes an entry only if it fails.
+ *   <li>{@code false} is back-pressure ({@code FI_EAGAIN}). Nothing was posted. The call has driven progress; read
+ *       the completion queue and try again.
+ *   <li>The buffer belongs to the endpoint until the operation's entry has been read, or the endpoint has been closed.
+ *       An inject's buffer is free on return, and so is a {@link Transfer} itself.
+ *   <li>A range outside its memory throws {@link IndexOutOfBoundsException}. A peer that is not in the bound vector, a
+ *       read-only destination or a size past a {@link Limit} throws {@link IllegalArgumentException}. A closed
+ *       endpoint, closed memory or a capability that was not asked for throws {@link IllegalStateException}.
+ *   <li>{@link Info#threading()} says which threads may call.
+ * </ul>
+ */
+public interface Endpoint extends MessageOperations, TaggedOperations, AutoCloseable {
+    /** Returns the address that peers insert to reach this endpoint ({@code fi_getname}). */
+    Address address();
+
+    /**
+     * Moves pending work forward, without reading any completion. Polling a bound queue does this too.
+     *
+     * @return a count of the steps taken, which is 0 if there was nothing to do
+     */
+    int progress();
+
+    /**
+     * Closes the endpoint. Sends that have completed, and injects, still reach their peers. Other operations end with
+     * {@link Errno#ECANCELED}, and nothing touches their buffers afterwards. Closing again does nothing.
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,32 @@
+package io.jfabric;
+
+/** An endpoint that is not yet enabled. It needs an address vector, and a queue for each direction that it has. */
+public interface EndpointBuilder {
+    /** Binds the vector from which the endpoint's peers come ({@code fi_ep_bind}). */
+    EndpointBuilder bind(AddressVector peers);
+
+    /** Binds one queue for the completions of both directions. */
+    default EndpointBuilder bind(CompletionQueue completions) {
+        return bindTransmit(completions).bindReceive(completions);
+    }
+
+    /** Binds the queue for the completions of sends ({@code FI_TRANSMIT}). */
+    EndpointBuilder bindTransmit(CompletionQueue completions);
+
+    /** Binds the queue for the completions of receives ({@code FI_RECV}). */
+    EndpointBuilder bindReceive(CompletionQueue completions);
+
+    /**
+     * Gives the endpoint a {@linkplain Domain#resolve known address} ({@code fi_setname}). Without one it takes
+     * {@link Info#source()}, or else a new address that nobody has had before.
+     */
+    EndpointBuilder at(Address address);
+
+    /**
+     * Opens the endpoint ({@code fi_enable}). Peers can send to it from now on.
+     *
+     * @throws IllegalStateException if a binding is missing
+     * @throws FabricException with {@link Errno#EADDRINUSE} if another endpoint has the address
+     */
+    Endpoint enable();
+}

@@ -1,0 +1,35 @@
+package io.jfabric;
+
+/** Why something failed. Each constant is libfabric's without the {@code FI_}; later releases may add more. */
+public enum Errno {
+    /** No provider matches the hints. */
+    ENODATA,
+    /** A setting, name or address is not valid. */
+    EINVAL,
+    /** The system or the peer denies access. */
+    EACCES,
+    /** Memory, or room to map it, has run out. */
+    ENOMEM,
+    /** File descriptors have run out. */
+    EMFILE,
+    /** The machine lacks what is needed. */
+    ENOSYS,
+    /** Another endpoint has the name. */
+    EADDRINUSE,
+    /** No endpoint has the address. */
+    ECONNREFUSED,
+    /** The peer closed its endpoint, or died. */
+    ECONNRESET,
+    /** The peer speaks another version of the protocol, or broke it. */
+    EPROTO,
+    /** The operation was ended by closing its endpoint. */
+    ECANCELED,
+    /** The message was longer than the receive buffer. */
+    ETRUNC,
+    /** The operation's own buffer was freed, or could not be reached. */
+    EFAULT,
+    /** The operation failed at the peer. */
+    EREMOTEIO,
+    /** Any other failure; the message says what. */
+    EOTHER
+}

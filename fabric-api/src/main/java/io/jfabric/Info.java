@@ -1,0 +1,223 @@
+package io.jfabric;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.spi.Provider;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One way to meet some {@link Hints}: a domain, and what its endpoints will do ({@code struct fi_info}). Immutable. */
+@SuppressWarnings("AvoidCommonTypeNames") // ProcessHandle.Info is nested, and never imported implicitly
+public final class Info {
+    private final Provider provider;
+    private final String fabricName;
+    private final String domainName;
+    private final Set<Capability> capabilities;
+    private final Set<Mode> modes;
+    private final Set<Ordering> ordering;
+    private final Map<Limit, Long> limits;
+    private final Map<String, String> settings;
+    private final Threading threading;
+    private final Progress progress;
+    private final @Nullable Address source;
+    private final @Nullable Address destination;
+
+    private Info(Builder builder) {
+        provider = builder.provider;
+        fabricName = builder.fabricName;
+        domainName = builder.domainName;
+        capabilities = builder.capabilities;
+        modes = builder.modes;
+        ordering = builder.ordering;
+        limits = Map.copyOf(builder.limits);
+        settings = builder.settings;
+        threading = builder.threading;
+        progress = builder.progress;
+        source = builder.source;
+        destination = builder.destination;
+    }
+
+    /** Starts an answer. This is for providers; applications get theirs from {@link Fabric}. */
+    public static Builder builder(Provider provider, String fabricName, String domainName) {
+        return new Builder(provider, fabricName, domainName);
+    }
+
+    /** Starts an answer that equals this one. This is for providers. */
+    public Builder toBuilder() {
+        Builder builder = new Builder(provider, fabricName, domainName);
+        builder.limits.putAll(limits);
+        return builder.capabilities(capabilities)
+                .modes(modes)
+                .ordering(ordering)
+                .settings(settings)
+                .threading(threading)
+                .progress(progress)
+                .source(source)
+                .destination(destination);
+    }
+
+    Provider provider() {
+        return provider;
+    }
+
+    /** Returns the provider's name. */
+    public String providerName() {
+        return provider.name();
+    }
+
+    /** Returns the name of the network. Endpoints can talk only within one fabric. */
+    public String fabricName() {
+        return fabricName;
+    }
+
+    /** Returns the name of the way into the fabric, such as a network card. */
+    public String domainName() {
+        return domainName;
+    }
+
+    /** Returns what endpoints can do. */
+    public Set<Capability> capabilities() {
+        return capabilities;
+    }
+
+    /** Tells whether endpoints have a capability, such as one that was only preferred. */
+    public boolean has(Capability capability) {
+        return capabilities.contains(capability);
+    }
+
+    /** Returns the application's duties. */
+    public Set<Mode> modes() {
+        return modes;
+    }
+
+    /** Returns the orders that the provider keeps. */
+    public Set<Ordering> ordering() {
+        return ordering;
+    }
+
+    /** Returns the value of a limit, which is 0 for a feature that the provider lacks. */
+    public long limit(Limit limit) {
+        return limits.getOrDefault(limit, 0L);
+    }
+
+    /** Returns the settings that were given in code. */
+    public Map<String, String> settings() {
+        return settings;
+    }
+
+    /** Returns who keeps threads apart. */
+    public Threading threading() {
+        return threading;
+    }
+
+    /** Returns what moves operations forward. */
+    public Progress progress() {
+        return progress;
+    }
+
+    /** Returns the address of {@link Hints#source()}, which an endpoint takes unless it is given another. */
+    public Optional<Address> source() {
+        return Optional.ofNullable(source);
+    }
+
+    /** Returns the address of {@link Hints#destination()}, ready to be inserted in an address vector. */
+    public Optional<Address> destination() {
+        return Optional.ofNullable(destination);
+    }
+
+    @Override
+    public String toString() {
+        return "Info[provider " + providerName() + ", fabric " + fabricName + ", domain " + domainName + ", "
+                + capabilities + "]";
+    }
+
+    /** Collects the attributes of an {@link Info}. Each method replaces the attribute of its name. */
+    public static final class Builder {
+        private final Provider provider;
+        private final String fabricName;
+        private final String domainName;
+        private final Map<Limit, Long> limits = new EnumMap<>(Limit.class);
+        private Set<Capability> capabilities = Set.of();
+        private Set<Mode> modes = Set.of();
+        private Set<Ordering> ordering = Set.of();
+        private Map<String, String> settings = Map.of();
+        private Threading threading = Threading.SAFE;
+        private Progress progress = Progress.MANUAL;
+        private @Nullable Address source;
+        private @Nullable Address destination;
+
+        private Builder(Provider provider, String fabricName, String domainName) {
+            this.provider = requireNonNull(provider);
+            this.fabricName = requireNonNull(fabricName);
+            this.domainName = requireNonNull(domainName);
+        }
+
+        /** Sets the capabilities. */
+        public Builder capabilities(Set<Capability> value) {
+            capabilities = sortedCopy(value);
+            return this;
+        }
+
+        /** Sets the modes. */
+        public Builder modes(Set<Mode> value) {
+            modes = sortedCopy(value);
+            return this;
+        }
+
+        /** Sets the orders. */
+        public Builder ordering(Set<Ordering> value) {
+            ordering = sortedCopy(value);
+            return this;
+        }
+
+        /** Sets one limit. */
+        public Builder limit(Limit limit, long value) {
+            limits.put(limit, value);
+            return this;
+        }
+
+        /** Sets the settings given in code. */
+        public Builder settings(Map<String, String> value) {
+            settings = Map.copyOf(value);
+            return this;
+        }
+
+        /** Sets the threading level. */
+        public Builder threading(Threading value) {
+            threading = requireNonNull(value);
+            return this;
+        }
+
+        /** Sets the progress model. */
+        public Builder progress(Progress value) {
+            progress = requireNonNull(value);
+            return this;
+        }
+
+        /** Sets the local endpoint's address. */
+        public Builder source(@Nullable Address value) {
+            source = value;
+            return this;
+        }
+
+        /** Sets the peer's address. */
+        public Builder destination(@Nullable Address value) {
+            destination = value;
+            return this;
+        }
+
+        /** Returns the answer. */
+        public Info build() {
+            return new Info(this);
+        }
+
+        private static <E extends Enum<E>> Set<E> sortedCopy(Set<E> values) {
+            return Collections.unmodifiableSet(new TreeSet<>(values));
+        }
+    }
+}

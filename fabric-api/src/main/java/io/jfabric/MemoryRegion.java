@@ -1,0 +1,31 @@
+package io.jfabric;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Memory that a domain has {@linkplain Domain#register registered} or {@linkplain Domain#allocate allocated}
+ * ({@code fid_mr}). It can be used wherever {@link Memory} can, also with another domain, where it is ordinary memory.
+ */
+public abstract non-sealed class MemoryRegion extends Memory implements AutoCloseable {
+    private final AtomicBoolean closing = new AtomicBoolean();
+
+    /** Makes a region over the same bytes as {@code memory}. This is for providers. */
+    protected MemoryRegion(Memory memory) {
+        super(memory.segment());
+    }
+
+    /**
+     * Ends the registration, and frees the memory if the domain allocated it. Operations that still need the region
+     * fail. Closing again does nothing.
+     */
+    @Override
+    public final void close() {
+        if (closing.compareAndSet(false, true)) {
+            closed = true;
+            release();
+        }
+    }
+
+    /** Gives back what the provider holds. It is called once, after {@link #isAlive()} has become false. */
+    protected abstract void release();
+}

@@ -1,0 +1,33 @@
+package io.jfabric;
+
+/**
+ * Tagged messages ({@code fi_tagged}), which need {@link Capability#TAGGED}. They behave as their
+ * {@linkplain MessageOperations untagged counterparts} do, except that a receive accepts only its own 64-bit tag.
+ * Tagged and untagged operations never match each other.
+ */
+public interface TaggedOperations {
+    /** Sends a message ({@code fi_tsend}). It completes once the buffer is free. */
+    boolean trySendTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount, long context);
+
+    /** Sends a transfer's buffers as one message with its tag, and its data if it has any ({@code fi_tsendmsg}). */
+    boolean trySendTagged(Transfer transfer);
+
+    /** Sends up to {@link Limit#INJECT_SIZE} bytes, which are copied before the call returns ({@code fi_tinject}). */
+    boolean tryInjectTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount);
+
+    /** Injects a transfer's buffers with its tag, and its data if it has any ({@code fi_tinjectdata}). */
+    boolean tryInjectTagged(Transfer transfer);
+
+    /** Posts a buffer for one message with exactly this tag, from any sender ({@code fi_trecv}). */
+    boolean tryReceiveTagged(long tag, Memory memory, long byteOffset, long byteCount, long context);
+
+    /** Posts a buffer for one message with exactly this tag, from one peer. Needs {@link Capability#DIRECTED_RECV}. */
+    boolean tryReceiveTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount, long context);
+
+    /**
+     * Posts a transfer's buffers for one message whose tag equals the transfer's in all bits that are not
+     * {@linkplain Transfer#ignore(long) ignored} ({@code fi_trecvmsg}). With no ignored bits, matching takes constant
+     * time; with some, it searches what is waiting.
+     */
+    boolean tryReceiveTagged(Transfer transfer);
+}

@@ -1,0 +1,142 @@
+package io.jfabric.spi;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Hints;
+import io.jfabric.Info;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * A named value that users can configure ({@code fi_param_define}).
+ *
+ * <p>The setting {@code FI_SHM_DIR} is taken from the first of {@link Hints#set code}, the system property
+ * {@code jfabric.shm.dir} and the environment variable {@code FI_SHM_DIR}. A blank value counts as none.
+ *
+ * @param <T> the type of the value
+ */
+public final class Setting<T> {
+    private static final String PREFIX = "FI_";
+    private static final String PROPERTY_PREFIX = "jfabric.";
+
+    private final String name;
+    private final String description;
+    private final T defaultValue;
+    private final Function<String, T> parser;
+
+    private Setting(String name, String description, T defaultValue, Function<String, T> parser) {
+        this.name = canonicalName(name);
+        this.description = description;
+        this.defaultValue = defaultValue;
+        this.parser = parser;
+    }
+
+    /** Defines a setting whose value is any text. */
+    public static Setting<String> text(String name, String defaultValue, String description) {
+        return new Setting<>(name, description, defaultValue, text -> text);
+    }
+
+    /** Defines a setting that is on ({@code 1}, {@code true}, {@code yes}, {@code on}) or off. */
+    public static Setting<Boolean> flag(String name, boolean defaultValue, String description) {
+        return new Setting<>(name, description, defaultValue, Setting::parseFlag);
+    }
+
+    /** Defines a setting that is a number from {@code min} to {@code max}, written as {@link #parseSize} reads it. */
+    public static Setting<Long> size(String name, long defaultValue, long min, long max, String description) {
+        return new Setting<>(name, description, defaultValue, text -> {
+            long size = parseSize(text);
+            if (size < min || size > max) {
+                throw new IllegalArgumentException("it must be from " + min + " to " + max);
+            }
+            return size;
+        });
+    }
+
+    /** Returns the name of the environment variable for any spelling of a setting's name or of its property. */
+    public static String canonicalName(String name) {
+        String upper = name.strip().toUpperCase(Locale.ROOT).replace('.', '_');
+        String bare = upper.replaceFirst("^(JFABRIC_|FI_)", "");
+        return PREFIX + bare;
+    }
+
+    /**
+     * Reads a count such as {@code 4096}, {@code 4k}, {@code 1 MiB} or {@code 2G}. The units are powers of 1,024.
+     *
+     * @throws IllegalArgumentException if the text is no such count, or the count does not fit a {@code long}
+     */
+    public static long parseSize(String text) {
+        var parts = Pattern.compile("(\\d+)\\s*(?:([kmgt])i?)?b?")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("'" + text + "' is not a size such as 4096, 4k or 1M");
+        }
+        String unit = parts.group(2);
+        int shift = unit == null ? 0 : 10 * ("kmgt".indexOf(unit) + 1);
+        try {
+            return Math.multiplyExact(Long.parseLong(parts.group(1)), 1L << shift);
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw new IllegalArgumentException("'" + text + "' is too large", e);
+        }
+    }
+
+    private static boolean parseFlag(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "1", "true", "yes", "on" -> true;
+            case "0", "false", "no", "off" -> false;
+            default -> throw new IllegalArgumentException("use 1, true, yes or on; or 0, false, no or off");
+        };
+    }
+
+    /** Returns the name of the environment variable. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the name of the system property. */
+    public String property() {
+        return PROPERTY_PREFIX
+                + name.substring(PREFIX.length()).toLowerCase(Locale.ROOT).replace('_', '.');
+    }
+
+    /** Returns a sentence that says what the setting does. */
+    public String description() {
+        return description;
+    }
+
+    /** Returns the value that applies when the user gives none. */
+    public T defaultValue() {
+        return defaultValue;
+    }
+
+    /**
+     * Returns the value in force.
+     *
+     * @param inCode what the program has set: {@link Hints#settings()} or {@link Info#settings()}
+     * @throws FabricException with {@link Errno#EINVAL} if the user's value cannot be read
+     */
+    public T get(Map<String, String> inCode) {
+        for (String text : Arrays.asList(inCode.get(name), System.getProperty(property()), System.getenv(name))) {
+            if (text != null && !text.isBlank()) {
+                return parse(text.strip());
+            }
+        }
+        return defaultValue;
+    }
+
+    private T parse(String text) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new FabricException(
+                    Errno.EINVAL, name + " (" + property() + ") cannot be '" + text + "': " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

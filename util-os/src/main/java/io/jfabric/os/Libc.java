@@ -1,0 +1,55 @@
+package io.jfabric.os;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
+/** The functions of the C library that jfabric calls. Loading this class needs native access. */
+@SuppressWarnings("restricted")
+final class Libc {
+    static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
+    static final long ERRNO_OFFSET = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+
+    /** {@code syscall(number, six arguments, a segment to hold)}, capturing {@code errno}. */
+    static final MethodHandle SYSCALL = link(
+            "syscall",
+            FunctionDescriptor.of(
+                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS),
+            Linker.Option.firstVariadicArg(1),
+            Linker.Option.captureCallState("errno"));
+
+    static final int PAGE_SIZE = pageSize();
+
+    private static final int MAX_ERROR_TEXT = 1024;
+
+    private Libc() {}
+
+    static String describe(int errno) {
+        try {
+            MemorySegment text = (MemorySegment)
+                    link("strerror", FunctionDescriptor.of(ADDRESS, JAVA_INT)).invokeExact(errno);
+            return text.reinterpret(MAX_ERROR_TEXT).getString(0);
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    private static int pageSize() {
+        try {
+            return (int) link("getpagesize", FunctionDescriptor.of(JAVA_INT)).invokeExact();
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    private static MethodHandle link(String name, FunctionDescriptor signature, Linker.Option... options) {
+        Linker linker = Linker.nativeLinker();
+        return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature, options);
+    }
+}

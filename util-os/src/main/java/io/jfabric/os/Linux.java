@@ -1,0 +1,64 @@
+package io.jfabric.os;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+
+/** Facts about this process and its machine. */
+public final class Linux {
+    static final boolean IS_X86 = "amd64".equals(System.getProperty("os.arch"));
+
+    private static final int MAX_CORES = 8192;
+
+    private Linux() {}
+
+    /** Returns why this module cannot work here, with the remedy, or nothing if it can. */
+    @SuppressWarnings("restricted")
+    public static Optional<String> obstacle() {
+        String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+        if (!system.equals("Linux on amd64") && !system.equals("Linux on aarch64")) {
+            return Optional.of("needs Linux on x86-64 or aarch64, and this is " + system);
+        }
+        try {
+            var _ = MemorySegment.NULL.reinterpret(0);
+            return Optional.empty();
+        } catch (IllegalCallerException e) {
+            Module module = Linux.class.getModule();
+            return Optional.of("native access is denied; run java with --enable-native-access="
+                    + (module.isNamed() ? module.getName() : "ALL-UNNAMED"));
+        }
+    }
+
+    /** Returns the size of an ordinary page. */
+    public static int pageSize() {
+        return Libc.PAGE_SIZE;
+    }
+
+    /** Returns the effective user id. */
+    public static int userId() {
+        return (int) Syscall.GETEUID.require();
+    }
+
+    /** Returns a number from the kernel's secure generator. */
+    public static long randomLong() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment value = arena.allocate(JAVA_LONG);
+            Syscall.GETRANDOM.require(value.address(), Long.BYTES, 0); // up to 256 bytes come whole
+            return value.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** Confines the calling platform thread, and threads that it starts later, to one core. */
+    public static void pinCurrentThread(int core) {
+        if (core < 0 || core >= MAX_CORES) {
+            throw new OsException("sched_setaffinity", OsException.EINVAL);
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment mask = arena.allocate(JAVA_LONG, MAX_CORES / Long.SIZE);
+            mask.setAtIndex(JAVA_LONG, core / Long.SIZE, 1L << (core % Long.SIZE));
+            Syscall.SCHED_SETAFFINITY.require(0, mask.byteSize(), mask.address());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.jfabric.os;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.locks.LockSupport;
+
+/** Readable and writable pages from {@code mmap}. Any thread may use them, and use after close is an exception. */
+public final class Mapping implements AutoCloseable {
+    private static final int PROT_READ = 1;
+    private static final int PROT_WRITE = 2;
+    private static final int MAP_SHARED = 1;
+    private static final int MAP_PRIVATE = 2;
+    private static final int MAP_ANONYMOUS = 0x20;
+    private static final int MAP_HUGETLB = 0x40000;
+    private static final int MADV_REMOVE = 9;
+    private static final int MADV_DONTFORK = 10;
+
+    private final Arena arena = Arena.ofShared();
+    private final MemorySegment segment;
+
+    @SuppressWarnings("restricted")
+    private Mapping(long result, long byteSize) {
+        long address = Syscall.MMAP.check(result);
+        segment = MemorySegment.ofAddress(address)
+                .reinterpret(byteSize, arena, _ -> Syscall.MUNMAP.call(address, byteSize));
+    }
+
+    /** Maps the start of a {@linkplain SharedMemory memory file}, which may be closed afterwards. */
+    public static Mapping shared(Descriptor file, long byteSize) {
+        return new Mapping(file.lend(number -> map(byteSize, MAP_SHARED, number)), byteSize);
+    }
+
+    /** Maps zeroed private pages. */
+    public static Mapping anonymous(long byteSize) {
+        return new Mapping(map(byteSize, MAP_PRIVATE | MAP_ANONYMOUS, -1), byteSize);
+    }
+
+    /** Maps zeroed private huge pages. The size must be a multiple of theirs. */
+    public static Mapping huge(long byteSize) {
+        return new Mapping(map(byteSize, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1), byteSize);
+    }
+
+    private static long map(long byteSize, int flags, int file) {
+        return Syscall.MMAP.call(0, byteSize, PROT_READ | PROT_WRITE, flags, file, 0);
+    }
+
+    /** Returns the mapped bytes. */
+    public MemorySegment segment() {
+        return segment;
+    }
+
+    /** Leaves these pages out of any child process ({@code MADV_DONTFORK}). */
+    public synchronized void excludeFromFork() {
+        Syscall.MADVISE.check(advise(0, MADV_DONTFORK));
+    }
+
+    /**
+     * Frees the pages of a shared mapping from a page boundary to its end, even though other processes still map
+     * them. They read as zero afterwards. If the system declines, the pages go with their last mapping instead.
+     */
+    public synchronized void discardFrom(long byteOffset) {
+        advise(byteOffset, MADV_REMOVE);
+    }
+
+    private long advise(long byteOffset, int advice) {
+        if (!arena.scope().isAlive()) {
+            throw new IllegalStateException("the mapping is closed");
+        }
+        MemorySegment range = segment.asSlice(byteOffset);
+        return Syscall.MADVISE.call(range.address(), range.byteSize(), advice);
+    }
+
+    /** Unmaps the pages, once no system call is using them. Closing again does nothing. */
+    @Override
+    public synchronized void close() {
+        while (arena.scope().isAlive()) {
+            try {
+                arena.close();
+            } catch (IllegalStateException heldByACall) {
+                LockSupport.parkNanos(50_000);
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Linux system calls. This is the one module of jfabric that needs {@code --enable-native-access}. */
+@NullMarked
+@SuppressWarnings("module") // the modules named here are compiled later
+module io.jfabric.os {
+    requires static transitive org.jspecify;
+
+    exports io.jfabric.os to
+            io.jfabric.bufpool,
+            io.jfabric.hmem,
+            io.jfabric.provider,
+            io.jfabric.shm,
+            io.jfabric.fabtests;
+}
