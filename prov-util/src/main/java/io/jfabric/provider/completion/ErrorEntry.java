@@ -1,0 +1,19 @@
+package io.jfabric.provider.completion;
+
+import io.jfabric.Errno;
+import io.jfabric.FailedCompletion;
+import io.jfabric.Peer;
+import org.jspecify.annotations.Nullable;
+
+/** A failed operation. Failures are rare, so each is an object of its own. */
+public record ErrorEntry(
+        long context,
+        long flags,
+        long byteCount,
+        long tag,
+        long data,
+        @Nullable Peer source,
+        Errno errno,
+        String message,
+        long discardedBytes)
+        implements FailedCompletion {}

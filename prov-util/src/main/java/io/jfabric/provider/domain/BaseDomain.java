@@ -1,0 +1,168 @@
+package io.jfabric.provider.domain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Address;
+import io.jfabric.AddressVector;
+import io.jfabric.CompletionQueue;
+import io.jfabric.Domain;
+import io.jfabric.Endpoint;
+import io.jfabric.EndpointBuilder;
+import io.jfabric.FabricException;
+import io.jfabric.Info;
+import io.jfabric.Limit;
+import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
+import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.endpoint.RdmEndpoint;
+import io.jfabric.provider.peer.AddressTable;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.provider.transport.TransportHost;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** All of a domain but its transport and its memory. Its monitor guards the lists of children, and no data path. */
+public abstract class BaseDomain implements Domain {
+    /** The {@link Limit#PENDING_RECEIVES} of every provider. */
+    public static final int PENDING_RECEIVES = RdmEndpoint.MAX_POSTED_RECEIVES;
+
+    private final Info info;
+    private final Set<RdmEndpoint> endpoints = new LinkedHashSet<>();
+    private final Set<AddressTable> tables = new LinkedHashSet<>();
+    private final Set<EventQueue> queues = new LinkedHashSet<>();
+    private final Set<Region> regions = new LinkedHashSet<>();
+    private boolean closed;
+
+    /** Makes a domain without children. */
+    protected BaseDomain(Info info) {
+        this.info = info;
+    }
+
+    /** Throws a {@link FabricException} if an address is not one that this provider can reach or take. */
+    protected abstract void checkAddress(Address address);
+
+    /** Opens the transport of a new endpoint, at an address or at a new one. */
+    protected abstract Transport openTransport(TransportHost host, @Nullable Address address);
+
+    /** Allocates the memory for {@link #allocate}. */
+    protected abstract Region allocateRegion(long byteSize);
+
+    /** Frees what the provider holds, once, after all children have been closed. */
+    protected abstract void release();
+
+    @Override
+    public final Info info() {
+        return info;
+    }
+
+    @Override
+    public final synchronized AddressVector openAddressVector() {
+        checkOpen();
+        return adopt(tables, new AddressTable(this::checkAddress, table -> disown(tables, table)));
+    }
+
+    @Override
+    public final synchronized CompletionQueue openCompletionQueue(int size) {
+        checkOpen();
+        return adopt(queues, new EventQueue(size, info.threading(), queue -> disown(queues, queue)));
+    }
+
+    @Override
+    public final synchronized EndpointBuilder endpoint() {
+        checkOpen();
+        return new Bindings(this);
+    }
+
+    @Override
+    public final synchronized MemoryRegion allocate(long byteSize) {
+        checkOpen();
+        if (byteSize < 0) {
+            throw new IllegalArgumentException("the size is negative: " + byteSize);
+        }
+        return adopt(regions, allocateRegion(byteSize));
+    }
+
+    @Override
+    public final synchronized MemoryRegion register(Memory memory) {
+        checkOpen();
+        if (!memory.isAlive()) {
+            throw new IllegalStateException("the memory has been closed");
+        }
+        return adopt(regions, new Region(this, memory));
+    }
+
+    synchronized <T> T child(Object candidate, Class<T> type, String what) {
+        checkOpen();
+        if (!tables.contains(requireNonNull(candidate, what)) && !queues.contains(candidate)) {
+            throw new IllegalArgumentException("the " + what + " is closed, or belongs to another domain");
+        }
+        return type.cast(candidate);
+    }
+
+    synchronized Endpoint enable(
+            AddressTable peers, EventQueue transmitQueue, EventQueue receiveQueue, @Nullable Address address) {
+        checkOpen();
+        RdmEndpoint endpoint = new RdmEndpoint(
+                info, peers, transmitQueue, receiveQueue, host -> openTransport(host, address), closing -> {
+                    peers.detach(closing);
+                    transmitQueue.detach(closing);
+                    receiveQueue.detach(closing);
+                    disown(endpoints, closing);
+                });
+        try {
+            peers.attach(endpoint);
+            transmitQueue.attach(endpoint);
+            receiveQueue.attach(endpoint);
+        } catch (IllegalStateException closedSinceItWasBound) {
+            endpoint.close();
+            throw closedSinceItWasBound;
+        }
+        return adopt(endpoints, endpoint);
+    }
+
+    void regionClosing(Region region) {
+        disown(regions, region);
+        snapshot(endpoints).forEach(RdmEndpoint::withdrawBuffers);
+    }
+
+    private <T> T adopt(Set<T> children, T child) {
+        children.add(child);
+        return child;
+    }
+
+    private synchronized <T> void disown(Set<T> children, T child) {
+        children.remove(child);
+    }
+
+    private synchronized <T> List<T> snapshot(Set<T> children) {
+        return List.copyOf(children);
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("the domain is closed");
+        }
+    }
+
+    @Override
+    public final void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        snapshot(endpoints).forEach(RdmEndpoint::close);
+        snapshot(queues).forEach(EventQueue::close);
+        snapshot(tables).forEach(AddressTable::close);
+        snapshot(regions).forEach(Region::close);
+        release();
+    }
+
+    @Override
+    public String toString() {
+        return "Domain[" + info.providerName() + ", " + info.domainName() + "]";
+    }
+}

@@ -1,0 +1,61 @@
+package io.jfabric.provider.matching;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.bufpool.BufferPool;
+import io.jfabric.bufpool.PooledBuffer;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.credit.CreditBudget;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * The bytes of waiting messages, off the heap, as chains of equal blocks. With one block size nothing fragments, so the
+ * memory that the store takes is the credit that its messages cost.
+ */
+final class PayloadStore implements AutoCloseable {
+    private static final int END = -1;
+    private static final int BLOCK = CreditBudget.BLOCK;
+
+    private final BufferPool blocks =
+            BufferPool.builder(BLOCK).minChunkCount(256).trackLeaks(false).build();
+
+    private int[] next = {};
+
+    /** Copies bytes in, and returns the first block of their chain. */
+    int put(MemorySegment source, long offset, int byteCount) {
+        int first = END;
+        for (int start = (Math.ceilDiv(byteCount, BLOCK) - 1) * BLOCK; start >= 0; start -= BLOCK) {
+            PooledBuffer block = requireNonNull(blocks.tryAcquire(), "credit bounds the store");
+            MemorySegment.copy(
+                    source, offset + start, block.chunk(), block.offset(), Math.min(BLOCK, byteCount - start));
+            if (block.index() >= next.length) {
+                next = Arrays.copyOf(next, 2 * blocks.capacity());
+            }
+            next[block.index()] = first;
+            first = block.index();
+        }
+        return first;
+    }
+
+    /** Copies the first bytes of a chain out. */
+    void read(int first, long byteCount, IoCursor target) {
+        int index = first;
+        for (long left = byteCount; left > 0; left -= BLOCK) {
+            PooledBuffer block = blocks.get(index);
+            target.write(block.chunk(), block.offset(), Math.min(BLOCK, left));
+            index = next[index];
+        }
+    }
+
+    void free(int first) {
+        for (int index = first; index != END; index = next[index]) {
+            blocks.release(blocks.get(index));
+        }
+    }
+
+    @Override
+    public void close() {
+        blocks.close();
+    }
+}

@@ -1,0 +1,32 @@
+package io.jfabric.provider.matching;
+
+import io.jfabric.provider.credit.CreditAccount;
+import io.jfabric.provider.operation.Remote;
+import org.jspecify.annotations.Nullable;
+
+/** A message that no receive has accepted yet: its bytes in the store, or an announcement of them. Reused. */
+final class WaitingMessage {
+    final int id;
+
+    long flags;
+    long tag;
+    long data;
+    long size;
+    long source;
+
+    /** The first of its blocks in the store, if it came with its bytes. */
+    int payload;
+
+    @Nullable
+    Remote sender;
+
+    @Nullable
+    CreditAccount account;
+
+    @Nullable
+    Announcement announcement;
+
+    WaitingMessage(int id) {
+        this.id = id;
+    }
+}

@@ -1,0 +1,51 @@
+package io.jfabric.provider.operation;
+
+import io.jfabric.hmem.IoCursor;
+import org.jspecify.annotations.Nullable;
+
+/** An accepted post that has not ended. The {@link Ledger} reuses these, so none may be touched after its end. */
+public final class Operation {
+    /** This object's place in its ledger, by which a peer's reply can name it. */
+    public final int id;
+
+    /** The user's buffers. */
+    public final IoCursor buffers = new IoCursor();
+
+    /** The {@link Flags} that its completion will carry; 0 while this object is not in use. */
+    public long flags;
+
+    public long context;
+    public long tag;
+    public long ignore;
+    public long data;
+
+    /** The length of the message, which for a receive is known once it has matched. */
+    public long messageSize;
+
+    /** Its place in the order of the endpoint's posts. */
+    public long sequence;
+
+    /** Where a send goes, or whom a directed receive accepts. */
+    public @Nullable Remote remote;
+
+    /** How far a transport has taken it, in that transport's own terms; 0 at first. */
+    public int stage;
+
+    /** For the transport: what the peer calls this transfer. */
+    public int remoteId;
+
+    /** For the transport: the position at which it stops copying. */
+    public long end;
+
+    @Nullable
+    Operation next;
+
+    Operation(int id) {
+        this.id = id;
+    }
+
+    /** Tells whether all of some flags are set. */
+    public boolean is(long wanted) {
+        return (flags & wanted) == wanted;
+    }
+}

@@ -1,0 +1,25 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The semantics that all of jfabric's own providers share. */
+@NullMarked
+@SuppressWarnings("module") // the providers named here are compiled later
+module io.jfabric.provider {
+    requires static transitive org.jspecify;
+    requires transitive io.jfabric.api;
+    requires transitive io.jfabric.hmem;
+    requires io.jfabric.bufpool;
+    requires io.jfabric.os;
+
+    exports io.jfabric.provider.credit to
+            io.jfabric.shm;
+    exports io.jfabric.provider.discovery to
+            io.jfabric.shm;
+    exports io.jfabric.provider.domain to
+            io.jfabric.shm;
+    exports io.jfabric.provider.matching to
+            io.jfabric.shm;
+    exports io.jfabric.provider.operation to
+            io.jfabric.shm;
+    exports io.jfabric.provider.transport to
+            io.jfabric.shm;
+}
