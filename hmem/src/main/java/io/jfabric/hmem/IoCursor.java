@@ -1,5 +1,7 @@
 package io.jfabric.hmem;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Memory;
@@ -36,14 +38,23 @@ public final class IoCursor {
     /** Makes a cursor over no buffers. */
     public IoCursor() {}
 
-    /** Copies one range into host memory: the whole of what a cursor over that range would do. */
+    /** Copies one range, which the caller has just seen to be alive, into host memory. */
     public static void read(Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
-        MemorySegment.copy(open(source), sourceOffset, target, targetOffset, count);
+        copy(source.segment(), sourceOffset, target, targetOffset, count);
     }
 
-    /** Copies host memory into one range: the whole of what a cursor over that range would do. */
-    public static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
-        MemorySegment.copy(source, sourceOffset, open(target), targetOffset, count);
+    private static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
+        copy(source, sourceOffset, open(target), targetOffset, count);
+    }
+
+    private static void copy(MemorySegment source, long from, MemorySegment target, long to, long count) {
+        if (count == Long.BYTES) { // one number is the commonest message, and a call would cost more than its copy
+            target.set(JAVA_LONG_UNALIGNED, to, source.get(JAVA_LONG_UNALIGNED, from));
+        } else {
+            // The form with layouts goes straight to the JVM's copy routine, and compiles to less code than the plain
+            // one.
+            MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, count);
+        }
     }
 
     private static MemorySegment open(Memory memory) {
@@ -73,12 +84,13 @@ public final class IoCursor {
         if (byteCount == 0) {
             return this;
         }
-        byteSize = Math.addExact(byteSize, byteCount);
         if (bufferCount == 0) {
+            byteSize = byteCount;
             firstMemory = memory;
             firstOffset = byteOffset;
             firstLength = byteCount;
         } else {
+            byteSize = Math.addExact(byteSize, byteCount);
             addLater(bufferCount - 1, memory, byteOffset, byteCount);
         }
         bufferCount++;
@@ -180,7 +192,7 @@ public final class IoCursor {
         checkRemaining(count);
         for (long done = 0; done < count; ) {
             long run = Math.min(count - done, currentRun());
-            read(currentMemory(), currentOffset(), target, targetOffset + done, run);
+            copy(open(currentMemory()), currentOffset(), target, targetOffset + done, run);
             advance(run);
             done += run;
         }
@@ -189,16 +201,21 @@ public final class IoCursor {
     /** Fills the next bytes from host memory. */
     public void write(MemorySegment source, long sourceOffset, long count) {
         checkRemaining(count);
-        if (index == 0 && count <= firstLength - within && firstMemory != null) {
-            write(source, sourceOffset, firstMemory, firstOffset + within, count);
-            advance(count);
-            return;
-        }
+
         for (long done = 0; done < count; ) {
             long run = Math.min(count - done, currentRun());
             write(source, sourceOffset + done, currentMemory(), currentOffset(), run);
             advance(run);
             done += run;
+        }
+    }
+
+    /** Copies host memory to the start of the buffers, as much as fits. The position is undefined afterwards. */
+    public void fill(MemorySegment source, long sourceOffset, long count) {
+        if (firstMemory != null && count <= firstLength) {
+            write(source, sourceOffset, firstMemory, firstOffset, count);
+        } else {
+            seek(0).write(source, sourceOffset, Math.min(count, byteSize));
         }
     }
 

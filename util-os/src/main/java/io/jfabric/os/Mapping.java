@@ -8,9 +8,9 @@ import java.util.concurrent.locks.LockSupport;
 public final class Mapping implements AutoCloseable {
     private static final int PROT_READ = 1;
     private static final int PROT_WRITE = 2;
-    private static final int MAP_SHARED = 1;
-    private static final int MAP_PRIVATE = 2;
-    private static final int MAP_ANONYMOUS = 0x20;
+    static final int MAP_SHARED = 1;
+    static final int MAP_PRIVATE = 2;
+    static final int MAP_ANONYMOUS = 0x20;
     private static final int MAP_HUGETLB = 0x40000;
     private static final int MADV_REMOVE = 9;
     private static final int MADV_DONTFORK = 10;
@@ -27,21 +27,21 @@ public final class Mapping implements AutoCloseable {
 
     /** Maps the start of a {@linkplain SharedMemory memory file}, which may be closed afterwards. */
     public static Mapping shared(Descriptor file, long byteSize) {
-        return new Mapping(file.lend(number -> map(byteSize, MAP_SHARED, number)), byteSize);
+        return new Mapping(file.lend(number -> map(0, byteSize, MAP_SHARED, number)), byteSize);
     }
 
     /** Maps zeroed private pages. */
     public static Mapping anonymous(long byteSize) {
-        return new Mapping(map(byteSize, MAP_PRIVATE | MAP_ANONYMOUS, -1), byteSize);
+        return new Mapping(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS, -1), byteSize);
     }
 
     /** Maps zeroed private huge pages. The size must be a multiple of theirs. */
     public static Mapping huge(long byteSize) {
-        return new Mapping(map(byteSize, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1), byteSize);
+        return new Mapping(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1), byteSize);
     }
 
-    private static long map(long byteSize, int flags, int file) {
-        return Syscall.MMAP.call(0, byteSize, PROT_READ | PROT_WRITE, flags, file, 0);
+    static long map(long address, long byteSize, int flags, int file) {
+        return Syscall.MMAP.call(address, byteSize, PROT_READ | PROT_WRITE, flags, file, 0);
     }
 
     /** Returns the mapped bytes. */

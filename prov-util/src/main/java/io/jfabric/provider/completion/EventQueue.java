@@ -6,11 +6,12 @@ import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Threading;
 import java.time.Duration;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The completion queue: drives its endpoints, and hands their entries to handlers outside of any lock. */
 public final class EventQueue implements CompletionQueue {
@@ -23,6 +24,9 @@ public final class EventQueue implements CompletionQueue {
         void close();
     }
 
+    /** An immutable list. For one or two elements, the compiler makes a shorter loop of it than of an array. */
+    private record Binding(Producer producer, @Nullable Binding next) {}
+
     private static final int MAX_SIZE = 1 << 24;
     private static final long SPIN_NANOS = 50_000;
     private static final long LONGEST_NAP_NANOS = 1_000_000;
@@ -30,9 +34,9 @@ public final class EventQueue implements CompletionQueue {
     final Guard guard;
 
     private final EntryRing entries;
-    private final EntryView views = new EntryView();
+
     private final Consumer<EventQueue> onClose;
-    private volatile Producer[] producers = {};
+    private volatile @Nullable Binding bindings;
     private volatile boolean closed;
 
     /** Makes an empty queue. */
@@ -57,41 +61,27 @@ public final class EventQueue implements CompletionQueue {
             throw new IllegalArgumentException("the limit is negative: " + limit);
         }
         checkOpen();
-        for (Producer producer : producers) {
-            producer.drive();
+        for (Binding binding = bindings; binding != null; binding = binding.next()) {
+            binding.producer().drive();
         }
         return dispatch(handler, limit);
     }
 
     private int dispatch(CompletionHandler handler, int limit) {
         int handled = 0;
-        EntryView view = null;
-        try {
-            for (boolean more = true; more && handled < limit; handled++) {
-                ErrorEntry error;
-                guard.enter();
-                try {
-                    if (entries.isEmpty()) {
-                        break;
-                    }
-                    if (view == null) {
-                        view = views.claim();
-                    }
-                    error = entries.removeInto(view);
-                    more = !entries.isEmpty();
-                } finally {
-                    guard.exit();
+        for (boolean more = limit > 0; more; more &= ++handled < limit) {
+            Entry entry;
+            guard.enter();
+            try {
+                if (entries.isEmpty()) {
+                    break;
                 }
-                if (error == null) {
-                    handler.onCompletion(view);
-                } else {
-                    handler.onError(error);
-                }
+                entry = entries.lend();
+                more = !entries.isEmpty();
+            } finally {
+                guard.exit();
             }
-        } finally {
-            if (view != null) {
-                view.release();
-            }
+            entry.handTo(handler);
         }
         return handled;
     }
@@ -124,14 +114,26 @@ public final class EventQueue implements CompletionQueue {
     /** Binds an endpoint, unless it is bound already. */
     public synchronized void attach(Producer producer) {
         checkOpen();
-        producers = Stream.concat(Arrays.stream(producers), Stream.of(producer))
-                .distinct()
-                .toArray(Producer[]::new);
+        if (!producers().contains(producer)) {
+            bindings = new Binding(producer, bindings);
+        }
     }
 
     /** Unbinds an endpoint. */
     public synchronized void detach(Producer producer) {
-        producers = Arrays.stream(producers).filter(p -> !p.equals(producer)).toArray(Producer[]::new);
+        Binding rest = null;
+        for (Producer other : producers().reversed()) {
+            rest = other.equals(producer) ? rest : new Binding(other, rest);
+        }
+        bindings = rest;
+    }
+
+    private List<Producer> producers() {
+        List<Producer> all = new ArrayList<>();
+        for (Binding binding = bindings; binding != null; binding = binding.next()) {
+            all.add(binding.producer());
+        }
+        return all;
     }
 
     private void checkOpen() {
@@ -145,9 +147,7 @@ public final class EventQueue implements CompletionQueue {
         synchronized (this) {
             closed = true;
         }
-        for (Producer producer : producers) {
-            producer.close();
-        }
+        producers().forEach(Producer::close);
         onClose.accept(this);
     }
 }

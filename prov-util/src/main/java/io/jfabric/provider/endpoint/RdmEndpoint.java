@@ -207,7 +207,8 @@ public final class RdmEndpoint implements Endpoint, EventQueue.Producer, Address
     }
 
     private boolean canReceive() {
-        return !ledger.isReceiveQueueFull() && inbox.postedCount() < MAX_POSTED_RECEIVES;
+        return !ledger.isReceiveQueueFull()
+                && (ledger.size() < MAX_POSTED_RECEIVES || inbox.postedCount() < MAX_POSTED_RECEIVES);
     }
 
     /** Drives progress, so that a caller who only retries gets through, and says no. */

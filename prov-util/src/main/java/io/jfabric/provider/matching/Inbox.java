@@ -26,7 +26,6 @@ public final class Inbox implements AutoCloseable {
     private final WaitingMessages taggedMessages = new WaitingMessages();
     private final WaitingMessages untaggedMessages = new WaitingMessages();
     private final PayloadStore store = new PayloadStore();
-    private int postedCount;
 
     /** Makes an empty inbox. */
     public Inbox(Ledger ledger) {
@@ -37,7 +36,7 @@ public final class Inbox implements AutoCloseable {
 
     /** Returns the number of receives that wait for a message. */
     public int postedCount() {
-        return postedCount;
+        return taggedReceives.size() + untaggedReceives.size();
     }
 
     /** Gives a new receive the oldest message that it accepts, or leaves it to wait for one. */
@@ -49,7 +48,7 @@ public final class Inbox implements AutoCloseable {
         }
         receive.stage = POSTED;
         receives(receive.flags).add(receive);
-        postedCount++;
+
         if (receive.remote != null) {
             receive.remote.route().watch();
         }
@@ -96,7 +95,7 @@ public final class Inbox implements AutoCloseable {
         }
         Failure failure = null;
         try {
-            receive.buffers.write(bytes, offset, Math.min(size, receive.buffers.byteSize()));
+            receive.buffers.fill(bytes, offset, size);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             failure = Failure.ofBuffer(e);
         }
@@ -132,15 +131,15 @@ public final class Inbox implements AutoCloseable {
         }
         for (Operation receive : ledger.pending(candidate -> candidate.remote == remote && candidate.stage == POSTED)) {
             receives(receive.flags).remove(receive);
-            postedCount--;
+
             ledger.endReceive(receive, remote, failure);
         }
     }
 
     private @Nullable Operation take(Remote sender, long flags, long tag, long data, long size) {
-        Operation receive = receives(flags).take(tag, sender.id());
+        Operation receive = receives(flags).take(tag, sender);
         if (receive != null) {
-            postedCount--;
+
             describe(receive, flags, tag, data, size);
         }
         return receive;

@@ -5,74 +5,85 @@ import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.Remote;
 import org.jspecify.annotations.Nullable;
 
-/** The receives of one kind, tagged or untagged, that wait for a message. */
+/**
+ * The receives of one kind, tagged or untagged, that wait for a message.
+ *
+ * <p>Messages mostly come in the order of their receives, so a new receive only joins a line. It moves from there to
+ * the {@link ReceiveIndex} when a message first passes it over. Every indexed receive is thus older than all in the
+ * line, and each is indexed at most once.
+ */
 final class PostedReceives {
     private final Ledger ledger;
-    private final KeyedQueues fromAnyone = new KeyedQueues();
-    private final KeyedQueues directed = new KeyedQueues();
+    private final ReceiveIndex index;
+    private int indexed;
 
-    /** The receives that ignore part of the tag, in one queue. */
-    private final KeyedQueues masked = new KeyedQueues();
+    /** A ring of ids. */
+    private int[] line = new int[16];
+
+    private int head;
+    private int tail;
 
     PostedReceives(Ledger ledger) {
         this.ledger = ledger;
+        this.index = new ReceiveIndex(ledger);
     }
 
-    /** Tells whether a receive accepts a message. */
-    static boolean accepts(Operation receive, long tag, long source) {
-        return ((receive.tag ^ tag) & ~receive.ignore) == 0
-                && (receive.remote == null || receive.remote.id() == source);
+    int size() {
+        return indexed + tail - head;
     }
 
     void add(Operation receive) {
-        if (receive.ignore != 0) {
-            masked.add(0, Remote.ANY, receive.id);
-        } else if (receive.remote == null) {
-            fromAnyone.add(receive.tag, Remote.ANY, receive.id);
-        } else {
-            directed.add(receive.tag, receive.remote.id(), receive.id);
+        if (tail - head == line.length) {
+            int[] longer = new int[2 * line.length];
+            for (int at = head; at != tail; at++) {
+                longer[at & (longer.length - 1)] = line[at & (line.length - 1)];
+            }
+            line = longer;
         }
+        line[tail++ & (line.length - 1)] = receive.id;
     }
 
     void remove(Operation receive) {
-        if (receive.ignore != 0) {
-            masked.remove(0, Remote.ANY, receive.id);
-        } else if (receive.remote == null) {
-            fromAnyone.remove(receive.tag, Remote.ANY, receive.id);
-        } else {
-            directed.remove(receive.tag, receive.remote.id(), receive.id);
+        while (head != tail) {
+            addToIndex(nextInLine());
         }
+        index.remove(receive);
+        indexed--;
     }
 
     /** Removes and returns the oldest receive that accepts a message, or returns {@code null}. */
     @Nullable
-    Operation take(long tag, long source) {
-        int id = older(fromAnyone.first(tag, Remote.ANY), directed.first(tag, source));
-        if (!masked.isEmpty()) {
-            id = olderMasked(id, tag, source);
+    Operation take(long tag, Remote sender) {
+        Operation receive = indexed == 0 ? null : index.take(tag, sender);
+        if (receive != null) {
+            indexed--;
+            return receive;
         }
-        if (id == KeyedQueues.NONE) {
+        if (head == tail) {
             return null;
         }
-        Operation receive = ledger.get(id);
-        remove(receive);
-        return receive;
+        receive = nextInLine();
+        return receive.accepts(tag, sender) ? receive : passOver(receive, tag, sender);
     }
 
-    private int older(int one, int other) {
-        if (one == KeyedQueues.NONE || other == KeyedQueues.NONE) {
-            return Math.max(one, other);
-        }
-        return ledger.get(one).sequence < ledger.get(other).sequence ? one : other;
-    }
-
-    private int olderMasked(int best, long tag, long source) {
-        int first = masked.first(0, Remote.ANY);
-        for (int id = first; id != KeyedQueues.NONE && older(id, best) == id; id = masked.after(id, first)) {
-            if (accepts(ledger.get(id), tag, source)) {
-                return id;
+    private @Nullable Operation passOver(Operation first, long tag, Remote sender) {
+        addToIndex(first);
+        while (head != tail) {
+            Operation receive = nextInLine();
+            if (receive.accepts(tag, sender)) {
+                return receive;
             }
+            addToIndex(receive);
         }
-        return best;
+        return null;
+    }
+
+    private Operation nextInLine() {
+        return ledger.get(line[head++ & (line.length - 1)]);
+    }
+
+    private void addToIndex(Operation receive) {
+        index.add(receive);
+        indexed++;
     }
 }

@@ -54,7 +54,7 @@ final class WaitingMessages {
     private int search(Operation receive) {
         int first = byArrival.first(0, Remote.ANY);
         int id = first;
-        while (id != KeyedQueues.NONE && !PostedReceives.accepts(receive, messages[id].tag, messages[id].source)) {
+        while (id != KeyedQueues.NONE && !receive.accepts(messages[id].tag, messages[id].sender)) {
             id = byArrival.after(id, first);
         }
         return id;

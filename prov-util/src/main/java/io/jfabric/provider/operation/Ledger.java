@@ -35,6 +35,11 @@ public final class Ledger {
         return receiveEntries.isFull();
     }
 
+    /** Returns the number of pending operations. */
+    public int size() {
+        return operations.length - freeCount;
+    }
+
     /** Opens an operation, as yet without buffers. */
     public Operation open(long flags, @Nullable Remote remote, long tag, long context) {
         if (freeCount == 0) {

@@ -48,4 +48,9 @@ public final class Operation {
     public boolean is(long wanted) {
         return (flags & wanted) == wanted;
     }
+
+    /** Tells whether this receive accepts a message. */
+    public boolean accepts(long messageTag, @Nullable Remote sender) {
+        return ((tag ^ messageTag) & ~ignore) == 0 && (remote == null || remote == sender);
+    }
 }

@@ -1,0 +1,97 @@
+package io.jfabric.shm;
+
+import io.jfabric.Address;
+import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.shm.receive.Receiver;
+import io.jfabric.shm.region.RegionTable;
+import io.jfabric.shm.send.Sender;
+import io.jfabric.shm.socket.Incoming;
+import io.jfabric.shm.socket.Outgoing;
+import io.jfabric.shm.socket.Port;
+import io.jfabric.shm.socket.ShmSettings;
+import io.jfabric.shm.socket.Switchboard;
+import java.util.ArrayDeque;
+import java.util.Queue;
+
+/** The shm side of one endpoint: its port, its sender and its receiver. */
+final class ShmTransport implements Transport {
+    private final Address address;
+    private final Inbox inbox;
+    private final Port port;
+    private final Sender sender;
+    private final Receiver receiver;
+
+    /** Outgoing connections that have ended. They wait while the incoming events are run from within the sender. */
+    private final Queue<Outgoing> ended = new ArrayDeque<>();
+
+    ShmTransport(
+            TransportHost host, Address address, ShmSettings settings, Switchboard switchboard, RegionTable regions) {
+        this.address = address;
+        inbox = host.inbox();
+        port = new Port(switchboard, address, settings, regions::fileOf);
+        sender = new Sender(port, host.ledger(), regions, this::lost);
+        receiver = new Receiver(host, port.doorbell(), settings.pull());
+    }
+
+    @Override
+    public Address address() {
+        return address;
+    }
+
+    @Override
+    public Route routeTo(Remote remote) {
+        return sender.routeTo(remote);
+    }
+
+    @Override
+    public int progress() {
+        int work = port.hasEvents() ? runEvents() : 0;
+        return work + sender.progress() + receiver.progress();
+    }
+
+    private int runEvents() {
+        int count = runIncomingEvents();
+        for (Outgoing connection; (connection = ended.poll()) != null; count++) {
+            sender.ended(connection);
+        }
+        return count;
+    }
+
+    private int runIncomingEvents() {
+        int count = 0;
+        for (Port.Event event; (event = port.pollEvent()) != null; count++) {
+            switch (event) {
+                case Port.Arrived(Incoming connection) -> receiver.arrived(connection);
+                case Port.Ended(Incoming connection) -> receiver.ended(connection);
+                case Port.Ended(Outgoing connection) -> ended.add(connection);
+            }
+        }
+        return count;
+    }
+
+    /** Fails the receives directed at a remote that has gone, after giving them all that it sent before it went. */
+    private void lost(Remote remote, Failure failure) {
+        port.catchUp();
+        runIncomingEvents();
+        port.remind();
+        receiver.drain(remote);
+        inbox.failDirectedAt(remote, failure);
+    }
+
+    @Override
+    public void withdrawBuffers() {
+        sender.withdrawBuffers();
+    }
+
+    @Override
+    public void close() {
+        sender.withdrawBuffers();
+        receiver.close();
+        port.close();
+    }
+}

@@ -1,0 +1,131 @@
+package io.jfabric.shm.layout;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.jfabric.os.Window;
+import io.jfabric.shm.ring.ProtocolViolation;
+
+/**
+ * What a sender says of a message whose bytes it keeps.
+ *
+ * <pre>
+ *  0 size   8 send id   12 epoch
+ * 16 for each source:   0 region key, or 0   8 offset in the region, or else address   16 length
+ * </pre>
+ *
+ * <p>The sources are the whole message, or there are none because the receiver could not read one of them. An instance
+ * is the receiver's checked copy.
+ */
+public final class AnnouncePayload {
+    /** The most sources. */
+    public static final int MAX_SOURCES = 8;
+
+    /** The key of a source in ordinary memory. */
+    public static final long NO_REGION = 0;
+
+    private static final int SIZE = 0;
+    private static final int SEND_ID = 8;
+    private static final int EPOCH = 12;
+    private static final int SOURCES = 16;
+    private static final int SOURCE_WORDS = 3;
+    private static final int SOURCE_BYTES = SOURCE_WORDS * Long.BYTES;
+
+    private long size;
+    private int sendId;
+    private int epoch;
+    private int sourceCount;
+    private long[] sources = new long[SOURCE_WORDS];
+
+    /** Makes an empty copy. */
+    public AnnouncePayload() {}
+
+    /** Returns the length of a payload. */
+    public static int length(int sourceCount) {
+        return SOURCES + sourceCount * SOURCE_BYTES;
+    }
+
+    /** Writes the fixed part. */
+    public static void write(long at, long size, int sendId, int epoch) {
+        Window.set(at + SIZE, size);
+        Window.MEMORY.set(JAVA_INT, at + SEND_ID, sendId);
+        Window.MEMORY.set(JAVA_INT, at + EPOCH, epoch);
+    }
+
+    /** Writes one source. */
+    public static void writeSource(long at, int index, long key, long start, long length) {
+        long source = at + length(index);
+        Window.set(source, key);
+        Window.set(source + Long.BYTES, start);
+        Window.set(source + 2 * Long.BYTES, length);
+    }
+
+    /**
+     * Copies a payload out of the ring.
+     *
+     * @throws ProtocolViolation if it is not well formed
+     */
+    public void read(long at, int length) {
+        sourceCount = (length - SOURCES) / SOURCE_BYTES;
+        if (sourceCount > MAX_SOURCES || length != length(sourceCount)) {
+            throw new ProtocolViolation("an announcement has " + length + " bytes");
+        }
+        size = Window.get(at + SIZE);
+        sendId = Window.MEMORY.get(JAVA_INT, at + SEND_ID);
+        epoch = Window.MEMORY.get(JAVA_INT, at + EPOCH);
+        if (sources.length < sourceCount * SOURCE_WORDS) {
+            sources = new long[MAX_SOURCES * SOURCE_WORDS];
+        }
+        for (int word = 0; word < sourceCount * SOURCE_WORDS; word++) {
+            sources[word] = Window.get(at + SOURCES + (long) word * Long.BYTES);
+        }
+        if (size < 0 || (sourceCount > 0 && !sourcesAddUp())) {
+            throw new ProtocolViolation("the sources of an announcement are not its " + size + " bytes");
+        }
+    }
+
+    private boolean sourcesAddUp() {
+        long left = size;
+        for (int i = 0; i < sourceCount; i++) {
+            if (start(i) < 0 || byteCount(i) <= 0 || byteCount(i) > left) {
+                return false;
+            }
+            left -= byteCount(i);
+        }
+        return left == 0;
+    }
+
+    /** Returns the length of the message. */
+    public long size() {
+        return size;
+    }
+
+    /** Returns what the sender calls the message. */
+    public int sendId() {
+        return sendId;
+    }
+
+    /** Returns the epoch of the link within which the sources may be read. */
+    public int epoch() {
+        return epoch;
+    }
+
+    /** Returns the number of sources. */
+    public int sourceCount() {
+        return sourceCount;
+    }
+
+    /** Returns the key of a source's region, or {@link #NO_REGION}. */
+    public long key(int source) {
+        return sources[source * SOURCE_WORDS];
+    }
+
+    /** Returns a source's offset in its region, or else its address. */
+    public long start(int source) {
+        return sources[source * SOURCE_WORDS + 1];
+    }
+
+    /** Returns a source's length. */
+    public long byteCount(int source) {
+        return sources[source * SOURCE_WORDS + 2];
+    }
+}

@@ -1,0 +1,32 @@
+package io.jfabric.shm.layout;
+
+import io.jfabric.os.Window;
+
+/**
+ * One word that a receiver shares with all of its senders. A sender whose link is parked sets that link's bit, so the
+ * receiver polls one word in place of any number of idle rings. Links share the 64 bits in turn.
+ */
+public final class Doorbell {
+    /** The number of bits. */
+    public static final int BITS = Long.SIZE;
+
+    /** The length of the memory. */
+    public static final long SIZE = 128;
+
+    private final long word;
+
+    /** Views a window of {@link #SIZE} bytes. */
+    public Doorbell(Window window) {
+        word = window.address();
+    }
+
+    /** Sender: sets a bit, after publishing a record. */
+    public void ring(int bit) {
+        Window.setBits(word, 1L << bit);
+    }
+
+    /** Receiver: clears the bits and returns them. Pairs with {@link #ring}, so their records are visible. */
+    public long answer() {
+        return Window.getAcquire(word) == 0 ? 0 : Window.getAndSet(word, 0);
+    }
+}

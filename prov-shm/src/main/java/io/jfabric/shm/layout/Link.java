@@ -1,0 +1,120 @@
+package io.jfabric.shm.layout;
+
+import io.jfabric.os.Window;
+import io.jfabric.shm.ring.RingLayout;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The memory that carries messages from one endpoint to another. The sender makes it.
+ *
+ * <pre>
+ *     0 token            sender, once     a random word by which the receiver proves that it can pull
+ *     8 epoch            sender           rises when buffers that were announced may no longer be read
+ *    16 rings doorbell   sender, once     not 0: the link may be parked
+ *   128 reader's state   receiver         polling, parked or closed
+ *   256 requests read    receiver
+ *   264 credit limit     receiver         0 until it first rises
+ *   384 replies read     sender
+ *   4 K request slots    sender           256
+ *  20 K reply slots      receiver         128
+ *  32 K request data     sender
+ * </pre>
+ *
+ * <p>Words that change often have 128 bytes to themselves, since processors fetch lines in pairs. A link that has
+ * carried only a few small messages has touched two pages.
+ */
+public final class Link {
+    /** The version of everything that two endpoints share, which the greeting carries. */
+    public static final int VERSION = 1;
+
+    /** The ring from the sender to the receiver. */
+    public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 32 << 10, 512 << 10, 256);
+
+    /** The ring on which the receiver answers announcements. */
+    public static final RingLayout REPLIES = new RingLayout(20 << 10, 128, 0, 0, 384);
+
+    /** The length of a link. */
+    public static final long SIZE = REQUESTS.data() + REQUESTS.dataSize();
+
+    /** The most sends that may be pending on a link. */
+    public static final int MAX_PENDING = 1 << 14;
+
+    private static final long TOKEN = 0;
+    private static final long EPOCH = 8;
+    private static final long RINGS_DOORBELL = 16;
+    private static final long READER_STATE = 128;
+    private static final long CREDIT_LIMIT = 264;
+
+    private static final long POLLING = 0;
+    private static final long PARKED = 1;
+    private static final long CLOSED = 2;
+
+    private final long base;
+
+    /** Views a window of {@link #SIZE} bytes. */
+    public Link(Window window) {
+        base = window.address();
+    }
+
+    /** Returns the address from which the layouts of the rings count. */
+    public long base() {
+        return base;
+    }
+
+    /** Sender: stores the token, and returns its address in this process. */
+    public long placeToken(long token) {
+        Window.set(base + TOKEN, token);
+        return base + TOKEN;
+    }
+
+    /** Sender: sets the epoch. The fence keeps this ahead of whatever then overwrites or frees the buffers. */
+    public void setEpoch(int epoch) {
+        Window.setFenced(base + EPOCH, epoch);
+    }
+
+    /** Receiver: tells whether all that it has read so far was read within an epoch. Pairs with {@link #setEpoch}. */
+    public boolean isStillEpoch(int epoch) {
+        VarHandle.acquireFence();
+        return Window.getAcquire(base + EPOCH) == epoch;
+    }
+
+    /** Sender: promises to ring the doorbell, and that a {@code membarrier} reaches it. */
+    public void promiseToRing() {
+        Window.setFenced(base + RINGS_DOORBELL, 1L);
+    }
+
+    /** Receiver: tells whether the sender has made that promise. */
+    public boolean senderRings() {
+        return Window.getAcquire(base + RINGS_DOORBELL) != 0;
+    }
+
+    /** Receiver: says whether it has stopped polling. Before it does stop, it must fence the sender and look again. */
+    public void setParked(boolean parked) {
+        Window.setFenced(base + READER_STATE, parked ? PARKED : POLLING);
+    }
+
+    /** Sender: tells, after publishing, whether it must ring. The fence between the two is the receiver's to run. */
+    public boolean isParked() {
+        return Window.getAcquire(base + READER_STATE) == PARKED;
+    }
+
+    /** Receiver: says that it will read no more. Its replies come before this. */
+    public void setClosed() {
+        Window.setFenced(base + READER_STATE, CLOSED);
+    }
+
+    /** Sender: tells whether the receiver has closed. Pairs with {@link #setClosed}. */
+    public boolean isClosed() {
+        return Window.getAcquire(base + READER_STATE) == CLOSED;
+    }
+
+    /** Receiver: raises the total of credit that the sender may spend. */
+    public void setCreditLimit(long limit) {
+        Window.setRelease(base + CREDIT_LIMIT, limit);
+    }
+
+    /** Sender: returns that total. Pairs with {@link #setCreditLimit}. */
+    public long creditLimit() {
+        return Window.getAcquire(base + CREDIT_LIMIT);
+    }
+}

@@ -1,0 +1,64 @@
+package io.jfabric.shm.layout;
+
+import io.jfabric.provider.operation.Flags;
+
+/**
+ * The kinds of record on a link's rings.
+ *
+ * <pre>
+ * kind      first        second     payload
+ * EAGER     tag          data       the message
+ * ANNOUNCE  tag          data       see {@link AnnouncePayload}
+ * CHUNK     fetch id     position   the next bytes of a stream
+ * ABORT     fetch id                                    the sender's buffer failed; the stream ends here
+ *
+ * DONE      send id                                     the receiver needs no more of the message
+ * STREAM    both ids     start      the end, 8 bytes    the receiver asks for these bytes in chunks
+ * </pre>
+ *
+ * <p>The first four are requests, and the others replies. The kind of a message has two flags above its type.
+ */
+public final class Records {
+    public static final int EAGER = 1;
+    public static final int ANNOUNCE = 2;
+    public static final int CHUNK = 3;
+    public static final int ABORT = 4;
+    public static final int DONE = 5;
+    public static final int STREAM = 6;
+
+    private static final int TYPE_MASK = 0x1f;
+    private static final int TAGGED = 0x20;
+    private static final int HAS_DATA = 0x40;
+
+    private Records() {}
+
+    /** Returns the kind of a message of some type, for the {@link Flags} of its send. */
+    public static int messageKind(int type, long flags) {
+        return type | ((flags & Flags.TAGGED) != 0 ? TAGGED : 0) | ((flags & Flags.REMOTE_DATA) != 0 ? HAS_DATA : 0);
+    }
+
+    /** Returns the type within a kind. */
+    public static int type(int kind) {
+        return kind & TYPE_MASK;
+    }
+
+    /** Returns the {@link Flags} of a message. */
+    public static long messageFlags(int kind) {
+        return ((kind & TAGGED) != 0 ? Flags.TAGGED : Flags.MESSAGE) | ((kind & HAS_DATA) != 0 ? Flags.REMOTE_DATA : 0);
+    }
+
+    /** Returns the first argument of a {@link #STREAM}. */
+    public static long bothIds(int sendId, int fetchId) {
+        return Integer.toUnsignedLong(sendId) | (long) fetchId << 32;
+    }
+
+    /** Returns the send id in the first argument of a reply. */
+    public static int sendId(long first) {
+        return (int) first;
+    }
+
+    /** Returns the fetch id in the first argument of a {@link #STREAM}. */
+    public static int fetchId(long first) {
+        return (int) (first >>> 32);
+    }
+}

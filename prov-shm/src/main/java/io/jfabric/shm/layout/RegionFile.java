@@ -1,0 +1,32 @@
+package io.jfabric.shm.layout;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jfabric.os.Linux;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * The memory file behind a region from {@code Domain.allocate}: a page whose first word the owner sets when it closes
+ * the region, and then the user's bytes.
+ */
+public final class RegionFile {
+    private static final VarHandle WORD = JAVA_LONG.varHandle().withInvokeExactBehavior();
+
+    private RegionFile() {}
+
+    /** Returns where the user's bytes start. */
+    public static long dataOffset() {
+        return Linux.pageSize();
+    }
+
+    /** Owner: marks the region closed. */
+    public static void revoke(MemorySegment file) {
+        WORD.setVolatile(file, 0L, 1L);
+    }
+
+    /** Peer: tells whether the region is closed. Pairs with {@link #revoke}. */
+    public static boolean isRevoked(MemorySegment file) {
+        return (long) WORD.getAcquire(file, 0L) != 0;
+    }
+}

@@ -1,0 +1,5 @@
+/**
+ * The bytes that two processes share. A change to any of them, or to the ring's, needs a new
+ * {@link io.jfabric.shm.layout.Link#VERSION}.
+ */
+package io.jfabric.shm.layout;

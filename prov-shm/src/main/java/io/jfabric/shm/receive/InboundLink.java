@@ -1,0 +1,159 @@
+package io.jfabric.shm.receive;
+
+import io.jfabric.Errno;
+import io.jfabric.os.Window;
+import io.jfabric.provider.credit.CreditAccount;
+import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingReader;
+import io.jfabric.shm.socket.Incoming;
+import org.jspecify.annotations.Nullable;
+
+/** The receiver's end of a link: reads its records, and passes each to the inbox or the fetcher. */
+final class InboundLink {
+    private static final int BATCH = 64;
+
+    final Incoming connection;
+    final Remote sender;
+    final Link memory;
+
+    /** Whether the poll set has stopped polling this link. */
+    boolean parked;
+
+    /** Whether no record has come since the poll set last looked. */
+    boolean quiet;
+
+    /** The next link that the poll set polls. */
+    @Nullable
+    InboundLink next;
+
+    /** Whether the fetcher has work. */
+    private boolean fetching;
+
+    private final PollSet pollSet;
+    private final Ledger ledger;
+    private final Inbox inbox;
+    private final RingReader requests;
+    private final CreditAccount account;
+    private final Fetcher fetcher;
+    private @Nullable Failure violation;
+
+    InboundLink(Incoming connection, TransportHost host, PollSet pollSet, Puller puller) {
+        this.connection = connection;
+        this.pollSet = pollSet;
+        sender = host.directory().of(connection.sender());
+        sender.hold();
+        memory = connection.link();
+        ledger = host.ledger();
+        inbox = host.inbox();
+        requests = new RingReader(memory.base(), Link.REQUESTS);
+        account = new CreditAccount(host.budget(), memory::setCreditLimit);
+        fetcher = new Fetcher(this, host, sender, new SenderMemory(connection, puller));
+    }
+
+    /** Tells whether polling would do something. */
+    boolean hasWork() {
+        return requests.hasNext() || fetching;
+    }
+
+    void startFetching() {
+        fetching = true;
+        if (parked) {
+            pollSet.unpark(this);
+        }
+    }
+
+    int poll() {
+        return hasWork() && !ledger.isReceiveQueueFull() ? read(BATCH) : 0;
+    }
+
+    /** Reads all that has been published, however full the queue is: the sender has gone, or has a newer link. */
+    void drain() {
+        read(Link.REQUESTS.slotCount());
+    }
+
+    private int read(int limit) {
+        if (violation != null) {
+            return 0;
+        }
+        quiet = false;
+        try {
+            int count = 0;
+            while (requests.next()) {
+                dispatch(requests.kind());
+                if (++count == limit) {
+                    break;
+                }
+            }
+            requests.commit();
+            if (fetching) {
+                count += fetcher.progress();
+                fetching = fetcher.hasWork();
+            }
+            return count;
+        } catch (ProtocolViolation e) {
+            violation = new Failure(Errno.EPROTO, sender + " broke the protocol: " + e.getMessage());
+            connection.refuse(violation.message());
+            return 1;
+        }
+    }
+
+    private void dispatch(int kind) {
+        if (Records.type(kind) == Records.EAGER) {
+            deliver(Records.messageFlags(kind));
+            requests.advance();
+            return;
+        }
+        switch (Records.type(kind)) {
+            case Records.ANNOUNCE -> announce(Records.messageFlags(kind));
+            case Records.CHUNK -> fetcher.chunk(requests);
+            case Records.ABORT -> fetcher.abort(requests.first());
+            default -> throw new ProtocolViolation("there is no record of kind " + kind);
+        }
+        requests.advance();
+        requests.commit(); // the sender may be waiting to put the next chunk here
+    }
+
+    private void deliver(long flags) {
+        int size = requests.length();
+        if (size > CreditBudget.EAGER_LIMIT || !account.covers(CreditBudget.cost(size))) {
+            throw new ProtocolViolation("a message was sent without credit");
+        }
+        inbox.deliver(sender, account, flags, tag(flags), data(flags), Window.MEMORY, requests.payload(), size);
+    }
+
+    private void announce(long flags) {
+        Fetch fetch = fetcher.open(requests);
+        inbox.announce(sender, flags, tag(flags), data(flags), fetch.message.size(), fetch);
+    }
+
+    private long tag(long flags) {
+        return (flags & Flags.TAGGED) != 0 ? requests.first() : 0;
+    }
+
+    private long data(long flags) {
+        return (flags & Flags.REMOTE_DATA) != 0 ? requests.second() : 0;
+    }
+
+    /** Delivers what the sender had published, fails what it left unfinished, and frees the link. */
+    void end() {
+        drain();
+        if (violation == null) {
+            fetcher.failAll(new Failure(Errno.ECONNRESET, sender + " closed its endpoint or died in mid-message"));
+        } else {
+            fetcher.failAll(violation);
+            inbox.failDirectedAt(sender, violation);
+        }
+        account.close();
+        connection.close();
+        sender.release();
+    }
+}

@@ -1,0 +1,83 @@
+package io.jfabric.shm.receive;
+
+import io.jfabric.Memory;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.os.CallScratch;
+import io.jfabric.os.OsException;
+import io.jfabric.os.ProcessMemory;
+import io.jfabric.shm.socket.Incoming;
+import java.lang.System.Logger.Level;
+
+/**
+ * Reads a sender's ordinary memory with {@code process_vm_readv}.
+ *
+ * <p>A process id can be reused, so a copy counts only if the process has been seen to hold the link's token after the
+ * copy, or so shortly before that the id cannot have changed hands.
+ */
+final class Puller {
+    private static final System.Logger LOG = System.getLogger("io.jfabric.shm");
+    private static final long PROOF_LIFE_NANOS = 10_000_000;
+
+    private final Incoming connection;
+    private final CallScratch scratch;
+    private boolean usable;
+    private long provenAt = System.nanoTime() - PROOF_LIFE_NANOS;
+
+    Puller(Incoming connection, CallScratch scratch, boolean allowed) {
+        this.connection = connection;
+        this.scratch = scratch;
+        usable = allowed && connection.pid() > 0;
+    }
+
+    /** Tells whether a pull is worth trying. The first one proves it. */
+    boolean isUsable() {
+        return usable;
+    }
+
+    /** Fills the next bytes of native buffers, and returns {@code false} if they could not all be read. */
+    boolean pull(long address, IoCursor target, long count) {
+        if (!isProven()) {
+            return false;
+        }
+        for (long done = 0; done < count; ) {
+            Memory memory = target.currentMemory();
+            if (!memory.isAlive()) {
+                throw new IllegalStateException("the memory has been closed");
+            }
+            long run = Math.min(count - done, target.currentRun());
+            long result = ProcessMemory.read(
+                    scratch, connection.pid(), address + done, memory.segment(), target.currentOffset(), run);
+            if (result <= 0) {
+                if (result != -OsException.EFAULT) { // a bad buffer says nothing about the next one
+                    giveUp((int) -result);
+                }
+                return false;
+            }
+            target.seek(target.position() + result);
+            done += result;
+        }
+        return isProven();
+    }
+
+    private boolean isProven() {
+        long now = System.nanoTime();
+        if (now - provenAt < PROOF_LIFE_NANOS) {
+            return true;
+        }
+        int errno = ProcessMemory.verify(scratch, connection.pid(), connection.tokenAddress(), connection.token());
+        if (errno != 0) {
+            giveUp(errno);
+            return false;
+        }
+        provenAt = now;
+        return true;
+    }
+
+    private void giveUp(int errno) {
+        usable = false;
+        if (errno != OsException.ESRCH && errno != OsException.EFAULT) { // those mean that the sender has gone
+            String cause = new OsException("process_vm_readv", errno).getMessage();
+            LOG.log(Level.INFO, "large messages from " + connection.sender() + " are copied twice; " + cause);
+        }
+    }
+}

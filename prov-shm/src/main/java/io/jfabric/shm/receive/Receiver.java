@@ -1,0 +1,63 @@
+package io.jfabric.shm.receive;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.os.CallScratch;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.shm.layout.Doorbell;
+import io.jfabric.shm.socket.Incoming;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The inbound links of one endpoint. */
+public final class Receiver implements AutoCloseable {
+    private final TransportHost host;
+    private final boolean mayPull;
+    private final CallScratch scratch = new CallScratch();
+    private final PollSet pollSet;
+    private final Map<Incoming, InboundLink> links = new LinkedHashMap<>();
+
+    /** Makes a receiver without links. */
+    public Receiver(TransportHost host, Doorbell doorbell, boolean mayPull) {
+        this.host = host;
+        this.mayPull = mayPull;
+        pollSet = new PollSet(doorbell, scratch);
+    }
+
+    /** Reads a batch from each link that is not idle. */
+    public int progress() {
+        return pollSet.poll();
+    }
+
+    /** Starts to read a new link, after any older one from the same address. */
+    public void arrived(Incoming connection) {
+        InboundLink link = new InboundLink(connection, host, pollSet, new Puller(connection, scratch, mayPull));
+        drain(link.sender);
+        links.put(connection, link);
+        pollSet.add(link);
+    }
+
+    /** Ends the link of a connection that has ended. */
+    public void ended(Incoming connection) {
+        InboundLink link = requireNonNull(links.remove(connection));
+        pollSet.remove(link);
+        link.end();
+    }
+
+    /** Reads all that a remote has published. */
+    public void drain(Remote remote) {
+        for (InboundLink link : links.values()) {
+            if (link.sender == remote) {
+                link.drain();
+            }
+        }
+    }
+
+    /** Tells the senders, sooner than their sockets will, that nothing more is read. */
+    @Override
+    public void close() {
+        links.values().forEach(link -> link.memory.setClosed());
+        scratch.close();
+    }
+}

@@ -1,0 +1,86 @@
+package io.jfabric.shm.receive;
+
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.socket.Incoming;
+import java.lang.foreign.MemorySegment;
+
+/** Copies an announced message straight out of the sender's memory, with no help from the sender. */
+final class SenderMemory {
+    /** How a message can be read. */
+    enum Access {
+        /** Not directly. */
+        NONE,
+        /** With a system call, for some or all of it. */
+        PULL,
+        /** With plain loads. */
+        MAPPED
+    }
+
+    private final Link link;
+    private final MappedRegions regions;
+    private final Puller puller;
+
+    SenderMemory(Incoming connection, Puller puller) {
+        this.link = connection.link();
+        this.regions = new MappedRegions(connection);
+        this.puller = puller;
+    }
+
+    Access accessTo(AnnouncePayload message, IoCursor target) {
+        if (message.sourceCount() == 0 || !link.isStillEpoch(message.epoch())) {
+            return Access.NONE;
+        }
+        Access access = Access.MAPPED;
+        for (int i = 0; i < message.sourceCount(); i++) {
+            if (message.key(i) == AnnouncePayload.NO_REGION) {
+                access = Access.PULL;
+            } else if (regions.find(message.key(i)) == null) {
+                return Access.NONE;
+            }
+        }
+        return access == Access.PULL && !(puller.isUsable() && isNative(target)) ? Access.NONE : access;
+    }
+
+    private static boolean isNative(IoCursor buffers) {
+        for (int i = 0; i < buffers.bufferCount(); i++) {
+            if (!buffers.memory(i).segment().isNative()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Fills the target up to a position, and returns {@code false} if what it wrote there cannot be trusted. */
+    boolean read(AnnouncePayload message, IoCursor target, long goal) {
+        long sourceStart = 0;
+        for (int i = 0; target.position() < goal; i++) {
+            long sourceEnd = sourceStart + message.byteCount(i);
+            long count = Math.min(goal, sourceEnd) - target.position();
+            long from = message.start(i) + target.position() - sourceStart;
+            if (count > 0 && !readSource(message.key(i), from, target, count)) {
+                return false;
+            }
+            sourceStart = sourceEnd;
+        }
+        return link.isStillEpoch(message.epoch());
+    }
+
+    private boolean readSource(long key, long from, IoCursor target, long count) {
+        if (key == AnnouncePayload.NO_REGION) {
+            return puller.pull(from, target, count);
+        }
+        MemorySegment file = regions.find(key);
+        if (file == null) {
+            return false;
+        }
+        if (from < 0 || from > file.byteSize() - RegionFile.dataOffset() - count) {
+            throw new ProtocolViolation("a message lies outside its region");
+        }
+        target.write(file, RegionFile.dataOffset() + from, count);
+        return true;
+    }
+}

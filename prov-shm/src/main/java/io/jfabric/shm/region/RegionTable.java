@@ -1,0 +1,55 @@
+package io.jfabric.shm.region;
+
+import io.jfabric.os.Descriptor;
+import io.jfabric.os.Linux;
+import io.jfabric.os.Mapping;
+import io.jfabric.os.OsException;
+import io.jfabric.os.SharedMemory;
+import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RegionFile;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The open regions of one domain, by key. The switchboard's thread reads it. */
+public final class RegionTable {
+    /** More than any machine can map, and small enough that adding the header cannot overflow. */
+    private static final long MAX_SIZE = 1L << 56;
+
+    private final Map<Long, SharedRegion> regions = new ConcurrentHashMap<>();
+
+    /** Makes an empty table. */
+    public RegionTable() {}
+
+    /** Allocates a region, or throws an {@link OsException}. */
+    public SharedRegion allocate(BaseDomain domain, long byteSize) {
+        long fileSize = RegionFile.dataOffset() + Math.min(byteSize, MAX_SIZE);
+        long key;
+        do {
+            key = Linux.randomLong();
+        } while (key == AnnouncePayload.NO_REGION || regions.containsKey(key));
+        Descriptor file = SharedMemory.create("jfabric-region", fileSize);
+        try {
+            // A memory file is charged page by page, so the kernel would grant one that it can never back. Private
+            // pages it does weigh against what the machine has.
+            Mapping.anonymous(fileSize).close();
+            SharedRegion region = new SharedRegion(domain, this, key, file, Mapping.shared(file, fileSize));
+            regions.put(key, region);
+            return region;
+        } catch (OsException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    /** Returns the file of an open region, or {@code null}. */
+    public @Nullable Descriptor fileOf(long key) {
+        SharedRegion region = regions.get(key);
+        return region == null ? null : region.file;
+    }
+
+    void remove(long key) {
+        regions.remove(key);
+    }
+}

@@ -1,0 +1,44 @@
+package io.jfabric.shm.region;
+
+import io.jfabric.Memory;
+import io.jfabric.os.Descriptor;
+import io.jfabric.os.Mapping;
+import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.provider.domain.Region;
+import io.jfabric.shm.layout.RegionFile;
+
+/** An allocated region: a memory file of its own, which is never reused, under a random key. */
+public final class SharedRegion extends Region {
+    private final RegionTable table;
+    private final long key;
+    private final Mapping mapping;
+
+    final Descriptor file;
+
+    SharedRegion(BaseDomain domain, RegionTable table, long key, Descriptor file, Mapping mapping) {
+        super(domain, Memory.wrap(mapping.segment().asSlice(RegionFile.dataOffset())));
+        this.table = table;
+        this.key = key;
+        this.file = file;
+        this.mapping = mapping;
+    }
+
+    /** Returns the key by which peers ask for this region. */
+    public long key() {
+        return key;
+    }
+
+    /** Tells whether peers of an endpoint with this table can ask for the region. */
+    public boolean isIn(RegionTable candidate) {
+        return table == candidate;
+    }
+
+    @Override
+    protected void free() {
+        table.remove(key);
+        file.close();
+        RegionFile.revoke(mapping.segment());
+        mapping.discardFrom(RegionFile.dataOffset()); // an idle peer's mapping must not keep the memory
+        mapping.close();
+    }
+}

@@ -1,0 +1,99 @@
+package io.jfabric.shm.send;
+
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.shm.region.RegionTable;
+import io.jfabric.shm.socket.Outgoing;
+import io.jfabric.shm.socket.Port;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The routes of one endpoint. Progress visits only those that have work. */
+public final class Sender {
+    private final Port port;
+    private final Ledger ledger;
+    private final RegionTable regions;
+    private final BiConsumer<Remote, Failure> onLost;
+    private final Map<Outgoing, ShmRoute> routes = new HashMap<>();
+    private ShmRoute[] busy = {};
+    private int busyCount;
+
+    /** Makes a sender, which tells {@code onLost} of a remote that has gone while receives were directed at it. */
+    public Sender(Port port, Ledger ledger, RegionTable regions, BiConsumer<Remote, Failure> onLost) {
+        this.port = port;
+        this.ledger = ledger;
+        this.regions = regions;
+        this.onLost = onLost;
+    }
+
+    /** Returns a new route. */
+    public Route routeTo(Remote remote) {
+        return new ShmRoute(this, ledger, remote);
+    }
+
+    /** Moves the queued sends forward. */
+    public int progress() {
+        return busyCount == 0 ? 0 : visitBusy();
+    }
+
+    private int visitBusy() {
+        int work = 0;
+        for (int i = busyCount - 1; i >= 0; i--) {
+            ShmRoute route = busy[i];
+            work += route.progress();
+            if (!route.isBusy()) {
+                route.listed = false;
+                busy[i] = busy[--busyCount];
+            }
+        }
+        return work;
+    }
+
+    /** Ends the link of a connection that has ended, unless that has been done. */
+    public void ended(Outgoing connection) {
+        ShmRoute route = routes.get(connection);
+        if (route != null) {
+            route.linkEnded();
+        }
+    }
+
+    /** See {@link Transport#withdrawBuffers()}. */
+    public void withdrawBuffers() {
+        Arrays.stream(busy, 0, busyCount).forEach(ShmRoute::withdrawBuffers);
+    }
+
+    @Nullable
+    OutboundLink dial(ShmRoute route, Remote remote) {
+        Outgoing connection = port.dial(remote.address());
+        if (connection == null) {
+            return null;
+        }
+        routes.put(connection, route);
+        return new OutboundLink(connection, route, ledger, regions);
+    }
+
+    void hangUp(OutboundLink link) {
+        routes.remove(link.connection);
+        link.connection.close();
+    }
+
+    void list(ShmRoute route) {
+        if (!route.listed) {
+            route.listed = true;
+            if (busyCount == busy.length) {
+                busy = Arrays.copyOf(busy, 2 * busyCount + 1);
+            }
+            busy[busyCount++] = route;
+        }
+    }
+
+    void lost(Remote remote, Failure failure) {
+        onLost.accept(remote, failure);
+    }
+}

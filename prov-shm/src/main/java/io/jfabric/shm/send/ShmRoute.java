@@ -1,0 +1,223 @@
+package io.jfabric.shm.send;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.operation.OperationQueue;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.ring.ProtocolViolation;
+import org.jspecify.annotations.Nullable;
+
+/** The way to one remote. It dials on first use, and again after a link has ended, since a name can have a new owner. */
+final class ShmRoute implements Route {
+    private final Sender sender;
+    private final Ledger ledger;
+    private final Remote remote;
+    private final OperationQueue backlog = new OperationQueue();
+
+    private @Nullable OutboundLink link;
+
+    /** The kernel has asked for the dial to be tried again. */
+    private boolean dialling;
+
+    /** Set for good once either side has cut a link off: another would fare no better. */
+    private @Nullable Failure refusal;
+
+    /** The sends that have been queued and have not ended. */
+    private int pending;
+
+    /** Whether the sender's progress visits this route. */
+    boolean listed;
+
+    ShmRoute(Sender sender, Ledger ledger, Remote remote) {
+        this.sender = sender;
+        this.ledger = ledger;
+        this.remote = remote;
+    }
+
+    @Override
+    public @Nullable Failure open() {
+        return link != null && link.isOpen() ? null : reopen();
+    }
+
+    private @Nullable Failure reopen() {
+        remote.hold();
+        try {
+            linkEnded();
+            if (refusal != null || dialling) {
+                return refusal;
+            }
+            remote.hold(); // until the link ends
+            return dial();
+        } finally {
+            remote.release();
+        }
+    }
+
+    private @Nullable Failure dial() {
+        try {
+            link = sender.dial(this, remote);
+            dialling = link == null;
+            sender.list(this);
+            return null;
+        } catch (FabricException e) {
+            dialling = false;
+            Failure failure = new Failure(e.errno(), String.valueOf(e.getMessage()));
+            failAll(failure);
+            remote.release();
+            return failure;
+        }
+    }
+
+    @Override
+    public boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
+        return link != null && backlog.isEmpty() && link.tryEager(flags, tag, data, memory, byteOffset, byteCount);
+    }
+
+    @Override
+    public boolean trySendNow(long flags, long tag, long data, IoCursor buffers) {
+        return link != null && backlog.isEmpty() && link.tryEager(flags, tag, data, buffers);
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return pending < Link.MAX_PENDING;
+    }
+
+    @Override
+    public void queue(Operation send) {
+        pending++;
+        backlog.add(send);
+        sender.list(this);
+        if (link != null) {
+            flushBacklog(link);
+        }
+    }
+
+    @Override
+    public void watch() {
+        Failure failure = open();
+        if (failure != null && remote.hasOperations()) {
+            sender.lost(remote, failure);
+        }
+    }
+
+    boolean isBusy() {
+        return pending > 0 || dialling;
+    }
+
+    int progress() {
+        if (dialling) {
+            dial();
+        }
+        OutboundLink current = link;
+        if (current == null || pending == 0) {
+            return 0;
+        }
+        try {
+            return current.readReplies() + flushBacklog(current) + current.stream();
+        } catch (ProtocolViolation e) {
+            current.connection.refuse(String.valueOf(e.getMessage()));
+            linkEnded();
+            return 1;
+        }
+    }
+
+    private int flushBacklog(OutboundLink current) {
+        int count = 0;
+        for (Operation send; (send = backlog.peek()) != null && tryStart(current, send); ) {
+            count++;
+        }
+        return count;
+    }
+
+    private boolean tryStart(OutboundLink current, Operation send) {
+        if (current.mustAnnounce(send)) {
+            if (!current.tryAnnounce(send)) {
+                return false;
+            }
+            backlog.remove();
+            return true;
+        }
+        Failure failure = null;
+        try {
+            if (!current.tryEager(send.flags, send.tag, send.data, send.buffers)) {
+                return false;
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            failure = Failure.ofBuffer(e);
+        }
+        backlog.remove();
+        end(send, failure);
+        return true;
+    }
+
+    boolean owns(Operation operation) {
+        return operation.remote == remote && operation.is(Flags.SEND);
+    }
+
+    void end(Operation send, @Nullable Failure failure) {
+        pending--;
+        ledger.endSend(send, failure);
+    }
+
+    void withdrawBuffers() {
+        if (link != null && pending > 0) {
+            link.withdrawBuffers();
+        }
+    }
+
+    /** Ends the link, if there is one, and the work that needed it. */
+    void linkEnded() {
+        OutboundLink ended = link;
+        if (ended == null) {
+            return;
+        }
+        link = null;
+        ended.withdrawBuffers();
+        try {
+            ended.readReplies(); // the receiver may have finished some sends before it went
+        } catch (ProtocolViolation e) {
+            ended.connection.refuse(String.valueOf(e.getMessage()));
+        }
+        Failure failure = reasonForEnd(ended);
+        sender.hangUp(ended);
+        failAll(failure);
+        if (refusal == null) {
+            remote.release();
+        }
+    }
+
+    private Failure reasonForEnd(OutboundLink ended) {
+        ended.connection.catchUp();
+        String reason = ended.connection.refusal();
+        if (reason == null) {
+            return new Failure(Errno.ECONNRESET, remote + " has closed its endpoint or died");
+        }
+        refusal = new Failure(Errno.EPROTO, "the link to " + remote + " was cut off: " + reason);
+        if (ended.hasUnreadMessages()) {
+            // Their sends have completed, so nothing else would tell a program that waits for an answer.
+            ledger.endSendAtOnce(Flags.SEND | Flags.INJECT, 0, 0, 0, refusal);
+        }
+        return refusal;
+    }
+
+    private void failAll(Failure failure) {
+        while (!backlog.isEmpty()) {
+            backlog.remove();
+        }
+        if (pending > 0) {
+            ledger.pending(this::owns).forEach(send -> end(send, failure));
+        }
+        if (remote.hasOperations()) {
+            sender.lost(remote, failure);
+        }
+    }
+}

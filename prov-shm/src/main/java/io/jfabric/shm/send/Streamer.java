@@ -1,0 +1,80 @@
+package io.jfabric.shm.send;
+
+import io.jfabric.os.Window;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.operation.OperationQueue;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingWriter;
+import org.jspecify.annotations.Nullable;
+
+/** The sender's half of the pipeline: copies messages into the ring in chunks, while the receiver copies them out. */
+final class Streamer {
+    private static final int CHUNK = 16 << 10;
+    private static final int CHUNKS_PER_CALL = 64;
+
+    private final RequestWriter requests;
+    private final ShmRoute route;
+    private final OperationQueue queue = new OperationQueue();
+
+    /** Why the first of the queue cannot go on, until there is room to say so. */
+    private @Nullable Failure failure;
+
+    Streamer(RequestWriter requests, ShmRoute route) {
+        this.requests = requests;
+        this.route = route;
+    }
+
+    /** Queues a range of a send's bytes, or throws if the receiver has asked for what is not there. */
+    void add(Operation send, int fetchId, long start, long end) {
+        if (start < 0 || start >= end || end > send.messageSize) {
+            throw new ProtocolViolation(
+                    "bytes " + start + " to " + end + " of " + send.messageSize + " were asked for");
+        }
+        send.stage = Stage.STREAMING;
+        send.remoteId = fetchId;
+        send.end = end;
+        send.buffers.seek(start);
+        queue.add(send);
+    }
+
+    int progress() {
+        int count = 0;
+        for (Operation send; count < CHUNKS_PER_CALL && (send = queue.peek()) != null && step(send); ) {
+            count++;
+        }
+        return count;
+    }
+
+    private boolean step(Operation send) {
+        long position = send.buffers.position();
+        int length = failure == null ? (int) Math.min(CHUNK, send.end - position) : 0;
+        long payload = requests.ring().claim(length);
+        if (payload == RingWriter.FULL) {
+            return false;
+        }
+        if (failure != null) {
+            requests.publish(Records.ABORT, send.remoteId, 0, payload, 0);
+            finish(send);
+            return true;
+        }
+        try {
+            send.buffers.read(Window.MEMORY, payload, length);
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            failure = Failure.ofBuffer(e);
+            return true;
+        }
+        requests.publish(Records.CHUNK, send.remoteId, position, payload, length);
+        if (position + length == send.end) {
+            finish(send);
+        }
+        return true;
+    }
+
+    private void finish(Operation send) {
+        queue.remove();
+        route.end(send, failure);
+        failure = null;
+    }
+}

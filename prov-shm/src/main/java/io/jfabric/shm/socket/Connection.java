@@ -1,0 +1,153 @@
+package io.jfabric.shm.socket;
+
+import io.jfabric.os.Descriptor;
+import io.jfabric.os.Mapping;
+import io.jfabric.os.OsException;
+import io.jfabric.os.SharedMemory;
+import io.jfabric.os.UnixSocket;
+import io.jfabric.os.Window;
+import io.jfabric.shm.ring.ProtocolViolation;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One side of a link's socket, and the mappings that came through it. Its port's monitor guards all changes. */
+public abstract sealed class Connection permits Incoming, Outgoing {
+    final Port port;
+    final UnixSocket socket;
+
+    private final Set<Mapping> mappings = new HashSet<>();
+    private final List<Window> windows = new ArrayList<>();
+    private volatile boolean ended;
+    private volatile @Nullable String refusal;
+
+    Connection(Port port, UnixSocket socket) {
+        this.port = port;
+        this.socket = socket;
+    }
+
+    /** Acts on a message. The file that came with it is closed afterwards. */
+    abstract void handle(ControlMessage message, @Nullable Descriptor file);
+
+    /** Acts on the end of the socket. */
+    abstract void onEnd();
+
+    /** Tells whether the socket has ended. The mappings stay until {@link #close}. */
+    public final boolean hasEnded() {
+        return ended;
+    }
+
+    /** Returns why one side cut the link off, or {@code null} if neither did. */
+    public final @Nullable String refusal() {
+        return refusal;
+    }
+
+    /** Reads all that the socket holds. */
+    final void read() {
+        synchronized (port) {
+            try {
+                while (!ended && readOne()) {}
+            } catch (ProtocolViolation | OsException e) {
+                refuse(String.valueOf(e.getMessage()));
+            }
+        }
+    }
+
+    private boolean readOne() {
+        UnixSocket.Received received = socket.receive(ControlMessage.MAX_BYTES);
+        if (received == null) {
+            return false;
+        }
+        try (Descriptor file = received.file()) {
+            if (received.isHangUp()) {
+                end();
+                return false;
+            }
+            ControlMessage message = ControlMessage.decode(received.bytes());
+            if (message instanceof ControlMessage.Refusal(String reason)) {
+                refusal = reason;
+                end();
+            } else {
+                handle(message, file);
+            }
+            return true;
+        }
+    }
+
+    /** Sends a message, unless there is no room or the peer has gone, which reading will find. */
+    final boolean trySend(ControlMessage message, @Nullable Descriptor file) {
+        try {
+            return socket.send(message.encode(), file);
+        } catch (OsException e) {
+            return false;
+        }
+    }
+
+    /** Maps the whole of a peer's file, which must have at least {@code minSize} bytes. */
+    final Mapping map(Descriptor file, long minSize) {
+        Mapping mapping = Mapping.shared(file, checkedSize(file, minSize));
+        mappings.add(mapping);
+        return mapping;
+    }
+
+    /** Maps the start of a file. */
+    final Window openWindow(@Nullable Descriptor file, long size) {
+        if (file == null) {
+            throw new ProtocolViolation("a descriptor did not arrive; raise the limit on open files (ulimit -n)");
+        }
+        checkedSize(file, size);
+        Window window = new Window(file, size);
+        windows.add(window);
+        return window;
+    }
+
+    private static long checkedSize(Descriptor file, long minSize) {
+        long size = SharedMemory.sealedSize(file);
+        if (size < minSize) {
+            throw new ProtocolViolation("a memory file is not sealed, or has fewer than " + minSize + " bytes");
+        }
+        return size;
+    }
+
+    /** Closes one of this connection's mappings early. */
+    public final void unmap(Mapping mapping) {
+        synchronized (port) {
+            mappings.remove(mapping);
+        }
+        mapping.close();
+    }
+
+    /** Cuts the link off, and tells the peer and the log why. */
+    public final void refuse(String reason) {
+        synchronized (port) {
+            if (!ended) {
+                port.warn("refused a peer: " + reason);
+                trySend(new ControlMessage.Refusal(reason), null);
+                refusal = reason;
+                end();
+            }
+        }
+    }
+
+    private void end() {
+        ended = true;
+        port.switchboard.forget(socket);
+        socket.close();
+        onEnd();
+    }
+
+    /** Closes the socket and the mappings. */
+    public final void close() {
+        synchronized (port) {
+            ended = true;
+            port.switchboard.forget(socket);
+            socket.close();
+            mappings.forEach(Mapping::close);
+            mappings.clear();
+            windows.forEach(Window::close);
+            port.connections.remove(this);
+        }
+    }
+}

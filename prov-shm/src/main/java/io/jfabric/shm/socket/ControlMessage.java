@@ -1,0 +1,93 @@
+package io.jfabric.shm.socket;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.jfabric.Address;
+import io.jfabric.FabricException;
+import io.jfabric.shm.layout.Doorbell;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.ring.ProtocolViolation;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * What travels on a link's socket: a magic number, the version and a kind, 4 bytes each and big-endian, and then the
+ * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ.
+ */
+sealed interface ControlMessage {
+    int MAX_BYTES = 512;
+    int MAGIC = 0x6a666162;
+
+    /** The sender's first message, with the link's memory. */
+    record Greeting(long token, long tokenAddress, Address sender) implements ControlMessage {}
+
+    /** The receiver's answer, with its doorbell's memory. */
+    record Welcome(int doorbellBit) implements ControlMessage {}
+
+    /** Either side's last message. */
+    record Refusal(String reason) implements ControlMessage {}
+
+    /** The receiver would like to map one of the sender's regions. */
+    record RegionRequest(long key) implements ControlMessage {}
+
+    /** The answer, with the region's memory. A region that has been closed gets none. */
+    record RegionGrant(long key) implements ControlMessage {}
+
+    default byte[] encode() {
+        ByteBuffer out = ByteBuffer.allocate(MAX_BYTES).putInt(MAGIC).putInt(Link.VERSION);
+        switch (this) {
+            case Refusal(String reason) -> {
+                byte[] text = reason.getBytes(US_ASCII);
+                out.putInt(0).put(text, 0, Math.min(text.length, out.remaining()));
+            }
+            case Greeting(long token, long tokenAddress, Address sender) ->
+                out.putInt(1).putLong(token).putLong(tokenAddress).put(sender.toBytes());
+            case Welcome(int doorbellBit) -> out.putInt(2).putInt(doorbellBit);
+            case RegionRequest(long key) -> out.putInt(3).putLong(key);
+            case RegionGrant(long key) -> out.putInt(4).putLong(key);
+        }
+        return Arrays.copyOf(out.array(), out.position());
+    }
+
+    /** Reads a message, or throws a {@link ProtocolViolation}. */
+    static ControlMessage decode(ByteBuffer in) {
+        try {
+            if (in.getInt() != MAGIC) {
+                throw new ProtocolViolation("the peer is not a jfabric endpoint");
+            }
+            int version = in.getInt();
+            int kind = in.getInt();
+            if (version != Link.VERSION && kind != 0) {
+                throw new ProtocolViolation("shm layout version " + version + " cannot talk to version " + Link.VERSION
+                        + "; run the same jfabric release on both sides");
+            }
+            return switch (kind) {
+                case 0 -> new Refusal(new String(rest(in), US_ASCII).replaceAll("[^ -~]", "?"));
+                case 1 -> new Greeting(in.getLong(), in.getLong(), sender(rest(in)));
+                case 2 -> new Welcome(in.getInt() & (Doorbell.BITS - 1));
+                case 3 -> new RegionRequest(in.getLong());
+                case 4 -> new RegionGrant(in.getLong());
+                default -> throw new ProtocolViolation("there is no control message of kind " + kind);
+            };
+        } catch (BufferUnderflowException e) {
+            throw new ProtocolViolation("a control message is cut short");
+        }
+    }
+
+    private static Address sender(byte[] bytes) {
+        try {
+            Address address = Address.fromBytes(bytes);
+            ShmAddresses.check(address);
+            return address;
+        } catch (IllegalArgumentException | FabricException e) {
+            throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
+        }
+    }
+
+    private static byte[] rest(ByteBuffer in) {
+        byte[] rest = new byte[in.remaining()];
+        in.get(rest);
+        return rest;
+    }
+}

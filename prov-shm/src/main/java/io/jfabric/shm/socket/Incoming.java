@@ -1,0 +1,113 @@
+package io.jfabric.shm.socket;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Address;
+import io.jfabric.os.Descriptor;
+import io.jfabric.os.Mapping;
+import io.jfabric.os.OsException;
+import io.jfabric.os.UnixSocket;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.ring.ProtocolViolation;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** The receiver's side of a link's socket. The endpoint hears of it once the greeting has come. */
+public final class Incoming extends Connection {
+    /** A region of the sender's that has been mapped. */
+    public record Grant(long key, Mapping file) {}
+
+    private final int pid;
+    private final int doorbellBit;
+    private final Queue<Grant> grants = new ConcurrentLinkedQueue<>();
+    private ControlMessage.@Nullable Greeting greeting;
+    private @Nullable Link link;
+
+    Incoming(Port port, UnixSocket socket, int pid, int doorbellBit) {
+        super(port, socket);
+        this.pid = pid;
+        this.doorbellBit = doorbellBit;
+    }
+
+    @Override
+    void handle(ControlMessage message, @Nullable Descriptor file) {
+        switch (message) {
+            case ControlMessage.Greeting first
+            when greeting == null -> {
+                link = new Link(openWindow(file, Link.SIZE));
+                greeting = first;
+                port.post(new Port.Arrived(this));
+                trySend(
+                        new ControlMessage.Welcome(doorbellBit),
+                        port.doorbellFile); // without it, the link stays polled
+            }
+            case ControlMessage.RegionGrant(long key) when greeting != null -> grant(key, file);
+            default -> throw new ProtocolViolation("a sender has sent a control message out of turn");
+        }
+    }
+
+    private void grant(long key, @Nullable Descriptor file) {
+        try {
+            if (file != null) {
+                grants.add(new Grant(key, map(file, RegionFile.dataOffset())));
+            }
+        } catch (OsException e) {
+            port.warn("cannot map a peer's region, so its messages are copied twice: " + e.getMessage());
+        }
+    }
+
+    @Override
+    void onEnd() {
+        if (greeting == null) {
+            close();
+        } else {
+            port.post(new Port.Ended(this));
+        }
+    }
+
+    boolean awaitsGreeting() {
+        return greeting == null;
+    }
+
+    /** Returns the link. */
+    public Link link() {
+        return requireNonNull(link);
+    }
+
+    /** Returns the sender's address. */
+    public Address sender() {
+        return requireNonNull(greeting).sender();
+    }
+
+    /** Returns the sender's process id as seen from here, or 0 if it is in a namespace that cannot be seen. */
+    public int pid() {
+        return pid;
+    }
+
+    /** Returns the word that the sender holds at {@link #tokenAddress()} for as long as the link lasts. */
+    public long token() {
+        return requireNonNull(greeting).token();
+    }
+
+    /** Returns an address in the sender's process. */
+    public long tokenAddress() {
+        return requireNonNull(greeting).tokenAddress();
+    }
+
+    /** Returns this link's bit of the doorbell. */
+    public int doorbellBit() {
+        return doorbellBit;
+    }
+
+    /** Asks for a region, and tells whether the question went out. */
+    public boolean requestRegion(long key) {
+        return trySend(new ControlMessage.RegionRequest(key), null);
+    }
+
+    /** Returns the next answer to {@link #requestRegion}, or {@code null}. */
+    public @Nullable Grant pollGrant() {
+        return grants.poll();
+    }
+}

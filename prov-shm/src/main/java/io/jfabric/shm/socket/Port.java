@@ -1,0 +1,237 @@
+package io.jfabric.shm.socket;
+
+import io.jfabric.Address;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.os.Descriptor;
+import io.jfabric.os.Linux;
+import io.jfabric.os.OsException;
+import io.jfabric.os.SharedMemory;
+import io.jfabric.os.UnixSocket;
+import io.jfabric.os.Window;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.shm.layout.Doorbell;
+import java.lang.System.Logger.Level;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sockets of one endpoint. Its monitor is shared by the switchboard's thread and the endpoint's, which takes it
+ * only as a link begins or ends.
+ */
+public final class Port implements AutoCloseable {
+    /** Something for the endpoint to act on. */
+    public sealed interface Event {}
+
+    /** A sender has greeted. */
+    public record Arrived(Incoming connection) implements Event {}
+
+    /** A socket has ended. What the peer had published is still in the link. */
+    public record Ended(Connection connection) implements Event {}
+
+    private static final System.Logger LOG = System.getLogger("io.jfabric.shm");
+
+    final Switchboard switchboard;
+    final LongFunction<@Nullable Descriptor> regionFiles;
+    final Descriptor doorbellFile;
+    final Set<Connection> connections = new LinkedHashSet<>();
+
+    private final Address address;
+    private final ShmSettings settings;
+    private final int userId = Linux.userId();
+    private final Listener listener;
+    private final Window doorbell;
+    private final Queue<Event> events = new ConcurrentLinkedQueue<>();
+    private volatile boolean hasEvents;
+    private @Nullable String lastWarning;
+    private int accepted;
+    private boolean paused;
+    private boolean closed;
+
+    /** Takes an address. Peers can map the regions whose files {@code regionFiles} finds by key. */
+    public Port(
+            Switchboard switchboard,
+            Address address,
+            ShmSettings settings,
+            LongFunction<@Nullable Descriptor> regionFiles) {
+        this.switchboard = switchboard;
+        this.address = address;
+        this.settings = settings;
+        this.regionFiles = regionFiles;
+        listener = new Listener(address, settings.directory());
+        Descriptor file = null;
+        try {
+            file = SharedMemory.create("jfabric-doorbell", Doorbell.SIZE);
+            doorbell = new Window(file, Doorbell.SIZE);
+            doorbellFile = file;
+        } catch (OsException e) {
+            listener.close();
+            if (file != null) {
+                file.close();
+            }
+            throw e;
+        }
+        listen();
+    }
+
+    /** Returns the endpoint's doorbell. */
+    public Doorbell doorbell() {
+        return new Doorbell(doorbell);
+    }
+
+    /** Tells whether {@link #pollEvent} may have something. */
+    public boolean hasEvents() {
+        return hasEvents;
+    }
+
+    /** Returns the oldest event, or {@code null}. */
+    public @Nullable Event pollEvent() {
+        hasEvents = false; // first, so that an event which is being posted sets it again
+        return events.poll();
+    }
+
+    /** Makes {@link #hasEvents} true, for an endpoint that has put off acting on one. */
+    public void remind() {
+        hasEvents = true;
+    }
+
+    void post(Event event) {
+        events.add(event);
+        hasEvents = true;
+    }
+
+    /**
+     * Opens a link to an endpoint, which need not be polling.
+     *
+     * @return {@code null} if this should be tried again later
+     * @throws FabricException if it cannot be reached
+     */
+    public synchronized @Nullable Outgoing dial(Address peer) {
+        Outgoing connection = null;
+        try {
+            UnixSocket socket = UnixSocket.connect(ShmAddresses.socketName(peer, settings.directory()));
+            connection = new Outgoing(this, socket);
+            String stranger = objectionTo(socket.peer());
+            if (stranger != null) {
+                throw new FabricException(Errno.EACCES, "cannot send to " + peer + ": " + stranger);
+            }
+            if (!connection.greet(address)) {
+                return null;
+            }
+            switchboard.watch(socket, connection::serve);
+            connections.add(connection);
+            return connection;
+        } catch (OsException e) {
+            if (e.errno() == OsException.EAGAIN) {
+                return null;
+            }
+            throw unreachable(peer, e);
+        } finally {
+            if (connection != null && !connections.contains(connection)) {
+                connection.close();
+            }
+        }
+    }
+
+    private static FabricException unreachable(Address peer, OsException e) {
+        return switch (e.errno()) {
+            case OsException.ECONNREFUSED, OsException.ENOENT, OsException.ECONNRESET, OsException.EPIPE ->
+                new FabricException(
+                        Errno.ECONNREFUSED,
+                        "no endpoint has the address " + peer + ": it has closed or not yet opened, or is on another"
+                                + " host, or in a container that needs FI_SHM_DIR",
+                        e);
+            default ->
+                Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage())
+                        .toException(e);
+        };
+    }
+
+    private @Nullable String objectionTo(UnixSocket.Credentials peer) {
+        return peer.userId() == userId || settings.anyUser()
+                ? null
+                : "user " + Integer.toUnsignedString(peer.userId()) + " is not user " + Integer.toUnsignedString(userId)
+                        + "; set FI_SHM_ANY_USER=1 on both sides to allow that";
+    }
+
+    /** Takes in every greeting that has been sent, so that a peer's last messages are seen before its death is. */
+    public synchronized void catchUp() {
+        acceptAll();
+        for (Connection connection : List.copyOf(connections)) {
+            if (connection instanceof Incoming incoming && incoming.awaitsGreeting()) {
+                incoming.read();
+            }
+        }
+    }
+
+    private synchronized void listen() {
+        paused = false;
+        try {
+            if (!closed) {
+                switchboard.watch(listener.socket, this::acceptAll);
+            }
+        } catch (OsException e) {
+            pause(e);
+        }
+    }
+
+    private synchronized void acceptAll() {
+        try {
+            for (UnixSocket socket; !closed && (socket = listener.socket.accept()) != null; ) {
+                admit(socket);
+            }
+        } catch (OsException e) {
+            pause(e);
+        }
+    }
+
+    /** Leaves senders waiting in the backlog, where their messages are safe, until there may be room for them. */
+    private void pause(OsException cause) {
+        warn(Failure.ofSystem("accept a peer", cause.errno(), cause.getMessage())
+                .message());
+        if (!paused) {
+            paused = true;
+            switchboard.forget(listener.socket);
+            switchboard.retry(this::listen);
+        }
+    }
+
+    private void admit(UnixSocket socket) {
+        UnixSocket.Credentials peer = socket.peer();
+        Incoming connection = new Incoming(this, socket, peer.pid(), accepted++ & (Doorbell.BITS - 1));
+        connections.add(connection);
+        String objection = objectionTo(peer);
+        try {
+            switchboard.watch(socket, connection::read);
+        } catch (OsException e) {
+            objection = String.valueOf(e.getMessage());
+        }
+        if (objection != null) {
+            connection.refuse(objection);
+        }
+        connection.read();
+    }
+
+    /** Logs a warning, unless it repeats the one before. */
+    public synchronized void warn(String message) {
+        if (!message.equals(lastWarning)) {
+            lastWarning = message;
+            LOG.log(Level.WARNING, address + " " + message);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        switchboard.forget(listener.socket);
+        listener.close();
+        List.copyOf(connections).forEach(Connection::close);
+        doorbell.close();
+        doorbellFile.close();
+    }
+}

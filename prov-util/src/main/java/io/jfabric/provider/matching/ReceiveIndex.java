@@ -1,0 +1,68 @@
+package io.jfabric.provider.matching;
+
+import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.operation.Remote;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the oldest of some receives that accepts a message: in constant time, unless some have an ignore mask. */
+final class ReceiveIndex {
+    private final Ledger ledger;
+    private final KeyedQueues exact = new KeyedQueues();
+
+    /** The receives that ignore part of the tag, in one queue. */
+    private final KeyedQueues masked = new KeyedQueues();
+
+    ReceiveIndex(Ledger ledger) {
+        this.ledger = ledger;
+    }
+
+    /** Adds a receive that is younger than all the others. */
+    void add(Operation receive) {
+        if (receive.ignore != 0) {
+            masked.add(0, Remote.ANY, receive.id);
+        } else {
+            exact.add(receive.tag, source(receive), receive.id);
+        }
+    }
+
+    void remove(Operation receive) {
+        if (receive.ignore != 0) {
+            masked.remove(0, Remote.ANY, receive.id);
+        } else {
+            exact.remove(receive.tag, source(receive), receive.id);
+        }
+    }
+
+    @Nullable
+    Operation take(long tag, Remote sender) {
+        int id = olderMasked(older(exact.first(tag, Remote.ANY), exact.first(tag, sender.id())), tag, sender);
+        if (id == KeyedQueues.NONE) {
+            return null;
+        }
+        Operation receive = ledger.get(id);
+        remove(receive);
+        return receive;
+    }
+
+    private static long source(Operation receive) {
+        return receive.remote == null ? Remote.ANY : receive.remote.id();
+    }
+
+    private int older(int one, int other) {
+        if (one == KeyedQueues.NONE || other == KeyedQueues.NONE) {
+            return Math.max(one, other);
+        }
+        return ledger.get(one).sequence < ledger.get(other).sequence ? one : other;
+    }
+
+    private int olderMasked(int best, long tag, Remote sender) {
+        int first = masked.first(0, Remote.ANY);
+        for (int id = first; id != KeyedQueues.NONE && older(id, best) == id; id = masked.after(id, first)) {
+            if (ledger.get(id).accepts(tag, sender)) {
+                return id;
+            }
+        }
+        return best;
+    }
+}
