@@ -1,0 +1,142 @@
+package io.jfabric.fabtests;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Fabric;
+import io.jfabric.FabricException;
+import io.jfabric.Info;
+import io.jfabric.Threading;
+import io.jfabric.fabtests.control.ControlChannel;
+import io.jfabric.fabtests.control.TestFailure;
+import io.jfabric.fabtests.measure.MemoryKind;
+import io.jfabric.fabtests.measure.Plan;
+import io.jfabric.fabtests.measure.ResultTable;
+import io.jfabric.fabtests.measure.Session;
+import io.jfabric.fabtests.measure.Sweep;
+import io.jfabric.fabtests.measure.Workload;
+import io.jfabric.os.Linux;
+import io.jfabric.os.OsException;
+import io.jfabric.spi.Setting;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** One side of a timed test. */
+@Command
+final class TestCommand implements Runnable {
+    private static final int MAX_WINDOW = 1 << 16;
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Mixin
+    ProviderOptions provider = new ProviderOptions();
+
+    @Mixin
+    ControlOptions control = new ControlOptions();
+
+    @Option(
+            names = "-S",
+            paramLabel = "SIZES",
+            description = "N, l:A,B, r:FROM,STEP,TO or all (0 B to 8 MiB). A size may be written 4k, 1M or 2g.")
+    String sizes = Sizes.USUAL;
+
+    @Option(names = "-I", paramLabel = "N", description = "Timed transfers; in a ping-pong, round trips.")
+    @Nullable
+    Long iterations;
+
+    @Option(names = "-w", paramLabel = "N", description = "Warm-up transfers (default: until the compiler settles).")
+    @Nullable
+    Long warmUp;
+
+    @Option(names = "-W", paramLabel = "N", description = "Transfers between acknowledgements (default: 64).")
+    int window = 64;
+
+    @Option(names = "-v", description = "Check every byte, with a pattern that changes for each transfer.")
+    boolean verify;
+
+    @Option(names = "-j", paramLabel = "SIZE", description = "Inject up to this size (default: the provider's limit).")
+    @Nullable
+    String injectSize;
+
+    @Option(
+            names = "--memory",
+            paramLabel = "KIND",
+            description = "native (the default), heap, or shared: from Domain.allocate.")
+    MemoryKind memory = MemoryKind.NATIVE;
+
+    @Option(names = "--threading", paramLabel = "LEVEL", description = "domain (the default) or safe.")
+    Threading threading = Threading.DOMAIN;
+
+    @Option(
+            names = "--pin-core",
+            paramLabel = "N",
+            description = "Pin the measuring thread. With --pair, the second process takes core N+1.")
+    @Nullable
+    Integer core;
+
+    private final Workload.Kind kind;
+
+    TestCommand(Workload.Kind kind) {
+        this.kind = kind;
+    }
+
+    @Override
+    public void run() {
+        var line = requireNonNull(spec).commandLine();
+        Plan plan;
+        try {
+            control.check();
+            plan = plan();
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(line, e.getMessage(), e);
+        }
+        Info info = Fabric.require(plan.refine(provider.hints().threading(threading)));
+        try (ControlChannel channel =
+                control.meet(line.getParent().getParseResult().originalArgs())) {
+            try (Session session = new Session(info, plan, channel)) {
+                pin();
+                new Sweep(session, plan, channel).run(new ResultTable(line.getOut()));
+            } catch (FabricException | TestFailure e) {
+                throw channel.explain(e);
+            } catch (OutOfMemoryError e) {
+                throw channel.explain(new TestFailure(
+                        "no memory for the buffers (" + e.getMessage() + "); use a smaller -S or -W, or raise -Xmx"));
+            }
+        }
+    }
+
+    private Plan plan() {
+        checkRange("-I", iterations, 1, Long.MAX_VALUE / 2);
+        checkRange("-w", warmUp, 0, Long.MAX_VALUE / 2);
+        checkRange("-W", window, 1, MAX_WINDOW);
+        checkRange("--pin-core", core, 0, Integer.MAX_VALUE - 1);
+        Long injectLimit = injectSize == null ? null : Setting.parseSize(injectSize);
+        return new Plan(kind, Sizes.parse(sizes), iterations, warmUp, window, verify, injectLimit, memory);
+    }
+
+    private static void checkRange(String option, @Nullable Number value, long min, long max) {
+        if (value != null && (value.longValue() < min || value.longValue() > max)) {
+            String bound = value.longValue() < min ? "at least " + min : "at most " + max;
+            throw new IllegalArgumentException(option + " must be " + bound + ", not " + value);
+        }
+    }
+
+    /** Comes after the domain has opened, so that its thread is not pinned too. */
+    private void pin() {
+        if (core == null) {
+            return;
+        }
+        int chosen = control.partnerPort == null ? core : core + 1;
+        try {
+            Linux.pinCurrentThread(chosen);
+        } catch (OsException e) {
+            throw new TestFailure("cannot pin to core " + chosen + "; choose one that this process may use");
+        }
+    }
+}

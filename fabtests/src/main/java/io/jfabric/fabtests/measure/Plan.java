@@ -1,0 +1,63 @@
+package io.jfabric.fabtests.measure;
+
+import io.jfabric.Capability;
+import io.jfabric.Hints;
+import io.jfabric.Limit;
+import io.jfabric.Ordering;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one side has been asked to do. A {@code null} leaves the figure to the test.
+ *
+ * @param kind the test
+ * @param sizes the message sizes, in order
+ * @param iterations the timed iterations at each size
+ * @param warmUp the iterations before those
+ * @param window the messages between acknowledgements
+ * @param verify whether every byte is checked
+ * @param injectSize the longest message to inject
+ * @param memory where the buffers are
+ */
+public record Plan(
+        Workload.Kind kind,
+        List<Long> sizes,
+        @Nullable Long iterations,
+        @Nullable Long warmUp,
+        int window,
+        boolean verify,
+        @Nullable Long injectSize,
+        MemoryKind memory) {
+    /** The most memory that a checked stream takes for its window. */
+    private static final long CHECKED_WINDOW_BYTES = 64 << 20;
+
+    /** Adds what the test needs of a provider. */
+    public Hints refine(Hints hints) {
+        return hints.need(Capability.MSG, Capability.TAGGED, Capability.DIRECTED_RECV)
+                .order(Ordering.SEND_AFTER_SEND)
+                .atLeast(Limit.INJECT_SIZE, injectSize == null ? 0 : injectSize)
+                .atLeast(Limit.MESSAGE_SIZE, Collections.max(sizes));
+    }
+
+    /** Returns the options on which the two sides must agree. */
+    String terms() {
+        String sizeList = sizes.size() > 8 ? sizes.size() + " sizes #" + sizes.hashCode() : sizes.toString();
+        return kind + " -S " + sizeList + " -I " + Objects.toString(iterations, "default") + " -w "
+                + Objects.toString(warmUp, "default") + " -W " + window + (verify ? " -v" : "");
+    }
+
+    long iterationsAt(long size) {
+        if (iterations != null) {
+            return iterations;
+        }
+        long bytes = verify ? 64 << 20 : 512 << 20;
+        return Math.clamp(Long.highestOneBit(bytes / Math.max(size, 1)), 2, verify ? 10_000 : 100_000);
+    }
+
+    /** Returns how many buffers a window is spread over. To be checked, each message in flight needs its own. */
+    int buffersAt(long size) {
+        return verify && kind.isStream() ? Math.clamp(CHECKED_WINDOW_BYTES / Math.max(size, 1), 1, window) : 1;
+    }
+}

@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The fabtests command line. */
+@NullMarked
+module io.jfabric.fabtests {
+    requires static org.jspecify;
+    requires info.picocli;
+    requires io.jfabric.api;
+    requires io.jfabric.os;
+    requires java.management;
+
+    opens io.jfabric.fabtests to
+            info.picocli;
+}
