@@ -23,6 +23,7 @@
     <module>util-bufpool</module>
     <module>hmem</module>
     <module>prov-util</module>
+    <module>conformance</module>
     <module>prov-shm</module>
     <module>fabtests</module>
   </modules>
@@ -64,6 +65,11 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>prov-shm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>conformance</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -17,5 +17,10 @@
       <groupId>io.jfabric</groupId>
       <artifactId>prov-util</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>conformance</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,52 @@
+package io.jfabric.conformance.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Hints;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The program of a {@link Child}. It runs what its parent sends, and ends when its standard input does. */
+final class ChildMain {
+    private static final int SPINS = 20_000;
+    private static final long NAP_NANOS = 100_000;
+
+    private final Testbed testbed = new Testbed();
+    private @Nullable Node node;
+
+    private ChildMain() {}
+
+    public static void main(String[] arguments) {
+        Pipe pipe = new Pipe(System.in, System.out);
+        System.setOut(System.err);
+        new ChildMain().serve(pipe);
+    }
+
+    private void serve(Pipe pipe) {
+        while (true) {
+            for (int idle = 0; !pipe.isReady(); idle = testbed.drive() ? 0 : idle + 1) {
+                if (idle > SPINS) {
+                    LockSupport.parkNanos(NAP_NANOS);
+                }
+            }
+            Object request = pipe.take();
+            if (request == null) {
+                return;
+            }
+            pipe.send(answer(request));
+        }
+    }
+
+    private Object answer(Object request) {
+        try {
+            if (request instanceof Hints hints) {
+                testbed.close();
+                node = testbed.open(hints);
+                return node.address();
+            }
+            return ((Partner.Task<?>) request).call(requireNonNull(node));
+        } catch (Throwable thrown) {
+            return thrown;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.jfabric.fabtests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Holds the code to the dependencies in docs/architecture.md. */
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("io.jfabric");
+
+    @Test
+    void modulesUseOnlyThoseBelowThem() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .ensureAllClassesAreContainedInArchitecture()
+                .layer("api")
+                .definedBy("io.jfabric", "io.jfabric.spi")
+                .layer("os")
+                .definedBy("io.jfabric.os..")
+                .layer("bufpool")
+                .definedBy("io.jfabric.bufpool..")
+                .layer("hmem")
+                .definedBy("io.jfabric.hmem..")
+                .layer("util")
+                .definedBy("io.jfabric.provider..")
+                .layer("shm")
+                .definedBy("io.jfabric.shm..")
+                .layer("fabtests")
+                .definedBy("io.jfabric.fabtests..")
+                .optionalLayer("conformance")
+                .definedBy("io.jfabric.conformance..")
+                .whereLayer("conformance")
+                .mayOnlyAccessLayers("api")
+                .whereLayer("api")
+                .mayNotAccessAnyLayer()
+                .whereLayer("os")
+                .mayNotAccessAnyLayer()
+                .whereLayer("bufpool")
+                .mayOnlyAccessLayers("os")
+                .whereLayer("hmem")
+                .mayOnlyAccessLayers("api", "os")
+                .whereLayer("util")
+                .mayOnlyAccessLayers("api", "os", "bufpool", "hmem")
+                .whereLayer("shm")
+                .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util")
+                .whereLayer("fabtests")
+                .mayOnlyAccessLayers("api", "os")
+                .check(CLASSES);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"provider", "shm", "fabtests"})
+    void aModulesPackagesHaveNoCycle(String module) {
+        slices().matching("io.jfabric." + module + ".(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyUtilOsMakesRestrictedCalls() {
+        Set<String> restricted = Set.of(
+                "reinterpret", "downcallHandle", "upcallStub", "libraryLookup", "withTargetLayout", "loadLibrary");
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.jfabric.os..")
+                .should()
+                .accessTargetWhere(DescribedPredicate.<JavaAccess<?>>describe(
+                        "restricted",
+                        access -> restricted.contains(access.getName())
+                                && access.getTargetOwner().getPackageName().startsWith("java.lang")))
+                .check(CLASSES);
+    }
+
+    @Test
+    void nothingUsesTheJdksInternalsOrThreadLocals() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("sun..", "jdk.internal..")
+                .orShould()
+                .dependOnClassesThat()
+                .areAssignableTo(ThreadLocal.class)
+                .check(CLASSES);
+    }
+}

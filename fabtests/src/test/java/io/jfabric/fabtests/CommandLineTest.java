@@ -1,0 +1,95 @@
+package io.jfabric.fabtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommandLineTest {
+    private static int freePort() throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return probe.getLocalPort();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "rdm_pingpong --memory heap",
+                "fi_rdm_tagged_pingpong --memory shared --threading safe",
+                "rdm_bw -j 0",
+                "rdm_tagged_bw --memory SHARED -W 7"
+            })
+    void aCheckedPairPrintsALinePerSize(String test) throws Exception {
+        List<String> lines = Run.fabtests(test + " -p shm -S l:0,41,16385,1M -I 50 -w 5 -v --pair")
+                .success();
+        assertThat(lines.getFirst())
+                .startsWith("bytes   iters   total       time     MB/sec    usec/xfer   Mxfers/sec");
+        assertThat(lines.stream()
+                        .skip(1)
+                        .map(line -> line.substring(0, 16).strip().replaceAll(" +", " ")))
+                .containsExactly("0 50", "41 50", "16385 50", "1m 50");
+    }
+
+    @Test
+    void aClientMayStartBeforeItsServer() throws Exception {
+        String line = "rdm_bw -S 8 -I 10 -w 0 -b=" + freePort();
+        Process client = Run.command(line + " 127.0.0.1").start();
+        assertThat(Run.fabtests(line).success()).hasSize(2);
+        assertThat(Run.of(client).success()).hasSize(2);
+    }
+
+    @Test
+    void sidesWithOtherOptionsBothSaySo() throws Exception {
+        String line = "rdm_bw -b=" + freePort();
+        Process client = Run.command(line + " -S 16 127.0.0.1").start();
+        assertThat(Run.fabtests(line + " -S 8").failure(1)).contains("same options");
+        assertThat(Run.of(client).failure(1)).contains("same options");
+    }
+
+    @Test
+    void theDeathOfOneSideEndsTheOther() throws Exception {
+        Process first =
+                Run.command("rdm_pingpong -S l:8,64M -I 20000 -w 0 --pair").start();
+        assertThat(first.inputReader().readLine()).startsWith("bytes");
+        first.children().forEach(ProcessHandle::destroyForcibly);
+        assertThat(Run.of(first).failure(1)).containsAnyOf("died", "has gone", "has closed");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "''|Missing",
+                "nonsense|nonsense",
+                "rdm_bw -S 4x|4x",
+                "rdm_bw -I 0|-I",
+                "rdm_bw --pair localhost|HOST",
+                "info -c FI_MAGIC|FI_MAGIC"
+            })
+    void aWrongCommandLineExitsWithTwo(String line, String named) throws Exception {
+        Run run = Run.fabtests(line);
+        assertThat(run.failure(2)).contains(named);
+        assertThat(run.out()).isEmpty();
+    }
+
+    @Test
+    void infoListsMatchesOrTheReasonsForNone() throws Exception {
+        assertThat(Run.fabtests("info -p shm -c fi_tagged|MSG").success())
+                .startsWith("provider: shm", "    fabric: shm", "    domain: shm");
+        assertThat(Run.fabtests("info -p shm -c FI_REMOTE_COMM").failure(1)).contains("shm: lacks REMOTE_COMM");
+    }
+
+    @Test
+    void theEnvironmentCanExcludeAProvider() throws Exception {
+        ProcessBuilder builder = Run.command("info -p shm");
+        builder.environment().put("FI_PROVIDER", "^shm");
+        assertThat(Run.of(builder.start()).failure(1)).contains("FI_PROVIDER=^shm");
+    }
+}

@@ -1,0 +1,57 @@
+package io.jfabric.fabtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** A finished process. */
+record Run(int status, List<String> out, List<String> err) {
+    static ProcessBuilder java(String... arguments) {
+        ProcessBuilder builder = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "--class-path",
+                System.getProperty("java.class.path"));
+        builder.command().addAll(List.of(arguments));
+        builder.environment().remove("JAVA_TOOL_OPTIONS");
+        return builder;
+    }
+
+    static ProcessBuilder command(String line) {
+        return java((Fabtests.class.getName() + " " + line).strip().split(" +"));
+    }
+
+    static Run fabtests(String line) throws Exception {
+        return of(command(line).start());
+    }
+
+    static Run of(Process process) throws Exception {
+        try {
+            assertThat(process.waitFor(Duration.ofSeconds(100)))
+                    .as("the process ends")
+                    .isTrue();
+            return new Run(
+                    process.exitValue(),
+                    process.inputReader().readAllLines(),
+                    process.errorReader().readAllLines());
+        } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+    }
+
+    List<String> success() {
+        assertThat(err).isEmpty();
+        assertThat(status).isZero();
+        return out;
+    }
+
+    /** Returns the complaint of a failure, which has one or two lines and no stack trace. */
+    String failure(int expectedStatus) {
+        assertThat(status).as("%s", err).isEqualTo(expectedStatus);
+        assertThat(err).hasSizeBetween(1, 2);
+        return String.join("\n", err);
+    }
+}
