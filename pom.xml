@@ -21,11 +21,13 @@
     <module>fabric-api</module>
     <module>util-os</module>
     <module>util-bufpool</module>
+    <module>test-support</module>
     <module>hmem</module>
     <module>prov-util</module>
     <module>conformance</module>
     <module>prov-shm</module>
     <module>fabtests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -70,6 +72,16 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>conformance</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna-jpms</artifactId>
+        <version>5.19.1</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>test-support</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -139,6 +151,20 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>copy-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <stripVersion>true</stripVersion>
+                <overWriteIfNewer>true</overWriteIfNewer>
+                <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -220,7 +246,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
-                  <include>benchmarks/yardstick/*.java</include>
+                  <include>yardstick/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

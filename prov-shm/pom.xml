@@ -22,5 +22,10 @@
       <artifactId>conformance</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -41,10 +41,11 @@ public interface Domain extends AutoCloseable {
     /**
      * Allocates the memory that this provider moves fastest, zeroed and aligned to a page. Each call takes resources
      * of the system, so allocate a few large regions and not many small ones.
+     * @param hints tried in order; if none can be met, the region is ordinary memory. See {@link MemoryRegion#appliedHint()}
      *
      * @throws FabricException if the system has no room
      */
-    MemoryRegion allocate(long byteSize);
+    MemoryRegion allocate(long byteSize, AllocationHint... hints);
 
     /** Registers memory that the caller goes on owning ({@code fi_mr_reg}). Local buffers never need this. */
     MemoryRegion register(Memory memory);

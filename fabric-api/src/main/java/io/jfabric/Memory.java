@@ -1,7 +1,11 @@
 package io.jfabric;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Bytes that operations can send from or receive into. Wrap a buffer once and reuse the wrapper: operations take an
@@ -16,17 +20,36 @@ public sealed class Memory permits MemoryRegion {
     /** No bytes at all, for operations of length zero. */
     public static final Memory NONE = new Memory(MemorySegment.NULL);
 
-    private final MemorySegment segment;
+    private final @Nullable MemorySegment segment;
+    private final MemorySegment.Scope scope;
     private final long byteSize;
     private final boolean readOnly;
+    private final @Nullable DeviceId deviceId;
+    private final long devicePointer;
 
     /** Set once a region has been closed. It stands here so that {@link #isAlive} need not be a virtual call. */
     volatile boolean closed;
 
-    Memory(MemorySegment segment) {
+    private Memory(MemorySegment segment) {
+        this(segment, segment.scope(), segment.byteSize(), null, 0);
+    }
+
+    Memory(Memory same) {
+        this(same.segment, same.scope, same.byteSize, same.deviceId, same.devicePointer);
+    }
+
+    private Memory(
+            @Nullable MemorySegment segment,
+            MemorySegment.Scope scope,
+            long byteSize,
+            @Nullable DeviceId deviceId,
+            long devicePointer) {
         this.segment = segment;
-        this.byteSize = segment.byteSize();
-        this.readOnly = segment.isReadOnly();
+        this.scope = scope;
+        this.byteSize = byteSize;
+        this.readOnly = segment != null && segment.isReadOnly();
+        this.deviceId = deviceId;
+        this.devicePointer = devicePointer;
     }
 
     /** Wraps a segment of any kind. A confined one ties its operations, and their progress, to its thread. */
@@ -74,6 +97,22 @@ public sealed class Memory permits MemoryRegion {
         return wrap(MemorySegment.ofArray(array));
     }
 
+    /**
+     * Wraps device memory that the caller owns, which needs {@link Capability#HMEM}. The pointer is checked with the
+     * driver on each use, but nothing keeps it allocated: free it only when its operations have ended.
+     */
+    public static Memory device(DeviceId device, long pointer, long byteSize) {
+        return device(device, pointer, byteSize, Arena.global().scope());
+    }
+
+    /** Wraps device memory that counts as closed once a scope is. */
+    public static Memory device(DeviceId device, long pointer, long byteSize, MemorySegment.Scope scope) {
+        if (byteSize < 0) {
+            throw new IllegalArgumentException("the size is negative: " + byteSize);
+        }
+        return new Memory(null, requireNonNull(scope), byteSize, requireNonNull(device), pointer);
+    }
+
     /** Returns the length in bytes. */
     public final long byteSize() {
         return byteSize;
@@ -86,16 +125,43 @@ public sealed class Memory permits MemoryRegion {
 
     /** Tells whether the memory can still be used: neither it, if it is a region, nor its arena has been closed. */
     public final boolean isAlive() {
-        return !closed && segment.scope().isAlive();
+        return !closed && scope.isAlive();
     }
 
-    /** Returns the bytes, for reading and writing them. */
+    /** Tells whether the bytes are on a device, where the host cannot reach them. */
+    public final boolean isDevice() {
+        return segment == null;
+    }
+
+    /** Tells whether the bytes are in the host's memory and off the Java heap. */
+    public final boolean isNative() {
+        return segment != null && segment.isNative();
+    }
+
+    /** Returns the device that has the bytes, or {@code null} if the host has. */
+    public final @Nullable DeviceId deviceId() {
+        return deviceId;
+    }
+
+    /** Returns the device's pointer to the first byte, or 0 for host memory. */
+    public final long devicePointer() {
+        return devicePointer;
+    }
+
+    /**
+     * Returns the bytes, for reading and writing them.
+     *
+     * @throws UnsupportedOperationException if they are on a device
+     */
     public final MemorySegment segment() {
+        if (segment == null) {
+            throw new UnsupportedOperationException("device memory is not a segment; copy it with Hmem.copy");
+        }
         return segment;
     }
 
     @Override
     public String toString() {
-        return "Memory[" + byteSize + " bytes, " + (segment.isNative() ? "native" : "heap") + "]";
+        return "Memory[" + byteSize + " bytes, " + (isDevice() ? deviceId : isNative() ? "native" : "heap") + "]";
     }
 }

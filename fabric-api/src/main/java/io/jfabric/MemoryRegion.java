@@ -1,5 +1,6 @@
 package io.jfabric;
 
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -11,7 +12,12 @@ public abstract non-sealed class MemoryRegion extends Memory implements AutoClos
 
     /** Makes a region over the same bytes as {@code memory}. This is for providers. */
     protected MemoryRegion(Memory memory) {
-        super(memory.segment());
+        super(memory);
+    }
+
+    /** Returns the hint that decided where this region is, or nothing if it is ordinary memory. */
+    public Optional<AllocationHint> appliedHint() {
+        return Optional.empty();
     }
 
     /**

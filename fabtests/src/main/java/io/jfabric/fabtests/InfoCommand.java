@@ -8,6 +8,7 @@ import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Mode;
+import io.jfabric.hmem.Hmem;
 import io.jfabric.spi.Setting;
 import java.io.PrintWriter;
 import java.util.Arrays;
@@ -53,11 +54,16 @@ final class InfoCommand implements Runnable {
             description = "List the settings.")
     boolean settings;
 
+    @Option(names = "--hmem", description = "List the memory interfaces, and why each is not live.")
+    boolean interfaces;
+
     @Override
     public void run() {
         PrintWriter out = requireNonNull(spec).commandLine().getOut();
         if (list) {
             Fabric.providers().forEach(name -> out.println(name + ":"));
+        } else if (interfaces) {
+            Hmem.interfaces().forEach(out::println);
         } else if (settings) {
             Fabric.settings().forEach(setting -> print(out, setting));
         } else {

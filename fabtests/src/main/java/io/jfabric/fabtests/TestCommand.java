@@ -2,6 +2,7 @@ package io.jfabric.fabtests;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.DeviceId;
 import io.jfabric.Fabric;
 import io.jfabric.FabricException;
 import io.jfabric.Info;
@@ -14,6 +15,7 @@ import io.jfabric.fabtests.measure.ResultTable;
 import io.jfabric.fabtests.measure.Session;
 import io.jfabric.fabtests.measure.Sweep;
 import io.jfabric.fabtests.measure.Workload;
+import io.jfabric.hmem.Hmem;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
 import io.jfabric.spi.Setting;
@@ -70,6 +72,13 @@ final class TestCommand implements Runnable {
             description = "native (the default), heap, or shared: from Domain.allocate.")
     MemoryKind memory = MemoryKind.NATIVE;
 
+    @Option(names = "-D", paramLabel = "INTERFACE", description = "Use device memory: cuda or ze.")
+    @Nullable
+    String deviceInterface;
+
+    @Option(names = "-i", paramLabel = "N", description = "The device's number (default: 0).")
+    int deviceIndex;
+
     @Option(names = "--threading", paramLabel = "LEVEL", description = "domain (the default) or safe.")
     Threading threading = Threading.DOMAIN;
 
@@ -97,6 +106,9 @@ final class TestCommand implements Runnable {
             throw new ParameterException(line, e.getMessage(), e);
         }
         Info info = Fabric.require(plan.refine(provider.hints().threading(threading)));
+        if (plan.device() != null) {
+            Hmem.allocate(plan.device(), 1).close(); // fails now, not after waiting for the other side
+        }
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
             try (Session session = new Session(info, plan, channel)) {
@@ -117,7 +129,11 @@ final class TestCommand implements Runnable {
         checkRange("-W", window, 1, MAX_WINDOW);
         checkRange("--pin-core", core, 0, Integer.MAX_VALUE - 1);
         Long injectLimit = injectSize == null ? null : Setting.parseSize(injectSize);
-        return new Plan(kind, Sizes.parse(sizes), iterations, warmUp, window, verify, injectLimit, memory);
+        if (deviceInterface != null && memory != MemoryKind.NATIVE) {
+            throw new IllegalArgumentException("-D and --memory both say where the buffers are; give one");
+        }
+        DeviceId device = deviceInterface == null ? null : new DeviceId(deviceInterface, deviceIndex);
+        return new Plan(kind, Sizes.parse(sizes), iterations, warmUp, window, verify, injectLimit, memory, device);
     }
 
     private static void checkRange(String option, @Nullable Number value, long min, long max) {

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/standin/") && !location.contains("/benchmarks/"))
             .importPackages("io.jfabric");
 
     @Test
@@ -56,7 +57,7 @@ class ArchitectureTest {
                 .whereLayer("shm")
                 .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util")
                 .whereLayer("fabtests")
-                .mayOnlyAccessLayers("api", "os")
+                .mayOnlyAccessLayers("api", "os", "hmem")
                 .check(CLASSES);
     }
 

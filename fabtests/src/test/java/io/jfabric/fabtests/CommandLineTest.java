@@ -2,6 +2,7 @@ package io.jfabric.fabtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.standin.Gpu;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandLineTest {
@@ -91,5 +93,22 @@ class CommandLineTest {
         ProcessBuilder builder = Run.command("info -p shm");
         builder.environment().put("FI_PROVIDER", "^shm");
         assertThat(Run.of(builder.start()).failure(1)).contains("FI_PROVIDER=^shm");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void deviceMemoryPassesItsChecks(Gpu gpu) throws Exception {
+        ProcessBuilder builder =
+                Run.command("rdm_tagged_pingpong -p shm -S l:0,8,4k,1M -I 20 -w 2 -v --pair -D " + gpu.install());
+        builder.command().add(1, "-Djna.library.path=" + Gpu.DIRECTORY);
+        assertThat(Run.of(builder.start()).success()).hasSize(5);
+    }
+
+    @Test
+    void withNoDriverHmemIsOfferedAndItsUseSaysWhyNot() throws Exception {
+        assertThat(Run.fabtests("info -p shm -c FI_HMEM").success()).contains("provider: shm");
+        ProcessBuilder builder = Run.command("rdm_tagged_pingpong -p shm -D cuda -v --pair");
+        builder.environment().put("CUDA_VISIBLE_DEVICES", "");
+        assertThat(Run.of(builder.start()).failure(1)).hasLineCount(1).contains("cuda is not available");
     }
 }

@@ -9,6 +9,7 @@ import io.jfabric.Transfer;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * boundaries and move the position. A cursor is reusable, allocates only when its list grows, and is not thread-safe.
  *
  * <p>A copy of more bytes than remain throws {@link IndexOutOfBoundsException} and copies nothing. A copy that meets
- * closed memory throws {@link IllegalStateException}, and leaves the position at the start of the piece that failed.
+ * closed memory, or that a device refuses, throws {@link IllegalStateException} and leaves the position undefined.
+ *
+ * <p>Each buffer may be on the host or on any device. A copy returns when the device has finished it.
  */
 public final class IoCursor {
     private static final Memory[] NO_MEMORIES = {};
@@ -32,36 +35,56 @@ public final class IoCursor {
     private long byteSize;
 
     private long position;
+
+    // The buffer in which the position was last looked up, and the position at which that buffer starts.
     private int index;
-    private long within;
+    private long indexStart;
 
     /** Makes a cursor over no buffers. */
     public IoCursor() {}
 
     /** Copies one range, which the caller has just seen to be alive, into host memory. */
     public static void read(Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
-        copy(source.segment(), sourceOffset, target, targetOffset, count);
+        if (source.isDevice()) {
+            DeviceCopier.toHost(source, sourceOffset, target, targetOffset, count);
+        } else {
+            copy(source.segment(), sourceOffset, target, targetOffset, count);
+        }
     }
 
-    private static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
-        copy(source, sourceOffset, open(target), targetOffset, count);
+    /** Copies host memory into one range, which the caller has just seen to be alive. */
+    public static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
+        if (target.isDevice()) {
+            DeviceCopier.toDevice(source, sourceOffset, target, targetOffset, count);
+        } else {
+            copy(source, sourceOffset, target.segment(), targetOffset, count);
+        }
+    }
+
+    static void copy(Memory source, long from, Memory target, long to, long count) {
+        if (!target.isDevice()) {
+            read(open(source), from, open(target).segment(), to, count);
+        } else if (source.isDevice()) {
+            DeviceCopier.between(source, from, target, to, count);
+        } else {
+            write(open(source).segment(), from, target, to, count);
+        }
     }
 
     private static void copy(MemorySegment source, long from, MemorySegment target, long to, long count) {
         if (count == Long.BYTES) { // one number is the commonest message, and a call would cost more than its copy
             target.set(JAVA_LONG_UNALIGNED, to, source.get(JAVA_LONG_UNALIGNED, from));
         } else {
-            // The form with layouts goes straight to the JVM's copy routine, and compiles to less code than the plain
-            // one.
+            // The form with layouts compiles to less code than the plain one.
             MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, count);
         }
     }
 
-    private static MemorySegment open(Memory memory) {
+    private static Memory open(Memory memory) {
         if (!memory.isAlive()) {
             throw new IllegalStateException("the memory has been closed");
         }
-        return memory.segment();
+        return memory;
     }
 
     /** Empties the list, and lets go of its memory. */
@@ -74,7 +97,7 @@ public final class IoCursor {
         byteSize = 0;
         position = 0;
         index = 0;
-        within = 0;
+        indexStart = 0;
         return this;
     }
 
@@ -142,12 +165,25 @@ public final class IoCursor {
 
     /** Tells whether none of the buffers has been closed. */
     public boolean isAlive() {
+        return count(Memory::isAlive) == bufferCount;
+    }
+
+    /** Tells whether all of the buffers are native host memory. */
+    public boolean isNative() {
+        return count(Memory::isNative) == bufferCount;
+    }
+
+    /** Returns how many of the buffers are on a device. */
+    public int deviceBufferCount() {
+        return count(Memory::isDevice);
+    }
+
+    private int count(Predicate<Memory> test) {
+        int count = 0;
         for (int i = 0; i < bufferCount; i++) {
-            if (!memory(i).isAlive()) {
-                return false;
-            }
+            count += test.test(memory(i)) ? 1 : 0;
         }
-        return true;
+        return count;
     }
 
     /** Returns the number of bytes before the position. */
@@ -162,50 +198,93 @@ public final class IoCursor {
 
     /** Moves to a position from 0 to {@link #byteSize()}. */
     public IoCursor seek(long target) {
-        Objects.checkFromToIndex(0, target, byteSize);
-        position = target;
-        index = 0;
-        within = target;
-        while (index < bufferCount && within >= byteCount(index)) {
-            within -= byteCount(index++);
+        if (target < 0 || target > byteSize) {
+            throw new IndexOutOfBoundsException("position " + target + " is outside " + byteSize + " bytes");
         }
+        position = target;
         return this;
+    }
+
+    private int currentBuffer() {
+        if (position < indexStart) {
+            index = 0;
+            indexStart = 0;
+        }
+        while (position - indexStart >= byteCount(index)) {
+            indexStart += byteCount(index);
+            index++;
+        }
+        return index;
+    }
+
+    /** Returns the first memory if the next bytes all lie in it, as they mostly do. */
+    private @Nullable Memory soleMemory(long count) {
+        return count > 0 && count <= firstLength - position ? firstMemory : null;
+    }
+
+    /** Moves past such bytes, and returns their offset in that memory. */
+    private long takeSole(long count) {
+        long offset = firstOffset + position;
+        position += count;
+        return offset;
     }
 
     /** Returns the memory at the position, which must not be the end. */
     public Memory currentMemory() {
-        return memory(index);
+        return memory(currentBuffer());
     }
 
     /** Returns the position as an offset in {@link #currentMemory()}. */
     public long currentOffset() {
-        return byteOffset(index) + within;
+        return byteOffset(currentBuffer()) + position - indexStart;
     }
 
     /** Returns the number of bytes from the position to the end of its buffer. */
     public long currentRun() {
-        return byteCount(index) - within;
+        return byteCount(currentBuffer()) + indexStart - position;
     }
 
     /** Copies the next bytes out to host memory. */
     public void read(MemorySegment target, long targetOffset, long count) {
+        Memory sole = soleMemory(count);
+        if (sole != null) {
+            read(open(sole), takeSole(count), target, targetOffset, count);
+            return;
+        }
         checkRemaining(count);
         for (long done = 0; done < count; ) {
             long run = Math.min(count - done, currentRun());
-            copy(open(currentMemory()), currentOffset(), target, targetOffset + done, run);
-            advance(run);
+            read(open(currentMemory()), currentOffset(), target, targetOffset + done, run);
+            position += run;
             done += run;
         }
     }
 
     /** Fills the next bytes from host memory. */
     public void write(MemorySegment source, long sourceOffset, long count) {
+        Memory sole = soleMemory(count);
+        if (sole != null) {
+            write(source, sourceOffset, open(sole), takeSole(count), count);
+            return;
+        }
         checkRemaining(count);
 
         for (long done = 0; done < count; ) {
             long run = Math.min(count - done, currentRun());
-            write(source, sourceOffset + done, currentMemory(), currentOffset(), run);
-            advance(run);
+            write(source, sourceOffset + done, open(currentMemory()), currentOffset(), run);
+            position += run;
+            done += run;
+        }
+    }
+
+    /** Fills the next bytes from memory of any kind. */
+    public void write(Memory source, long sourceOffset, long count) {
+        Objects.checkFromIndexSize(sourceOffset, count, source.byteSize());
+        checkRemaining(count);
+        for (long done = 0; done < count; ) {
+            long run = Math.min(count - done, currentRun());
+            copy(source, sourceOffset + done, currentMemory(), currentOffset(), run);
+            position += run;
             done += run;
         }
     }
@@ -213,7 +292,7 @@ public final class IoCursor {
     /** Copies host memory to the start of the buffers, as much as fits. The position is undefined afterwards. */
     public void fill(MemorySegment source, long sourceOffset, long count) {
         if (firstMemory != null && count <= firstLength) {
-            write(source, sourceOffset, firstMemory, firstOffset, count);
+            write(source, sourceOffset, open(firstMemory), firstOffset, count);
         } else {
             seek(0).write(source, sourceOffset, Math.min(count, byteSize));
         }
@@ -221,23 +300,19 @@ public final class IoCursor {
 
     /** Copies the next bytes into the next bytes of another cursor, and moves both. */
     public void copyTo(IoCursor target, long count) {
+        Memory from = soleMemory(count);
+        Memory to = target.soleMemory(count);
+        if (from != null && to != null) {
+            copy(from, takeSole(count), to, target.takeSole(count), count);
+            return;
+        }
         checkRemaining(count);
         target.checkRemaining(count);
         for (long done = 0; done < count; ) {
-            long run = Math.min(count - done, Math.min(currentRun(), target.currentRun()));
-            write(open(currentMemory()), currentOffset(), target.currentMemory(), target.currentOffset(), run);
-            advance(run);
-            target.advance(run);
+            long run = Math.min(count - done, currentRun());
+            target.write(currentMemory(), currentOffset(), run);
+            position += run;
             done += run;
-        }
-    }
-
-    private void advance(long run) {
-        position += run;
-        within += run;
-        if (within == byteCount(index)) {
-            index++;
-            within = 0;
         }
     }
 

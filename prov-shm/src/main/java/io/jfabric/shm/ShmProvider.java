@@ -36,6 +36,7 @@ public final class ShmProvider implements Provider {
                     Capability.SEND,
                     Capability.RECV,
                     Capability.DIRECTED_RECV,
+                    Capability.HMEM,
                     Capability.SOURCE,
                     Capability.LOCAL_COMM))
             .ordering(EnumSet.of(Ordering.SEND_AFTER_SEND))

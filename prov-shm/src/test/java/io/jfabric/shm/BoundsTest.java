@@ -47,6 +47,7 @@ class BoundsTest {
             message.segment().set(JAVA_LONG, 0, sent.get());
             return sender.endpoint().tryInject(peer, message, 0, message.byteSize()) && sent.incrementAndGet() > 0;
         };
+        testbed.driveUntil("half of the cap", () -> injectOne.getAsBoolean() && sent.get() > 4096);
         do {
             while (injectOne.getAsBoolean()) {}
             receiver.run(node -> node.testbed().settle());

@@ -38,6 +38,18 @@ public final class Descriptor implements AutoCloseable {
         }
     }
 
+    /** Copies a descriptor of another process, which needs the right to trace that process. */
+    public static Descriptor copyFrom(int pid, int number) {
+        try (Descriptor process = new Descriptor(Syscall.PIDFD_OPEN.require(pid, 0))) {
+            return new Descriptor(Syscall.PIDFD_GETFD.check(process.call(Syscall.PIDFD_GETFD, number, 0)));
+        }
+    }
+
+    /** Returns the number, for a library that needs it. The caller must keep this open for as long as that does. */
+    public synchronized int number() {
+        return number;
+    }
+
     /** Makes a call whose first argument is this descriptor. Once it is closed, the call fails with {@code EBADF}. */
     synchronized long call(Syscall syscall, long... rest) {
         long[] arguments = new long[1 + rest.length];

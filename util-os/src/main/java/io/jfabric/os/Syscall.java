@@ -36,6 +36,8 @@ enum Syscall {
     MMAP(9, 222),
     MUNMAP(11, 215),
     OPENAT(257, 56),
+    PIDFD_GETFD(438, 438),
+    PIDFD_OPEN(434, 434),
     PROCESS_VM_READV(310, 270),
     READ(0, 63),
     RECVMSG(47, 212),

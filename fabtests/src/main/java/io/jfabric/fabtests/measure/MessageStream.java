@@ -32,7 +32,7 @@ final class MessageStream implements Workload {
         session.postReceive(0, 1);
         for (int i = 0; i < count; i++) {
             if (plan.verify()) {
-                BytePattern.fill(session.outgoing.segment(), i * stride, size, transfer++);
+                session.outgoing.fill(i * stride, size, transfer++);
             }
             session.send(i * stride, size);
         }
@@ -47,7 +47,7 @@ final class MessageStream implements Workload {
         }
         session.awaitReceives();
         for (int i = 0; i < count && plan.verify(); i++) {
-            BytePattern.check(session.incoming.segment(), i * stride, size, transfer++);
+            session.incoming.check(i * stride, size, transfer++);
         }
         session.send(0, 1);
         session.awaitSends();

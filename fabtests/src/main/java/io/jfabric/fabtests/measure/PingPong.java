@@ -36,7 +36,7 @@ final class PingPong implements Workload {
     private void send(long size) {
         session.awaitSends();
         if (verify) {
-            BytePattern.fill(session.outgoing.segment(), 0, size, transfer++);
+            session.outgoing.fill(0, size, transfer++);
         }
         session.send(0, size);
     }
@@ -44,7 +44,7 @@ final class PingPong implements Workload {
     private void receive(long size) {
         session.awaitReceives();
         if (verify) {
-            BytePattern.check(session.incoming.segment(), 0, size, transfer++);
+            session.incoming.check(0, size, transfer++);
         }
     }
 }

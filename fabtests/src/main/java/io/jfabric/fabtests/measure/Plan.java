@@ -1,6 +1,7 @@
 package io.jfabric.fabtests.measure;
 
 import io.jfabric.Capability;
+import io.jfabric.DeviceId;
 import io.jfabric.Hints;
 import io.jfabric.Limit;
 import io.jfabric.Ordering;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param verify whether every byte is checked
  * @param injectSize the longest message to inject
  * @param memory where the buffers are
+ * @param device the device that has the buffers instead, if any
  */
 public record Plan(
         Workload.Kind kind,
@@ -29,13 +31,15 @@ public record Plan(
         int window,
         boolean verify,
         @Nullable Long injectSize,
-        MemoryKind memory) {
+        MemoryKind memory,
+        @Nullable DeviceId device) {
     /** The most memory that a checked stream takes for its window. */
     private static final long CHECKED_WINDOW_BYTES = 64 << 20;
 
     /** Adds what the test needs of a provider. */
     public Hints refine(Hints hints) {
-        return hints.need(Capability.MSG, Capability.TAGGED, Capability.DIRECTED_RECV)
+        return (device == null ? hints : hints.need(Capability.HMEM))
+                .need(Capability.MSG, Capability.TAGGED, Capability.DIRECTED_RECV)
                 .order(Ordering.SEND_AFTER_SEND)
                 .atLeast(Limit.INJECT_SIZE, injectSize == null ? 0 : injectSize)
                 .atLeast(Limit.MESSAGE_SIZE, Collections.max(sizes));

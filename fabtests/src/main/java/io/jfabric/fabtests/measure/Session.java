@@ -22,8 +22,8 @@ public final class Session implements AutoCloseable, CompletionHandler {
     private static final long TAG = 1;
     private static final int BATCH = 64;
 
-    final Memory outgoing;
-    final Memory incoming;
+    final Buffer outgoing;
+    final Buffer incoming;
 
     private final Arena arena = Arena.ofConfined();
     private final Domain domain;
@@ -51,9 +51,8 @@ public final class Session implements AutoCloseable, CompletionHandler {
                     .mapToLong(size -> size * plan.buffersAt(size))
                     .reduce(1, Math::max);
             boolean stream = plan.kind().isStream();
-            outgoing = plan.memory().allocate(stream && !channel.isClient() ? 1 : bytes, domain, arena);
-            incoming = plan.memory().allocate(stream && channel.isClient() ? 1 : bytes, domain, arena);
-            outgoing.segment().fill((byte) 1); // untouched pages would all be the kernel's one page of zeros
+            outgoing = new Buffer(plan, stream && !channel.isClient() ? 1 : bytes, domain, arena);
+            incoming = new Buffer(plan, stream && channel.isClient() ? 1 : bytes, domain, arena);
             AddressVector peers = domain.openAddressVector();
             completions = domain.openCompletionQueue(2 * plan.window());
             endpoint = domain.endpoint().bind(peers).bind(completions).enable();
@@ -78,15 +77,15 @@ public final class Session implements AutoCloseable, CompletionHandler {
     void send(long offset, long size) {
         if (size <= injectSize) {
             while (!(tagged
-                    ? endpoint.tryInjectTagged(peer, TAG, outgoing, offset, size)
-                    : endpoint.tryInject(peer, outgoing, offset, size))) {
+                    ? endpoint.tryInjectTagged(peer, TAG, outgoing.memory, offset, size)
+                    : endpoint.tryInject(peer, outgoing.memory, offset, size))) {
                 poll();
             }
             return;
         }
         while (!(tagged
-                ? endpoint.trySendTagged(peer, TAG, outgoing, offset, size, size)
-                : endpoint.trySend(peer, outgoing, offset, size, size))) {
+                ? endpoint.trySendTagged(peer, TAG, outgoing.memory, offset, size, size)
+                : endpoint.trySend(peer, outgoing.memory, offset, size, size))) {
             poll();
         }
         pendingSends++;
@@ -94,8 +93,8 @@ public final class Session implements AutoCloseable, CompletionHandler {
 
     void postReceive(long offset, long size) {
         while (!(tagged
-                ? endpoint.tryReceiveTagged(TAG, incoming, offset, size, size)
-                : endpoint.tryReceive(incoming, offset, size, size))) {
+                ? endpoint.tryReceiveTagged(TAG, incoming.memory, offset, size, size)
+                : endpoint.tryReceive(incoming.memory, offset, size, size))) {
             poll();
         }
         pendingReceives++;
@@ -135,6 +134,8 @@ public final class Session implements AutoCloseable, CompletionHandler {
     @Override
     public void close() {
         domain.close();
+        outgoing.close();
+        incoming.close();
         arena.close();
     }
 }

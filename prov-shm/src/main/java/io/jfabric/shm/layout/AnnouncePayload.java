@@ -2,8 +2,10 @@ package io.jfabric.shm.layout;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.Window;
 import io.jfabric.shm.ring.ProtocolViolation;
+import java.lang.foreign.MemorySegment;
 
 /**
  * What a sender says of a message whose bytes it keeps.
@@ -11,6 +13,7 @@ import io.jfabric.shm.ring.ProtocolViolation;
  * <pre>
  *  0 size   8 send id   12 epoch
  * 16 for each source:   0 region key, or 0   8 offset in the region, or else address   16 length
+ *    then, if the sources are on a device, the IPC handle of each; the first two words of a source are then unused
  * </pre>
  *
  * <p>The sources are the whole message, or there are none because the receiver could not read one of them. An instance
@@ -35,6 +38,8 @@ public final class AnnouncePayload {
     private int epoch;
     private int sourceCount;
     private long[] sources = new long[SOURCE_WORDS];
+    private boolean onDevice;
+    private MemorySegment handles = MemorySegment.NULL;
 
     /** Makes an empty copy. */
     public AnnouncePayload() {}
@@ -42,6 +47,11 @@ public final class AnnouncePayload {
     /** Returns the length of a payload. */
     public static int length(int sourceCount) {
         return SOURCES + sourceCount * SOURCE_BYTES;
+    }
+
+    /** Returns where a source's handle starts in a payload; that of source {@code sourceCount} is the payload's end. */
+    public static int handleOffset(int sourceCount, int source) {
+        return length(sourceCount) + source * IpcCache.HANDLE_BYTES;
     }
 
     /** Writes the fixed part. */
@@ -64,10 +74,18 @@ public final class AnnouncePayload {
      *
      * @throws ProtocolViolation if it is not well formed
      */
-    public void read(long at, int length) {
-        sourceCount = (length - SOURCES) / SOURCE_BYTES;
-        if (sourceCount > MAX_SOURCES || length != length(sourceCount)) {
+    public void read(long at, int length, boolean withHandles) {
+        onDevice = withHandles;
+        sourceCount = (length - SOURCES) / (SOURCE_BYTES + (onDevice ? IpcCache.HANDLE_BYTES : 0));
+        if (sourceCount < 0
+                || sourceCount > MAX_SOURCES
+                || length != handleOffset(sourceCount, onDevice ? sourceCount : 0)) {
             throw new ProtocolViolation("an announcement has " + length + " bytes");
+        }
+        if (onDevice) {
+            int handleBytes = length - length(sourceCount);
+            handles = handles.byteSize() < handleBytes ? MemorySegment.ofArray(new byte[handleBytes]) : handles;
+            MemorySegment.copy(Window.MEMORY, at + length(sourceCount), handles, 0, handleBytes);
         }
         size = Window.get(at + SIZE);
         sendId = Window.MEMORY.get(JAVA_INT, at + SEND_ID);
@@ -127,5 +145,15 @@ public final class AnnouncePayload {
     /** Returns a source's length. */
     public long byteCount(int source) {
         return sources[source * SOURCE_WORDS + 2];
+    }
+
+    /** Tells whether the sources are on a device. */
+    public boolean isOnDevice() {
+        return onDevice;
+    }
+
+    /** Returns the handles of such sources, one after the other. */
+    public MemorySegment handles() {
+        return handles;
     }
 }

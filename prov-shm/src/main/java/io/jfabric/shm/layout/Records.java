@@ -13,10 +13,10 @@ import io.jfabric.provider.operation.Flags;
  * ABORT     fetch id                                    the sender's buffer failed; the stream ends here
  *
  * DONE      send id                                     the receiver needs no more of the message
- * STREAM    both ids     start      the end, 8 bytes    the receiver asks for these bytes in chunks
+ * STREAM    both ids     start      end, chunk length   the receiver asks for these bytes in chunks
  * </pre>
  *
- * <p>The first four are requests, and the others replies. The kind of a message has two flags above its type.
+ * <p>The first four are requests, and the others replies. The kind of a message has three flags above its type.
  */
 public final class Records {
     public static final int EAGER = 1;
@@ -25,6 +25,18 @@ public final class Records {
     public static final int ABORT = 4;
     public static final int DONE = 5;
     public static final int STREAM = 6;
+
+    /** The flag of an announcement whose sources are on a device. */
+    public static final int ON_DEVICE = 0x80;
+
+    /** The length of a chunk between hosts, which stays in the cache. */
+    public static final int HOST_CHUNK = 16 << 10;
+
+    /** The length of a chunk to or from a device, where each copy has a high fixed cost. */
+    public static final int DEVICE_CHUNK = 128 << 10;
+
+    /** The length of the payload of a {@link #STREAM}. */
+    public static final int STREAM_BYTES = 2 * Long.BYTES;
 
     private static final int TYPE_MASK = 0x1f;
     private static final int TAGGED = 0x20;

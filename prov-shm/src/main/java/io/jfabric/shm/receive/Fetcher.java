@@ -63,7 +63,7 @@ final class Fetcher {
             fetch = new Fetch(this, fetches.size());
             fetches.add(fetch);
         }
-        fetch.message.read(requests.payload(), requests.length());
+        fetch.message.read(requests.payload(), requests.length(), (requests.kind() & Records.ON_DEVICE) != 0);
         return fetch;
     }
 
@@ -81,7 +81,7 @@ final class Fetcher {
         int count = 0;
         for (long budget = STEP; budget > 0 && hasWork(); count++) {
             Fetch fetch = matched.element();
-            long reply = replies.claim(Long.BYTES);
+            long reply = replies.claim(Records.STREAM_BYTES);
             Path path = reply == RingWriter.FULL ? Path.NOT_YET : choosePath(fetch);
             if (path == Path.NOT_YET) {
                 break;
@@ -124,7 +124,7 @@ final class Fetcher {
 
     /** Reads one step, and returns {@code false} if the rest must come through the ring. */
     private boolean readDirectly(Fetch fetch) {
-        long goal = fetch.position + Math.min(STEP, fetch.end - fetch.position);
+        long goal = fetch.message.isOnDevice() ? fetch.end : Math.min(fetch.position + STEP, fetch.end);
         try {
             if (goal > 0 && !senderMemory.read(fetch.message, fetch.target(), goal)) {
                 fetch.target().seek(fetch.position);
@@ -142,8 +142,10 @@ final class Fetcher {
         fetch.streaming = true;
         awaitedBytes += fetch.end - fetch.position;
         Window.set(reply, fetch.end);
+        Window.set(
+                reply + Long.BYTES, fetch.target().deviceBufferCount() > 0 ? Records.DEVICE_CHUNK : Records.HOST_CHUNK);
         long ids = Records.bothIds(fetch.message.sendId(), fetch.id);
-        replies.publish(Records.STREAM, ids, fetch.position, reply, Long.BYTES);
+        replies.publish(Records.STREAM, ids, fetch.position, reply, Records.STREAM_BYTES);
     }
 
     /** Copies out the chunk that is the ring's current record. */

@@ -46,7 +46,7 @@ final class InboundLink {
     private final Fetcher fetcher;
     private @Nullable Failure violation;
 
-    InboundLink(Incoming connection, TransportHost host, PollSet pollSet, Puller puller) {
+    InboundLink(Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory) {
         this.connection = connection;
         this.pollSet = pollSet;
         sender = host.directory().of(connection.sender());
@@ -56,7 +56,7 @@ final class InboundLink {
         inbox = host.inbox();
         requests = new RingReader(memory.base(), Link.REQUESTS);
         account = new CreditAccount(host.budget(), memory::setCreditLimit);
-        fetcher = new Fetcher(this, host, sender, new SenderMemory(connection, puller));
+        fetcher = new Fetcher(this, host, sender, senderMemory);
     }
 
     /** Tells whether polling would do something. */

@@ -2,6 +2,7 @@ package io.jfabric.shm.receive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.transport.TransportHost;
@@ -12,9 +13,12 @@ import java.util.Map;
 
 /** The inbound links of one endpoint. */
 public final class Receiver implements AutoCloseable {
+    private static final int OPEN_DEVICE_ALLOCATIONS = 128;
+
     private final TransportHost host;
     private final boolean mayPull;
     private final CallScratch scratch = new CallScratch();
+    private final IpcCache deviceImports = new IpcCache(OPEN_DEVICE_ALLOCATIONS);
     private final PollSet pollSet;
     private final Map<Incoming, InboundLink> links = new LinkedHashMap<>();
 
@@ -32,7 +36,8 @@ public final class Receiver implements AutoCloseable {
 
     /** Starts to read a new link, after any older one from the same address. */
     public void arrived(Incoming connection) {
-        InboundLink link = new InboundLink(connection, host, pollSet, new Puller(connection, scratch, mayPull));
+        SenderMemory memory = new SenderMemory(connection, new Puller(connection, scratch, mayPull), deviceImports);
+        InboundLink link = new InboundLink(connection, host, pollSet, memory);
         drain(link.sender);
         links.put(connection, link);
         pollSet.add(link);
@@ -43,6 +48,7 @@ public final class Receiver implements AutoCloseable {
         InboundLink link = requireNonNull(links.remove(connection));
         pollSet.remove(link);
         link.end();
+        deviceImports.forget(connection.pid());
     }
 
     /** Reads all that a remote has published. */
@@ -58,6 +64,7 @@ public final class Receiver implements AutoCloseable {
     @Override
     public void close() {
         links.values().forEach(link -> link.memory.setClosed());
+        deviceImports.close();
         scratch.close();
     }
 }

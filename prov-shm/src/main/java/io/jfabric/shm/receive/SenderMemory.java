@@ -1,6 +1,7 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.hmem.IpcCache;
 import io.jfabric.shm.layout.AnnouncePayload;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
@@ -16,15 +17,19 @@ final class SenderMemory {
         NONE,
         /** With a system call, for some or all of it. */
         PULL,
-        /** With plain loads. */
+        /** With plain loads, or by the device. */
         MAPPED
     }
 
     private final Link link;
     private final MappedRegions regions;
     private final Puller puller;
+    private final IpcCache deviceImports;
+    private final int pid;
 
-    SenderMemory(Incoming connection, Puller puller) {
+    SenderMemory(Incoming connection, Puller puller, IpcCache deviceImports) {
+        this.deviceImports = deviceImports;
+        this.pid = connection.pid();
         this.link = connection.link();
         this.regions = new MappedRegions(connection);
         this.puller = puller;
@@ -34,6 +39,9 @@ final class SenderMemory {
         if (message.sourceCount() == 0 || !link.isStillEpoch(message.epoch())) {
             return Access.NONE;
         }
+        if (message.isOnDevice()) {
+            return target.deviceBufferCount() == target.bufferCount() ? Access.MAPPED : Access.NONE;
+        }
         Access access = Access.MAPPED;
         for (int i = 0; i < message.sourceCount(); i++) {
             if (message.key(i) == AnnouncePayload.NO_REGION) {
@@ -42,16 +50,7 @@ final class SenderMemory {
                 return Access.NONE;
             }
         }
-        return access == Access.PULL && !(puller.isUsable() && isNative(target)) ? Access.NONE : access;
-    }
-
-    private static boolean isNative(IoCursor buffers) {
-        for (int i = 0; i < buffers.bufferCount(); i++) {
-            if (!buffers.memory(i).segment().isNative()) {
-                return false;
-            }
-        }
-        return true;
+        return access == Access.PULL && !(puller.isUsable() && target.isNative()) ? Access.NONE : access;
     }
 
     /** Fills the target up to a position, and returns {@code false} if what it wrote there cannot be trusted. */
@@ -60,8 +59,7 @@ final class SenderMemory {
         for (int i = 0; target.position() < goal; i++) {
             long sourceEnd = sourceStart + message.byteCount(i);
             long count = Math.min(goal, sourceEnd) - target.position();
-            long from = message.start(i) + target.position() - sourceStart;
-            if (count > 0 && !readSource(message.key(i), from, target, count)) {
+            if (count > 0 && !readSource(message, i, target.position() - sourceStart, target, count)) {
                 return false;
             }
             sourceStart = sourceEnd;
@@ -69,7 +67,13 @@ final class SenderMemory {
         return link.isStillEpoch(message.epoch());
     }
 
-    private boolean readSource(long key, long from, IoCursor target, long count) {
+    private boolean readSource(AnnouncePayload message, int source, long skip, IoCursor target, long count) {
+        if (message.isOnDevice()) {
+            return deviceImports.read(
+                    message.handles(), (long) source * IpcCache.HANDLE_BYTES, pid, skip, target, count);
+        }
+        long key = message.key(source);
+        long from = message.start(source) + skip;
         if (key == AnnouncePayload.NO_REGION) {
             return puller.pull(from, target, count);
         }

@@ -2,6 +2,7 @@ package io.jfabric.shm.send;
 
 import io.jfabric.Errno;
 import io.jfabric.Memory;
+import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.credit.CreditBudget;
@@ -112,35 +113,53 @@ final class OutboundLink {
 
     boolean tryAnnounce(Operation send) {
         IoCursor buffers = send.buffers;
-        int sourceCount = isReadableByPeer(buffers) ? buffers.bufferCount() : 0;
-        int length = AnnouncePayload.length(sourceCount);
+        boolean onDevice = buffers.deviceBufferCount() == buffers.bufferCount() && send.messageSize > 0;
+        int sourceCount = (onDevice || buffers.isNative()) && buffers.isAlive() ? buffers.bufferCount() : 0;
+        int length = AnnouncePayload.handleOffset(sourceCount, onDevice ? sourceCount : 0);
         long payload = ring.claim(length);
         if (payload == RingWriter.FULL) {
             return false;
         }
+        if (onDevice && !exportSources(buffers, sourceCount, payload)) {
+            onDevice = false;
+            sourceCount = 0;
+            length = AnnouncePayload.length(0);
+            payload = ring.claim(length);
+        }
         AnnouncePayload.write(payload, send.messageSize, send.id, epoch);
         for (int i = 0; i < sourceCount; i++) {
-            long key = AnnouncePayload.NO_REGION;
-            long start = buffers.byteOffset(i);
-            if (buffers.memory(i) instanceof SharedRegion region && region.isIn(regions)) {
-                key = region.key();
-            } else {
-                start += buffers.memory(i).segment().address();
-            }
-            AnnouncePayload.writeSource(payload, i, key, start, buffers.byteCount(i));
+            describeSource(buffers, i, payload);
         }
         send.stage = Stage.ANNOUNCED;
-        requests.publish(Records.messageKind(Records.ANNOUNCE, send.flags), send.tag, send.data, payload, length);
+        int kind = Records.messageKind(Records.ANNOUNCE, send.flags) | (onDevice ? Records.ON_DEVICE : 0);
+        requests.publish(kind, send.tag, send.data, payload, length);
         return true;
     }
 
-    private static boolean isReadableByPeer(IoCursor buffers) {
-        for (int i = 0; i < buffers.bufferCount(); i++) {
-            if (!buffers.memory(i).segment().isNative()) {
-                return false;
-            }
+    private void describeSource(IoCursor buffers, int index, long payload) {
+        Memory memory = buffers.memory(index);
+        long key = AnnouncePayload.NO_REGION;
+        long start = buffers.byteOffset(index);
+        if (memory instanceof SharedRegion region && region.isIn(regions)) {
+            key = region.key();
+        } else if (!memory.isDevice()) {
+            start += memory.segment().address();
         }
-        return buffers.isAlive();
+        AnnouncePayload.writeSource(payload, index, key, start, buffers.byteCount(index));
+    }
+
+    private static boolean exportSources(IoCursor buffers, int count, long payload) {
+        try {
+            for (int i = 0; i < count; i++) {
+                long at = payload + AnnouncePayload.handleOffset(count, i);
+                if (!Hmem.export(buffers.memory(i), buffers.byteOffset(i), buffers.byteCount(i), Window.MEMORY, at)) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IllegalStateException e) {
+            return false; // the stream meets the same failure, and reports it to both sides
+        }
     }
 
     /** Makes the receiver discard what it reads directly of the sends announced so far, and ask for it in chunks. */
@@ -163,9 +182,10 @@ final class OutboundLink {
             }
             if (replies.kind() == Records.DONE) {
                 route.end(send, send.buffers.isAlive() ? null : FREED);
-            } else if (replies.kind() == Records.STREAM && replies.length() == Long.BYTES) {
+            } else if (replies.kind() == Records.STREAM && replies.length() == Records.STREAM_BYTES) {
                 long end = Window.get(replies.payload());
-                streamer.add(send, Records.fetchId(ids), replies.second(), end);
+                boolean toDevice = Window.get(replies.payload() + Long.BYTES) == Records.DEVICE_CHUNK;
+                streamer.add(send, Records.fetchId(ids), replies.second(), end, toDevice);
             } else {
                 throw new ProtocolViolation("there is no reply of kind " + replies.kind());
             }

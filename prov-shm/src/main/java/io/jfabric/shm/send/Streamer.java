@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The sender's half of the pipeline: copies messages into the ring in chunks, while the receiver copies them out. */
 final class Streamer {
-    private static final int CHUNK = 16 << 10;
+
     private static final int CHUNKS_PER_CALL = 64;
 
     private final RequestWriter requests;
@@ -27,7 +27,7 @@ final class Streamer {
     }
 
     /** Queues a range of a send's bytes, or throws if the receiver has asked for what is not there. */
-    void add(Operation send, int fetchId, long start, long end) {
+    void add(Operation send, int fetchId, long start, long end, boolean toDevice) {
         if (start < 0 || start >= end || end > send.messageSize) {
             throw new ProtocolViolation(
                     "bytes " + start + " to " + end + " of " + send.messageSize + " were asked for");
@@ -35,6 +35,7 @@ final class Streamer {
         send.stage = Stage.STREAMING;
         send.remoteId = fetchId;
         send.end = end;
+        send.step = toDevice || send.buffers.deviceBufferCount() > 0 ? Records.DEVICE_CHUNK : Records.HOST_CHUNK;
         send.buffers.seek(start);
         queue.add(send);
     }
@@ -49,7 +50,7 @@ final class Streamer {
 
     private boolean step(Operation send) {
         long position = send.buffers.position();
-        int length = failure == null ? (int) Math.min(CHUNK, send.end - position) : 0;
+        int length = failure == null ? (int) Math.min(send.step, send.end - position) : 0;
         long payload = requests.ring().claim(length);
         if (payload == RingWriter.FULL) {
             return false;

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
+import io.jfabric.AllocationHint;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
+import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Info;
 import io.jfabric.Limit;
@@ -18,6 +20,7 @@ import io.jfabric.provider.endpoint.RdmEndpoint;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
+import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -49,6 +52,11 @@ public abstract class BaseDomain implements Domain {
     /** Allocates the memory for {@link #allocate}. */
     protected abstract Region allocateRegion(long byteSize);
 
+    /** Allocates memory on the network card, or throws a {@link FabricException} that says why not. */
+    protected Region allocateOnNic(long byteSize) {
+        throw new FabricException(Errno.ENOSYS, info.providerName() + " has no such memory");
+    }
+
     /** Frees what the provider holds, once, after all children have been closed. */
     protected abstract void release();
 
@@ -76,10 +84,23 @@ public abstract class BaseDomain implements Domain {
     }
 
     @Override
-    public final synchronized MemoryRegion allocate(long byteSize) {
+    public final synchronized MemoryRegion allocate(long byteSize, AllocationHint... hints) {
         checkOpen();
         if (byteSize < 0) {
             throw new IllegalArgumentException("the size is negative: " + byteSize);
+        }
+        if (List.of(hints).contains(AllocationHint.DEVICE_NIC_MEM)) {
+            try {
+                Region region = allocateOnNic(byteSize);
+                region.appliedHint = AllocationHint.DEVICE_NIC_MEM;
+                return adopt(regions, region);
+            } catch (FabricException e) {
+                System.getLogger("io.jfabric." + info.providerName())
+                        .log(
+                                Level.DEBUG,
+                                "cannot allocate " + byteSize + " bytes of DEVICE_NIC_MEM, so they are host memory: "
+                                        + e.getMessage());
+            }
         }
         return adopt(regions, allocateRegion(byteSize));
     }

@@ -17,6 +17,7 @@ final class PostChecks {
     private final long iovCount;
     private final long dataSize;
     private final boolean directedReceives;
+    private final boolean deviceMemory;
 
     /** The {@link Flags} of which the endpoint has the capability; none once it is closed. */
     private long allowed;
@@ -29,6 +30,7 @@ final class PostChecks {
         iovCount = info.limit(Limit.IOV_COUNT);
         dataSize = info.limit(Limit.DATA_SIZE);
         directedReceives = info.has(Capability.DIRECTED_RECV);
+        deviceMemory = info.has(Capability.HMEM);
         allowed = Flags.INJECT
                 | (info.has(Capability.MSG) ? Flags.MESSAGE : 0)
                 | (info.has(Capability.TAGGED) ? Flags.TAGGED : 0)
@@ -61,7 +63,7 @@ final class PostChecks {
         checkAllowed(flags);
         checkBufferCount(transfer);
         for (int i = 0; i < transfer.bufferCount(); i++) {
-            checkAlive(transfer.memory(i));
+            checkUsable(transfer.memory(i));
         }
         checkSize(flags, transfer.byteCount());
         if (transfer.hasData() && dataSize < Long.BYTES && transfer.data() >>> (Byte.SIZE * dataSize) != 0) {
@@ -81,7 +83,7 @@ final class PostChecks {
         checkDirection(transfer.peer());
         checkBufferCount(transfer);
         for (int i = 0; i < transfer.bufferCount(); i++) {
-            checkAlive(transfer.memory(i));
+            checkUsable(transfer.memory(i));
             checkWritable(transfer.memory(i));
         }
     }
@@ -130,14 +132,17 @@ final class PostChecks {
         }
     }
 
-    private static void checkRange(Memory memory, long byteOffset, long byteCount) {
+    private void checkRange(Memory memory, long byteOffset, long byteCount) {
         Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
-        checkAlive(memory);
+        checkUsable(memory);
     }
 
-    private static void checkAlive(Memory memory) {
+    private void checkUsable(Memory memory) {
         if (!memory.isAlive()) {
             throw new IllegalStateException("the memory has been closed");
+        }
+        if (memory.isDevice() && !deviceMemory) {
+            throw lacks(Capability.HMEM);
         }
     }
 

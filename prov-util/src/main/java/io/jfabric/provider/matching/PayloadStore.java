@@ -2,6 +2,7 @@ package io.jfabric.provider.matching;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Memory;
 import io.jfabric.bufpool.BufferPool;
 import io.jfabric.bufpool.PooledBuffer;
 import io.jfabric.hmem.IoCursor;
@@ -20,6 +21,7 @@ final class PayloadStore implements AutoCloseable {
     private final BufferPool blocks =
             BufferPool.builder(BLOCK).minChunkCount(256).trackLeaks(false).build();
 
+    private final IoCursor gathered = new IoCursor();
     private int[] next = {};
 
     /** Copies bytes in, and returns the first block of their chain. */
@@ -40,6 +42,15 @@ final class PayloadStore implements AutoCloseable {
 
     /** Copies the first bytes of a chain out. */
     void read(int first, long byteCount, IoCursor target) {
+        if (byteCount > BLOCK
+                && target.deviceBufferCount() > 0) { // a device's copy costs the same for a block as for all
+            if (gathered.byteSize() == 0) {
+                gathered.add(Memory.wrap(new byte[CreditBudget.EAGER_LIMIT]), 0, CreditBudget.EAGER_LIMIT);
+            }
+            read(first, byteCount, gathered.seek(0));
+            gathered.seek(0).copyTo(target, byteCount);
+            return;
+        }
         int index = first;
         for (long left = byteCount; left > 0; left -= BLOCK) {
             PooledBuffer block = blocks.get(index);

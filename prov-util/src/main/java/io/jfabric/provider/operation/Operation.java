@@ -37,6 +37,9 @@ public final class Operation {
     /** For the transport: the position at which it stops copying. */
     public long end;
 
+    /** For the transport: the most that it copies at once. */
+    public int step;
+
     @Nullable
     Operation next;
 

@@ -1,0 +1,173 @@
+package io.jfabric.hmem;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.DeviceId;
+import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.hmem.spi.MemoryDriver;
+import java.lang.System.Logger.Level;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies from device memory that other processes of this host have {@linkplain Hmem#export exported}.
+ *
+ * <p>Opening an allocation is slow, so the most recently used stay open. They are known by their allocation and never by
+ * their address, which may have been given out again. One thread at a time may use a cache.
+ */
+public final class IpcCache implements AutoCloseable {
+    /** The length of a handle. */
+    public static final int HANDLE_BYTES = HandleLayout.BYTES;
+
+    private final int capacity;
+
+    /** The most recently used is last. */
+    private final List<Import> imports = new ArrayList<>();
+
+    private boolean hasLogged;
+
+    /**
+     * An allocation of a process, which may be this one.
+     *
+     * @param memory where it is here, or {@code null} if it could not be opened
+     * @param localId its id here, which changes if its context is destroyed and the address reused
+     */
+    private record Import(
+            long exporter,
+            long id,
+            long base,
+            long size,
+            int pid,
+            DeviceId device,
+            @Nullable Memory memory,
+            long localId) {}
+
+    /** Makes a cache that keeps up to {@code capacity} allocations open. */
+    public IpcCache(int capacity) {
+        if (capacity < 1) {
+            throw new IllegalArgumentException("the capacity must be at least 1, not " + capacity);
+        }
+        this.capacity = capacity;
+    }
+
+    /**
+     * Copies bytes of an exported range to a cursor that stands on device memory, and returns when they are there.
+     *
+     * @param pid the exporter's process id as seen from here, or 0
+     * @param skip the bytes of the range that come before those to copy
+     * @return {@code false} if the bytes must come another way; the cursor's position is then undefined
+     */
+    public boolean read(MemorySegment handle, long at, int pid, long skip, IoCursor target, long count) {
+        DeviceId device = target.currentMemory().deviceId();
+        if (device == null || !HandleLayout.isOfInterface(handle, at, device.interfaceName())) {
+            return false;
+        }
+        try {
+            Memory source = find(handle, at, pid, device, target).memory();
+            long from = HandleLayout.get(handle, at, HandleLayout.OFFSET) + skip;
+            if (source == null || from < 0 || from > source.byteSize() - count) {
+                return false;
+            }
+            target.write(source, from, count);
+            return true;
+        } catch (IllegalStateException | FabricException e) {
+            logOnce(e);
+            return false;
+        }
+    }
+
+    private Import find(MemorySegment handle, long at, int pid, DeviceId device, IoCursor target) {
+        long exporter = HandleLayout.get(handle, at, HandleLayout.EXPORTER);
+        long id = HandleLayout.get(handle, at, HandleLayout.ID);
+        for (int i = imports.size() - 1; i >= 0; i--) {
+            Import known = imports.get(i);
+            if (known.exporter() == exporter
+                    && known.id() == id
+                    && known.device().equals(device)) {
+                imports.remove(i);
+                if (known.memory() == null || isIntact(known, false)) {
+                    imports.add(known);
+                    return known;
+                }
+            }
+        }
+        return open(handle, at, pid, device, target);
+    }
+
+    private Import open(MemorySegment handle, long at, int pid, DeviceId device, IoCursor target) {
+        long exporter = HandleLayout.get(handle, at, HandleLayout.EXPORTER);
+        long id = HandleLayout.get(handle, at, HandleLayout.ID);
+        long base = HandleLayout.get(handle, at, HandleLayout.BASE);
+        long size = Math.max(0, HandleLayout.get(handle, at, HandleLayout.SIZE));
+        // What overlaps has been freed, and a driver may refuse to map its successor beside it.
+        evict(old -> old.exporter() == exporter
+                && old.id() != id
+                && old.base() < base + size
+                && base < old.base() + old.size());
+        if (imports.size() == capacity) {
+            unmap(imports.removeFirst());
+        }
+        Memory memory = null;
+        long localId = id;
+        try (DeviceCopier copier = DeviceCopier.take()) {
+            MemoryDriver driver = copier.locate(target.currentMemory(), target.currentOffset(), 1);
+            boolean own = exporter == Exports.SELF; // which no driver opens
+            memory = Memory.device(
+                    device, own ? base : driver.open(HandleLayout.driversHandle(handle, at), pid, copier.owner), size);
+            copier.locate(memory, 0, 0);
+            localId = copier.owner.id();
+        } catch (FabricException e) {
+            logOnce(e);
+        }
+        imports.add(new Import(exporter, id, base, size, pid, device, memory, localId));
+        return imports.getLast();
+    }
+
+    /** Tells whether an import's address still means what it did, and if so closes it on request. */
+    private static boolean isIntact(Import opened, boolean thenClose) {
+        try (DeviceCopier copier = DeviceCopier.take()) {
+            MemoryDriver driver = copier.locate(requireNonNull(opened.memory()), 0, 0);
+            boolean intact = copier.owner.id() == opened.localId();
+            if (intact && thenClose) {
+                driver.close(copier.owner);
+            }
+            return intact;
+        } catch (IllegalStateException | FabricException goneWithItsContext) {
+            return false;
+        }
+    }
+
+    private static void unmap(Import opened) {
+        if (opened.memory() != null && opened.exporter() != Exports.SELF) {
+            var _ = isIntact(opened, true);
+        }
+    }
+
+    private void evict(Predicate<Import> test) {
+        imports.stream().filter(test).forEach(IpcCache::unmap);
+        imports.removeIf(test);
+    }
+
+    private void logOnce(RuntimeException cause) {
+        if (!hasLogged) {
+            hasLogged = true;
+            System.getLogger("io.jfabric.hmem")
+                    .log(Level.INFO, "device memory goes through the host, since IPC failed: " + cause.getMessage());
+        }
+    }
+
+    /** Closes what a process exported. An open allocation keeps its memory even after that process has freed it. */
+    public void forget(int pid) {
+        evict(opened -> opened.pid() == pid);
+    }
+
+    /** Closes every allocation. The cache can be used again. */
+    @Override
+    public void close() {
+        evict(_ -> true);
+    }
+}
