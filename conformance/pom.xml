@@ -17,5 +17,18 @@
       <groupId>io.jfabric</groupId>
       <artifactId>fabric-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>hmem</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-launcher</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -3,6 +3,13 @@
 module io.jfabric.conformance {
     requires static transitive org.jspecify;
     requires transitive io.jfabric.api;
+    requires transitive org.junit.jupiter.api;
+    requires io.jfabric.hmem;
+    requires java.management;
+    requires org.junit.platform.launcher;
 
+    exports io.jfabric.conformance;
     exports io.jfabric.conformance.harness;
+
+    opens io.jfabric.conformance to org.junit.platform.commons;
 }

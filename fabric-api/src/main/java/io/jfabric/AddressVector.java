@@ -27,6 +27,9 @@ public interface AddressVector extends AutoCloseable {
      */
     Peer get(int index);
 
+    /** Gives a peer a value of the application's own, which completions then carry in their source. */
+    void setUserId(Peer peer, long userId);
+
     /** Returns the peer that has an address, if it is in this vector. */
     Optional<Peer> find(Address address);
 

@@ -18,8 +18,11 @@ public interface Completion {
         return (flags() & flag.bit()) != 0;
     }
 
-    /** Returns the number of bytes that were sent, or placed in the receive buffer. */
+    /** Returns the number of bytes that were sent or accessed, or placed in the receive buffer. */
     long byteCount();
+
+    /** Returns where in a multi-receive buffer's {@link Memory} the message starts, and otherwise 0 ({@code buf}). */
+    long byteOffset();
 
     /** Returns the tag that the message was sent with, or 0 if it was untagged. */
     long tag();

@@ -13,7 +13,19 @@ public enum CompletionFlag {
     /** The sender gave {@link Completion#data()} ({@code FI_REMOTE_CQ_DATA}). */
     REMOTE_DATA(4),
     /** It was an inject, so this is a failure, and its context is 0 unless a {@link Transfer} gave one. */
-    INJECT(5);
+    INJECT(5),
+    /** It was a read or a write ({@code FI_RMA}). */
+    RMA(6),
+    /** It was an atomic ({@code FI_ATOMIC}). */
+    ATOMIC(7),
+    /** It brought bytes from the peer's memory ({@code FI_READ}). */
+    READ(8),
+    /** It only changed the peer's memory ({@code FI_WRITE}). */
+    WRITE(9),
+    /** It was a peer's write with data, so its context is 0 ({@code FI_REMOTE_WRITE}). */
+    REMOTE_WRITE(10),
+    /** It is no message, but gives back a {@linkplain TransferFlag#MULTI_RECEIVE multi-receive} buffer. */
+    RELEASE(11);
 
     private final long bit;
 

@@ -18,13 +18,17 @@ public interface CompletionQueue extends AutoCloseable {
     int poll(CompletionHandler handler, int limit);
 
     /**
-     * Polls until there is at least one entry or the time is up ({@code fi_cq_sread}).
+     * Polls until there is at least one entry ({@code fi_cq_sread}). It spins briefly, and then sleeps; a virtual thread
+     * gives up its carrier.
      *
      * @param limit the most entries to hand over, at least 1
-     * @return the number handed over, which is 0 after a time-out
+     * @return the number handed over, which is 0 after a time-out or a {@link #signal()}
      * @throws InterruptedException if the thread is interrupted while there is no entry
      */
     int await(CompletionHandler handler, int limit, Duration timeout) throws InterruptedException;
+
+    /** Ends the current waits or, if there is none, the next. Any thread may call this at either threading level. */
+    void signal();
 
     /** Closes this queue, after any endpoints that are still bound to it. Unread entries are dropped. */
     @Override

@@ -28,6 +28,12 @@ public interface Domain extends AutoCloseable {
      */
     CompletionQueue openCompletionQueue(int size);
 
+    /** Makes a counter at zero ({@code fi_cntr_open}). */
+    Counter openCounter();
+
+    /** Returns the most elements that one atomic can have, or 0 if it is not offered ({@code fi_query_atomic}). */
+    long maxAtomicCount(AtomicForm form, Datatype type, AtomicOperator operator);
+
     /** Starts an endpoint ({@code fi_endpoint}). */
     EndpointBuilder endpoint();
 
@@ -47,7 +53,7 @@ public interface Domain extends AutoCloseable {
      */
     MemoryRegion allocate(long byteSize, AllocationHint... hints);
 
-    /** Registers memory that the caller goes on owning ({@code fi_mr_reg}). Local buffers never need this. */
+    /** Registers memory that the caller goes on owning ({@code fi_mr_reg}). Only {@link Endpoint#share} needs this. */
     MemoryRegion register(Memory memory);
 
     /** Closes this domain's endpoints, and then its other children. Closing again does nothing. */

@@ -7,7 +7,7 @@ package io.jfabric;
  *
  * <ul>
  *   <li>{@code true} means that the operation was accepted. It ends exactly once, with an entry in the queue bound
- *       for its direction; an inject makes an entry only if it fails.
+ *       for its direction; an inject, or any operation under selective completion, makes an entry only if it fails.
  *   <li>{@code false} is back-pressure ({@code FI_EAGAIN}). Nothing was posted. The call has driven progress; read
  *       the completion queue and try again.
  *   <li>The buffer belongs to the endpoint until the operation's entry has been read, or the endpoint has been closed.
@@ -18,7 +18,7 @@ package io.jfabric;
  *   <li>{@link Info#threading()} says which threads may call.
  * </ul>
  */
-public interface Endpoint extends MessageOperations, TaggedOperations, AutoCloseable {
+public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperations, AtomicOperations, AutoCloseable {
     /** Returns the address that peers insert to reach this endpoint ({@code fi_getname}). */
     Address address();
 
@@ -28,6 +28,21 @@ public interface Endpoint extends MessageOperations, TaggedOperations, AutoClose
      * @return a count of the steps taken, which is 0 if there was nothing to do
      */
     int progress();
+
+    /**
+     * Ends one receive that has this context and that no message has matched yet, with {@link Errno#ECANCELED}
+     * ({@code fi_cancel}). A multi-receive buffer takes no more messages, and ends when those under way have landed.
+     *
+     * @return whether there was such a receive. Other operations cannot be cancelled
+     */
+    boolean cancel(long context);
+
+    /**
+     * Returns the value of an option ({@code fi_getopt}).
+     *
+     * @throws FabricException with {@link Errno#ENOPROTOOPT} if the provider does not know it
+     */
+    <T> T option(EndpointOption<T> option);
 
     /**
      * Closes the endpoint. Sends that have completed, and injects, still reach their peers. Other operations end with

@@ -10,11 +10,27 @@ public interface EndpointBuilder {
         return bindTransmit(completions).bindReceive(completions);
     }
 
-    /** Binds the queue for the completions of sends ({@code FI_TRANSMIT}). */
+    /** Binds a counter to some kinds of operation. Each kind can have one counter. */
+    EndpointBuilder bind(Counter counter, Counted... kinds);
+
+    /** Binds the queue for the completions of sends, RMA and atomics ({@code FI_TRANSMIT}). */
     EndpointBuilder bindTransmit(CompletionQueue completions);
 
     /** Binds the queue for the completions of receives ({@code FI_RECV}). */
     EndpointBuilder bindReceive(CompletionQueue completions);
+
+    /** Lets sends, RMA and atomics make an entry only if they fail or have {@link TransferFlag#COMPLETION}. */
+    EndpointBuilder selectiveTransmit();
+
+    /** Does the same for receives ({@code FI_SELECTIVE_COMPLETION}). */
+    EndpointBuilder selectiveReceive();
+
+    /**
+     * Sets an option ({@code fi_setopt}).
+     *
+     * @throws FabricException with {@link Errno#ENOPROTOOPT} if the provider does not know it
+     */
+    <T> EndpointBuilder option(EndpointOption<T> option, T value);
 
     /**
      * Gives the endpoint a {@linkplain Domain#resolve known address} ({@code fi_setname}). Without one it takes

@@ -22,7 +22,7 @@ public enum Errno {
     ECONNRESET,
     /** The peer speaks another version of the protocol, or broke it. */
     EPROTO,
-    /** The operation was ended by closing its endpoint. */
+    /** The operation was cancelled, or ended by closing its endpoint. */
     ECANCELED,
     /** The message was longer than the receive buffer. */
     ETRUNC,
@@ -30,6 +30,14 @@ public enum Errno {
     EFAULT,
     /** The operation failed at the peer. */
     EREMOTEIO,
+    /** The peer has no region with the key, or has closed it. */
+    ENOKEY,
+    /** The provider does not know the option. */
+    ENOPROTOOPT,
+    /** The message was received whole, from a sender that is not in the address vector. */
+    EADDRNOTAVAIL,
+    /** An operation that a counter counts has failed; its queue has the entry. */
+    EAVAIL,
     /** Any other failure; the message says what. */
     EOTHER
 }

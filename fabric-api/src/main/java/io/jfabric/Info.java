@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.spi.Provider;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +22,8 @@ public final class Info {
     private final Set<Mode> modes;
     private final Set<Ordering> ordering;
     private final Map<Limit, Long> limits;
-    private final Map<String, String> settings;
+    private final List<Long> boundaries;
+private final Map<String, String> settings;
     private final Threading threading;
     private final Progress progress;
     private final @Nullable Address source;
@@ -35,7 +37,8 @@ public final class Info {
         modes = builder.modes;
         ordering = builder.ordering;
         limits = Map.copyOf(builder.limits);
-        settings = builder.settings;
+        boundaries = builder.boundaries;
+settings = builder.settings;
         threading = builder.threading;
         progress = builder.progress;
         source = builder.source;
@@ -53,7 +56,7 @@ public final class Info {
         builder.limits.putAll(limits);
         return builder.capabilities(capabilities)
                 .modes(modes)
-                .ordering(ordering)
+                .ordering(ordering).boundaries(boundaries)
                 .settings(settings)
                 .threading(threading)
                 .progress(progress)
@@ -105,7 +108,10 @@ public final class Info {
         return limits.getOrDefault(limit, 0L);
     }
 
-    /** Returns the settings that were given in code. */
+    /** Returns the sizes, in rising order, above which the provider moves bytes in another way. Only speed differs. */
+public List<Long> boundaries() { return boundaries; }
+
+/** Returns the settings that were given in code. */
     public Map<String, String> settings() {
         return settings;
     }
@@ -145,7 +151,8 @@ public final class Info {
         private Set<Capability> capabilities = Set.of();
         private Set<Mode> modes = Set.of();
         private Set<Ordering> ordering = Set.of();
-        private Map<String, String> settings = Map.of();
+        private List<Long> boundaries = List.of();
+private Map<String, String> settings = Map.of();
         private Threading threading = Threading.SAFE;
         private Progress progress = Progress.MANUAL;
         private @Nullable Address source;
@@ -181,7 +188,10 @@ public final class Info {
             return this;
         }
 
-        /** Sets the settings given in code. */
+        /** Sets the boundaries. */
+public Builder boundaries(List<Long> value) { boundaries = List.copyOf(new TreeSet<>(value)); return this; }
+
+/** Sets the settings given in code. */
         public Builder settings(Map<String, String> value) {
             settings = Map.copyOf(value);
             return this;

@@ -22,5 +22,7 @@ public enum Ordering {
     /** {@code FI_ORDER_WAR}. */
     WRITE_AFTER_READ,
     /** {@code FI_ORDER_WAW}. */
-    WRITE_AFTER_WRITE
+    WRITE_AFTER_WRITE,
+    /** The four {@code FI_ORDER_ATOMIC_*}: atomics are applied in the order of their posts. */
+    ATOMIC_AFTER_ATOMIC
 }

@@ -7,4 +7,7 @@ public interface Peer {
 
     /** Returns the address that was inserted. */
     Address address();
+
+    /** Returns what {@link AddressVector#setUserId} gave this peer, or -1. */
+    long userId();
 }

@@ -2,39 +2,45 @@ package io.jfabric;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arguments of an operation that the short forms cannot express: several buffers, an ignore mask, or remote
- * completion data ({@code struct fi_msg_tagged}).
+ * The arguments of an operation that the short forms cannot express: several buffers, an ignore mask, flags or
+ * remote completion data ({@code struct fi_msg} and its kin). A post ignores the parts that its kind does not have.
  *
  * <p>A transfer is mutable, belongs to its caller and is not thread-safe. A post copies what it needs, so one
  * transfer can be changed and posted again at once, without allocating:
  * {@code endpoint.trySendTagged(transfer.clear().peer(peer).tag(7).add(header).add(body, 0, length))}.
  */
 public final class Transfer {
-    private @Nullable Memory[] memories = new Memory[2];
-    private long[] offsets = new long[2];
-    private long[] lengths = new long[2];
-    private int bufferCount;
-    private long totalBytes;
+    private final Ranges<Memory> buffers = new Ranges<>();
+    private final Ranges<RemoteRegion> remotes = new Ranges<>();
+    private final Ranges<Memory> compares = new Ranges<>();
+    private final Ranges<Memory> results = new Ranges<>();
     private @Nullable Peer peer;
     private long tag;
     private long ignore;
     private long context;
     private long data;
     private boolean hasData;
+    private long flags;
+    private @Nullable CompletionLevel level;
+    private Datatype datatype = Datatype.UINT64;
+    private AtomicOperator operator = AtomicOperator.SUM;
 
     /** Makes a transfer with no buffers, no peer, no data, and zero for the rest. */
     public Transfer() {}
 
     /** Makes this transfer as new. */
     public Transfer clear() {
-        Arrays.fill(memories, 0, bufferCount, null);
-        bufferCount = 0;
-        totalBytes = 0;
+        buffers.clear();
+        remotes.clear();
+        compares.clear();
+        results.clear();
+        flags = 0;
+        level = null;
+        datatype = Datatype.UINT64;
+        operator = AtomicOperator.SUM;
         peer = null;
         tag = 0;
         ignore = 0;
@@ -51,46 +57,93 @@ public final class Transfer {
 
     /** Appends a range to the buffers. A post accepts up to {@link Limit#IOV_COUNT} of them. */
     public Transfer add(Memory memory, long byteOffset, long byteCount) {
-        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
-        totalBytes = Math.addExact(totalBytes, byteCount);
-        if (bufferCount == memories.length) {
-            memories = Arrays.copyOf(memories, 2 * bufferCount);
-            offsets = Arrays.copyOf(offsets, 2 * bufferCount);
-            lengths = Arrays.copyOf(lengths, 2 * bufferCount);
-        }
-        memories[bufferCount] = memory;
-        offsets[bufferCount] = byteOffset;
-        lengths[bufferCount] = byteCount;
-        bufferCount++;
+        buffers.add(memory, memory.byteSize(), byteOffset, byteCount);
         return this;
     }
 
-    /** Returns the number of buffers. */
-    public int bufferCount() {
-        return bufferCount;
+    /** Appends a range of the peer's memory. A post accepts up to {@link Limit#REMOTE_IOV_COUNT} of them. */
+    public Transfer addRemote(RemoteRegion region, long byteOffset, long byteCount) {
+        remotes.add(region, region.byteSize(), byteOffset, byteCount);
+        return this;
     }
 
-    /** Returns the memory of one buffer. */
-    public Memory memory(int index) {
-        return requireNonNull(memories[Objects.checkIndex(index, bufferCount)]);
+    /** Appends a buffer of the values that a comparing atomic compares its target with. */
+    public Transfer addCompare(Memory memory, long byteOffset, long byteCount) {
+        compares.add(memory, memory.byteSize(), byteOffset, byteCount);
+        return this;
     }
 
-    /** Returns where one buffer starts in its memory. */
-    public long byteOffset(int index) {
-        return offsets[Objects.checkIndex(index, bufferCount)];
+    /** Appends a buffer for the former values of an atomic's target. */
+    public Transfer addResult(Memory memory, long byteOffset, long byteCount) {
+        results.add(memory, memory.byteSize(), byteOffset, byteCount);
+        return this;
     }
 
-    /** Returns the length of one buffer. */
-    public long byteCount(int index) {
-        return lengths[Objects.checkIndex(index, bufferCount)];
+    /** Returns the buffers. */
+    public Ranges<Memory> buffers() {
+        return buffers;
+    }
+
+    /** Returns the ranges of the peer's memory. */
+    public Ranges<RemoteRegion> remotes() {
+        return remotes;
+    }
+
+    /** Returns the buffers of compared values. */
+    public Ranges<Memory> compares() {
+        return compares;
+    }
+
+    /** Returns the buffers for results. */
+    public Ranges<Memory> results() {
+        return results;
     }
 
     /** Returns the length of all buffers together. */
     public long byteCount() {
-        return totalBytes;
+        return buffers.totalBytes();
     }
 
-    /** Sets the destination of a send, or the only sender that a receive accepts; {@code null} accepts any. */
+    /** Sets what an atomic does. A new transfer has {@code UINT64} and {@code SUM}. */
+    public Transfer atomic(Datatype type, AtomicOperator what) {
+        datatype = requireNonNull(type);
+        operator = requireNonNull(what);
+        return this;
+    }
+
+    /** Returns the type of an atomic's elements. */
+    public Datatype datatype() {
+        return datatype;
+    }
+
+    /** Returns an atomic's operator. */
+    public AtomicOperator operator() {
+        return operator;
+    }
+
+    /** Adds a flag. */
+    public Transfer with(TransferFlag flag) {
+        flags |= flag.bit();
+        return this;
+    }
+
+    /** Returns the {@linkplain TransferFlag#bit() bits} of the flags. */
+    public long flags() {
+        return flags;
+    }
+
+    /** Sets when the operation may complete; {@code null} leaves that to {@link EndpointOption#COMPLETION_LEVEL}. */
+    public Transfer level(@Nullable CompletionLevel value) {
+        level = value;
+        return this;
+    }
+
+    /** Returns the completion level, or {@code null}. */
+    public @Nullable CompletionLevel level() {
+        return level;
+    }
+
+    /** Sets the destination, or the only sender that a receive accepts; {@code null} accepts any. */
     public Transfer peer(@Nullable Peer value) {
         peer = value;
         return this;
@@ -134,7 +187,7 @@ public final class Transfer {
         return context;
     }
 
-    /** Sets a value that a send puts in the receiver's completion ({@code FI_REMOTE_CQ_DATA}). */
+    /** Sets a value that a send or write puts in the receiver's completion ({@code FI_REMOTE_CQ_DATA}). */
     public Transfer data(long value) {
         data = value;
         hasData = true;

@@ -36,7 +36,7 @@ class MemoryTest {
                 new Transfer().add(memory).add(memory, 1, 2).add(memory, 32, 0).data(0);
         assertThatThrownBy(() -> transfer.add(memory, 31, 2)).isInstanceOf(IndexOutOfBoundsException.class);
         assertThat(transfer.byteCount()).isEqualTo(34);
-        assertThat(transfer.bufferCount()).isEqualTo(3);
+        assertThat(transfer.buffers().size()).isEqualTo(3);
         assertThat(transfer.hasData()).isTrue();
         assertThat(transfer.clear().hasData()).isFalse();
         assertThat(transfer.byteCount()).isZero();

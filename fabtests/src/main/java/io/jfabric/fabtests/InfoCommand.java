@@ -110,7 +110,8 @@ final class InfoCommand implements Runnable {
             out.println("    caps: " + names(info.capabilities()));
             out.println("    mode: " + names(info.modes()));
             out.println("    order: " + info.ordering());
-            out.println("    threading: " + info.threading());
+            out.println("    boundaries: " + info.boundaries());
+out.println("    threading: " + info.threading());
             out.println("    progress: " + info.progress());
             for (Limit limit : Limit.values()) {
                 out.println("    " + limit.name().toLowerCase(Locale.ROOT) + ": " + info.limit(limit));

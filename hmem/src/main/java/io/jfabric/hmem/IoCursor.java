@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Memory;
-import io.jfabric.Transfer;
+import io.jfabric.Ranges;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
@@ -120,10 +120,10 @@ public final class IoCursor {
         return this;
     }
 
-    /** Appends all the buffers of a transfer. */
-    public IoCursor addAll(Transfer transfer) {
-        for (int i = 0; i < transfer.bufferCount(); i++) {
-            add(transfer.memory(i), transfer.byteOffset(i), transfer.byteCount(i));
+    /** Appends one of the lists of a transfer. */
+    public IoCursor addAll(Ranges<Memory> ranges) {
+        for (int i = 0; i < ranges.size(); i++) {
+            add(ranges.get(i), ranges.byteOffset(i), ranges.byteCount(i));
         }
         return this;
     }

@@ -5,8 +5,9 @@ import io.jfabric.Info;
 import io.jfabric.ServiceName;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.domain.BaseDomain;
-import io.jfabric.provider.domain.Region;
+import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.region.Region;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.region.RegionTable;
@@ -37,7 +38,7 @@ final class ShmDomain extends BaseDomain {
     }
 
     @Override
-    protected Transport openTransport(TransportHost host, @Nullable Address address) {
+    protected Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
         try {
             if (switchboard == null) {
                 switchboard = new Switchboard();

@@ -11,11 +11,17 @@ import io.jfabric.Ordering;
 import io.jfabric.Progress;
 import io.jfabric.Threading;
 import io.jfabric.os.Linux;
+import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.discovery.HintMatcher;
 import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.provider.operation.OneSided;
+import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.AnnouncePayload;
 import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.receive.Receiver;
+import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.socket.ShmAddresses;
 import io.jfabric.shm.socket.ShmSettings;
 import io.jfabric.spi.Provider;
@@ -28,22 +34,21 @@ import java.util.stream.Stream;
 /** The shm provider's attributes. */
 public final class ShmProvider implements Provider {
     private static final String NAME = "shm";
+    private static final int INJECT_SIZE = 4096;
+private static final List<Long> BOUNDARIES = List.of((long) RingLayout.INLINE - AccessRecord.bodyOffset(1), (long) RingLayout.INLINE, (long) CreditBudget.BLOCK, (long) CreditBudget.EAGER_LIMIT, (long) Records.DEVICE_CHUNK, (long) Link.REQUESTS.dataSize(), Receiver.STEP);
 
     private final Info offer = Info.builder(this, NAME, NAME)
-            .capabilities(EnumSet.of(
-                    Capability.MSG,
-                    Capability.TAGGED,
-                    Capability.SEND,
-                    Capability.RECV,
-                    Capability.DIRECTED_RECV,
-                    Capability.HMEM,
-                    Capability.SOURCE,
-                    Capability.LOCAL_COMM))
-            .ordering(EnumSet.of(Ordering.SEND_AFTER_SEND))
-            .threading(Threading.SAFE)
-            .progress(Progress.MANUAL)
+            .capabilities(EnumSet.complementOf(EnumSet.of(Capability.REMOTE_COMM)))
+            .ordering(EnumSet.complementOf(EnumSet.of(Ordering.READ_AFTER_SEND, Ordering.WRITE_AFTER_SEND)))
+            .boundaries(BOUNDARIES).threading(Threading.SAFE)
+            .progress(Progress.AUTO)
             .limit(Limit.MESSAGE_SIZE, Long.MAX_VALUE)
-            .limit(Limit.INJECT_SIZE, 4096)
+            .limit(Limit.INJECT_SIZE, INJECT_SIZE)
+            .limit(Limit.TAGGED_INJECT_SIZE, INJECT_SIZE)
+            .limit(Limit.RMA_INJECT_SIZE, INJECT_SIZE)
+            .limit(Limit.ATOMIC_INJECT_SIZE, AtomicVector.MAX_BYTES)
+            .limit(Limit.ATOMIC_SIZE, AtomicVector.MAX_BYTES)
+            .limit(Limit.REMOTE_IOV_COUNT, OneSided.MAX_RANGES)
             .limit(Limit.IOV_COUNT, AnnouncePayload.MAX_SOURCES)
             .limit(Limit.DATA_SIZE, Long.BYTES)
             .limit(Limit.PENDING_SENDS, Link.MAX_PENDING)

@@ -20,6 +20,9 @@ import java.util.Queue;
 
 /** The shm side of one endpoint: its port, its sender and its receiver. */
 final class ShmTransport implements Transport {
+    /** The longest sleep while a peer cannot be relied on to end it. */
+    private static final long NAP_NANOS = 10_000_000;
+
     private final Address address;
     private final Inbox inbox;
     private final Port port;
@@ -33,7 +36,7 @@ final class ShmTransport implements Transport {
             TransportHost host, Address address, ShmSettings settings, Switchboard switchboard, RegionTable regions) {
         this.address = address;
         inbox = host.inbox();
-        port = new Port(switchboard, address, settings, regions::fileOf);
+        port = new Port(switchboard, address, settings, regions, host);
         sender = new Sender(port, host.ledger(), regions, this::lost);
         receiver = new Receiver(host, port.doorbell(), settings.pull());
     }
@@ -52,6 +55,12 @@ final class ShmTransport implements Transport {
     public int progress() {
         int work = port.hasEvents() ? runEvents() : 0;
         return work + sender.progress() + receiver.progress();
+    }
+
+    @Override
+    public long prepareToSleep() {
+        boolean senderWakes = sender.prepareToSleep();
+        return receiver.prepareToSleep() && senderWakes ? Long.MAX_VALUE : NAP_NANOS;
     }
 
     private int runEvents() {

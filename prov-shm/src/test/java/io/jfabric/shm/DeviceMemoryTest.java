@@ -140,7 +140,7 @@ class DeviceMemoryTest {
         Set<Long> pointers = new HashSet<>();
         for (int round = 0; round < 4; round++) {
             try (Iov source = new Iov(device, "d4000000")) {
-                pointers.add(source.transfer.memory(0).devicePointer());
+                pointers.add(source.transfer.buffers().get(0).devicePointer());
                 transfer(source, receiver, "d4000000");
             }
             Shm.transfer(sender, receiver, round, Shm.MIB);
@@ -205,7 +205,8 @@ class DeviceMemoryTest {
     void newThreadsAndVirtualOnesNeedNoContextAndAreLeftWithNone() throws Exception {
         Node receiver = testbed.open(Shm.HINTS);
         try (Iov source = new Iov(device, "d100000");
-                MemoryRegion region = sender.domain().register(source.transfer.memory(0))) {
+                MemoryRegion region =
+                        sender.domain().register(source.transfer.buffers().get(0))) {
             source.transfer.clear().add(region);
             for (Thread.Builder kind : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
                 FutureTask<Long> task = new FutureTask<>(() -> {

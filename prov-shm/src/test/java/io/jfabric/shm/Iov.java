@@ -40,13 +40,13 @@ final class Iov implements AutoCloseable {
 
     Iov fill(long seed) {
         int length = (int) transfer.byteCount();
-        new IoCursor().addAll(transfer).write(MemorySegment.ofArray(Payload.bytes(seed, length)), 0, length);
+        new IoCursor().addAll(transfer.buffers()).write(MemorySegment.ofArray(Payload.bytes(seed, length)), 0, length);
         return this;
     }
 
     void check(long seed, long length) {
         MemorySegment bytes = MemorySegment.ofArray(new byte[(int) length]);
-        new IoCursor().addAll(transfer).read(bytes, 0, length);
+        new IoCursor().addAll(transfer.buffers()).read(bytes, 0, length);
         Payload.check(bytes, seed);
     }
 

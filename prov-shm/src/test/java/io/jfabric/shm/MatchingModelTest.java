@@ -160,8 +160,8 @@ class MatchingModelTest {
 
     private static byte[] gather(Transfer transfer) {
         ByteBuffer all = ByteBuffer.allocate((int) transfer.byteCount());
-        for (int i = 0; i < transfer.bufferCount(); i++) {
-            byte[] guarded = transfer.memory(i).segment().toArray(JAVA_BYTE);
+        for (int i = 0; i < transfer.buffers().size(); i++) {
+            byte[] guarded = transfer.buffers().get(i).segment().toArray(JAVA_BYTE);
             assertThat(guarded[0] | guarded[guarded.length - 1]).isZero();
             all.put(guarded, 1, guarded.length - 2);
         }

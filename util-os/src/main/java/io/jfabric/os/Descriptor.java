@@ -1,6 +1,7 @@
 package io.jfabric.os;
 
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
@@ -69,5 +70,10 @@ public final class Descriptor implements AutoCloseable {
             Syscall.CLOSE.call(number);
             number = -1;
         }
+    }
+
+    /** Makes a call whose first argument is this descriptor, without allocating. */
+    synchronized long call(CallScratch scratch, Syscall syscall, long second, long third, long fourth) {
+        return syscall.callHolding(scratch.state, MemorySegment.NULL, number, second, third, fourth, 0, 0);
     }
 }

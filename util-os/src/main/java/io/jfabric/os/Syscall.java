@@ -43,6 +43,7 @@ enum Syscall {
     RECVMSG(47, 212),
     SCHED_SETAFFINITY(203, 122),
     SENDMSG(46, 211),
+    SENDTO(44, 206),
     SOCKET(41, 198),
     WRITE(1, 64);
 

@@ -17,11 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A node in another JVM, which has this one's classes and settings. Between tasks it polls, unless it is paused. */
 public final class Child implements Partner {
-    private final Testbed testbed;
+    
     private final Process process;
     private final Pipe pipe;
     private final StringBuilder log = new StringBuilder();
-    private @Nullable Address address;
+    private Testbed testbed;
+private @Nullable Address address;
+private boolean awaitsReply;
 
     Child(Testbed testbed, Consumer<ProcessBuilder> launch, List<String> jvmOptions) {
         this.testbed = testbed;
@@ -67,10 +69,14 @@ public final class Child implements Partner {
     }
 
     /** Closes all that the process has open, and opens a new node there. */
-    public void reopen(Hints hints) {
-        pipe.send(hints);
-        address = (Address) reply();
-    }
+public void reopen(Hints hints) { reopen(hints, Node.Setup.PLAIN); }
+
+void reopen(Hints hints, Node.Setup setup) { address = (Address) ask(new ChildMain.Open(hints, setup)); }
+
+/** Closes all that the process has open, and tells whether it can be used again. */
+boolean clear() { return !awaitsReply && process.isAlive() && ask(ChildMain.CLOSE).equals(ChildMain.CLOSE); }
+
+void moveTo(Testbed next) { testbed = next; }
 
     @Override
     public Address address() {
@@ -80,12 +86,13 @@ public final class Child implements Partner {
     @Override
     @SuppressWarnings("unchecked") // the reply is the task's own result
     public <T> T call(Task<T> task) {
-        pipe.send(task);
-        return (T) reply();
+        return (T) ask(task);
     }
 
-    private Object reply() {
-        testbed.driveUntil("the child process", pipe::isReady);
+    private Object ask(Object request) { pipe.send(request);
+awaitsReply = true;
+testbed.driveUntil("the child process", pipe::isReady);
+awaitsReply = false;
         Object reply = pipe.take();
         if (reply == null) {
             throw new AssertionError(
@@ -109,7 +116,7 @@ public final class Child implements Partner {
         process.onExit().join();
     }
 
-    /** Kills the process, and waits until it has gone. */
+    @Override
     public void kill() {
         process.toHandle().destroyForcibly();
         exit();

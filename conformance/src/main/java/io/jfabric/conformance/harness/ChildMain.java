@@ -3,12 +3,19 @@ package io.jfabric.conformance.harness;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Hints;
+import java.io.Serializable;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The program of a {@link Child}. It runs what its parent sends, and ends when its standard input does. */
 final class ChildMain {
-    private static final int SPINS = 20_000;
+    /** The request to close all that is open. */
+static final String CLOSE = "close";
+
+/** The request to do that, and open a new node. */
+record Open(Hints hints, Node.Setup setup) implements Serializable {}
+
+private static final int SPINS = 20_000;
     private static final long NAP_NANOS = 100_000;
 
     private final Testbed testbed = new Testbed();
@@ -25,7 +32,7 @@ final class ChildMain {
     private void serve(Pipe pipe) {
         while (true) {
             for (int idle = 0; !pipe.isReady(); idle = testbed.drive() ? 0 : idle + 1) {
-                if (idle > SPINS) {
+                if (idle > SPINS || node == null) {
                     LockSupport.parkNanos(NAP_NANOS);
                 }
             }
@@ -39,12 +46,10 @@ final class ChildMain {
 
     private Object answer(Object request) {
         try {
-            if (request instanceof Hints hints) {
-                testbed.close();
-                node = testbed.open(hints);
-                return node.address();
-            }
-            return ((Partner.Task<?>) request).call(requireNonNull(node));
+            if (request instanceof Partner.Task<?> task) { return task.call(requireNonNull(node)); }
+testbed.close();
+node = request instanceof Open(Hints hints, Node.Setup setup) ? testbed.open(hints, setup) : null;
+            return node == null ? CLOSE : node.address();
         } catch (Throwable thrown) {
             return thrown;
         }

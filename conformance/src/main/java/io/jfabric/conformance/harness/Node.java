@@ -6,25 +6,43 @@ import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
+import io.jfabric.Counted;
+import io.jfabric.Counter;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
 import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
+import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** An endpoint with its own domain, address vector and queue, and the outcomes that have been read from that queue. */
 public final class Node implements Partner, AutoCloseable {
-    private static final int QUEUE_SIZE = 8;
+    /** Binds an endpoint further or otherwise, before it is enabled. */
+@FunctionalInterface
+public interface Setup extends Serializable {
+ /** Leaves the endpoint with one vector and one queue. */
+ Setup PLAIN = (_, builder) -> builder;
+
+ /** Returns the builder to enable. */
+ EndpointBuilder apply(Node node, EndpointBuilder builder);
+
+ /** Binds a new {@link Node#counter()}. */
+ static Setup counting(Counted... kinds) {
+  return (node, builder) -> builder.bind(node.keep("counter", node.domain().openCounter()), kinds);
+ }
+}
+
+private static final int QUEUE_SIZE = 8;
 
     private final Testbed testbed;
     private final Domain domain;
@@ -35,9 +53,10 @@ public final class Node implements Partner, AutoCloseable {
     private final Deque<Outcome> outcomes = new ArrayDeque<>();
     private final CompletionHandler recorder = Outcome.recorder(outcomes::add);
     private final Map<String, Object> kept = new HashMap<>();
-    private boolean paused;
+    private final List<Buffer> buffers = new ArrayList<>();
+private boolean paused;
 
-    Node(Testbed testbed, Info info, BiFunction<Node, EndpointBuilder, EndpointBuilder> setup) {
+    Node(Testbed testbed, Info info, Setup setup) {
         this.testbed = testbed;
         domain = Domain.open(info);
         try {
@@ -96,7 +115,16 @@ public final class Node implements Partner, AutoCloseable {
         return Memory.wrap(arena.allocate(byteSize, Long.BYTES));
     }
 
-    /** Keeps a value for a later task. */
+    /** Returns a zeroed buffer that lasts as long as this node. */
+public Buffer buffer(MemoryKind kind, long byteSize) {
+ buffers.add(new Buffer(kind, byteSize, this));
+ return buffers.getLast();
+}
+
+/** Returns the counter of {@link Setup#counting}. */
+public Counter counter() { return kept("counter", Counter.class); }
+
+/** Keeps a value for a later task. */
     public <T> T keep(String name, T value) {
         kept.put(name, value);
         return value;
@@ -112,14 +140,15 @@ public final class Node implements Partner, AutoCloseable {
         testbed.driveUntil("a post to be accepted", () -> attempt.test(endpoint));
     }
 
-    /** Waits for the oldest outcome, good or bad. */
+    @Override
     public Outcome next() {
         testbed.driveUntil("a completion", () -> !outcomes.isEmpty());
         return outcomes.remove();
     }
 
-    /** Waits for the oldest outcome with a context. */
-    public Outcome next(long context) {
+    
+    @Override
+public Outcome next(long context) {
         testbed.driveUntil("completion " + context, () -> outcomes.stream().anyMatch(o -> o.context() == context));
         Outcome found = outcomes.stream()
                 .filter(o -> o.context() == context)
@@ -134,12 +163,12 @@ public final class Node implements Partner, AutoCloseable {
         return Stream.generate(() -> next().success()).limit(count).toList();
     }
 
-    /** Returns the outcomes that have been read and not taken. */
+    @Override
     public List<Outcome> unread() {
         return List.copyOf(outcomes);
     }
 
-    /** Stops or resumes the polling of this node by its testbed. */
+    @Override
     public void setPaused(boolean value) {
         paused = value;
     }
@@ -163,8 +192,13 @@ public final class Node implements Partner, AutoCloseable {
     public void close() {
         testbed.forget(this);
         domain.close();
-        if (arena.scope().isAlive()) {
+        buffers.forEach(Buffer::free);
+buffers.clear();
+if (arena.scope().isAlive()) {
             arena.close();
         }
     }
+
+@Override
+public void kill() { close(); }
 }

@@ -1,5 +1,6 @@
 package io.jfabric.conformance.harness;
 
+import io.jfabric.Address;
 import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
 import io.jfabric.CompletionHandler;
@@ -20,12 +21,14 @@ public record Outcome(
         long context,
         long flags,
         long byteCount,
+        long byteOffset,
         long tag,
         long data,
         int source,
         @Nullable Errno errno,
         String message,
-        long discardedBytes)
+        long discardedBytes,
+        @Nullable Address sourceAddress)
         implements java.io.Serializable {
 
     /** Returns a handler that copies each entry, good or bad, to a consumer. */
@@ -49,12 +52,16 @@ public record Outcome(
                 entry.context(),
                 entry.flags(),
                 entry.byteCount(),
+                entry.byteOffset(),
                 entry.tag(),
                 entry.data(),
                 source == null ? -1 : source.index(),
                 errno,
                 message,
-                discarded);
+                discarded,
+                entry instanceof FailedCompletion failure
+                        ? failure.sourceAddress().orElse(null)
+                        : null);
     }
 
     /** Tells whether a flag is set. */

@@ -2,6 +2,7 @@ package io.jfabric.conformance.harness;
 
 import io.jfabric.Address;
 import io.jfabric.Hints;
+import io.jfabric.RemoteRegion;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.ObjectInputStream;
@@ -84,6 +85,7 @@ final class Pipe {
         protected Object replaceObject(Object value) {
             return switch (value) {
                 case Address address -> new AddressForm(address.toText());
+                case RemoteRegion region -> new RegionForm(region.toText());
                 case Hints hints -> HintsForm.of(hints);
                 default -> value;
             };
@@ -93,6 +95,12 @@ final class Pipe {
     private record AddressForm(String text) implements Serializable {
         private Object readResolve() {
             return Address.parse(text);
+        }
+    }
+
+    private record RegionForm(String text) implements Serializable {
+        private Object readResolve() {
+            return RemoteRegion.parse(text);
         }
     }
 }

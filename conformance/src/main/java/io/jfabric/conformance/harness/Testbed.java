@@ -1,37 +1,40 @@
 package io.jfabric.conformance.harness;
 
-import io.jfabric.EndpointBuilder;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The nodes and child processes of one test, which end with it. One thread uses it. */
 public final class Testbed implements AutoCloseable {
     /** Only a hang takes this long. */
-    private static final Duration DEADLINE = Duration.ofSeconds(Long.getLong("jfabric.conformance.deadline", 60));
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("jfabric.conformance.deadline", 60));
 
     private static final int SPINS = 2000;
     private static final long NAP_NANOS = 50_000;
 
-    private final List<Node> nodes = new ArrayList<>();
+    private final Duration patience;
+private final List<Node> nodes = new ArrayList<>();
     private final List<Child> children = new ArrayList<>();
 
     /** Makes an empty testbed. */
-    public Testbed() {}
+    public Testbed() { this(PATIENCE); }
+
+/** Makes an empty testbed, in which a longer wait counts as a hang. */
+public Testbed(Duration patience) { this.patience = patience; }
 
     /** Opens a node with a domain of its own. */
     public Node open(Hints hints) {
-        return open(hints, (_, builder) -> builder);
+        return open(hints, Node.Setup.PLAIN);
     }
 
     /** Opens a node, whose endpoint {@code setup} may bind further or otherwise before it is enabled. */
-    public Node open(Hints hints, BiFunction<Node, EndpointBuilder, EndpointBuilder> setup) {
+    public Node open(Hints hints, Node.Setup setup) {
         Node node = new Node(this, Fabric.require(hints), setup);
         nodes.add(node);
         return node;
@@ -50,7 +53,21 @@ public final class Testbed implements AutoCloseable {
         return child;
     }
 
-    /** Polls every node that is not paused, once, and tells whether any had something to do. */
+    /** Opens a node in a process that outlives this testbed, in place of any that it has. */
+public Child borrow(SpareChild spare, Hints hints, Node.Setup setup) {
+ Child child = spare.lendTo(this);
+ child.reopen(hints, setup);
+ return child;
+}
+
+/** Waits for the result of another thread, driving the nodes meanwhile. */
+public <T> T join(Future<T> result) {
+ driveUntil("another thread", result::isDone);
+ if (result.state() == Future.State.FAILED) { throw new AssertionError(result.exceptionNow()); }
+ return result.resultNow();
+}
+
+/** Polls every node that is not paused, once, and tells whether any had something to do. */
     public boolean drive() {
         boolean worked = false;
         for (int i = 0; i < nodes.size(); i++) {
@@ -66,8 +83,8 @@ public final class Testbed implements AutoCloseable {
             if (idle > SPINS) {
                 LockSupport.parkNanos(NAP_NANOS);
             }
-            if (System.nanoTime() - start > DEADLINE.toNanos()) {
-                throw new AssertionError("waited " + DEADLINE.toSeconds() + " s for " + what);
+            if (System.nanoTime() - start > patience.toNanos()) {
+                throw new AssertionError("waited " + patience.toSeconds() + " s for " + what);
             }
         }
     }

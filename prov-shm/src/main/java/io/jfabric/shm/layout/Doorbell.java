@@ -4,7 +4,7 @@ import io.jfabric.os.Window;
 
 /**
  * One word that a receiver shares with all of its senders. A sender whose link is parked sets that link's bit, so the
- * receiver polls one word in place of any number of idle rings. Links share the 64 bits in turn.
+ * receiver polls one word in place of any number of idle rings. Links share the 64 bits in turn. The next word says that the receiver sleeps.
  */
 public final class Doorbell {
     /** The number of bits. */
@@ -13,6 +13,8 @@ public final class Doorbell {
     /** The length of the memory. */
     public static final long SIZE = 128;
 
+    private static final long ASLEEP = 8;
+
     private final long word;
 
     /** Views a window of {@link #SIZE} bytes. */
@@ -20,9 +22,15 @@ public final class Doorbell {
         word = window.address();
     }
 
-    /** Sender: sets a bit, after publishing a record. */
-    public void ring(int bit) {
+    /** Sender: sets a bit, after publishing a record, and tells whether it must also nudge the receiver. */
+    public boolean ring(int bit) {
         Window.setBits(word, 1L << bit);
+        return Window.getAcquire(word + ASLEEP) != 0 && Window.getAndSet(word + ASLEEP, 0) != 0;
+    }
+
+    /** Receiver: asks the next sender that rings for a nudge. It must {@link #answer} once more before it sleeps. */
+    public void askForNudge() {
+        Window.setFenced(word + ASLEEP, 1);
     }
 
     /** Receiver: clears the bits and returns them. Pairs with {@link #ring}, so their records are visible. */

@@ -11,7 +11,10 @@ import java.lang.invoke.VarHandle;
  *     0 token            sender, once     a random word by which the receiver proves that it can pull
  *     8 epoch            sender           rises when buffers that were announced may no longer be read
  *    16 rings doorbell   sender, once     not 0: the link may be parked
- *   128 reader's state   receiver         polling, parked or closed
+ *    24 sender asleep    both             set by a sender that wants a nudge, and cleared by the receiver that gives it
+ *   128 parked           receiver         not 0: the link is not polled
+ *   136 closed           receiver         not 0: nothing more is read; the sender sets it for one that has died
+ *   144 nudges           receiver, once   not 0: the sender may sleep
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
@@ -42,12 +45,11 @@ public final class Link {
     private static final long TOKEN = 0;
     private static final long EPOCH = 8;
     private static final long RINGS_DOORBELL = 16;
-    private static final long READER_STATE = 128;
+    private static final long SENDER_ASLEEP = 24;
+    private static final long PARKED = 128;
+    private static final long CLOSED = 136;
+    private static final long NUDGES = 144;
     private static final long CREDIT_LIMIT = 264;
-
-    private static final long POLLING = 0;
-    private static final long PARKED = 1;
-    private static final long CLOSED = 2;
 
     private final long base;
 
@@ -90,22 +92,47 @@ public final class Link {
 
     /** Receiver: says whether it has stopped polling. Before it does stop, it must fence the sender and look again. */
     public void setParked(boolean parked) {
-        Window.setFenced(base + READER_STATE, parked ? PARKED : POLLING);
+        Window.setFenced(base + PARKED, parked ? 1 : 0);
     }
 
     /** Sender: tells, after publishing, whether it must ring. The fence between the two is the receiver's to run. */
     public boolean isParked() {
-        return Window.getAcquire(base + READER_STATE) == PARKED;
+        return Window.getAcquire(base + PARKED) != 0;
     }
 
     /** Receiver: says that it will read no more. Its replies come before this. */
     public void setClosed() {
-        Window.setFenced(base + READER_STATE, CLOSED);
+        Window.setFenced(base + CLOSED, 1);
     }
 
     /** Sender: tells whether the receiver has closed. Pairs with {@link #setClosed}. */
     public boolean isClosed() {
-        return Window.getAcquire(base + READER_STATE) == CLOSED;
+        return Window.getAcquire(base + CLOSED) != 0;
+    }
+
+    /** Returns the address of the word that {@link #isClosed} reads. */
+    public long closedWord() {
+        return base + CLOSED;
+    }
+
+    /** Receiver: promises to nudge a sender that sleeps, and that a {@code membarrier} reaches it. */
+    public void promiseToNudge() {
+        Window.setFenced(base + NUDGES, 1);
+    }
+
+    /** Sender: tells whether the receiver has made that promise. */
+    public boolean receiverNudges() {
+        return Window.getAcquire(base + NUDGES) != 0;
+    }
+
+    /** Sender: asks for a nudge. If that is new, it must fence the receiver and look again before it sleeps. */
+    public boolean askForNudge() {
+        return Window.getAndSet(base + SENDER_ASLEEP, 1) == 0;
+    }
+
+    /** Receiver: tells, after reading or replying, whether to nudge. The fence between the two is the sender's to run. */
+    public boolean takeWishForNudge() {
+        return Window.getAcquire(base + SENDER_ASLEEP) != 0 && Window.getAndSet(base + SENDER_ASLEEP, 0) != 0;
     }
 
     /** Receiver: raises the total of credit that the sender may spend. */

@@ -12,11 +12,15 @@ import io.jfabric.provider.operation.Flags;
  * CHUNK     fetch id     position   the next bytes of a stream
  * ABORT     fetch id                                    the sender's buffer failed; the stream ends here
  *
+ * ACCESS    see {@link AccessRecord}
+ * OFFER     the same                                    a long write, whose bytes the target may read itself
+ * CONTINUE  the answer              the next bytes of an access; with none, the initiator gives it up
+ * WRITTEN   length       data                           a write with data has been made in a mapping
  * DONE      send id                                     the receiver needs no more of the message
  * STREAM    both ids     start      end, chunk length   the receiver asks for these bytes in chunks
  * </pre>
  *
- * <p>The first four are requests, and the others replies. The kind of a message has three flags above its type.
+ * <p>The last two are replies, and the others requests. The kind of a message has three flags above its type.
  */
 public final class Records {
     public static final int EAGER = 1;
@@ -25,8 +29,12 @@ public final class Records {
     public static final int ABORT = 4;
     public static final int DONE = 5;
     public static final int STREAM = 6;
+    public static final int ACCESS = 7;
+    public static final int OFFER = 8;
+    public static final int CONTINUE = 9;
+    public static final int WRITTEN = 10;
 
-    /** The flag of an announcement whose sources are on a device. */
+    /** The flag of an announcement or an offer whose sources are on a device. */
     public static final int ON_DEVICE = 0x80;
 
     /** The length of a chunk between hosts, which stays in the cache. */

@@ -20,9 +20,6 @@ import java.util.Queue;
 
 /** Gets the bytes of one link's announced messages, in the order in which they are matched. */
 final class Fetcher {
-    /** The most that one call of progress reads directly, so that other links get their turn. */
-    private static final long STEP = 4 << 20;
-
     /** Enough to keep the ring full. Streams beyond it are not asked for yet, so that their path is chosen late. */
     private static final long STREAM_AHEAD = 2L * Link.REQUESTS.dataSize();
 
@@ -79,7 +76,7 @@ final class Fetcher {
     /** Takes the oldest matched fetches forward, as far as there is room to answer the sender. */
     int progress() {
         int count = 0;
-        for (long budget = STEP; budget > 0 && hasWork(); count++) {
+        for (long budget = Receiver.STEP; budget > 0 && hasWork(); count++) {
             Fetch fetch = matched.element();
             long reply = replies.claim(Records.STREAM_BYTES);
             Path path = reply == RingWriter.FULL ? Path.NOT_YET : choosePath(fetch);
@@ -124,7 +121,7 @@ final class Fetcher {
 
     /** Reads one step, and returns {@code false} if the rest must come through the ring. */
     private boolean readDirectly(Fetch fetch) {
-        long goal = fetch.message.isOnDevice() ? fetch.end : Math.min(fetch.position + STEP, fetch.end);
+        long goal = fetch.message.isOnDevice() ? fetch.end : Math.min(fetch.position + Receiver.STEP, fetch.end);
         try {
             if (goal > 0 && !senderMemory.read(fetch.message, fetch.target(), goal)) {
                 fetch.target().seek(fetch.position);

@@ -17,7 +17,7 @@ import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import org.jspecify.annotations.Nullable;
 
-/** The receiver's end of a link: reads its records, and passes each to the inbox or the fetcher. */
+/** The receiver's end of a link: reads its records, and passes each to the inbox, the fetcher or the access server. */
 final class InboundLink {
     private static final int BATCH = 64;
 
@@ -44,6 +44,7 @@ final class InboundLink {
     private final RingReader requests;
     private final CreditAccount account;
     private final Fetcher fetcher;
+    private final AccessServer accesses;
     private @Nullable Failure violation;
 
     InboundLink(Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory) {
@@ -57,6 +58,7 @@ final class InboundLink {
         requests = new RingReader(memory.base(), Link.REQUESTS);
         account = new CreditAccount(host.budget(), memory::setCreditLimit);
         fetcher = new Fetcher(this, host, sender, senderMemory);
+        accesses = new AccessServer(host.newServedAccess(), sender, senderMemory);
     }
 
     /** Tells whether polling would do something. */
@@ -88,8 +90,8 @@ final class InboundLink {
         try {
             int count = 0;
             while (requests.next()) {
-                dispatch(requests.kind());
-                if (++count == limit) {
+                boolean finished = dispatch(requests.kind(), limit);
+                if (++count == limit || !finished) {
                     break;
                 }
             }
@@ -97,6 +99,9 @@ final class InboundLink {
             if (fetching) {
                 count += fetcher.progress();
                 fetching = fetcher.hasWork();
+            }
+            if (memory.takeWishForNudge()) {
+                connection.nudge();
             }
             return count;
         } catch (ProtocolViolation e) {
@@ -106,20 +111,41 @@ final class InboundLink {
         }
     }
 
-    private void dispatch(int kind) {
+    /** Acts on the current record, and tells whether it has been finished with. */
+    private boolean dispatch(int kind, int limit) {
         if (Records.type(kind) == Records.EAGER) {
             deliver(Records.messageFlags(kind));
             requests.advance();
-            return;
+            return true;
         }
+        switch (Records.type(kind)) {
+            case Records.ACCESS -> accesses.access(requests);
+            case Records.WRITTEN ->
+                ledger.endServed(Flags.WRITE | Flags.REMOTE_DATA, requests.first(), requests.second(), sender, true);
+            default -> {
+                return dispatchBulk(kind, limit == BATCH ? Receiver.STEP : Long.MAX_VALUE);
+            }
+        }
+        requests.advance();
+        return true;
+    }
+
+    private boolean dispatchBulk(int kind, long step) {
         switch (Records.type(kind)) {
             case Records.ANNOUNCE -> announce(Records.messageFlags(kind));
             case Records.CHUNK -> fetcher.chunk(requests);
             case Records.ABORT -> fetcher.abort(requests.first());
+            case Records.CONTINUE -> accesses.proceed(requests);
+            case Records.OFFER -> {
+                if (!accesses.offer(requests, step)) {
+                    return false;
+                }
+            }
             default -> throw new ProtocolViolation("there is no record of kind " + kind);
         }
         requests.advance();
         requests.commit(); // the sender may be waiting to put the next chunk here
+        return true;
     }
 
     private void deliver(long flags) {
@@ -152,6 +178,7 @@ final class InboundLink {
             fetcher.failAll(violation);
             inbox.failDirectedAt(sender, violation);
         }
+        accesses.abandon();
         account.close();
         connection.close();
         sender.release();

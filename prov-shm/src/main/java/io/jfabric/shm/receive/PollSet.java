@@ -46,7 +46,7 @@ final class PollSet {
             work += link.poll();
         }
         if (polledCount > ALWAYS_POLLED && --untilSweep <= 0) {
-            sweep();
+            sweep(false);
         }
         return work;
     }
@@ -96,11 +96,18 @@ final class PollSet {
         }
     }
 
-    private void sweep() {
+    /** Parks every link that can be, and tells whether any new record is now sure to bring a nudge. */
+    boolean prepareToSleep() {
+        doorbell.askForNudge();
+        sweep(true);
+        return polled == null;
+    }
+
+    private void sweep(boolean all) {
         untilSweep = POLLS_PER_SWEEP;
         boolean marked = false;
         for (InboundLink link = polled; link != null && canFence; link = link.next) {
-            if (link.quiet && link.memory.senderRings()) {
+            if ((all || link.quiet) && link.memory.senderRings()) {
                 link.parked = true;
                 link.memory.setParked(true);
                 marked = true;

@@ -13,7 +13,10 @@ import java.util.Map;
 
 /** The inbound links of one endpoint. */
 public final class Receiver implements AutoCloseable {
-    private static final int OPEN_DEVICE_ALLOCATIONS = 128;
+    /** The most that one call of progress reads directly from one sender, so that the others get their turn. */
+public static final long STEP = 4 << 20;
+
+private static final int OPEN_DEVICE_ALLOCATIONS = 128;
 
     private final TransportHost host;
     private final boolean mayPull;
@@ -32,6 +35,11 @@ public final class Receiver implements AutoCloseable {
     /** Reads a batch from each link that is not idle. */
     public int progress() {
         return pollSet.poll();
+    }
+
+    /** Asks the senders for a nudge, and tells whether that can be relied on. */
+    public boolean prepareToSleep() {
+        return pollSet.prepareToSleep();
     }
 
     /** Starts to read a new link, after any older one from the same address. */

@@ -4,6 +4,6 @@
  * <p>The {@code PollSet} says which links to read. An {@code InboundLink} hands each message to the inbox. An announced
  * one becomes a {@code Fetch}, and once a receive has matched it, the link's {@code Fetcher} gets its bytes: straight
  * from the sender's memory through {@code SenderMemory}, or in chunks through the ring, as the {@code PathChooser}
- * advises.
+ * advises. Reads, writes and atomics go to the link's {@code AccessServer}.
  */
 package io.jfabric.shm.receive;

@@ -5,7 +5,7 @@ import io.jfabric.os.Linux;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
-import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.provider.region.Region;
 import io.jfabric.shm.layout.AnnouncePayload;
 import io.jfabric.shm.layout.RegionFile;
 import java.util.Map;
@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The open regions of one domain, by key. The switchboard's thread reads it. */
 public final class RegionTable {
-    /** More than any machine can map, and small enough that adding the header cannot overflow. */
-    private static final long MAX_SIZE = 1L << 56;
 
     private final Map<Long, SharedRegion> regions = new ConcurrentHashMap<>();
 
@@ -23,8 +21,8 @@ public final class RegionTable {
     public RegionTable() {}
 
     /** Allocates a region, or throws an {@link OsException}. */
-    public SharedRegion allocate(BaseDomain domain, long byteSize) {
-        long fileSize = RegionFile.dataOffset() + Math.min(byteSize, MAX_SIZE);
+    public SharedRegion allocate(Region.Owner domain, long byteSize) {
+        long fileSize = RegionFile.size(Math.min(byteSize, RegionFile.MAX_REGION));
         long key;
         do {
             key = Linux.randomLong();
@@ -34,7 +32,7 @@ public final class RegionTable {
             // A memory file is charged page by page, so the kernel would grant one that it can never back. Private
             // pages it does weigh against what the machine has.
             Mapping.anonymous(fileSize).close();
-            SharedRegion region = new SharedRegion(domain, this, key, file, Mapping.shared(file, fileSize));
+            SharedRegion region = new SharedRegion(domain, this, key, file, Mapping.shared(file, fileSize), byteSize);
             regions.put(key, region);
             return region;
         } catch (OsException e) {
@@ -46,7 +44,7 @@ public final class RegionTable {
     /** Returns the file of an open region, or {@code null}. */
     public @Nullable Descriptor fileOf(long key) {
         SharedRegion region = regions.get(key);
-        return region == null ? null : region.file;
+        return region == null ? null : region.file();
     }
 
     void remove(long key) {

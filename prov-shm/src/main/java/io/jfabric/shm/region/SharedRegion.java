@@ -3,8 +3,7 @@ package io.jfabric.shm.region;
 import io.jfabric.Memory;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
-import io.jfabric.provider.domain.BaseDomain;
-import io.jfabric.provider.domain.Region;
+import io.jfabric.provider.region.Region;
 import io.jfabric.shm.layout.RegionFile;
 
 /** An allocated region: a memory file of its own, which is never reused, under a random key. */
@@ -13,10 +12,13 @@ public final class SharedRegion extends Region {
     private final long key;
     private final Mapping mapping;
 
-    final Descriptor file;
+    private final Descriptor file;
 
-    SharedRegion(BaseDomain domain, RegionTable table, long key, Descriptor file, Mapping mapping) {
-        super(domain, Memory.wrap(mapping.segment().asSlice(RegionFile.dataOffset())));
+    SharedRegion(Region.Owner domain, RegionTable table, long key, Descriptor file, Mapping mapping, long byteSize) {
+        super(
+                domain,
+                Memory.wrap(mapping.segment().asSlice(RegionFile.dataOffset(), byteSize)),
+                mapping.segment().asSlice(RegionFile.dataOffset()));
         this.table = table;
         this.key = key;
         this.file = file;
@@ -26,6 +28,16 @@ public final class SharedRegion extends Region {
     /** Returns the key by which peers ask for this region. */
     public long key() {
         return key;
+    }
+
+    /** Returns the memory file. */
+    public Descriptor file() {
+        return file;
+    }
+
+    @Override
+    public boolean isMappable() {
+        return true;
     }
 
     /** Tells whether peers of an endpoint with this table can ask for the region. */

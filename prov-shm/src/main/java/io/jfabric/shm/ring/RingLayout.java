@@ -12,8 +12,7 @@ package io.jfabric.shm.ring;
  * </pre>
  *
  * <p>The writer alone writes slots and data, and one store of the header publishes a record. A header's place never
- * holds a payload, so nothing needs clearing: the reader tells a new record from last lap's by its number. The reader
- * alone writes the count of records that it has finished with, which the writer reads only when it seems to be out of
+ * holds a payload, so nothing needs clearing: the reader tells a new record from last lap's by its number. Only where a kind of record asks for an answer does the reader write to the first argument and the payload, before it counts the record as finished. The reader alone writes the count of records that it has finished with, which the writer reads only when it seems to be out of
  * room.
  *
  * @param slots the offset of the first slot
@@ -29,7 +28,9 @@ public record RingLayout(long slots, int slotCount, long data, int dataSize, lon
     static final int FIRST = 8;
     static final int SECOND = 16;
     static final int PAYLOAD = 24;
-    static final int INLINE = SLOT - PAYLOAD;
+    
+/** The longest payload that lies in its slot. */
+public static final int INLINE = SLOT - PAYLOAD;
 
     static long header(long position, int kind, int length) {
         return Integer.toUnsignedLong((int) position + 1) | (long) kind << 32 | (long) length << 40;

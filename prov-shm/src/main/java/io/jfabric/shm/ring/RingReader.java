@@ -68,6 +68,11 @@ public final class RingReader {
         return Window.get(slot + RingLayout.FIRST);
     }
 
+    /** Replaces the current record's first argument, for a writer that {@linkplain RingWriter#keepFrom keeps} it. */
+    public void answer(long first) {
+        Window.set(slot + RingLayout.FIRST, first);
+    }
+
     /** Returns the current record's second argument. */
     public long second() {
         return Window.get(slot + RingLayout.SECOND);

@@ -28,6 +28,7 @@ public final class RingWriter {
     private long position;
     private long slot;
     private long consumed;
+    private long keptFrom = Long.MAX_VALUE;
 
     // The payloads in use run from tail to head, wrapping at or before span. Equal means none.
     private int head;
@@ -52,7 +53,7 @@ public final class RingWriter {
         return position;
     }
 
-    /** Tells whether the reader has finished with the first {@code count} records. */
+    /** Tells whether the reader has finished with the first {@code count} records, and none of them is kept. */
     public boolean hasConsumed(long count) {
         if (consumed < count) {
             refresh();
@@ -95,12 +96,28 @@ public final class RingWriter {
     }
 
     private void refresh() {
-        // Pairs with the release in RingReader.commit: the reader is done with these bytes before we reuse them.
-        long reported = Window.getAcquire(consumedWord);
-        if (reported > consumed && reported <= position) { // anything else is stale or false, and frees nothing
-            consumed = reported;
-            tail = headAfter[(int) (reported - 1) & mask];
+        long reusable = Math.min(readerPosition(), keptFrom);
+        if (reusable > consumed) {
+            consumed = reusable;
+            tail = headAfter[(int) (reusable - 1) & mask];
         }
+    }
+
+    /** Returns the number of records that the reader has finished with. */
+    public long readerPosition() {
+        // Pairs with the release in RingReader.commit: the reader is done with these bytes, and its answers are there.
+        long reported = Window.getAcquire(consumedWord);
+        return reported <= position ? reported : consumed; // a count that is false frees nothing
+    }
+
+    /** Keeps the room of a record, and of the later ones, after the reader has finished with them. */
+    public void keepFrom(long recordPosition) {
+        keptFrom = recordPosition;
+    }
+
+    /** Returns the first argument of a record that is kept, as the reader has left it. */
+    public long firstOf(long recordPosition) {
+        return Window.get(slots + (recordPosition & mask) * RingLayout.SLOT + RingLayout.FIRST);
     }
 
     /** Publishes the record whose payload has been written where {@link #claim} said. Its kind is below 256. */

@@ -2,38 +2,43 @@ package io.jfabric.shm.send;
 
 import io.jfabric.Errno;
 import io.jfabric.Memory;
-import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
+import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Ledger;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.shm.layout.AnnouncePayload;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.region.RegionTable;
-import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.Outgoing;
+import org.jspecify.annotations.Nullable;
 
-/** The sender's end of a link: writes messages and announcements, and reads the replies. */
+/** The sender's end of a link: starts each operation on its path, and reads the replies. */
 final class OutboundLink {
-    private static final Failure FREED =
-            new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
+    static final Failure FREED = new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
 
     final Outgoing connection;
 
     private final ShmRoute route;
     private final Ledger ledger;
-    private final RegionTable regions;
+
     private final Link link;
     private final RequestWriter requests;
     private final RingWriter ring;
     private final RingReader replies;
     private final Streamer streamer;
+    private final Receipts receipts;
+    private final SourceWriter sources;
+    private final AccessWriter accesses;
+    private final RegionViews views;
+    private final DirectPath direct;
 
     private long creditSpent;
     private long creditLimit = CreditBudget.BASE;
@@ -41,27 +46,30 @@ final class OutboundLink {
     /** The ring's position after the last record that spent credit. */
     private long lastEager;
 
-    private int epoch;
-
-    OutboundLink(Outgoing connection, ShmRoute route, Ledger ledger, RegionTable regions) {
+    OutboundLink(Outgoing connection, ShmRoute route, Ledger ledger, RegionTable regions, DirectAccess runner) {
         this.connection = connection;
         this.route = route;
         this.ledger = ledger;
-        this.regions = regions;
+
         link = connection.link();
         requests = new RequestWriter(connection);
         ring = requests.ring();
         replies = new RingReader(link.base(), Link.REPLIES);
-        streamer = new Streamer(requests, route);
+        receipts = new Receipts(ring, ledger, route);
+        streamer = new Streamer(requests, receipts);
+        sources = new SourceWriter(ring, link, regions);
+        accesses = new AccessWriter(requests, receipts, sources, route);
+        views = new RegionViews(connection);
+        direct = new DirectPath(views, requests, receipts, route, runner);
     }
 
     boolean isOpen() {
-        return !connection.hasEnded() && !link.isClosed();
+        return !link.isClosed();
     }
 
     /** Tells whether a message whose send has completed is still unread. */
     boolean hasUnreadMessages() {
-        return !ring.hasConsumed(lastEager);
+        return ring.readerPosition() < lastEager;
     }
 
     boolean tryEager(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
@@ -106,72 +114,71 @@ final class OutboundLink {
      * Tells whether a send should be announced rather than wait to go whole. Credit that is short while the receiver
      * has messages to read may yet come back; once it has read them all, only a receive of its own would bring any.
      */
-    boolean mustAnnounce(Operation send) {
+    private boolean mustAnnounce(Operation send) {
         return send.messageSize > CreditBudget.EAGER_LIMIT
                 || (!hasUnreadMessages() && !hasCredit((int) send.messageSize));
     }
 
-    boolean tryAnnounce(Operation send) {
-        IoCursor buffers = send.buffers;
-        boolean onDevice = buffers.deviceBufferCount() == buffers.bufferCount() && send.messageSize > 0;
-        int sourceCount = (onDevice || buffers.isNative()) && buffers.isAlive() ? buffers.bufferCount() : 0;
-        int length = AnnouncePayload.handleOffset(sourceCount, onDevice ? sourceCount : 0);
-        long payload = ring.claim(length);
-        if (payload == RingWriter.FULL) {
-            return false;
+    /** Takes an operation as far as it can go, and tells whether later ones may now start. */
+    boolean tryStart(Operation operation) {
+        if (operation.is(Flags.SEND)) {
+            return mustAnnounce(operation) ? !operation.is(Flags.COPY) && tryAnnounce(operation) : tryEager(operation);
         }
-        if (onDevice && !exportSources(buffers, sourceCount, payload)) {
-            onDevice = false;
-            sourceCount = 0;
-            length = AnnouncePayload.length(0);
-            payload = ring.claim(length);
+        DirectPath.Outcome outcome =
+                operation.stage == Stage.QUEUED ? direct.tryRun(operation) : DirectPath.Outcome.NOT_MAPPED;
+        return outcome == DirectPath.Outcome.NOT_MAPPED
+                ? accesses.tryWrite(operation)
+                : outcome == DirectPath.Outcome.DONE;
+    }
+
+    private boolean tryEager(Operation send) {
+        Failure failure = null;
+        try {
+            if (!tryEager(send.flags, send.tag, send.data, send.buffers)) {
+                return false;
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            failure = Failure.ofBuffer(e);
         }
-        AnnouncePayload.write(payload, send.messageSize, send.id, epoch);
-        for (int i = 0; i < sourceCount; i++) {
-            describeSource(buffers, i, payload);
-        }
-        send.stage = Stage.ANNOUNCED;
-        int kind = Records.messageKind(Records.ANNOUNCE, send.flags) | (onDevice ? Records.ON_DEVICE : 0);
-        requests.publish(kind, send.tag, send.data, payload, length);
+        receipts.endAtLevel(send, failure);
         return true;
     }
 
-    private void describeSource(IoCursor buffers, int index, long payload) {
-        Memory memory = buffers.memory(index);
-        long key = AnnouncePayload.NO_REGION;
-        long start = buffers.byteOffset(index);
-        if (memory instanceof SharedRegion region && region.isIn(regions)) {
-            key = region.key();
-        } else if (!memory.isDevice()) {
-            start += memory.segment().address();
+    private boolean tryAnnounce(Operation send) {
+        long payload = sources.claim(send, 0);
+        if (payload == RingWriter.FULL) {
+            return false;
         }
-        AnnouncePayload.writeSource(payload, index, key, start, buffers.byteCount(index));
+        send.stage = Stage.ANNOUNCED;
+        requests.publish(
+                Records.messageKind(Records.ANNOUNCE, send.flags) | sources.kindFlags(),
+                send.tag,
+                send.data,
+                payload,
+                sources.length());
+        return true;
     }
 
-    private static boolean exportSources(IoCursor buffers, int count, long payload) {
-        try {
-            for (int i = 0; i < count; i++) {
-                long at = payload + AnnouncePayload.handleOffset(count, i);
-                if (!Hmem.export(buffers.memory(i), buffers.byteOffset(i), buffers.byteCount(i), Window.MEMORY, at)) {
-                    return false;
-                }
-            }
-            return true;
-        } catch (IllegalStateException e) {
-            return false; // the stream meets the same failure, and reports it to both sides
-        }
+    @Nullable
+    DirectRegion findMapping(long key) {
+        return views.find(key);
     }
 
-    /** Makes the receiver discard what it reads directly of the sends announced so far, and ask for it in chunks. */
     void withdrawBuffers() {
-        link.setEpoch(++epoch);
+        sources.withdraw();
+    }
+
+    /** Stops the peer from reading our memory, and this side from using the peer's. */
+    void retire() {
+        sources.withdraw();
+        views.forgetAll();
     }
 
     int stream() {
         return streamer.progress();
     }
 
-    /** Acts on the receiver's replies, or throws a {@link ProtocolViolation}. */
+    /** Acts on the receiver's replies and receipts, or throws a {@link ProtocolViolation}. */
     int readReplies() {
         int count = 0;
         for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
@@ -194,6 +201,6 @@ final class OutboundLink {
         if (count > 0) {
             replies.commit();
         }
-        return count;
+        return count + receipts.collect();
     }
 }

@@ -1,10 +1,13 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.os.Membarrier;
+import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Ledger;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.transport.Transport;
+import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.socket.Outgoing;
 import io.jfabric.shm.socket.Port;
@@ -21,8 +24,10 @@ public final class Sender {
     private final RegionTable regions;
     private final BiConsumer<Remote, Failure> onLost;
     private final Map<Outgoing, ShmRoute> routes = new HashMap<>();
+    private final DirectAccess runner = new DirectAccess();
     private ShmRoute[] busy = {};
     private int busyCount;
+    private boolean canFence = true;
 
     /** Makes a sender, which tells {@code onLost} of a remote that has gone while receives were directed at it. */
     public Sender(Port port, Ledger ledger, RegionTable regions, BiConsumer<Remote, Failure> onLost) {
@@ -55,6 +60,22 @@ public final class Sender {
         return work;
     }
 
+    /** Asks the receivers that are waited for to give a nudge, and tells whether that can be relied on. */
+    public boolean prepareToSleep() {
+        boolean reliable = true;
+        boolean asked = false;
+        for (int i = 0; i < busyCount; i++) {
+            Link link = busy[i].link();
+            if (link != null && link.receiverNudges()) {
+                asked |= link.askForNudge();
+            } else {
+                reliable &= !busy[i].isBusy();
+            }
+        }
+        canFence = canFence && (!asked || Membarrier.fenceAll(port.scratch));
+        return reliable && canFence;
+    }
+
     /** Ends the link of a connection that has ended, unless that has been done. */
     public void ended(Outgoing connection) {
         ShmRoute route = routes.get(connection);
@@ -75,7 +96,7 @@ public final class Sender {
             return null;
         }
         routes.put(connection, route);
-        return new OutboundLink(connection, route, ledger, regions);
+        return new OutboundLink(connection, route, ledger, regions, runner);
     }
 
     void hangUp(OutboundLink link) {

@@ -1,9 +1,12 @@
 package io.jfabric.shm.send;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Ledger;
@@ -30,7 +33,7 @@ final class ShmRoute implements Route {
     /** Set for good once either side has cut a link off: another would fare no better. */
     private @Nullable Failure refusal;
 
-    /** The sends that have been queued and have not ended. */
+    /** The operations that have been queued and have not ended. */
     private int pending;
 
     /** Whether the sender's progress visits this route. */
@@ -78,27 +81,39 @@ final class ShmRoute implements Route {
 
     @Override
     public boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
-        return link != null && backlog.isEmpty() && link.tryEager(flags, tag, data, memory, byteOffset, byteCount);
+        return link != null
+                && (flags & Flags.DELIVERY) == 0
+                && backlog.isEmpty()
+                && link.tryEager(flags, tag, data, memory, byteOffset, byteCount);
     }
 
     @Override
     public boolean trySendNow(long flags, long tag, long data, IoCursor buffers) {
-        return link != null && backlog.isEmpty() && link.tryEager(flags, tag, data, buffers);
+        return link != null
+                && (flags & Flags.DELIVERY) == 0
+                && backlog.isEmpty()
+                && link.tryEager(flags, tag, data, buffers);
     }
 
     @Override
-    public boolean hasRoom() {
-        return pending < Link.MAX_PENDING;
-    }
-
-    @Override
-    public void queue(Operation send) {
+    public boolean tryQueue(Operation operation) {
         pending++;
-        backlog.add(send);
-        sender.list(this);
-        if (link != null) {
-            flushBacklog(link);
+        if (link == null || !backlog.isEmpty() || !link.tryStart(operation)) {
+            if (operation.is(Flags.COPY)) {
+                pending--;
+                return false;
+            }
+            backlog.add(operation);
         }
+        if (pending > 0) {
+            sender.list(this);
+        }
+        return true;
+    }
+
+    @Override
+    public @Nullable DirectRegion findMapping(long key) {
+        return link == null ? null : link.findMapping(key);
     }
 
     @Override
@@ -111,6 +126,12 @@ final class ShmRoute implements Route {
 
     boolean isBusy() {
         return pending > 0 || dialling;
+    }
+
+    /** Returns the link, or {@code null} while it is being dialled. */
+    @Nullable
+    Link link() {
+        return link == null ? null : link.connection.link();
     }
 
     int progress() {
@@ -132,40 +153,28 @@ final class ShmRoute implements Route {
 
     private int flushBacklog(OutboundLink current) {
         int count = 0;
-        for (Operation send; (send = backlog.peek()) != null && tryStart(current, send); ) {
-            count++;
+        for (Operation first; (first = backlog.peek()) != null && current.tryStart(first); count++) {
+            backlog.remove();
         }
         return count;
     }
 
-    private boolean tryStart(OutboundLink current, Operation send) {
-        if (current.mustAnnounce(send)) {
-            if (!current.tryAnnounce(send)) {
-                return false;
-            }
-            backlog.remove();
-            return true;
-        }
-        Failure failure = null;
-        try {
-            if (!current.tryEager(send.flags, send.tag, send.data, send.buffers)) {
-                return false;
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failure.ofBuffer(e);
-        }
-        backlog.remove();
-        end(send, failure);
-        return true;
-    }
-
     boolean owns(Operation operation) {
-        return operation.remote == remote && operation.is(Flags.SEND);
+        return operation.remote == remote
+                && (operation.flags & Flags.OUTGOING) != 0
+                && operation.stage != Operation.HELD;
     }
 
     void end(Operation send, @Nullable Failure failure) {
         pending--;
         ledger.endSend(send, failure);
+    }
+
+    /** Ends the first operation of the backlog. */
+    void endFirst(@Nullable Failure failure) {
+        Operation first = requireNonNull(backlog.peek());
+        backlog.remove();
+        end(first, failure);
     }
 
     void withdrawBuffers() {
@@ -181,7 +190,7 @@ final class ShmRoute implements Route {
             return;
         }
         link = null;
-        ended.withdrawBuffers();
+        ended.retire();
         try {
             ended.readReplies(); // the receiver may have finished some sends before it went
         } catch (ProtocolViolation e) {

@@ -2,7 +2,7 @@ package io.jfabric.shm.send;
 
 import io.jfabric.provider.operation.Operation;
 
-/** The {@link Operation#stage} of a send. */
+/** The {@link Operation#stage} of an outgoing operation. */
 final class Stage {
     /** In its route's backlog. */
     static final int QUEUED = 0;
@@ -12,6 +12,15 @@ final class Stage {
 
     /** In the streamer's queue. */
     static final int STREAMING = 2;
+
+    /** A write whose offer has not been answered. It is still first in the backlog. */
+    static final int OFFERED = 3;
+
+    /** An access that has more records to write. It is still first in the backlog. */
+    static final int CONTINUING = 4;
+
+    /** Written whole, and waiting for its receipt. */
+    static final int SENT = 5;
 
     private Stage() {}
 }

@@ -15,15 +15,15 @@ final class Streamer {
     private static final int CHUNKS_PER_CALL = 64;
 
     private final RequestWriter requests;
-    private final ShmRoute route;
+    private final Receipts receipts;
     private final OperationQueue queue = new OperationQueue();
 
     /** Why the first of the queue cannot go on, until there is room to say so. */
     private @Nullable Failure failure;
 
-    Streamer(RequestWriter requests, ShmRoute route) {
+    Streamer(RequestWriter requests, Receipts receipts) {
         this.requests = requests;
-        this.route = route;
+        this.receipts = receipts;
     }
 
     /** Queues a range of a send's bytes, or throws if the receiver has asked for what is not there. */
@@ -75,7 +75,7 @@ final class Streamer {
 
     private void finish(Operation send) {
         queue.remove();
-        route.end(send, failure);
+        receipts.endAtLevel(send, failure);
         failure = null;
     }
 }

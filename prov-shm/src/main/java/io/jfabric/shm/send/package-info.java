@@ -4,5 +4,9 @@
  * <p>A {@code ShmRoute} lasts as long as its remote, dials it, and queues the sends that cannot go yet. Its
  * {@code OutboundLink} lasts as long as one connection. That writes a small message whole, and announces a large one,
  * or one for which there is no credit; its {@code Streamer} then writes whatever the receiver asks for in chunks.
+ *
+ * <p>A read, write or atomic takes the {@code DirectPath} if its regions are among the link's {@code RegionViews}, and
+ * is otherwise written to the ring by the {@code AccessWriter}. {@code Receipts} end the operations that wait for the
+ * receiver to finish with a record.
  */
 package io.jfabric.shm.send;

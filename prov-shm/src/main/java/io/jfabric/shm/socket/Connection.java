@@ -7,9 +7,7 @@ import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
 import io.jfabric.shm.ring.ProtocolViolation;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +17,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     final UnixSocket socket;
 
     private final Set<Mapping> mappings = new HashSet<>();
-    private final List<Window> windows = new ArrayList<>();
+    private final Set<Window> windows = new HashSet<>();
     private volatile boolean ended;
     private volatile @Nullable String refusal;
 
@@ -65,6 +63,10 @@ public abstract sealed class Connection permits Incoming, Outgoing {
                 end();
                 return false;
             }
+            if (received.bytes().remaining() == 1) {
+                port.wake();
+                return true;
+            }
             ControlMessage message = ControlMessage.decode(received.bytes());
             if (message instanceof ControlMessage.Refusal(String reason)) {
                 refusal = reason;
@@ -92,13 +94,13 @@ public abstract sealed class Connection permits Incoming, Outgoing {
         return mapping;
     }
 
-    /** Maps the start of a file. */
-    final Window openWindow(@Nullable Descriptor file, long size) {
+    /** Maps the start of a file, which has at least {@code minSize} bytes, in a window that may be longer. */
+    final Window openWindow(@Nullable Descriptor file, long minSize, long windowSize) {
         if (file == null) {
             throw new ProtocolViolation("a descriptor did not arrive; raise the limit on open files (ulimit -n)");
         }
-        checkedSize(file, size);
-        Window window = new Window(file, size);
+        checkedSize(file, minSize);
+        Window window = new Window(file, windowSize);
         windows.add(window);
         return window;
     }
@@ -117,6 +119,19 @@ public abstract sealed class Connection permits Incoming, Outgoing {
             mappings.remove(mapping);
         }
         mapping.close();
+    }
+
+    /** Closes one of this connection's windows early. */
+    public final void unmap(Window window) {
+        synchronized (port) {
+            windows.remove(window);
+        }
+        window.close();
+    }
+
+    /** Wakes the threads that sleep on the peer's endpoint. The caller holds this endpoint's guard. */
+    public final void nudge() {
+        socket.nudge(port.scratch);
     }
 
     /** Cuts the link off, and tells the peer and the log why. */

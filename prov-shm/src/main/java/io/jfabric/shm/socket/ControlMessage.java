@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.jfabric.Address;
 import io.jfabric.FabricException;
+import io.jfabric.RemoteRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.ProtocolViolation;
@@ -13,7 +14,7 @@ import java.util.Arrays;
 
 /**
  * What travels on a link's socket: a magic number, the version and a kind, 4 bytes each and big-endian, and then the
- * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ.
+ * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ. A message of one byte is none of these, but a nudge that wakes a sleeper.
  */
 sealed interface ControlMessage {
     int MAX_BYTES = 512;
@@ -34,6 +35,15 @@ sealed interface ControlMessage {
     /** The answer, with the region's memory. A region that has been closed gets none. */
     record RegionGrant(long key) implements ControlMessage {}
 
+    /** The sender would like to map a region that the receiver has shared. */
+    record ShareRequest(long key) implements ControlMessage {}
+
+    /** The answer, with the region's memory. */
+    record ShareGrant(RemoteRegion terms) implements ControlMessage {}
+
+    /** The answer if there is no such region, or its memory cannot be sent. */
+    record ShareDenial(long key) implements ControlMessage {}
+
     default byte[] encode() {
         ByteBuffer out = ByteBuffer.allocate(MAX_BYTES).putInt(MAGIC).putInt(Link.VERSION);
         switch (this) {
@@ -46,6 +56,9 @@ sealed interface ControlMessage {
             case Welcome(int doorbellBit) -> out.putInt(2).putInt(doorbellBit);
             case RegionRequest(long key) -> out.putInt(3).putLong(key);
             case RegionGrant(long key) -> out.putInt(4).putLong(key);
+            case ShareRequest(long key) -> out.putInt(5).putLong(key);
+            case ShareGrant(RemoteRegion terms) -> out.putInt(6).put(terms.toBytes());
+            case ShareDenial(long key) -> out.putInt(7).putLong(key);
         }
         return Arrays.copyOf(out.array(), out.position());
     }
@@ -68,10 +81,15 @@ sealed interface ControlMessage {
                 case 2 -> new Welcome(in.getInt() & (Doorbell.BITS - 1));
                 case 3 -> new RegionRequest(in.getLong());
                 case 4 -> new RegionGrant(in.getLong());
+                case 5 -> new ShareRequest(in.getLong());
+                case 6 -> new ShareGrant(RemoteRegion.fromBytes(rest(in)));
+                case 7 -> new ShareDenial(in.getLong());
                 default -> throw new ProtocolViolation("there is no control message of kind " + kind);
             };
         } catch (BufferUnderflowException e) {
             throw new ProtocolViolation("a control message is cut short");
+        } catch (IllegalArgumentException e) {
+            throw new ProtocolViolation("a control message is not valid: " + e.getMessage());
         }
     }
 

@@ -7,8 +7,10 @@ import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
+import io.jfabric.provider.region.Share;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,7 +38,10 @@ public final class Incoming extends Connection {
         switch (message) {
             case ControlMessage.Greeting first
             when greeting == null -> {
-                link = new Link(openWindow(file, Link.SIZE));
+                link = new Link(openWindow(file, Link.SIZE, Link.SIZE));
+                if (Enrolment.DONE) {
+                    link.promiseToNudge();
+                }
                 greeting = first;
                 port.post(new Port.Arrived(this));
                 trySend(
@@ -44,7 +49,17 @@ public final class Incoming extends Connection {
                         port.doorbellFile); // without it, the link stays polled
             }
             case ControlMessage.RegionGrant(long key) when greeting != null -> grant(key, file);
+            case ControlMessage.ShareRequest(long key) when greeting != null -> share(key);
             default -> throw new ProtocolViolation("a sender has sent a control message out of turn");
+        }
+    }
+
+    private void share(long key) {
+        Share share = port.shares.findMappable(key);
+        if (share == null
+                || !(share.region() instanceof SharedRegion region)
+                || !trySend(new ControlMessage.ShareGrant(share.terms()), region.file())) {
+            trySend(new ControlMessage.ShareDenial(key), null);
         }
     }
 

@@ -3,26 +3,32 @@ package io.jfabric.shm.socket;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
+import io.jfabric.RemoteRegion;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
-import io.jfabric.os.Membarrier;
+import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
+import io.jfabric.os.Window;
+import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.ring.ProtocolViolation;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a link's socket. */
 public final class Outgoing extends Connection {
+    /** The receiver's answer to {@link #requestShare}, which has neither part if the region cannot be mapped. */
+    public record Answer(
+            long key, @Nullable Window window, @Nullable DirectRegion region) {}
+
+    private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private @Nullable Link link;
     private volatile @Nullable Doorbell doorbell;
     private int doorbellBit;
-
-    /** Enrols the process on first use, which is on the switchboard's thread since it takes milliseconds. */
-    private static final class Enrolment {
-        static final boolean DONE = Membarrier.enrol();
-    }
 
     Outgoing(Port port, UnixSocket socket) {
         super(port, socket);
@@ -31,16 +37,10 @@ public final class Outgoing extends Connection {
     /** Makes the link and sends it; returns {@code false} if the kernel wants that tried again later. */
     boolean greet(Address self) {
         try (Descriptor file = SharedMemory.create("jfabric-link", Link.SIZE)) {
-            link = new Link(openWindow(file, Link.SIZE));
+            link = new Link(openWindow(file, Link.SIZE, Link.SIZE));
             long token = Linux.randomLong();
             return socket.send(new ControlMessage.Greeting(token, link.placeToken(token), self).encode(), file);
         }
-    }
-
-    /** Reads the socket, on the switchboard's thread. */
-    void serve() {
-        boolean _ = Enrolment.DONE; // not under the port's monitor
-        read();
     }
 
     @Override
@@ -48,21 +48,47 @@ public final class Outgoing extends Connection {
         switch (message) {
             case ControlMessage.Welcome(int bit) when doorbell == null -> welcome(bit, file);
             case ControlMessage.RegionRequest(long key) ->
-                trySend(new ControlMessage.RegionGrant(key), port.regionFiles.apply(key));
+                trySend(new ControlMessage.RegionGrant(key), port.regions.fileOf(key));
+            case ControlMessage.ShareGrant(RemoteRegion terms) -> answer(map(terms, file));
+            case ControlMessage.ShareDenial(long key) -> answer(new Answer(key, null, null));
             default -> throw new ProtocolViolation("a receiver has sent a control message out of turn");
         }
+    }
+
+    private Answer map(RemoteRegion terms, @Nullable Descriptor file) {
+        try {
+            if (file != null) {
+                long size = RegionFile.size(Math.min(terms.byteSize(), RegionFile.MAX_REGION));
+                Window window = openWindow(
+                        file, size, Long.highestOneBit(2 * size - 1)); // few sizes, so that ranges are reused
+                long start = window.address();
+                return new Answer(
+                        terms.key(),
+                        window,
+                        new DirectRegion(start + RegionFile.dataOffset(), terms, link().closedWord(), start));
+            }
+        } catch (OsException e) {
+            port.warn("cannot map a peer's region, so the peer must run the accesses to it: " + e.getMessage());
+        }
+        return new Answer(terms.key(), null, null);
+    }
+
+    private void answer(Answer answer) {
+        answers.add(answer);
+        port.wake();
     }
 
     private void welcome(int bit, @Nullable Descriptor file) {
         if (file != null && Enrolment.DONE) {
             doorbellBit = bit;
-            doorbell = new Doorbell(openWindow(file, Doorbell.SIZE));
+            doorbell = new Doorbell(openWindow(file, Doorbell.SIZE, Doorbell.SIZE));
             link().promiseToRing();
         }
     }
 
     @Override
     void onEnd() {
+        link().setClosed();
         port.post(new Port.Ended(this));
     }
 
@@ -74,9 +100,19 @@ public final class Outgoing extends Connection {
     /** Tells a receiver that has parked the link to poll it again. */
     public void ring() {
         Doorbell bell = doorbell;
-        if (bell != null) {
-            bell.ring(doorbellBit);
+        if (bell != null && bell.ring(doorbellBit)) {
+            nudge();
         }
+    }
+
+    /** Asks to map a region that the receiver has shared, and tells whether the question went out. */
+    public boolean requestShare(long key) {
+        return trySend(new ControlMessage.ShareRequest(key), null);
+    }
+
+    /** Returns the next answer, or {@code null}. */
+    public @Nullable Answer pollAnswer() {
+        return answers.poll();
     }
 
     /** Reads the socket now, so that a refusal which has been sent is known. */

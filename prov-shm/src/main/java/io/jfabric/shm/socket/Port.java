@@ -3,6 +3,7 @@ package io.jfabric.shm.socket;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.os.CallScratch;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
@@ -10,14 +11,16 @@ import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
 import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.region.ShareTable;
+import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Doorbell;
+import io.jfabric.shm.region.RegionTable;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +40,16 @@ public final class Port implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger("io.jfabric.shm");
 
     final Switchboard switchboard;
-    final LongFunction<@Nullable Descriptor> regionFiles;
+    final RegionTable regions;
+    final ShareTable shares;
+
+    /** For calls made under the endpoint's guard. */
+    public final CallScratch scratch = new CallScratch();
+
     final Descriptor doorbellFile;
     final Set<Connection> connections = new LinkedHashSet<>();
 
+    private final Runnable waker;
     private final Address address;
     private final ShmSettings settings;
     private final int userId = Linux.userId();
@@ -53,16 +62,15 @@ public final class Port implements AutoCloseable {
     private boolean paused;
     private boolean closed;
 
-    /** Takes an address. Peers can map the regions whose files {@code regionFiles} finds by key. */
+    /** Takes an address. Peers can map the regions that messages come from, and those that the host shares. */
     public Port(
-            Switchboard switchboard,
-            Address address,
-            ShmSettings settings,
-            LongFunction<@Nullable Descriptor> regionFiles) {
+            Switchboard switchboard, Address address, ShmSettings settings, RegionTable regions, TransportHost host) {
         this.switchboard = switchboard;
         this.address = address;
         this.settings = settings;
-        this.regionFiles = regionFiles;
+        this.regions = regions;
+        shares = host.shares();
+        waker = host.wake();
         listener = new Listener(address, settings.directory());
         Descriptor file = null;
         try {
@@ -103,6 +111,11 @@ public final class Port implements AutoCloseable {
     void post(Event event) {
         events.add(event);
         hasEvents = true;
+        wake();
+    }
+
+    void wake() {
+        waker.run();
     }
 
     /**
@@ -123,7 +136,7 @@ public final class Port implements AutoCloseable {
             if (!connection.greet(address)) {
                 return null;
             }
-            switchboard.watch(socket, connection::serve);
+            switchboard.watch(socket, connection::read);
             connections.add(connection);
             return connection;
         } catch (OsException e) {
@@ -233,5 +246,6 @@ public final class Port implements AutoCloseable {
         List.copyOf(connections).forEach(Connection::close);
         doorbell.close();
         doorbellFile.close();
+        scratch.close();
     }
 }

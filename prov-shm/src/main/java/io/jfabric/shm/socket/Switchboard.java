@@ -3,6 +3,7 @@ package io.jfabric.shm.socket;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Poller;
 import io.jfabric.os.UnixSocket;
+import io.jfabric.provider.completion.Threads;
 import java.lang.System.Logger.Level;
 import java.util.Map;
 import java.util.Queue;
@@ -63,6 +64,7 @@ public final class Switchboard implements AutoCloseable {
     }
 
     private void run() {
+        boolean _ = Enrolment.DONE;
         long lastRetry = System.nanoTime();
         while (!closed) {
             poller.await(retries.isEmpty() ? -1 : RETRY_MILLIS, key -> runSafely(readers.get(key)));
@@ -89,17 +91,7 @@ public final class Switchboard implements AutoCloseable {
     public void close() {
         closed = true;
         poller.wake();
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
+        Threads.join(thread);
         poller.close();
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 }

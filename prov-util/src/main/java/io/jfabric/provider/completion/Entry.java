@@ -15,6 +15,7 @@ final class Entry implements Completion {
     long context;
     long flags;
     long byteCount;
+    long byteOffset;
     long tag;
     long data;
 
@@ -67,6 +68,11 @@ final class Entry implements Completion {
     @Override
     public long byteCount() {
         return byteCount;
+    }
+
+    @Override
+    public long byteOffset() {
+        return byteOffset;
     }
 
     @Override

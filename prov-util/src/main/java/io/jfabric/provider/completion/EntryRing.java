@@ -32,11 +32,19 @@ public final class EntryRing {
     }
 
     /** Appends a success. */
-    public void add(long context, long flags, long byteCount, long tag, long data, @Nullable TablePeer source) {
+    public void add(
+            long context,
+            long flags,
+            long byteCount,
+            long byteOffset,
+            long tag,
+            long data,
+            @Nullable TablePeer source) {
         Entry entry = append();
         entry.context = context;
         entry.flags = flags;
         entry.byteCount = byteCount;
+        entry.byteOffset = byteOffset;
         entry.tag = tag;
         entry.data = data;
         if (entry.source != source) { // storing a reference can cost the collector's barrier a full fence

@@ -1,12 +1,11 @@
 package io.jfabric.provider.completion;
 
-import io.jfabric.Threading;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The locks that keep threads out of an endpoint or a queue: none under {@code DOMAIN} threading.
+ * The locks that keep threads out of an endpoint or a queue: none under {@code DOMAIN} threading with manual progress.
  *
  * <p>Each queue has a lock, and an endpoint is guarded by those of its queues. So a post and its completion cost one
  * acquisition together, and endpoints that share no queue never contend. Two locks are always taken older first.
@@ -18,8 +17,8 @@ public final class Guard {
     private final @Nullable ReentrantLock first;
     private final @Nullable ReentrantLock second;
 
-    Guard(Threading threading) {
-        this(threading == Threading.SAFE ? new ReentrantLock() : null, null);
+    Guard(boolean locks) {
+        this(locks ? new ReentrantLock() : null, null);
     }
 
     private Guard(@Nullable ReentrantLock first, @Nullable ReentrantLock second) {

@@ -5,7 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.AllocationHint;
+import io.jfabric.AtomicForm;
+import io.jfabric.AtomicOperator;
+import io.jfabric.Capability;
 import io.jfabric.CompletionQueue;
+import io.jfabric.Counter;
+import io.jfabric.Datatype;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
@@ -15,9 +20,16 @@ import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
+import io.jfabric.Progress;
+import io.jfabric.provider.atomic.Arithmetic;
+import io.jfabric.provider.completion.EventCounter;
 import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.completion.ProgressThread;
+import io.jfabric.provider.endpoint.EndpointSetup;
+import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.endpoint.RdmEndpoint;
 import io.jfabric.provider.peer.AddressTable;
+import io.jfabric.provider.region.Region;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import java.lang.System.Logger.Level;
@@ -27,7 +39,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** All of a domain but its transport and its memory. Its monitor guards the lists of children, and no data path. */
-public abstract class BaseDomain implements Domain {
+public abstract class BaseDomain implements Domain, Region.Owner {
     /** The {@link Limit#PENDING_RECEIVES} of every provider. */
     public static final int PENDING_RECEIVES = RdmEndpoint.MAX_POSTED_RECEIVES;
 
@@ -36,6 +48,8 @@ public abstract class BaseDomain implements Domain {
     private final Set<AddressTable> tables = new LinkedHashSet<>();
     private final Set<EventQueue> queues = new LinkedHashSet<>();
     private final Set<Region> regions = new LinkedHashSet<>();
+    private final Set<EventCounter> counters = new LinkedHashSet<>();
+    private @Nullable ProgressThread progressThread;
     private boolean closed;
 
     /** Makes a domain without children. */
@@ -47,7 +61,12 @@ public abstract class BaseDomain implements Domain {
     protected abstract void checkAddress(Address address);
 
     /** Opens the transport of a new endpoint, at an address or at a new one. */
-    protected abstract Transport openTransport(TransportHost host, @Nullable Address address);
+    protected abstract Transport openTransport(TransportHost host, @Nullable Address address, Options options);
+
+    /** Returns the options that this provider's endpoints have, at their defaults. */
+    protected Options options() {
+        return Options.COMMON;
+    }
 
     /** Allocates the memory for {@link #allocate}. */
     protected abstract Region allocateRegion(long byteSize);
@@ -74,7 +93,20 @@ public abstract class BaseDomain implements Domain {
     @Override
     public final synchronized CompletionQueue openCompletionQueue(int size) {
         checkOpen();
-        return adopt(queues, new EventQueue(size, info.threading(), queue -> disown(queues, queue)));
+        return adopt(queues, new EventQueue(size, EndpointSetup.needsLocks(info), queue -> disown(queues, queue)));
+    }
+
+    @Override
+    public final synchronized Counter openCounter() {
+        checkOpen();
+        return adopt(counters, new EventCounter(EndpointSetup.needsLocks(info), counter -> disown(counters, counter)));
+    }
+
+    @Override
+    public final long maxAtomicCount(AtomicForm form, Datatype type, AtomicOperator operator) {
+        return info.has(Capability.ATOMIC) && Arithmetic.isValid(form, type, operator)
+                ? info.limit(Limit.ATOMIC_SIZE) / type.byteSize()
+                : 0;
     }
 
     @Override
@@ -91,9 +123,7 @@ public abstract class BaseDomain implements Domain {
         }
         if (List.of(hints).contains(AllocationHint.DEVICE_NIC_MEM)) {
             try {
-                Region region = allocateOnNic(byteSize);
-                region.appliedHint = AllocationHint.DEVICE_NIC_MEM;
-                return adopt(regions, region);
+                return adopt(regions, allocateOnNic(byteSize).under(AllocationHint.DEVICE_NIC_MEM));
             } catch (FabricException e) {
                 System.getLogger("io.jfabric." + info.providerName())
                         .log(
@@ -116,26 +146,33 @@ public abstract class BaseDomain implements Domain {
 
     synchronized <T> T child(Object candidate, Class<T> type, String what) {
         checkOpen();
-        if (!tables.contains(requireNonNull(candidate, what)) && !queues.contains(candidate)) {
+        if (!tables.contains(requireNonNull(candidate, what))
+                && !queues.contains(candidate)
+                && !counters.contains(candidate)) {
             throw new IllegalArgumentException("the " + what + " is closed, or belongs to another domain");
         }
         return type.cast(candidate);
     }
 
-    synchronized Endpoint enable(
-            AddressTable peers, EventQueue transmitQueue, EventQueue receiveQueue, @Nullable Address address) {
+    synchronized @Nullable ProgressThread progressThread() {
         checkOpen();
-        RdmEndpoint endpoint = new RdmEndpoint(
-                info, peers, transmitQueue, receiveQueue, host -> openTransport(host, address), closing -> {
-                    peers.detach(closing);
-                    transmitQueue.detach(closing);
-                    receiveQueue.detach(closing);
+        if (progressThread == null && info.progress() == Progress.AUTO) {
+            progressThread = new ProgressThread();
+        }
+        return progressThread;
+    }
+
+    synchronized Endpoint enable(EndpointSetup setup, @Nullable Address address) {
+        checkOpen();
+        RdmEndpoint endpoint =
+                new RdmEndpoint(setup, host -> openTransport(host, address, setup.options()), closing -> {
+                    setup.peers().detach(closing);
+                    setup.waitables().forEach(waitable -> waitable.detach(closing));
                     disown(endpoints, closing);
                 });
         try {
-            peers.attach(endpoint);
-            transmitQueue.attach(endpoint);
-            receiveQueue.attach(endpoint);
+            setup.peers().attach(endpoint);
+            setup.waitables().forEach(waitable -> waitable.attach(endpoint));
         } catch (IllegalStateException closedSinceItWasBound) {
             endpoint.close();
             throw closedSinceItWasBound;
@@ -143,9 +180,10 @@ public abstract class BaseDomain implements Domain {
         return adopt(endpoints, endpoint);
     }
 
-    void regionClosing(Region region) {
+    @Override
+    public final void regionClosing(Region region) {
         disown(regions, region);
-        snapshot(endpoints).forEach(RdmEndpoint::withdrawBuffers);
+        snapshot(endpoints).forEach(endpoint -> endpoint.regionClosing(region));
     }
 
     private <T> T adopt(Set<T> children, T child) {
@@ -176,6 +214,10 @@ public abstract class BaseDomain implements Domain {
             closed = true;
         }
         snapshot(endpoints).forEach(RdmEndpoint::close);
+        if (progressThread != null) {
+            progressThread.close();
+        }
+        snapshot(counters).forEach(EventCounter::close);
         snapshot(queues).forEach(EventQueue::close);
         snapshot(tables).forEach(AddressTable::close);
         snapshot(regions).forEach(Region::close);

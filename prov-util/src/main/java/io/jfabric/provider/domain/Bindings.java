@@ -1,13 +1,25 @@
 package io.jfabric.provider.domain;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.Capability;
 import io.jfabric.CompletionQueue;
+import io.jfabric.Counted;
+import io.jfabric.Counter;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
+import io.jfabric.EndpointOption;
+import io.jfabric.provider.completion.EventCounter;
 import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.endpoint.EndpointSetup;
+import io.jfabric.provider.endpoint.Options;
+import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.peer.AddressTable;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what an endpoint is bound to. */
@@ -17,9 +29,14 @@ final class Bindings implements EndpointBuilder {
     private @Nullable EventQueue transmitQueue;
     private @Nullable EventQueue receiveQueue;
     private @Nullable Address address;
+    private final Map<Counted, EventCounter> counters = new EnumMap<>(Counted.class);
+    private long transmitDefaults;
+    private long receiveDefaults;
+    private Options options;
 
     Bindings(BaseDomain domain) {
         this.domain = domain;
+        this.options = domain.options();
         this.address = domain.info().source().orElse(null);
     }
 
@@ -42,6 +59,43 @@ final class Bindings implements EndpointBuilder {
     }
 
     @Override
+    public EndpointBuilder bind(Counter counter, Counted... kinds) {
+        EventCounter own = domain.child(counter, EventCounter.class, "counter");
+        if (kinds.length == 0) {
+            throw new IllegalArgumentException("say what the counter is to count");
+        }
+        for (Counted kind : kinds) {
+            if ((kind == Counted.REMOTE_READ || kind == Counted.REMOTE_WRITE)
+                    && !domain.info().has(Capability.RMA_EVENT)) {
+                throw new IllegalStateException("counting " + kind + " needs RMA_EVENT; ask for it in the hints");
+            }
+            if (!counters.getOrDefault(kind, own).equals(own)) {
+                throw new IllegalStateException(kind + " has a counter already");
+            }
+        }
+        Stream.of(kinds).forEach(kind -> counters.put(kind, own));
+        return this;
+    }
+
+    @Override
+    public EndpointBuilder selectiveTransmit() {
+        transmitDefaults = Flags.SILENT;
+        return this;
+    }
+
+    @Override
+    public EndpointBuilder selectiveReceive() {
+        receiveDefaults = Flags.SILENT;
+        return this;
+    }
+
+    @Override
+    public <T> EndpointBuilder option(EndpointOption<T> option, T value) {
+        options = options.with(option, requireNonNull(value, "value"));
+        return this;
+    }
+
+    @Override
     public EndpointBuilder at(Address wanted) {
         domain.checkAddress(wanted);
         address = wanted;
@@ -53,19 +107,30 @@ final class Bindings implements EndpointBuilder {
         if (peers == null) {
             throw new IllegalStateException("bind an address vector before enabling the endpoint");
         }
+        EventQueue transmit = queueFor(transmitQueue, receiveQueue, Capability.SEND, Capability.READ, Capability.WRITE);
+        EventQueue receive = queueFor(receiveQueue, transmitQueue, Capability.RECV, Capability.REMOTE_WRITE);
+        long level = Flags.of(options.get(EndpointOption.COMPLETION_LEVEL));
         return domain.enable(
-                peers,
-                queueFor(Capability.SEND, transmitQueue, receiveQueue),
-                queueFor(Capability.RECV, receiveQueue, transmitQueue),
+                new EndpointSetup(
+                        domain.info(),
+                        domain,
+                        peers,
+                        transmit,
+                        receive,
+                        Map.copyOf(counters),
+                        domain.progressThread(),
+                        transmitDefaults | level,
+                        receiveDefaults,
+                        options),
                 address);
     }
 
     /** Returns a direction's queue. One that the endpoint does not have makes no entries, so any queue will do. */
-    private EventQueue queueFor(Capability direction, @Nullable EventQueue bound, @Nullable EventQueue other) {
-        EventQueue queue = bound == null && !domain.info().has(direction) ? other : bound;
+    private EventQueue queueFor(@Nullable EventQueue bound, @Nullable EventQueue other, Capability... users) {
+        EventQueue queue = bound == null && Stream.of(users).noneMatch(domain.info()::has) ? other : bound;
         if (queue == null) {
             throw new IllegalStateException(
-                    "bind a completion queue for " + direction + " before enabling the endpoint");
+                    "bind a completion queue for " + users[0] + " before enabling the endpoint");
         }
         return queue;
     }

@@ -1,5 +1,7 @@
 package io.jfabric.provider.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Memory;
 import io.jfabric.Transfer;
 import io.jfabric.hmem.IoCursor;
@@ -9,61 +11,106 @@ import io.jfabric.provider.operation.Ledger;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
+import java.util.ArrayList;
+import java.util.List;
 
-/** Decides whether a checked send goes at once, is queued, fails or is refused. */
+/** Decides whether a checked operation goes at once, is queued, waits behind a fence, fails or is refused. */
 final class Outbox {
     private final Ledger ledger;
+    private final long maxPending;
     private final IoCursor scratch = new IoCursor();
 
-    Outbox(Ledger ledger) {
+    /** The remotes that have operations behind a fence. */
+    private final List<Remote> fenced = new ArrayList<>();
+
+    Outbox(Ledger ledger, long maxPending) {
         this.ledger = ledger;
+        this.maxPending = maxPending;
     }
 
     boolean trySend(Remote remote, long flags, long tag, Memory memory, long byteOffset, long byteCount, long context) {
         Route route = remote.route();
         Failure failure = route.open();
-        if (failure != null || route.trySendNow(flags, tag, 0, memory, byteOffset, byteCount)) {
+        if (failure != null || (!remote.isFenced() && route.trySendNow(flags, tag, 0, memory, byteOffset, byteCount))) {
             ledger.endSendAtOnce(flags, context, byteCount, tag, failure);
             return true;
-        }
-        if (!canQueue(route, flags)) {
-            return false;
         }
         Operation send = ledger.open(flags, remote, tag, context);
         send.buffers.add(memory, byteOffset, byteCount);
         send.messageSize = byteCount;
-        route.queue(send);
-        return true;
+        return trySubmit(send);
     }
 
-    boolean trySend(Remote remote, long kind, long tag, Transfer transfer) {
+    boolean trySend(Remote remote, long flags, long tag, Transfer transfer) {
         Route route = remote.route();
-        long flags = transfer.hasData() ? kind | Flags.REMOTE_DATA : kind;
         Failure failure = route.open();
-        if (failure != null || trySendNow(route, flags, tag, transfer)) {
+        boolean unfenced = !remote.isFenced() && (flags & Flags.FENCE) == 0;
+        if (failure != null || (unfenced && trySendNow(route, flags, tag, transfer))) {
             ledger.endSendAtOnce(flags, transfer.context(), transfer.byteCount(), tag, failure);
             return true;
         }
-        if (!canQueue(route, flags)) {
-            return false;
-        }
         Operation send = ledger.open(flags, remote, tag, transfer.context());
-        send.buffers.addAll(transfer);
+        send.buffers.addAll(transfer.buffers());
         send.messageSize = transfer.byteCount();
         send.data = transfer.data();
-        route.queue(send);
-        return true;
+        return trySubmit(send);
     }
 
     private boolean trySendNow(Route route, long flags, long tag, Transfer transfer) {
         try {
-            return route.trySendNow(flags, tag, transfer.data(), scratch.addAll(transfer));
+            return route.trySendNow(flags, tag, transfer.data(), scratch.addAll(transfer.buffers()));
         } finally {
             scratch.clear();
         }
     }
 
-    private static boolean canQueue(Route route, long flags) {
-        return (flags & Flags.INJECT) == 0 && route.hasRoom();
+    /** Starts or holds an operation that has just been opened, or else abandons it. */
+    boolean trySubmit(Operation operation) {
+        Remote remote = requireNonNull(operation.remote);
+        boolean mustWait = remote.isFenced() || (operation.is(Flags.FENCE) && remote.outgoingCount() > 1);
+        if (remote.outgoingCount() <= maxPending && !ledger.isTransmitQueueFull()) {
+            if (mustWait && !operation.is(Flags.COPY)) {
+                if (!remote.isFenced()) {
+                    fenced.add(remote);
+                }
+                remote.holdBack(operation);
+                return true;
+            }
+            if (!mustWait && tryStart(remote, operation)) {
+                return true;
+            }
+        }
+        ledger.abandon(operation);
+        return false;
+    }
+
+    private boolean tryStart(Remote remote, Operation operation) {
+        operation.stage = Operation.HELD; // so that an earlier link's end leaves it alone
+        Failure failure = remote.route().open();
+        operation.stage = 0;
+        if (failure != null) {
+            ledger.endSend(operation, failure);
+            return true;
+        }
+        return remote.route().tryQueue(operation);
+    }
+
+    /** Starts the operations whose fences have lifted. */
+    int progress() {
+        return fenced.isEmpty() ? 0 : liftFences();
+    }
+
+    private int liftFences() {
+        int count = 0;
+        for (int i = fenced.size() - 1; i >= 0; i--) {
+            Remote remote = fenced.get(i);
+            for (Operation operation; (operation = remote.takeUnfenced()) != null; count++) {
+                var _ = tryStart(remote, operation); // only an operation that must be copied at once is ever refused
+            }
+            if (!remote.isFenced()) {
+                fenced.remove(i);
+            }
+        }
+        return count;
     }
 }

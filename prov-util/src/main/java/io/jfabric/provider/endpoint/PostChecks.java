@@ -1,41 +1,86 @@
 package io.jfabric.provider.endpoint;
 
+import io.jfabric.AtomicOperator;
 import io.jfabric.Capability;
+import io.jfabric.CompletionLevel;
+import io.jfabric.Datatype;
 import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
 import io.jfabric.Peer;
+import io.jfabric.Ranges;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
 import io.jfabric.Transfer;
+import io.jfabric.TransferFlag;
+import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Remote;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses the mistakes of a caller, before anything is posted. */
 final class PostChecks {
+    private static final Map<Capability, Long> CAPABILITIES = new EnumMap<>(Map.of(
+            Capability.MSG,
+            Flags.MESSAGE,
+            Capability.TAGGED,
+            Flags.TAGGED,
+            Capability.RMA,
+            Flags.RMA,
+            Capability.ATOMIC,
+            Flags.ATOMIC,
+            Capability.SEND,
+            Flags.SEND,
+            Capability.RECV,
+            Flags.RECEIVE,
+            Capability.READ,
+            Flags.READ,
+            Capability.WRITE,
+            Flags.WRITE,
+            Capability.FENCE,
+            Flags.FENCE,
+            Capability.MULTI_RECV,
+            Flags.RELEASE));
+
+    private final Info info;
+    private final @Nullable Thread progressThread;
     private final long injectSize;
+    private final long taggedInjectSize;
+    private final long rmaInjectSize;
+    private final long atomicInjectSize;
     private final long messageSize;
+    private final long atomicSize;
     private final long iovCount;
+    private final long remoteIovCount;
     private final long dataSize;
     private final boolean directedReceives;
     private final boolean deviceMemory;
 
-    /** The {@link Flags} of which the endpoint has the capability; none once it is closed. */
-    private long allowed;
+    /** The {@link Flags} whose capabilities the endpoint lacks; all of them once it is closed. */
+    private long forbidden;
 
-    private boolean closed;
+    private volatile boolean closed;
 
-    PostChecks(Info info) {
+    PostChecks(Info info, @Nullable Thread progressThread) {
+        this.info = info;
+        this.progressThread = progressThread;
         injectSize = info.limit(Limit.INJECT_SIZE);
+        taggedInjectSize = info.limit(Limit.TAGGED_INJECT_SIZE);
+        rmaInjectSize = info.limit(Limit.RMA_INJECT_SIZE);
+        atomicInjectSize = info.limit(Limit.ATOMIC_INJECT_SIZE);
         messageSize = info.limit(Limit.MESSAGE_SIZE);
+        atomicSize = info.limit(Limit.ATOMIC_SIZE);
         iovCount = info.limit(Limit.IOV_COUNT);
+        remoteIovCount = info.limit(Limit.REMOTE_IOV_COUNT);
         dataSize = info.limit(Limit.DATA_SIZE);
         directedReceives = info.has(Capability.DIRECTED_RECV);
         deviceMemory = info.has(Capability.HMEM);
-        allowed = Flags.INJECT
-                | (info.has(Capability.MSG) ? Flags.MESSAGE : 0)
-                | (info.has(Capability.TAGGED) ? Flags.TAGGED : 0)
-                | (info.has(Capability.SEND) ? Flags.SEND : 0)
-                | (info.has(Capability.RECV) ? Flags.RECEIVE : 0);
+        CAPABILITIES.forEach((capability, bit) -> forbidden |= info.has(capability) ? 0 : bit);
     }
 
     boolean isClosed() {
@@ -44,7 +89,7 @@ final class PostChecks {
 
     void close() {
         closed = true;
-        allowed = 0;
+        forbidden = -1;
     }
 
     void checkOpen() {
@@ -53,53 +98,168 @@ final class PostChecks {
         }
     }
 
-    void checkSend(long flags, Memory memory, long byteOffset, long byteCount) {
-        checkAllowed(flags);
-        checkRange(memory, byteOffset, byteCount);
-        checkSize(flags, byteCount);
+    /** Checks the local side of a short form. */
+    void checkOutgoing(long kind, Memory memory, long byteOffset, long byteCount) {
+        checkAllowed(kind);
+        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
+        checkUsable(memory, (kind & Flags.READ) != 0);
+        checkSize(kind, byteCount);
     }
 
-    void checkSend(long flags, Transfer transfer) {
+    /** Checks the local side of a transfer, and returns the flags of its operation. */
+    long checkOutgoing(long kind, long defaults, Transfer transfer) {
+        CompletionLevel level = transfer.level();
+        long flags = kind
+                | selected(level == null ? defaults : (defaults & Flags.SILENT) | Flags.of(level), transfer)
+                | flag(transfer, TransferFlag.INJECT, Flags.COPY)
+                | flag(transfer, TransferFlag.FENCE, Flags.FENCE)
+                | flag(transfer, TransferFlag.MORE, Flags.MORE)
+                | (transfer.hasData() ? Flags.REMOTE_DATA : 0);
         checkAllowed(flags);
-        checkBufferCount(transfer);
-        for (int i = 0; i < transfer.bufferCount(); i++) {
-            checkUsable(transfer.memory(i));
-        }
+        checkBuffers(transfer.buffers(), (kind & (Flags.RMA | Flags.READ)) == (Flags.RMA | Flags.READ));
         checkSize(flags, transfer.byteCount());
+        if (transfer.hasData() && (kind & (Flags.READ | Flags.ATOMIC)) != 0) {
+            throw new IllegalArgumentException("only a send or a write can have remote completion data");
+        }
         if (transfer.hasData() && dataSize < Long.BYTES && transfer.data() >>> (Byte.SIZE * dataSize) != 0) {
             throw new IllegalArgumentException("the remote completion data is wider than " + dataSize + " bytes");
         }
+        return (kind & (Flags.RMA | Flags.READ)) == (Flags.RMA | Flags.READ) ? flags & ~Flags.COPY : flags;
     }
 
-    void checkReceive(long flags, @Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
-        checkAllowed(flags);
-        checkDirection(peer);
-        checkRange(memory, byteOffset, byteCount);
-        checkWritable(memory);
+    private static long flag(Transfer transfer, TransferFlag flag, long bit) {
+        return (transfer.flags() & flag.bit()) != 0 ? bit : 0;
     }
 
-    void checkReceive(long flags, Transfer transfer) {
-        checkAllowed(flags);
-        checkDirection(transfer.peer());
-        checkBufferCount(transfer);
-        for (int i = 0; i < transfer.bufferCount(); i++) {
-            checkUsable(transfer.memory(i));
-            checkWritable(transfer.memory(i));
+    private static long selected(long defaults, Transfer transfer) {
+        return defaults & ~flag(transfer, TransferFlag.COMPLETION, Flags.SILENT);
+    }
+
+    /** Checks a read, write or atomic, and returns the flags of its operation. */
+    long checkAccess(long kind, long defaults, Transfer transfer) {
+        long flags = checkOutgoing(kind, defaults, transfer);
+        Ranges<RemoteRegion> ranges = transfer.remotes();
+        if (ranges.size() == 0 || ranges.size() > remoteIovCount) {
+            throw new IllegalArgumentException(
+                    "the transfer has " + ranges.size() + " remote ranges: it needs 1 to " + remoteIovCount);
+        }
+        boolean atomic = (kind & Flags.ATOMIC) != 0;
+        for (int i = 0; i < ranges.size(); i++) {
+            checkRemote(kind, transfer.operator(), ranges.get(i), ranges.byteOffset(i), ranges.byteCount(i));
+            checkAligned(
+                    atomic ? transfer.datatype() : Datatype.UINT8,
+                    ranges.get(i),
+                    ranges.byteOffset(i),
+                    ranges.byteCount(i));
+        }
+        checkSize(flags, ranges.totalBytes());
+        if (!atomic || transfer.operator() != AtomicOperator.READ) {
+            checkLength("buffers", transfer.buffers(), ranges);
+        }
+        if (atomic) {
+            checkOperator(kind, transfer.datatype(), transfer.operator());
+        }
+        if (atomic && (kind & Flags.READ) != 0) {
+            checkBuffers(transfer.results(), true);
+            checkLength("results", transfer.results(), ranges);
+        }
+        if ((kind & Flags.COMPARE) != 0) {
+            checkBuffers(transfer.compares(), false);
+            checkLength("compared values", transfer.compares(), ranges);
+        }
+        return flags;
+    }
+
+    private static void checkLength(String what, Ranges<Memory> local, Ranges<RemoteRegion> remote) {
+        if (local.totalBytes() != remote.totalBytes()) {
+            throw new IllegalArgumentException("the " + what + " have " + local.totalBytes()
+                    + " bytes, and the remote ranges " + remote.totalBytes());
         }
     }
 
+    static void checkRemote(long kind, AtomicOperator operator, RemoteRegion region, long offset, long count) {
+        Objects.checkFromIndexSize(offset, count, region.byteSize());
+        if (!Flags.isAllowed(kind, operator, region)) {
+            throw new IllegalArgumentException("the operation is not allowed by " + region);
+        }
+    }
+
+    static void checkOwner(Remote remote, RemoteRegion region) {
+        if (!remote.owns(region)) {
+            throw new IllegalArgumentException(region + " does not belong to the peer, " + remote);
+        }
+    }
+
+    static void checkOperator(long kind, Datatype type, AtomicOperator operator) {
+        if (operator == AtomicOperator.SUM
+                ? (kind & Flags.COMPARE) != 0
+                : !Arithmetic.isValid(Flags.form(kind), type, operator)) {
+            throw new IllegalArgumentException(
+                    "there is no " + Flags.form(kind) + " atomic " + operator + " on " + type);
+        }
+    }
+
+    static void checkAligned(Datatype type, RemoteRegion region, long offset, long count) {
+        if ((((region.baseAddress() + offset) | count) & (type.byteSize() - 1)) != 0) {
+            throw new IllegalArgumentException(
+                    "the " + count + " bytes at " + offset + " are not aligned elements of " + type);
+        }
+    }
+
+    static Peer destination(Transfer transfer) {
+        Peer peer = transfer.peer();
+        if (peer == null) {
+            throw new IllegalArgumentException("the transfer has no peer");
+        }
+        return peer;
+    }
+
+    void checkShare(MemoryRegion region, Set<RemoteAccess> access) {
+        checkOpen();
+        if (access.isEmpty()) {
+            throw new IllegalArgumentException("say which access peers are to have");
+        }
+        for (RemoteAccess kind : access) {
+            Capability needed = kind == RemoteAccess.READ ? Capability.REMOTE_READ : Capability.REMOTE_WRITE;
+            if (!info.has(needed)) {
+                throw lacks(needed);
+            }
+        }
+        checkUsable(region, access.contains(RemoteAccess.WRITE));
+    }
+
+    void checkReceive(long kind, @Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
+        checkAllowed(kind);
+        checkDirection(peer);
+        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
+        checkUsable(memory, true);
+    }
+
+    /** Checks a receive, and returns the flags of its operation. */
+    long checkReceive(long kind, long defaults, @Nullable Peer peer, Transfer transfer) {
+        long flags = kind | selected(defaults, transfer) | flag(transfer, TransferFlag.MULTI_RECEIVE, Flags.RELEASE);
+        checkAllowed(flags);
+        checkDirection(peer);
+        checkBuffers(transfer.buffers(), true);
+        if ((flags & Flags.RELEASE) != 0 && (transfer.buffers().size() != 1 || transfer.byteCount() == 0)) {
+            throw new IllegalArgumentException("a multi-receive needs exactly one buffer, which is not empty");
+        }
+        return flags;
+    }
+
     private void checkAllowed(long flags) {
-        if ((flags & ~allowed) != 0) {
-            throw notAllowed(flags & ~allowed);
+        if ((flags & forbidden) != 0) {
+            throw notAllowed(flags & forbidden);
         }
     }
 
     private IllegalStateException notAllowed(long missing) {
         checkOpen();
-        if ((missing & (Flags.MESSAGE | Flags.TAGGED)) != 0) {
-            return lacks((missing & Flags.MESSAGE) != 0 ? Capability.MSG : Capability.TAGGED);
-        }
-        return lacks((missing & Flags.SEND) != 0 ? Capability.SEND : Capability.RECV);
+        return lacks(CAPABILITIES.entrySet().stream()
+                .filter(entry -> (entry.getValue() & missing) != 0)
+                .findFirst()
+                .orElseThrow()
+                .getKey());
     }
 
     private static IllegalStateException lacks(Capability capability) {
@@ -113,42 +273,55 @@ final class PostChecks {
     }
 
     private void checkSize(long flags, long byteCount) {
-        if (byteCount > ((flags & Flags.INJECT) != 0 ? injectSize : messageSize)) {
+        if (byteCount > sizeLimit(flags)) {
             throw tooLong(flags, byteCount);
         }
     }
 
-    private IllegalArgumentException tooLong(long flags, long byteCount) {
-        return new IllegalArgumentException(
-                (flags & Flags.INJECT) != 0
-                        ? "cannot inject " + byteCount + " bytes: the limit is " + injectSize + "; use a send"
-                        : "cannot send " + byteCount + " bytes: the limit is " + messageSize);
+    private long sizeLimit(long flags) {
+        if ((flags & Flags.ATOMIC) != 0) {
+            return (flags & Flags.COPY) != 0 ? atomicInjectSize : atomicSize;
+        }
+        if ((flags & (Flags.COPY | Flags.READ)) != Flags.COPY) {
+            return messageSize;
+        }
+        return (flags & Flags.TAGGED) != 0 ? taggedInjectSize : (flags & Flags.RMA) != 0 ? rmaInjectSize : injectSize;
     }
 
-    private void checkBufferCount(Transfer transfer) {
-        if (transfer.bufferCount() > iovCount) {
+    private IllegalArgumentException tooLong(long flags, long byteCount) {
+        String verb = (flags & Flags.COPY) != 0 ? "inject " : "move ";
+        return new IllegalArgumentException(
+                "cannot " + verb + byteCount + " bytes in one operation: the limit is " + sizeLimit(flags));
+    }
+
+    private void checkBuffers(Ranges<Memory> buffers, boolean written) {
+        if (buffers.size() > iovCount) {
             throw new IllegalArgumentException(
-                    "the transfer has " + transfer.bufferCount() + " buffers: the limit is " + iovCount);
+                    "the transfer has " + buffers.size() + " buffers: the limit is " + iovCount);
+        }
+        for (int i = 0; i < buffers.size(); i++) {
+            checkUsable(buffers.get(i), written);
         }
     }
 
-    private void checkRange(Memory memory, long byteOffset, long byteCount) {
-        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
-        checkUsable(memory);
-    }
-
-    private void checkUsable(Memory memory) {
+    private void checkUsable(Memory memory, boolean written) {
         if (!memory.isAlive()) {
             throw new IllegalStateException("the memory has been closed");
         }
-        if (memory.isDevice() && !deviceMemory) {
-            throw lacks(Capability.HMEM);
+        if (written && memory.isReadOnly()) {
+            throw new IllegalArgumentException("the memory is read-only, and would be written");
+        }
+        if (memory.isDevice() || progressThread != null) {
+            checkReachable(memory);
         }
     }
 
-    private static void checkWritable(Memory memory) {
-        if (memory.isReadOnly()) {
-            throw new IllegalArgumentException("cannot receive into read-only memory");
+    private void checkReachable(Memory memory) {
+        if (memory.isDevice() && !deviceMemory) {
+            throw lacks(Capability.HMEM);
+        }
+        if (!memory.isDevice() && progressThread != null && !memory.segment().isAccessibleBy(progressThread)) {
+            throw new IllegalArgumentException("automatic progress cannot use a confined segment; use a shared arena");
         }
     }
 }

@@ -2,6 +2,9 @@ package io.jfabric.provider.matching;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Envelope;
+import io.jfabric.Errno;
+import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.operation.Failure;
@@ -17,19 +20,20 @@ import org.jspecify.annotations.Nullable;
  * {@link Flags#MESSAGE} or {@link Flags#TAGGED}, with {@link Flags#REMOTE_DATA} if it has data.
  */
 public final class Inbox implements AutoCloseable {
-    /** The {@link Operation#stage} of a receive that waits for a message. */
-    private static final int POSTED = -1;
+    private static final Failure CANCELLED = new Failure(Errno.ECANCELED, "the receive was cancelled");
 
     private final Ledger ledger;
+    private final long minMultiReceive;
     private final PostedReceives taggedReceives;
     private final PostedReceives untaggedReceives;
     private final WaitingMessages taggedMessages = new WaitingMessages();
     private final WaitingMessages untaggedMessages = new WaitingMessages();
     private final PayloadStore store = new PayloadStore();
 
-    /** Makes an empty inbox. */
-    public Inbox(Ledger ledger) {
+    /** Makes an empty inbox, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
+    public Inbox(Ledger ledger, long minMultiReceive) {
         this.ledger = ledger;
+        this.minMultiReceive = Math.max(1, minMultiReceive);
         taggedReceives = new PostedReceives(ledger);
         untaggedReceives = new PostedReceives(ledger);
     }
@@ -41,37 +45,81 @@ public final class Inbox implements AutoCloseable {
 
     /** Gives a new receive the oldest message that it accepts, or leaves it to wait for one. */
     public void post(Operation receive) {
-        WaitingMessage message = messages(receive.flags).find(receive);
+        WaitingMessage message = messages(receive.flags).find(receive.tag, receive.ignore, receive.remote);
         if (message != null) {
             receiveWaiting(receive, message);
-            return;
+        } else {
+            enlist(receive);
         }
-        receive.stage = POSTED;
-        receives(receive.flags).add(receive);
+    }
 
+    /** Packs the waiting messages that a new multi-receive buffer accepts into it, and leaves the rest of it to wait. */
+    public void postMulti(Operation buffer) {
+        buffer.holds = 1;
+        WaitingMessages waiting = messages(buffer.flags);
+        for (WaitingMessage message; (message = waiting.find(buffer.tag, buffer.ignore, buffer.remote)) != null; ) {
+            Operation part = carve(buffer, message.size);
+            if (part != null) {
+                receiveWaiting(part, message);
+            }
+            if (part == null || buffer.buffers.remaining() < minMultiReceive) {
+                ledger.retire(buffer, null);
+                return;
+            }
+        }
+        enlist(buffer);
+    }
+
+    private void enlist(Operation receive) {
+        receives(receive.flags).add(receive);
         if (receive.remote != null) {
             receive.remote.route().watch();
         }
+    }
+
+    /** Returns a receive for the next bytes of a multi-receive buffer, or {@code null} if a new one would do better. */
+    private @Nullable Operation carve(Operation buffer, long size) {
+        IoCursor room = buffer.buffers;
+        if (size > room.remaining() && room.position() > 0) {
+            return null;
+        }
+        long length = Math.min(size, room.remaining());
+        Operation part = ledger.openPart(buffer, room.currentOffset());
+        part.buffers.add(room.currentMemory(), room.currentOffset(), length);
+        room.seek(room.position() + length);
+        return part;
     }
 
     private void receiveWaiting(Operation receive, WaitingMessage message) {
         describe(receive, message.flags, message.tag, message.data, message.size);
         Announcement announcement = message.announcement;
         if (announcement != null) {
-            withdraw(announcement);
+            announcement.waiting = null;
+            messages(message.flags).remove(message);
             announcement.accept(receive);
             return;
         }
+        CreditAccount account = message.account;
         Failure failure = null;
-        try {
-            store.read(message.payload, Math.min(message.size, receive.buffers.byteSize()), receive.buffers);
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failure.ofBuffer(e);
+        if (account == null) {
+            failure = new Failure(Errno.ECONNRESET, message.sender + " has gone since its message was claimed");
+        } else {
+            failure = readStored(message, receive);
+            account.released(CreditBudget.cost((int) message.size));
         }
         ledger.endReceive(receive, message.sender, failure);
-        store.free(message.payload);
-        requireNonNull(message.account).released(CreditBudget.cost((int) message.size));
         messages(message.flags).remove(message);
+    }
+
+    private @Nullable Failure readStored(WaitingMessage message, Operation receive) {
+        try {
+            store.read(message.payload, Math.min(message.size, receive.buffers.byteSize()), receive.buffers);
+            return null;
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            return Failure.ofBuffer(e);
+        } finally {
+            store.free(message.payload);
+        }
     }
 
     /** Takes a message that came with its bytes, for which the account had credit. They are copied before it returns. */
@@ -115,34 +163,93 @@ public final class Inbox implements AutoCloseable {
         announcement.waiting = message;
     }
 
-    /** Forgets an announced message, if it is still waiting. */
+    /** Forgets an announced message, if it is still waiting. One that has been claimed stays, to fail its receive. */
     public void withdraw(Announcement announcement) {
         WaitingMessage message = announcement.waiting;
         if (message != null) {
             announcement.waiting = null;
-            messages(message.flags).remove(message);
+            message.announcement = null;
+            if (message.ticket == 0) {
+                messages(message.flags).remove(message);
+            }
         }
+    }
+
+    /** Describes the tagged message that a receive would get, if there is one, and on request claims it. */
+    public boolean peek(long tag, long ignore, @Nullable Remote from, boolean claim, Envelope found) {
+        WaitingMessage message = taggedMessages.find(tag, ignore, from);
+        if (message != null) {
+            long ticket = claim ? taggedMessages.claim(message) : 0;
+            boolean hasData = (message.flags & Flags.REMOTE_DATA) != 0;
+            found.set(
+                    message.size,
+                    message.tag,
+                    message.data,
+                    hasData,
+                    requireNonNull(message.sender).peer(),
+                    ticket);
+        }
+        return message != null;
+    }
+
+    /** Throws unless a ticket stands for a claimed message. */
+    public void checkClaim(long ticket) {
+        var _ = taggedMessages.claimed(ticket);
+    }
+
+    /** Gives a new receive a claimed message. */
+    public void postClaimed(Operation receive, long ticket) {
+        receiveWaiting(receive, taggedMessages.claimed(ticket));
+    }
+
+    /** Ends a waiting receive that has a context, and tells whether there was one. */
+    public boolean cancel(long context) {
+        Operation receive = taggedReceives.findByContext(context);
+        receive = receive == null ? untaggedReceives.findByContext(context) : receive;
+        if (receive != null) {
+            endUnmatched(receive, CANCELLED);
+        }
+        return receive != null;
     }
 
     /** Fails the receives that wait for a remote, all of whose messages the transport has handed over. */
     public void failDirectedAt(Remote remote, Failure failure) {
-        if (!remote.hasOperations()) {
-            return;
+        if (remote.hasOperations()) {
+            ledger.pending(candidate -> candidate.remote == remote && PostedReceives.holds(candidate))
+                    .forEach(receive -> endUnmatched(receive, failure));
         }
-        for (Operation receive : ledger.pending(candidate -> candidate.remote == remote && candidate.stage == POSTED)) {
-            receives(receive.flags).remove(receive);
+    }
 
-            ledger.endReceive(receive, remote, failure);
+    private void endUnmatched(Operation receive, @Nullable Failure failure) {
+        receives(receive.flags).remove(receive);
+        if (receive.is(Flags.RELEASE)) {
+            ledger.retire(receive, failure);
+        } else {
+            ledger.endReceive(receive, receive.remote, failure);
         }
     }
 
     private @Nullable Operation take(Remote sender, long flags, long tag, long data, long size) {
         Operation receive = receives(flags).take(tag, sender);
+        if (receive != null && receive.is(Flags.RELEASE)) {
+            return takePart(receive, sender, flags, tag, data, size);
+        }
         if (receive != null) {
-
             describe(receive, flags, tag, data, size);
         }
         return receive;
+    }
+
+    private @Nullable Operation takePart(Operation buffer, Remote sender, long flags, long tag, long data, long size) {
+        Operation part = carve(buffer, size);
+        if (part == null || buffer.buffers.remaining() < minMultiReceive) {
+            endUnmatched(buffer, null);
+        }
+        if (part == null) {
+            return take(sender, flags, tag, data, size);
+        }
+        describe(part, flags, tag, data, size);
+        return part;
     }
 
     private static void describe(Operation receive, long flags, long tag, long data, long size) {

@@ -1,5 +1,6 @@
 package io.jfabric.provider.matching;
 
+import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Ledger;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.Remote;
@@ -10,9 +11,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Messages mostly come in the order of their receives, so a new receive only joins a line. It moves from there to
  * the {@link ReceiveIndex} when a message first passes it over. Every indexed receive is thus older than all in the
- * line, and each is indexed at most once.
+ * line, and each is indexed at most once. A multi-receive buffer stays until it is removed.
  */
 final class PostedReceives {
+    // The stages of a waiting receive.
+    private static final int IN_LINE = -1;
+    private static final int INDEXED = -2;
+
     private final Ledger ledger;
     private final ReceiveIndex index;
     private int indexed;
@@ -28,6 +33,10 @@ final class PostedReceives {
         this.index = new ReceiveIndex(ledger);
     }
 
+    static boolean holds(Operation operation) {
+        return operation.stage == IN_LINE || operation.stage == INDEXED;
+    }
+
     int size() {
         return indexed + tail - head;
     }
@@ -40,42 +49,54 @@ final class PostedReceives {
             }
             line = longer;
         }
+        receive.stage = IN_LINE;
         line[tail++ & (line.length - 1)] = receive.id;
     }
 
     void remove(Operation receive) {
-        while (head != tail) {
+        while (receive.stage == IN_LINE) {
             addToIndex(nextInLine());
         }
         index.remove(receive);
         indexed--;
+        receive.stage = 0;
+    }
+
+    @Nullable
+    Operation findByContext(long context) {
+        while (head != tail) {
+            addToIndex(nextInLine());
+        }
+        return index.findByContext(context);
     }
 
     /** Removes and returns the oldest receive that accepts a message, or returns {@code null}. */
     @Nullable
     Operation take(long tag, Remote sender) {
-        Operation receive = indexed == 0 ? null : index.take(tag, sender);
+        Operation receive = indexed == 0 ? null : index.find(tag, sender);
         if (receive != null) {
-            indexed--;
+            if (!receive.is(Flags.RELEASE)) {
+                remove(receive);
+            }
             return receive;
         }
         if (head == tail) {
             return null;
         }
         receive = nextInLine();
-        return receive.accepts(tag, sender) ? receive : passOver(receive, tag, sender);
+        return receive.accepts(tag, sender) && !receive.is(Flags.RELEASE) ? receive : passOver(receive, tag, sender);
     }
 
     private @Nullable Operation passOver(Operation first, long tag, Remote sender) {
-        addToIndex(first);
-        while (head != tail) {
-            Operation receive = nextInLine();
-            if (receive.accepts(tag, sender)) {
-                return receive;
+        for (Operation receive = first; ; receive = nextInLine()) {
+            boolean accepts = receive.accepts(tag, sender);
+            if (!accepts || receive.is(Flags.RELEASE)) {
+                addToIndex(receive);
             }
-            addToIndex(receive);
+            if (accepts || head == tail) {
+                return accepts ? receive : null;
+            }
         }
-        return null;
     }
 
     private Operation nextInLine() {
@@ -83,6 +104,7 @@ final class PostedReceives {
     }
 
     private void addToIndex(Operation receive) {
+        receive.stage = INDEXED;
         index.add(receive);
         indexed++;
     }

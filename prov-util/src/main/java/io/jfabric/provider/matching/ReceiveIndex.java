@@ -1,5 +1,6 @@
 package io.jfabric.provider.matching;
 
+import io.jfabric.provider.index.KeyedQueues;
 import io.jfabric.provider.operation.Ledger;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.Remote;
@@ -13,12 +14,15 @@ final class ReceiveIndex {
     /** The receives that ignore part of the tag, in one queue. */
     private final KeyedQueues masked = new KeyedQueues();
 
+    private final KeyedQueues byContext = new KeyedQueues();
+
     ReceiveIndex(Ledger ledger) {
         this.ledger = ledger;
     }
 
     /** Adds a receive that is younger than all the others. */
     void add(Operation receive) {
+        byContext.add(receive.context, 0, receive.id);
         if (receive.ignore != 0) {
             masked.add(0, Remote.ANY, receive.id);
         } else {
@@ -27,6 +31,7 @@ final class ReceiveIndex {
     }
 
     void remove(Operation receive) {
+        byContext.remove(receive.context, 0, receive.id);
         if (receive.ignore != 0) {
             masked.remove(0, Remote.ANY, receive.id);
         } else {
@@ -35,14 +40,17 @@ final class ReceiveIndex {
     }
 
     @Nullable
-    Operation take(long tag, Remote sender) {
-        int id = olderMasked(older(exact.first(tag, Remote.ANY), exact.first(tag, sender.id())), tag, sender);
-        if (id == KeyedQueues.NONE) {
-            return null;
-        }
-        Operation receive = ledger.get(id);
-        remove(receive);
-        return receive;
+    Operation find(long tag, Remote sender) {
+        return get(olderMasked(older(exact.first(tag, Remote.ANY), exact.first(tag, sender.id())), tag, sender));
+    }
+
+    @Nullable
+    Operation findByContext(long context) {
+        return get(byContext.first(context, 0));
+    }
+
+    private @Nullable Operation get(int id) {
+        return id == KeyedQueues.NONE ? null : ledger.get(id);
     }
 
     private static long source(Operation receive) {

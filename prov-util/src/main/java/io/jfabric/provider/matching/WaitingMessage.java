@@ -17,6 +17,9 @@ final class WaitingMessage {
     /** The first of its blocks in the store, if it came with its bytes. */
     int payload;
 
+    /** Not 0 once it has been claimed. Its low half is the id. */
+    long ticket;
+
     @Nullable
     Remote sender;
 

@@ -2,7 +2,7 @@ package io.jfabric.provider.matching;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.index.KeyedQueues;
 import io.jfabric.provider.operation.Remote;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +15,9 @@ final class WaitingMessages {
     private WaitingMessage[] messages = {};
     private int[] free = {};
     private int freeCount;
+
+    /** Odd, so that no ticket is 0. */
+    private int claims = System.identityHashCode(this) | 1;
 
     WaitingMessage add(Remote sender, long flags, long tag, long data, long size) {
         if (freeCount == 0) {
@@ -36,34 +39,56 @@ final class WaitingMessages {
 
     /** Returns the oldest message that a receive accepts, or {@code null}. */
     @Nullable
-    WaitingMessage find(Operation receive) {
+    WaitingMessage find(long tag, long ignore, @Nullable Remote from) {
         if (byArrival.isEmpty()) {
             return null;
         }
         int id;
-        if (receive.ignore != 0) {
-            id = search(receive);
-        } else if (receive.remote == null) {
-            id = byTag.first(receive.tag, Remote.ANY);
+        if (ignore != 0) {
+            id = search(tag, ignore, from);
         } else {
-            id = byTagAndSource.first(receive.tag, receive.remote.id());
+            id = from == null ? byTag.first(tag, Remote.ANY) : byTagAndSource.first(tag, from.id());
         }
         return id == KeyedQueues.NONE ? null : messages[id];
     }
 
-    private int search(Operation receive) {
+    private int search(long tag, long ignore, @Nullable Remote from) {
         int first = byArrival.first(0, Remote.ANY);
         int id = first;
-        while (id != KeyedQueues.NONE && !receive.accepts(messages[id].tag, messages[id].sender)) {
+        while (id != KeyedQueues.NONE
+                && (((messages[id].tag ^ tag) & ~ignore) != 0 || (from != null && from != messages[id].sender))) {
             id = byArrival.after(id, first);
         }
         return id;
     }
 
-    void remove(WaitingMessage message) {
+    /** Hides a message from receives, and returns a ticket for it that no other endpoint is likely to take for its own. */
+    long claim(WaitingMessage message) {
+        unlist(message);
+        claims += 2;
+        message.ticket = (long) claims << Integer.SIZE | message.id;
+        return message.ticket;
+    }
+
+    WaitingMessage claimed(long ticket) {
+        int id = (int) ticket;
+        if (ticket == 0 || id < 0 || id >= messages.length || messages[id].ticket != ticket) {
+            throw new IllegalArgumentException("the envelope is no claim of this endpoint's, or has been used");
+        }
+        return messages[id];
+    }
+
+    private void unlist(WaitingMessage message) {
         byArrival.remove(0, Remote.ANY, message.id);
         byTag.remove(message.tag, Remote.ANY, message.id);
         byTagAndSource.remove(message.tag, message.source, message.id);
+    }
+
+    void remove(WaitingMessage message) {
+        if (message.ticket == 0) {
+            unlist(message);
+        }
+        message.ticket = 0;
         requireNonNull(message.sender).release();
         message.sender = null;
         message.account = null;

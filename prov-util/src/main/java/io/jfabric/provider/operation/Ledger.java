@@ -1,38 +1,33 @@
 package io.jfabric.provider.operation;
 
 import io.jfabric.Errno;
-import io.jfabric.provider.completion.EntryRing;
-import io.jfabric.provider.completion.ErrorEntry;
-import io.jfabric.provider.peer.TablePeer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Opens and ends the operations of one endpoint. Every accepted post ends in {@link #report}, exactly once. */
+/** Opens and ends the operations of one endpoint. Every accepted post ends in the {@link Reporter}, exactly once. */
 public final class Ledger {
-    private final EntryRing transmitEntries;
-    private final EntryRing receiveEntries;
+    private final Reporter reporter;
     private Operation[] operations = {};
     private int[] free = {};
     private int freeCount;
     private long nextSequence;
 
-    /** Makes a ledger that reports to these queues. */
-    public Ledger(EntryRing transmitEntries, EntryRing receiveEntries) {
-        this.transmitEntries = transmitEntries;
-        this.receiveEntries = receiveEntries;
+    /** Makes an empty ledger. */
+    public Ledger(Reporter reporter) {
+        this.reporter = reporter;
     }
 
     /** Tells whether sends must be refused until completions have been read. */
     public boolean isTransmitQueueFull() {
-        return transmitEntries.isFull();
+        return reporter.isTransmitQueueFull();
     }
 
     /** Tells whether receives must be refused, and intake must pause, until completions have been read. */
     public boolean isReceiveQueueFull() {
-        return receiveEntries.isFull();
+        return reporter.isReceiveQueueFull();
     }
 
     /** Returns the number of pending operations. */
@@ -56,9 +51,18 @@ public final class Ledger {
         operation.sequence = nextSequence++;
         if (remote != null) {
             operation.remote = remote;
-            remote.operationOpened();
+            remote.countOperation(flags, 1);
         }
         return operation;
+    }
+
+    /** Opens the receive of one message in a multi-receive buffer, at an offset in that buffer's memory. */
+    public Operation openPart(Operation buffer, long placement) {
+        Operation part = open(buffer.flags & ~Flags.RELEASE, null, 0, buffer.context);
+        part.whole = buffer;
+        part.placement = placement;
+        buffer.holds++;
+        return part;
     }
 
     private void grow() {
@@ -89,31 +93,69 @@ public final class Ledger {
                 .toList();
     }
 
-    /** Ends a send, well if there is no failure. */
+    /** Ends an outgoing operation, well if there is no failure. */
     public void endSend(Operation send, @Nullable Failure failure) {
-        report(send.flags, send.context, failure == null ? send.messageSize : 0, send.tag, 0, null, failure, 0);
-        close(send);
+        reporter.outgoing(send.flags, send.context, send.messageSize, send.tag, failure);
+        abandon(send);
     }
 
-    /** Ends a send that needed no {@link Operation}, because it ended within its post. */
+    /** Ends one that needed no {@link Operation}, because it ended within its post. */
     public void endSendAtOnce(long flags, long context, long byteCount, long tag, @Nullable Failure failure) {
-        report(flags, context, failure == null ? byteCount : 0, tag, 0, null, failure, 0);
+        reporter.outgoing(flags, context, byteCount, tag, failure);
+    }
+
+    /** Takes back an outgoing operation whose post is refused after all. */
+    public void abandon(Operation operation) {
+        if ((operation.flags & Flags.ACCESS) != 0) {
+            operation.oneSided().clear();
+        }
+        operation.failure = null;
+        close(operation);
     }
 
     /** Ends a receive. With no failure, its buffers hold as much of the message as fits. */
     public void endReceive(Operation receive, @Nullable Remote sender, @Nullable Failure failure) {
         long placed = failure == null ? Math.min(receive.messageSize, receive.buffers.byteSize()) : 0;
         long discarded = failure == null ? receive.messageSize - placed : 0;
-        report(
+        Operation whole = receive.whole;
+        reporter.incoming(
                 receive.flags,
                 receive.context,
                 placed,
+                whole == null ? 0 : receive.placement,
                 receive.tag,
                 receive.data,
-                sender == null ? null : sender.peer(),
+                sender,
                 discarded > 0 ? truncation(receive) : failure,
                 discarded);
         close(receive);
+        if (whole != null) {
+            receive.whole = null;
+            letGo(whole);
+        }
+    }
+
+    /** Ends a multi-receive buffer that takes no more messages, as soon as those that it has taken have landed. */
+    public void retire(Operation buffer, @Nullable Failure failure) {
+        buffer.failure = failure;
+        letGo(buffer);
+    }
+
+    private void letGo(Operation buffer) {
+        if (--buffer.holds == 0) {
+            reporter.incoming(Flags.RELEASE, buffer.context, 0, 0, 0, 0, null, buffer.failure, 0);
+            abandon(buffer);
+        }
+    }
+
+    /** Ends a peer's access, which has the initiator's flags. Only a write with data that went well makes an entry. */
+    public void endServed(long flags, long byteCount, long data, Remote initiator, boolean success) {
+        long served = (flags & Flags.READ) != 0 ? Flags.REMOTE_READ : Flags.REMOTE_WRITE;
+        if (success && (flags & Flags.REMOTE_DATA) != 0) {
+            reporter.incoming(served | Flags.RMA | Flags.REMOTE_DATA, 0, byteCount, 0, 0, data, initiator, null, 0);
+        } else {
+            reporter.count(served, success);
+        }
     }
 
     private static Failure truncation(Operation receive) {
@@ -123,46 +165,32 @@ public final class Ledger {
                         + receive.buffers.byteSize());
     }
 
-    /** Ends every pending operation. The transports have let go of them. */
+    /** Ends every pending operation. The transports have let go of them, and injects are on their way. */
     public void failAll(Failure failure) {
-        for (Operation operation : pending(_ -> true)) {
+        for (Operation operation : pending(candidate -> !candidate.is(Flags.RELEASE))) {
             if (operation.is(Flags.RECEIVE)) {
                 endReceive(operation, operation.remote, failure);
+            } else if (operation.is(Flags.INJECT)) {
+                abandon(operation);
             } else {
                 endSend(operation, failure);
             }
         }
-    }
-
-    private void report(
-            long flags,
-            long context,
-            long byteCount,
-            long tag,
-            long data,
-            @Nullable TablePeer source,
-            @Nullable Failure failure,
-            long discarded) {
-        EntryRing entries = (flags & Flags.RECEIVE) != 0 ? receiveEntries : transmitEntries;
-        if (failure != null) {
-            entries.add(new ErrorEntry(
-                    context, flags, byteCount, tag, data, source, failure.errno(), failure.message(), discarded));
-        } else if ((flags & Flags.INJECT) == 0) {
-            entries.add(context, flags, byteCount, tag, data, source);
-        }
+        pending(_ -> true).forEach(buffer -> retire(buffer, failure));
     }
 
     private void close(Operation operation) {
         if (operation.flags == 0) {
             throw new AssertionError("operation " + operation.id + " has ended twice");
         }
-        operation.flags = 0;
-        operation.buffers.clear();
         Remote remote = operation.remote;
         if (remote != null) {
             operation.remote = null;
-            remote.operationEnded();
+            remote.countOperation(operation.flags, -1);
+            remote.forgetIfUnused();
         }
+        operation.flags = 0;
+        operation.buffers.clear();
         free[freeCount++] = operation.id;
     }
 }

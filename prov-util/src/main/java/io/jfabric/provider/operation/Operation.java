@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An accepted post that has not ended. The {@link Ledger} reuses these, so none may be touched after its end. */
 public final class Operation {
+    /** The {@link #stage} of an outgoing operation that no transport has yet. */
+    public static final int HELD = -3;
+
     /** This object's place in its ledger, by which a peer's reply can name it. */
     public final int id;
 
@@ -40,11 +43,33 @@ public final class Operation {
     /** For the transport: the most that it copies at once. */
     public int step;
 
+    /** For a transport or a multi-receive buffer: how the operation is to end, once it can. */
+    public @Nullable Failure failure;
+
+    /** For a multi-receive buffer: the messages that are landing in it, and 1 more for as long as it takes any. */
+    public int holds;
+
+    /** For such a message: the buffer, and where in that buffer's memory it starts. */
+    @Nullable
+    Operation whole;
+
+    long placement;
+
     @Nullable
     Operation next;
 
+    private @Nullable OneSided oneSided;
+
     Operation(int id) {
         this.id = id;
+    }
+
+    /** Returns the further parts of a read, write or atomic. */
+    public OneSided oneSided() {
+        if (oneSided == null) {
+            oneSided = new OneSided();
+        }
+        return oneSided;
     }
 
     /** Tells whether all of some flags are set. */

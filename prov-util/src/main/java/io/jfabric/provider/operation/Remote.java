@@ -1,7 +1,9 @@
 package io.jfabric.provider.operation;
 
 import io.jfabric.Address;
+import io.jfabric.RemoteRegion;
 import io.jfabric.provider.peer.TablePeer;
+import io.jfabric.provider.region.Region;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +20,16 @@ public final class Remote {
     private @Nullable Route route;
     private int holds;
     private int operations;
+    private int outgoing;
+    private int accesses;
+
+    /** The operations behind a fence, the first of which has one. */
+    private @Nullable OperationQueue held;
+
+    private int heldCount;
+
+    private @Nullable DirectRegion recentMapping;
+    private @Nullable RemoteRegion recentRegion;
 
     @Nullable
     TablePeer peer;
@@ -68,18 +80,69 @@ public final class Remote {
         forgetIfUnused();
     }
 
-    /** Tells whether a send to this remote, or a receive directed at it, is pending. */
+    /** Tells whether an operation to this remote, or a receive directed at it, is pending. */
     public boolean hasOperations() {
         return operations > 0;
     }
 
-    void operationOpened() {
-        operations++;
+    /** Returns the number of pending sends, reads, writes and atomics. */
+    public int outgoingCount() {
+        return outgoing;
     }
 
-    void operationEnded() {
-        operations--;
-        forgetIfUnused();
+    /** Counts an operation in, with 1, or out, with -1. */
+    void countOperation(long flags, int change) {
+        operations += change;
+        outgoing += (flags & Flags.OUTGOING) != 0 ? change : 0;
+        accesses += (flags & Flags.ACCESS) != 0 ? change : 0;
+    }
+
+    /** Tells whether operations wait behind a fence. */
+    public boolean isFenced() {
+        return heldCount > 0;
+    }
+
+    /** Puts an operation behind the fence. */
+    public void holdBack(Operation operation) {
+        if (held == null) {
+            held = new OperationQueue();
+        }
+        operation.stage = Operation.HELD;
+        held.add(operation);
+        heldCount++;
+    }
+
+    /** Removes the oldest operation from behind the fence if it may start now, or returns {@code null}. */
+    public @Nullable Operation takeUnfenced() {
+        Operation first = held == null ? null : held.peek();
+        if (held == null || first == null || (first.is(Flags.FENCE) && outgoing > heldCount)) {
+            return null;
+        }
+        held.remove();
+        heldCount--;
+        return first;
+    }
+
+    /** Tells whether a region is this remote's. */
+    @SuppressWarnings("ReferenceEquality") // a cache of the comparison of addresses
+    public boolean owns(RemoteRegion region) {
+        if (region != recentRegion && region.owner().equals(address)) {
+            recentRegion = region;
+        }
+        return region == recentRegion;
+    }
+
+    /** Returns the mapping of a region if an access may be made in it now, overtaking none, and otherwise {@code null}. */
+    public @Nullable DirectRegion directRegion(RemoteRegion region) {
+        DirectRegion mapping = recentMapping;
+        if (mapping == null || !mapping.isKnownAs(region)) {
+            mapping = (region.traits() & Region.MAPPABLE) == 0 ? null : route().findMapping(region.key());
+            if (mapping == null || !mapping.recognises(region)) {
+                return null;
+            }
+            recentMapping = mapping;
+        }
+        return (accesses | heldCount) == 0 && mapping.isOwnerOpen() ? mapping : null;
     }
 
     /** Drops this remote from the directory if nothing holds it. */

@@ -15,7 +15,7 @@ public interface Route {
     Failure open();
 
     /**
-     * Sends a message at once, after which its buffer is free, or does nothing and returns {@code false}. If the
+     * Sends a message at once, so that it has reached its completion level, or does nothing and returns {@code false}. If the
      * buffer throws, nothing has been sent.
      */
     boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount);
@@ -23,11 +23,17 @@ public interface Route {
     /** The same, for the whole of a list of buffers. */
     boolean trySendNow(long flags, long tag, long data, IoCursor buffers);
 
-    /** Tells whether another send may be {@linkplain #queue queued}. */
-    boolean hasRoom();
+    /**
+     * Takes over a send, read, write or atomic, and ends it in the ledger, now or later.
+     *
+     * @return {@code false}, with nothing done, if it has {@link Flags#COPY} and cannot be copied now
+     */
+    boolean tryQueue(Operation operation);
 
-    /** Takes over a send, and ends it in the ledger, now or later. */
-    void queue(Operation send);
+    /** Returns the mapping of the remote's region with a key, if there is one already. */
+    default @Nullable DirectRegion findMapping(long key) {
+        return null;
+    }
 
     /** Sees to it that the receives directed at the remote fail if it is gone, or goes. */
     void watch();

@@ -109,6 +109,11 @@ public final class AddressTable implements AddressVector {
     }
 
     @Override
+    public void setUserId(Peer peer, long userId) {
+        entryOf(peer).userId = userId;
+    }
+
+    @Override
     public Optional<Peer> find(Address address) {
         return Optional.ofNullable(lookUp(address));
     }

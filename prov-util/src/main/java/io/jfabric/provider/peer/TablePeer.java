@@ -15,6 +15,8 @@ public final class TablePeer implements Peer {
     /** How many inserts have not been matched by a remove. Guarded by the table's monitor. */
     int insertions = 1;
 
+    volatile long userId = -1;
+
     TablePeer(AddressTable table, int index, Address address) {
         this.table = table;
         this.index = index;
@@ -34,6 +36,11 @@ public final class TablePeer implements Peer {
     @Override
     public Address address() {
         return address;
+    }
+
+    @Override
+    public long userId() {
+        return userId;
     }
 
     @Override

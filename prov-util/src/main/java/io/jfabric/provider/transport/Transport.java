@@ -1,8 +1,13 @@
 package io.jfabric.provider.transport;
 
 import io.jfabric.Address;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
+import io.jfabric.os.Linux;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.region.Region;
+import java.util.Set;
 
 /** Moves the bytes of one endpoint. Every method is called under the endpoint's guard, and none may block. */
 public interface Transport {
@@ -14,6 +19,19 @@ public interface Transport {
 
     /** Does a bounded amount of pending work, and returns a count of it. */
     int progress();
+
+    /**
+     * Sees to it that the host is woken by whatever would give {@link #progress} work after its next call.
+     *
+     * @return the most nanoseconds for which that can be relied on
+     */
+    long prepareToSleep();
+
+    /** Returns the terms on which peers can access a region, under a key that is new. */
+    default RemoteRegion termsFor(Region region, Set<RemoteAccess> access, byte traits) {
+        return RemoteRegion.of(
+                address(), region.byteSize(), access, region.baseAddress(), 0, Linux.randomLong(), traits);
+    }
 
     /** Stops peers from reading buffers that were shown to them earlier, because a region is being closed. */
     void withdrawBuffers();

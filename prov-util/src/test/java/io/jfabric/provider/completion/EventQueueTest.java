@@ -4,19 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jfabric.Errno;
-import io.jfabric.Threading;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class EventQueueTest {
-    private final EventQueue queue = new EventQueue(2, Threading.SAFE, _ -> {});
+    private final EventQueue queue = new EventQueue(2, true, _ -> {});
     private final List<Long> seen = new ArrayList<>();
 
     private void add(long... contexts) {
         for (long context : contexts) {
-            queue.entries().add(context, 0, 0, 0, 0, null);
+            queue.entries().add(context, 0, 0, 0, 0, 0, null);
         }
     }
 
@@ -32,7 +32,7 @@ class EventQueueTest {
     @Test
     void aFailureThrowsUnlessItIsHandledAndTheRestRemain() {
         add(1);
-        queue.entries().add(new ErrorEntry(2, 0, 0, 0, 0, null, Errno.ETRUNC, "cut", 1));
+        queue.entries().add(new ErrorEntry(2, 0, 0, 0, 0, 0, null, Optional.empty(), Errno.ETRUNC, "cut", 1));
         add(3);
         assertThatThrownBy(() -> queue.poll(done -> seen.add(done.context()), 9))
                 .hasMessage("cut");

@@ -1,4 +1,4 @@
-package io.jfabric.provider.matching;
+package io.jfabric.provider.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

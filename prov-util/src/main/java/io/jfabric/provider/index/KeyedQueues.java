@@ -1,4 +1,4 @@
-package io.jfabric.provider.matching;
+package io.jfabric.provider.index;
 
 import java.util.Arrays;
 
@@ -9,8 +9,8 @@ import java.util.Arrays;
  * <p>A hash table with linear probing holds the head of each queue that is not empty. The queues are circular, doubly
  * linked lists in one array. Nothing here is a reference, so the collector's barriers never run.
  */
-final class KeyedQueues {
-    static final int NONE = -1;
+public final class KeyedQueues {
+    public static final int NONE = -1;
 
     private static final int FIRST_SLOTS = 16;
 
@@ -21,21 +21,24 @@ final class KeyedQueues {
     /** For each id, the next and the previous in its queue. */
     private int[] links = new int[2 * FIRST_SLOTS];
 
-    boolean isEmpty() {
+    /** Makes a table without queues. */
+    public KeyedQueues() {}
+
+    public boolean isEmpty() {
         return keyCount == 0;
     }
 
     /** Returns the oldest id of a queue, or {@link #NONE}. */
-    int first(long tag, long source) {
+    public int first(long tag, long source) {
         return keyCount == 0 ? NONE : heads[slotOf(tag, source)];
     }
 
     /** Returns the id after another in the queue that starts with {@code first}, or {@link #NONE}. */
-    int after(int id, int first) {
+    public int after(int id, int first) {
         return links[2 * id] == first ? NONE : links[2 * id];
     }
 
-    void add(long tag, long source, int id) {
+    public void add(long tag, long source, int id) {
         if (2 * id >= links.length) {
             links = Arrays.copyOf(links, 4 * id);
         }
@@ -53,7 +56,7 @@ final class KeyedQueues {
         }
     }
 
-    void remove(long tag, long source, int id) {
+    public void remove(long tag, long source, int id) {
         int slot = slotOf(tag, source);
         int next = links[2 * id];
         if (next == id) {

@@ -1,0 +1,61 @@
+package io.jfabric.conformance;
+
+import io.jfabric.Hints;
+import io.jfabric.conformance.harness.Testbed;
+import java.time.Duration;
+import org.junit.jupiter.api.Nested;
+
+/**
+ * The conformance kit as a JUnit 5 test class. Extend it, and say which provider is meant:
+ *
+ * {@snippet :
+ * class MyProviderTest extends ProviderConformance {
+ *     protected Hints hints() {
+ *         return Hints.rdm().provider("mine");
+ *     }
+ * }
+ * }
+ *
+ * <p>Each test cites a rule of {@code docs/contract.md}. One is skipped only if the provider does not advertise what it
+ * needs, and then only if asking for that is refused.
+ */
+@SuppressWarnings("ClassCanBeStatic") // JUnit's nested tests are inner classes
+public abstract class ProviderConformance {
+    /** For subclasses. */
+    protected ProviderConformance() {}
+
+    /** Returns hints that choose the provider and its settings. The tests add capabilities and threading levels. */
+    protected abstract Hints hints();
+
+    /** Tells whether the provider reaches other processes. If it does not, both sides of every test are in this one. */
+    protected boolean spansProcesses() { return true; }
+
+    /** Returns the longest wait that is no hang. */
+    protected Duration patience() { return Testbed.PATIENCE; }
+
+    @Nested class Discovery extends DiscoveryRules {}
+
+    @Nested class Addressing extends AddressRules {}
+
+    @Nested class Messages extends MessageRules {}
+
+    @Nested class Tags extends TaggedRules {}
+
+    @Nested class MultiReceive extends MultiReceiveRules {}
+
+    @Nested class Rma extends RmaRules {}
+
+    @Nested class Protection extends ProtectionRules {}
+
+    @Nested class Atomics extends AtomicRules {}
+
+    @Nested class Completions extends CompletionRules {}
+
+    @Nested class Counters extends CounterRules {}
+
+    @Nested class Waiting extends WaitingRules {}
+
+    @Nested class Lifetime extends LifetimeRules {}
+
+    @Nested class Clients extends ClientProfiles {}
+}

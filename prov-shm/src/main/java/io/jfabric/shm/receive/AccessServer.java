@@ -1,0 +1,172 @@
+package io.jfabric.shm.receive;
+
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.os.Window;
+import io.jfabric.provider.access.ServedAccess;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.shm.layout.AccessRecord;
+import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingReader;
+
+/** Runs the reads, writes and atomics that come through one link, one after the other. */
+final class AccessServer {
+    private enum State {
+        IDLE,
+        PULLING,
+        CONTINUING
+    }
+
+    private final ServedAccess access;
+    private final Remote initiator;
+    private final SenderMemory senderMemory;
+    private final PathChooser chooser = new PathChooser();
+    private final AnnouncePayload sources = new AnnouncePayload();
+    private State state = State.IDLE;
+    private long data;
+
+    /** The bytes that have still to come through the ring. */
+    private long left;
+
+    /** Whether the time of this access tells the chooser something. */
+    private boolean timed;
+
+    private long startNanos;
+
+    AccessServer(ServedAccess access, Remote initiator, SenderMemory senderMemory) {
+        this.access = access;
+        this.initiator = initiator;
+        this.senderMemory = senderMemory;
+    }
+
+    /** Runs the {@link Records#ACCESS} that is the ring's current record, or as much of it as that has. */
+    void access(RingReader requests) {
+        long first = requests.first();
+        int offset = begin(requests, first);
+        long body = requests.payload() + offset;
+        int length = requests.length() - offset;
+        long flags = AccessRecord.flags(first);
+        if ((flags & Flags.ATOMIC) == 0) {
+            move(requests, body, length);
+            return;
+        }
+        if (left > length || length != ((flags & Flags.COMPARE) != 0 ? 2 * left : left)) {
+            throw new ProtocolViolation("an atomic on " + left + " bytes has " + length + " bytes of values");
+        }
+        access.apply(Window.MEMORY, body);
+        finish(requests);
+    }
+
+    private int begin(RingReader requests, long first) {
+        if (state != State.IDLE) {
+            throw new ProtocolViolation("an access begins within another");
+        }
+        int offset = AccessRecord.begin(access, first, requests.payload(), requests.length());
+        data = requests.second();
+        left = access.byteCount();
+        timed = false;
+        return offset;
+    }
+
+    /** Runs a {@link Records#CONTINUE}. */
+    void proceed(RingReader requests) {
+        if (state != State.CONTINUING) {
+            throw new ProtocolViolation("a record continues an access that has not begun");
+        }
+        if (requests.length() == 0) {
+            access.fail();
+            finish(requests);
+        } else {
+            move(requests, requests.payload(), requests.length());
+        }
+    }
+
+    private void move(RingReader requests, long bytes, int length) {
+        if (length > left) {
+            throw new ProtocolViolation("an access has more bytes than its ranges");
+        }
+        access.copy(Window.MEMORY, bytes, length);
+        left -= length;
+        if (left == 0) {
+            finish(requests);
+        } else {
+            state = State.CONTINUING;
+            answer(requests);
+        }
+    }
+
+    /** Reads up to {@code step} bytes of a {@link Records#OFFER}, and tells whether the record is done with. */
+    boolean offer(RingReader requests, long step) {
+        if (state != State.PULLING && !accepts(requests)) {
+            return decline(requests);
+        }
+        state = State.PULLING;
+        IoCursor target = access.memory;
+        long goal = sources.isOnDevice() ? left : target.position() + Math.min(step, target.remaining());
+        try {
+            if (access.verdict() == Verdict.GRANTED && !senderMemory.read(sources, target, goal)) {
+                target.seek(0);
+                timed = false;
+                return decline(requests);
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            access.fail();
+        }
+        boolean done = goal == left || access.verdict() != Verdict.GRANTED;
+        if (done) {
+            finish(requests);
+        }
+        return done;
+    }
+
+    private boolean accepts(RingReader requests) {
+        long first = requests.first();
+        int offset = begin(requests, first);
+        sources.read(
+                requests.payload() + offset, requests.length() - offset, (requests.kind() & Records.ON_DEVICE) != 0);
+        if ((AccessRecord.flags(first) & (Flags.READ | Flags.ATOMIC)) != 0 || sources.size() != left || left == 0) {
+            throw new ProtocolViolation("an offer is not the bytes of a write");
+        }
+        if (access.verdict() != Verdict.GRANTED) {
+            return true;
+        }
+        SenderMemory.Access way = senderMemory.accessTo(sources, access.memory);
+        timed = way == SenderMemory.Access.PULL;
+        startNanos = System.nanoTime();
+        return timed ? !chooser.prefersStream(left) : way == SenderMemory.Access.MAPPED;
+    }
+
+    private boolean decline(RingReader requests) {
+        state = State.CONTINUING;
+        requests.answer(AccessRecord.withAnswer(AccessRecord.SEND_THE_BYTES));
+        return true;
+    }
+
+    private void answer(RingReader requests) {
+        if (access.verdict() != Verdict.GRANTED) {
+            requests.answer(AccessRecord.withAnswer(access.verdict().number()));
+        }
+    }
+
+    private void finish(RingReader requests) {
+        if (timed && access.verdict() == Verdict.GRANTED) {
+            chooser.record(state == State.CONTINUING, access.byteCount(), startNanos, System.nanoTime());
+        }
+        if (state != State.IDLE) { // storing a reference can cost the collector's barrier a full fence
+            state = State.IDLE;
+        }
+        answer(requests);
+        access.end(initiator, data);
+    }
+
+    /** Fails the access that the initiator has left unfinished, if there is one. */
+    void abandon() {
+        if (state != State.IDLE) {
+            access.fail();
+            access.end(initiator, data);
+        }
+    }
+}

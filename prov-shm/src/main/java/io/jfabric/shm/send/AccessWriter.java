@@ -1,0 +1,119 @@
+package io.jfabric.shm.send;
+
+import io.jfabric.os.Window;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.OneSided;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.region.Region;
+import io.jfabric.shm.layout.AccessRecord;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.RingWriter;
+
+/** Writes the records of the reads, writes and atomics that the target must run. */
+final class AccessWriter {
+    private final RequestWriter requests;
+    private final RingWriter ring;
+    private final Receipts receipts;
+    private final SourceWriter sources;
+    private final ShmRoute route;
+
+    AccessWriter(RequestWriter requests, Receipts receipts, SourceWriter sources, ShmRoute route) {
+        this.requests = requests;
+        this.ring = requests.ring();
+        this.receipts = receipts;
+        this.sources = sources;
+        this.route = route;
+    }
+
+    /** Writes as much of an access as there is room for, and tells whether that was the rest of it. */
+    boolean tryWrite(Operation access) {
+        if (access.stage == Stage.QUEUED) {
+            if (access.messageSize <= Records.HOST_CHUNK) {
+                return tryWhole(access);
+            }
+            tryBegin(access);
+        }
+        while (access.stage == Stage.CONTINUING && tryChunk(access)) {}
+        return access.stage == Stage.SENT;
+    }
+
+    private boolean tryWhole(Operation access) {
+        OneSided parts = access.oneSided();
+        int size = (int) access.messageSize;
+        int offset = AccessRecord.bodyOffset(parts.rangeCount());
+        int length = offset + (access.is(Flags.COMPARE) ? 2 * size : size);
+        long payload = ring.claim(length);
+        if (payload == RingWriter.FULL) {
+            return false;
+        }
+        try {
+            if (access.is(Flags.ATOMIC)) {
+                parts.readValues(access, Window.MEMORY, payload + offset);
+            } else if (access.is(Flags.WRITE)) {
+                access.buffers.read(Window.MEMORY, payload + offset, size);
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            route.end(access, Failure.ofBuffer(e));
+            return true;
+        }
+        publishFirst(Records.ACCESS, access, payload, length);
+        access.stage = Stage.SENT;
+        receipts.expect(access, Receipts.LAST, payload + offset, access.is(Flags.READ) ? size : 0);
+        return true;
+    }
+
+    private void publishFirst(int kind, Operation access, long payload, int length) {
+        AccessRecord.writeRanges(payload, access.oneSided());
+        requests.publish(kind, AccessRecord.describe(access.flags, access.oneSided()), access.data, payload, length);
+    }
+
+    /** Nothing follows an offer until it has been answered, or it would overtake the bytes of one that is declined. */
+    private void tryBegin(Operation access) {
+        int offset = AccessRecord.bodyOffset(access.oneSided().rangeCount());
+        boolean offers = access.is(Flags.WRITE) && SourceWriter.canShow(access.buffers);
+        long payload = offers ? sources.claim(access, offset) : ring.claim(offset);
+        if (payload == RingWriter.FULL) {
+            return;
+        }
+        boolean hasDevice =
+                access.buffers.deviceBufferCount() + access.oneSided().countWith(Region.ON_DEVICE) > 0;
+        access.step = hasDevice ? Records.DEVICE_CHUNK : Records.HOST_CHUNK;
+        access.end = 0;
+        if (offers) {
+            publishFirst(Records.OFFER | sources.kindFlags(), access, payload, sources.length());
+            access.stage = Stage.OFFERED;
+            receipts.expect(access, Receipts.OFFER, 0, 0);
+        } else {
+            publishFirst(Records.ACCESS, access, payload, offset);
+            access.stage = Stage.CONTINUING;
+            receipts.expect(access, Receipts.PART, 0, 0); // a refusal stops the rest
+        }
+    }
+
+    private boolean tryChunk(Operation access) {
+        int length = access.failure == null ? (int) Math.min(access.step, access.messageSize - access.end) : 0;
+        long payload = ring.claim(length);
+        if (payload == RingWriter.FULL) {
+            return false;
+        }
+        boolean reads = access.is(Flags.READ);
+        try {
+            if (!reads) {
+                access.buffers.read(Window.MEMORY, payload, length);
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            access.failure = Failure.ofBuffer(e);
+            return true;
+        }
+        requests.publish(Records.CONTINUE, 0, 0, payload, length);
+        access.end += length;
+        if (length == 0 || access.end == access.messageSize) {
+            access.stage = Stage.SENT;
+        }
+        // Each chunk has a receipt, which also bounds the chunks of one call.
+        receipts.expect(
+                access, access.stage == Stage.SENT ? Receipts.LAST : Receipts.PART, payload, reads ? length : 0);
+        return true;
+    }
+}

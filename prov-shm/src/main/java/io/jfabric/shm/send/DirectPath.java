@@ -1,0 +1,68 @@
+package io.jfabric.shm.send;
+
+import io.jfabric.provider.access.DirectAccess;
+import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.OneSided;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.region.Region;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.RingWriter;
+
+/** Runs accesses in mappings of the receiver's regions, which it asks for on first use. */
+final class DirectPath {
+    /** What has become of an access. */
+    enum Outcome {
+        DONE,
+        NOT_YET,
+        /** It must go through the ring. */
+        NOT_MAPPED
+    }
+
+    private final RegionViews views;
+    private final RequestWriter requests;
+    private final Receipts receipts;
+    private final ShmRoute route;
+    private final DirectAccess runner;
+    private final DirectRegion[] mappings = new DirectRegion[OneSided.MAX_RANGES];
+
+    DirectPath(RegionViews views, RequestWriter requests, Receipts receipts, ShmRoute route, DirectAccess runner) {
+        this.views = views;
+        this.requests = requests;
+        this.receipts = receipts;
+        this.route = route;
+        this.runner = runner;
+    }
+
+    Outcome tryRun(Operation access) {
+        OneSided parts = access.oneSided();
+        if (parts.countWith(Region.MAPPABLE) < parts.rangeCount()) {
+            return Outcome.NOT_MAPPED;
+        }
+        for (int i = 0; i < parts.rangeCount(); i++) {
+            DirectRegion mapping = views.find(parts.region(i).key());
+            if (mapping == null) {
+                return views.isComing(parts.region(i).key()) ? Outcome.NOT_YET : Outcome.NOT_MAPPED;
+            }
+            if (mappings[i] != mapping) { // storing a reference can cost the collector's barrier a full fence
+                mappings[i] = mapping;
+            }
+        }
+        RingWriter ring = requests.ring();
+        long notice = access.is(Flags.REMOTE_DATA) ? ring.claim(0) : 0;
+        if (notice == RingWriter.FULL
+                || receipts.hasAccesses()
+                || (access.is(Flags.FENCE | Flags.DELIVERY) && ring.readerPosition() < ring.position())) {
+            return Outcome.NOT_YET;
+        }
+        Failure failure = runner.run(access, mappings);
+        if (failure == null && access.is(Flags.REMOTE_DATA)) {
+            requests.publish(Records.WRITTEN, access.messageSize, access.data, notice, 0);
+            receipts.endAtLevel(access, null);
+        } else {
+            route.end(access, failure);
+        }
+        return Outcome.DONE;
+    }
+}

@@ -1,0 +1,101 @@
+package io.jfabric.shm.send;
+
+import io.jfabric.Memory;
+import io.jfabric.hmem.Hmem;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.os.Window;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.region.RegionTable;
+import io.jfabric.shm.region.SharedRegion;
+import io.jfabric.shm.ring.RingWriter;
+
+/** Tells the receiver where an operation's buffers are, so that it can read them itself. */
+final class SourceWriter {
+    private final RingWriter ring;
+    private final Link link;
+    private final RegionTable regions;
+    private int epoch;
+
+    // Of the latest claim.
+    private int length;
+    private boolean onDevice;
+
+    SourceWriter(RingWriter ring, Link link, RegionTable regions) {
+        this.ring = ring;
+        this.link = link;
+        this.regions = regions;
+    }
+
+    /** Tells whether a receiver might be able to read buffers. */
+    static boolean canShow(IoCursor buffers) {
+        return (buffers.isNative() || buffers.deviceBufferCount() == buffers.bufferCount()) && buffers.isAlive();
+    }
+
+    /** Claims a record, and writes an {@link AnnouncePayload} at an offset in it; or returns {@link RingWriter#FULL}. */
+    long claim(Operation operation, int offset) {
+        IoCursor buffers = operation.buffers;
+        int count = canShow(buffers) ? buffers.bufferCount() : 0;
+        onDevice = count > 0 && !buffers.isNative();
+        length = offset + AnnouncePayload.handleOffset(count, onDevice ? count : 0);
+        long payload = ring.claim(length);
+        if (payload == RingWriter.FULL) {
+            return payload;
+        }
+        if (onDevice && !export(buffers, payload + offset)) {
+            onDevice = false;
+            count = 0;
+            length = offset + AnnouncePayload.length(0);
+            payload = ring.claim(length);
+        }
+        AnnouncePayload.write(payload + offset, operation.messageSize, operation.id, epoch);
+        for (int i = 0; i < count; i++) {
+            describe(buffers, i, payload + offset);
+        }
+        return payload;
+    }
+
+    /** Returns the length of the claimed record. */
+    int length() {
+        return length;
+    }
+
+    /** Returns what the claimed record adds to its kind. */
+    int kindFlags() {
+        return onDevice ? Records.ON_DEVICE : 0;
+    }
+
+    private void describe(IoCursor buffers, int index, long at) {
+        Memory memory = buffers.memory(index);
+        long key = AnnouncePayload.NO_REGION;
+        long start = buffers.byteOffset(index);
+        if (memory instanceof SharedRegion region && region.isIn(regions)) {
+            key = region.key();
+        } else if (!memory.isDevice()) {
+            start += memory.segment().address();
+        }
+        AnnouncePayload.writeSource(at, index, key, start, buffers.byteCount(index));
+    }
+
+    private static boolean export(IoCursor buffers, long at) {
+        try {
+            for (int i = 0; i < buffers.bufferCount(); i++) {
+                long handle = at + AnnouncePayload.handleOffset(buffers.bufferCount(), i);
+                if (!Hmem.export(
+                        buffers.memory(i), buffers.byteOffset(i), buffers.byteCount(i), Window.MEMORY, handle)) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IllegalStateException e) {
+            return false; // the stream meets the same failure, and reports it to both sides
+        }
+    }
+
+    /** Makes the receiver discard what it reads of the buffers shown so far, and ask for it in chunks. */
+    void withdraw() {
+        link.setEpoch(++epoch);
+    }
+}

@@ -1,0 +1,196 @@
+package io.jfabric.provider.endpoint;
+
+import io.jfabric.Address;
+import io.jfabric.Capability;
+import io.jfabric.Endpoint;
+import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
+import io.jfabric.Info;
+import io.jfabric.Limit;
+import io.jfabric.provider.atomic.AtomicVector;
+import io.jfabric.provider.completion.Guard;
+import io.jfabric.provider.completion.Producer;
+import io.jfabric.provider.completion.Waitable;
+import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.operation.Directory;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Reporter;
+import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.peer.AddressTable;
+import io.jfabric.provider.region.Region;
+import io.jfabric.provider.region.ShareTable;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.provider.transport.TransportHost;
+import java.util.function.Function;
+
+/** An endpoint's parts, its progress and its end. */
+abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
+    final EndpointSetup setup;
+    final Guard guard;
+    final PostChecks checks;
+    final Ledger ledger;
+    final Directory directory;
+    final Outbox outbox;
+    final Inbox inbox;
+    final ShareTable shares = new ShareTable();
+    final Transport transport;
+    final long transmitDefaults;
+
+    private final Waitable[] waitables;
+
+    /** Whether a thread may be asleep that relies on nothing having changed since it prepared. */
+    private boolean hasSleepers;
+
+    EndpointCore(EndpointSetup setup, Function<TransportHost, Transport> transports) {
+        this.setup = setup;
+        Info info = setup.info();
+        CreditBudget budget = new CreditBudget(CreditBudget.CAP.get(info.settings()));
+        waitables = setup.waitables().toArray(Waitable[]::new);
+        transmitDefaults = setup.transmitDefaults();
+        guard = Guard.of(setup.transmitQueue(), setup.receiveQueue());
+        checks = new PostChecks(
+                info,
+                setup.progressThread() == null ? null : setup.progressThread().thread());
+        ledger = new Ledger(new Reporter(
+                setup.transmitQueue().entries(),
+                setup.receiveQueue().entries(),
+                setup.counters(),
+                info.has(Capability.SOURCE_ERR)));
+        directory = new Directory(setup.peers(), this::routeTo);
+        outbox = new Outbox(ledger, info.limit(Limit.PENDING_SENDS));
+        inbox = new Inbox(ledger, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
+        AtomicVector vector = new AtomicVector(EndpointSetup.needsLocks(info));
+        transport = transports.apply(new TransportHost(ledger, directory, inbox, budget, shares, vector, this::wake));
+    }
+
+    /** Unbinds the endpoint, once it has closed. */
+    abstract void closed();
+
+    private Route routeTo(Remote remote) {
+        return transport.routeTo(remote);
+    }
+
+    @Override
+    public final Address address() {
+        return transport.address();
+    }
+
+    @Override
+    public final <T> T option(EndpointOption<T> option) {
+        return setup.options().get(option);
+    }
+
+    /** Releases the guard after a change. */
+    final void leave() {
+        if (hasSleepers) {
+            hasSleepers = false;
+            wake();
+        }
+        guard.exit();
+    }
+
+    private void wake() {
+        for (Waitable waitable : waitables) {
+            waitable.wake();
+        }
+    }
+
+    final int step() {
+        return transport.progress() + outbox.progress();
+    }
+
+    /** Drives progress, so that a caller who only retries gets through, and says no. */
+    final boolean refuse() {
+        step();
+        return false;
+    }
+
+    @Override
+    public final int progress() {
+        checks.checkOpen();
+        return drive();
+    }
+
+    @Override
+    public final int drive() {
+        int work = 0;
+        guard.enter();
+        try {
+            work = checks.isClosed() ? 0 : step();
+            return work;
+        } finally {
+            if (work > 0) { // or two waiters would keep each other awake
+                leave();
+            } else {
+                guard.exit();
+            }
+        }
+    }
+
+    @Override
+    public final long prepareToSleep() {
+        guard.enter();
+        try {
+            if (checks.isClosed()) {
+                return Long.MAX_VALUE;
+            }
+            long nanos = transport.prepareToSleep();
+            if (step() > 0) {
+                wake();
+                return 0;
+            }
+            hasSleepers = true;
+            return nanos;
+        } finally {
+            guard.exit();
+        }
+    }
+
+    @Override
+    public final boolean isBusyWith(Address address) {
+        guard.enter();
+        try {
+            return directory.isBusyWith(address);
+        } finally {
+            guard.exit();
+        }
+    }
+
+    /** Revokes a region's keys, and stops peers from reading buffers that were shown to them. */
+    public final void regionClosing(Region region) {
+        guard.enter();
+        try {
+            shares.remove(region);
+            if (!checks.isClosed()) {
+                transport.withdrawBuffers();
+            }
+        } finally {
+            leave();
+        }
+    }
+
+    @Override
+    public final void close() {
+        guard.enter();
+        try {
+            if (checks.isClosed()) {
+                return;
+            }
+            checks.close();
+            transport.close();
+            ledger.failAll(new Failure(Errno.ECANCELED, "the endpoint was closed"));
+            inbox.close();
+        } finally {
+            leave();
+        }
+        closed();
+    }
+
+    @Override
+    public final String toString() {
+        return "Endpoint[" + address() + "]";
+    }
+}

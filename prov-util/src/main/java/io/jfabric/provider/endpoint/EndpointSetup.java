@@ -1,0 +1,50 @@
+package io.jfabric.provider.endpoint;
+
+import io.jfabric.Counted;
+import io.jfabric.Info;
+import io.jfabric.Progress;
+import io.jfabric.Threading;
+import io.jfabric.provider.completion.EventCounter;
+import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.completion.ProgressThread;
+import io.jfabric.provider.completion.Waitable;
+import io.jfabric.provider.peer.AddressTable;
+import io.jfabric.provider.region.Region;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that an endpoint is bound to.
+ *
+ * @param transmitDefaults the flags of every outgoing operation that does not say otherwise
+ * @param receiveDefaults the same for receives
+ * @param options the value of every option that the provider knows
+ */
+public record EndpointSetup(
+        Info info,
+        Region.Owner domain,
+        AddressTable peers,
+        EventQueue transmitQueue,
+        EventQueue receiveQueue,
+        Map<Counted, EventCounter> counters,
+        @Nullable ProgressThread progressThread,
+        long transmitDefaults,
+        long receiveDefaults,
+        Options options) {
+
+    /** Tells whether more than one thread may use a domain's objects. */
+    public static boolean needsLocks(Info info) {
+        return info.threading() == Threading.SAFE || info.progress() == Progress.AUTO;
+    }
+
+    /** Returns everything that drives the endpoint. */
+    public List<Waitable> waitables() {
+        return Stream.<Waitable>concat(
+                        Stream.of(transmitQueue, receiveQueue),
+                        Stream.concat(counters.values().stream(), Stream.ofNullable(progressThread)))
+                .distinct()
+                .toList();
+    }
+}

@@ -1,0 +1,74 @@
+package io.jfabric.provider.region;
+
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
+import io.jfabric.provider.index.KeyedQueues;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one endpoint has shared, by key. It changes under the endpoint's guard. */
+public final class ShareTable {
+    private final KeyedQueues idByKey = new KeyedQueues();
+    private final List<@Nullable Share> byId = new ArrayList<>();
+    private final Deque<Integer> freeIds = new ArrayDeque<>();
+    private final Map<Region, List<Share>> byRegion = new HashMap<>();
+    private final Map<Long, Share> mappable = new ConcurrentHashMap<>();
+
+    /** Makes an empty table. */
+    public ShareTable() {}
+
+    /** Returns the terms on which a region has been shared with exactly some access, or {@code null}. */
+    public @Nullable RemoteRegion termsOf(Region region, Set<RemoteAccess> access) {
+        return byRegion.getOrDefault(region, List.of()).stream()
+                .map(Share::terms)
+                .filter(terms ->
+                        Stream.of(RemoteAccess.values()).allMatch(kind -> terms.allows(kind) == access.contains(kind)))
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** Adds a share. */
+    public void add(Region region, RemoteRegion terms) {
+        if (freeIds.isEmpty()) {
+            freeIds.add(byId.size());
+            byId.add(null);
+        }
+        Share share = new Share(freeIds.remove(), region, terms);
+        byId.set(share.id(), share);
+        idByKey.add(terms.key(), 0, share.id());
+        byRegion.computeIfAbsent(region, _ -> new ArrayList<>(1)).add(share);
+        if ((terms.traits() & Region.MAPPABLE) != 0) {
+            mappable.put(terms.key(), share);
+        }
+    }
+
+    /** Returns the share with a key, or {@code null}. */
+    public @Nullable Share find(long key) {
+        int id = idByKey.first(key, 0);
+        return id == KeyedQueues.NONE ? null : byId.get(id);
+    }
+
+    /** Returns the share with a key if peers may map it, or {@code null}. Any thread may call this. */
+    public @Nullable Share findMappable(long key) {
+        return mappable.get(key);
+    }
+
+    /** Revokes a region's keys. */
+    public void remove(Region region) {
+        for (Share share : Objects.requireNonNullElse(byRegion.remove(region), List.<Share>of())) {
+            mappable.remove(share.terms().key());
+            idByKey.remove(share.terms().key(), 0, share.id());
+            byId.set(share.id(), null);
+            freeIds.add(share.id());
+        }
+    }
+}
