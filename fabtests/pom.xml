@@ -22,6 +22,15 @@
       <artifactId>util-os</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>conformance</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

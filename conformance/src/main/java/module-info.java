@@ -11,5 +11,6 @@ module io.jfabric.conformance {
     exports io.jfabric.conformance;
     exports io.jfabric.conformance.harness;
 
-    opens io.jfabric.conformance to org.junit.platform.commons;
+    opens io.jfabric.conformance to
+            org.junit.platform.commons;
 }

@@ -6,6 +6,7 @@ module io.jfabric.fabtests {
     requires static org.jspecify;
     requires info.picocli;
     requires io.jfabric.api;
+    requires io.jfabric.conformance;
     requires io.jfabric.hmem;
     requires io.jfabric.os;
     requires java.management;

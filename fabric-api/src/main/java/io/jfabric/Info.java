@@ -23,7 +23,7 @@ public final class Info {
     private final Set<Ordering> ordering;
     private final Map<Limit, Long> limits;
     private final List<Long> boundaries;
-private final Map<String, String> settings;
+    private final Map<String, String> settings;
     private final Threading threading;
     private final Progress progress;
     private final @Nullable Address source;
@@ -38,7 +38,7 @@ private final Map<String, String> settings;
         ordering = builder.ordering;
         limits = Map.copyOf(builder.limits);
         boundaries = builder.boundaries;
-settings = builder.settings;
+        settings = builder.settings;
         threading = builder.threading;
         progress = builder.progress;
         source = builder.source;
@@ -56,7 +56,8 @@ settings = builder.settings;
         builder.limits.putAll(limits);
         return builder.capabilities(capabilities)
                 .modes(modes)
-                .ordering(ordering).boundaries(boundaries)
+                .ordering(ordering)
+                .boundaries(boundaries)
                 .settings(settings)
                 .threading(threading)
                 .progress(progress)
@@ -109,9 +110,11 @@ settings = builder.settings;
     }
 
     /** Returns the sizes, in rising order, above which the provider moves bytes in another way. Only speed differs. */
-public List<Long> boundaries() { return boundaries; }
+    public List<Long> boundaries() {
+        return boundaries;
+    }
 
-/** Returns the settings that were given in code. */
+    /** Returns the settings that were given in code. */
     public Map<String, String> settings() {
         return settings;
     }
@@ -152,7 +155,7 @@ public List<Long> boundaries() { return boundaries; }
         private Set<Mode> modes = Set.of();
         private Set<Ordering> ordering = Set.of();
         private List<Long> boundaries = List.of();
-private Map<String, String> settings = Map.of();
+        private Map<String, String> settings = Map.of();
         private Threading threading = Threading.SAFE;
         private Progress progress = Progress.MANUAL;
         private @Nullable Address source;
@@ -189,9 +192,12 @@ private Map<String, String> settings = Map.of();
         }
 
         /** Sets the boundaries. */
-public Builder boundaries(List<Long> value) { boundaries = List.copyOf(new TreeSet<>(value)); return this; }
+        public Builder boundaries(List<Long> value) {
+            boundaries = List.copyOf(new TreeSet<>(value));
+            return this;
+        }
 
-/** Sets the settings given in code. */
+        /** Sets the settings given in code. */
         public Builder settings(Map<String, String> value) {
             settings = Map.copyOf(value);
             return this;

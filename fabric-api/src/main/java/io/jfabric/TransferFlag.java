@@ -23,7 +23,7 @@ public enum TransferFlag {
 
     /** Returns this flag's bit in {@link Transfer#flags()}. */
     @SuppressWarnings("EnumOrdinal") // no bit is ever stored
-public long bit() {
+    public long bit() {
         return 1L << ordinal();
     }
 }

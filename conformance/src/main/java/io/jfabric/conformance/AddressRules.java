@@ -26,7 +26,9 @@ import java.util.stream.Stream;
 
 /** Section A: addresses, address vectors and sources. */
 abstract class AddressRules extends Rules {
-    AddressRules() { super(Capability.MSG); }
+    AddressRules() {
+        super(Capability.MSG);
+    }
 
     @Rule("A1")
     void bothFormsOfAnAddressReachItsEndpoint() {
@@ -86,7 +88,9 @@ abstract class AddressRules extends Rules {
         assertEquals(index, arrival(plain(3, MIB)).success().source());
     }
 
-    @Rule(value = "A5", needs = {Capability.SOURCE, Capability.SOURCE_ERR})
+    @Rule(
+            value = "A5",
+            needs = {Capability.SOURCE, Capability.SOURCE_ERR})
     void anUnknownSenderIsReportedWithAnAddressThatReachesIt() {
         Message request = plain(1, 100);
         Outcome stranger = arrival(request).failure(Errno.EADDRNOTAVAIL);
@@ -105,7 +109,9 @@ abstract class AddressRules extends Rules {
         return local.next(message.id());
     }
 
-    @Rule(value = "A6", needs = {Capability.SOURCE, Capability.AV_USER_ID})
+    @Rule(
+            value = "A6",
+            needs = {Capability.SOURCE, Capability.AV_USER_ID})
     void aSourceCarriesItsUserId() {
         assertEquals(-1, peer().userId());
         local.peers().setUserId(peer(), 1L << 40);
@@ -113,13 +119,26 @@ abstract class AddressRules extends Rules {
         local.receive(plain(1, 8));
         remote.send(local, plain(1, 8));
         List<Long> ids = new ArrayList<>();
-        testbed.driveUntil("the message", () -> local.queue().poll(done -> ids.add(requireNonNull(done.source()).userId()), 1) > 0);
+        testbed.driveUntil(
+                "the message",
+                () -> local.queue()
+                                .poll(
+                                        done -> ids.add(
+                                                requireNonNull(done.source()).userId()),
+                                        1)
+                        > 0);
         assertEquals(List.of(1L << 40), ids);
     }
 
     @Rule("A7")
     void endpointsShareAQueueAndAVector() {
-        List<Endpoint> endpoints = Stream.generate(() -> local.domain().endpoint().bind(local.peers()).bind(local.queue()).enable()).limit(3).toList();
+        List<Endpoint> endpoints = Stream.generate(() -> local.domain()
+                        .endpoint()
+                        .bind(local.peers())
+                        .bind(local.queue())
+                        .enable())
+                .limit(3)
+                .toList();
         for (int i = 0; i < endpoints.size(); i++) {
             Endpoint endpoint = endpoints.get(i);
             Message in = plain(i, 64L * KIB * i);
@@ -143,7 +162,8 @@ abstract class AddressRules extends Rules {
     void anEndpointReachesItself() {
         for (long size : new long[] {0, 8, MIB}) {
             local.receive(plain(1, size));
-            plain(1, size).send(local, plain(1, size).outgoing(local, local.address()).context(2));
+            plain(1, size)
+                    .send(local, plain(1, size).outgoing(local, local.address()).context(2));
             local.received(plain(1, size));
             local.next(2).success();
         }

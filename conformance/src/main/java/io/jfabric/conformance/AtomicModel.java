@@ -11,13 +11,17 @@ import java.util.function.DoubleBinaryOperator;
 final class AtomicModel {
     private AtomicModel() {}
 
-    static boolean isFloating(Datatype type) { return type == Datatype.FLOAT || type == Datatype.DOUBLE; }
+    static boolean isFloating(Datatype type) {
+        return type == Datatype.FLOAT || type == Datatype.DOUBLE;
+    }
 
     /** Returns values that tell signed from unsigned and narrow from wide. */
     static long[] samples(Datatype type) {
         int bits = Byte.SIZE * type.byteSize();
         return isFloating(type)
-                ? java.util.stream.DoubleStream.of(0, -1.5, 2.25, 1e10).mapToLong(value -> ofReal(type, value)).toArray()
+                ? java.util.stream.DoubleStream.of(0, -1.5, 2.25, 1e10)
+                        .mapToLong(value -> ofReal(type, value))
+                        .toArray()
                 : new long[] {0, 3, 1L << (bits - 1), -2L >>> (Long.SIZE - bits)};
     }
 
@@ -59,20 +63,34 @@ final class AtomicModel {
         return bytes;
     }
 
-    private static long compute(Datatype type, long a, long b, DoubleBinaryOperator real, java.util.function.BinaryOperator<BigInteger> whole) {
-        return isFloating(type) ? ofReal(type, real.applyAsDouble(real(type, a), real(type, b))) : whole.apply(whole(type, a), whole(type, b)).longValue();
+    private static long compute(
+            Datatype type,
+            long a,
+            long b,
+            DoubleBinaryOperator real,
+            java.util.function.BinaryOperator<BigInteger> whole) {
+        return isFloating(type)
+                ? ofReal(type, real.applyAsDouble(real(type, a), real(type, b)))
+                : whole.apply(whole(type, a), whole(type, b)).longValue();
     }
 
     private static int order(Datatype type, long a, long b) {
-        return isFloating(type) ? (int) Math.signum(real(type, a) - real(type, b)) : whole(type, a).compareTo(whole(type, b));
+        return isFloating(type)
+                ? (int) Math.signum(real(type, a) - real(type, b))
+                : whole(type, a).compareTo(whole(type, b));
     }
 
     private static BigInteger whole(Datatype type, long bits) {
-        byte[] bigEndian = Arrays.copyOfRange(ByteBuffer.allocate(Long.BYTES).putLong(bits).array(), Long.BYTES - type.byteSize(), Long.BYTES);
+        byte[] bigEndian = Arrays.copyOfRange(
+                ByteBuffer.allocate(Long.BYTES).putLong(bits).array(), Long.BYTES - type.byteSize(), Long.BYTES);
         return type.name().startsWith("U") ? new BigInteger(1, bigEndian) : new BigInteger(bigEndian);
     }
 
-    private static double real(Datatype type, long bits) { return type == Datatype.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits); }
+    private static double real(Datatype type, long bits) {
+        return type == Datatype.FLOAT ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+    }
 
-    private static long ofReal(Datatype type, double value) { return type == Datatype.FLOAT ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value); }
+    private static long ofReal(Datatype type, double value) {
+        return type == Datatype.FLOAT ? Float.floatToRawIntBits((float) value) : Double.doubleToRawLongBits(value);
+    }
 }

@@ -38,9 +38,13 @@ import java.util.stream.Stream;
 
 /** Section X: atomics. */
 abstract class AtomicRules extends Rules {
-    AtomicRules() { super(Capability.ATOMIC); }
+    AtomicRules() {
+        super(Capability.ATOMIC);
+    }
 
-    private long most(AtomicForm form, Datatype type, AtomicOperator operator) { return local.domain().maxAtomicCount(form, type, operator); }
+    private long most(AtomicForm form, Datatype type, AtomicOperator operator) {
+        return local.domain().maxAtomicCount(form, type, operator);
+    }
 
     private static void post(Node node, AtomicForm form, Transfer transfer) {
         node.post(e -> switch (form) {
@@ -54,18 +58,28 @@ abstract class AtomicRules extends Rules {
     private record Trial(AtomicForm form, Datatype type, AtomicOperator operator, int offset) {
         static final int COUNT = 64;
 
-        int byteCount() { return COUNT * type.byteSize(); }
+        int byteCount() {
+            return COUNT * type.byteSize();
+        }
 
         long[] values(int role) {
             long[] samples = AtomicModel.samples(type);
-            return IntStream.range(0, COUNT).mapToLong(i -> samples[(i >> (2 * role)) & 3]).toArray();
+            return IntStream.range(0, COUNT)
+                    .mapToLong(i -> samples[(i >> (2 * role)) & 3])
+                    .toArray();
         }
 
-        byte[] packed(int role) { return AtomicModel.pack(type, values(role)); }
+        byte[] packed(int role) {
+            return AtomicModel.pack(type, values(role));
+        }
 
         byte[] expected() {
             long[][] roles = {values(0), values(1), values(2)};
-            return AtomicModel.pack(type, IntStream.range(0, COUNT).mapToLong(i -> AtomicModel.result(type, operator, roles[0][i], roles[1][i], roles[2][i])).toArray());
+            return AtomicModel.pack(
+                    type,
+                    IntStream.range(0, COUNT)
+                            .mapToLong(i -> AtomicModel.result(type, operator, roles[0][i], roles[1][i], roles[2][i]))
+                            .toArray());
         }
     }
 
@@ -82,7 +96,12 @@ abstract class AtomicRules extends Rules {
                         size += trials.getLast().byteCount() + 2 * Long.BYTES;
                     } else {
                         Memory word = local.allocate(8);
-                        Transfer invalid = transfer(0).atomic(type, operator).addRemote(spare, 0, 8).add(word).addCompare(word, 0, 8).addResult(word, 0, 8);
+                        Transfer invalid = transfer(0)
+                                .atomic(type, operator)
+                                .addRemote(spare, 0, 8)
+                                .add(word)
+                                .addCompare(word, 0, 8)
+                                .addResult(word, 0, 8);
                         assertThrows(IllegalArgumentException.class, () -> post(local, form, invalid));
                     }
                 }
@@ -95,8 +114,10 @@ abstract class AtomicRules extends Rules {
     }
 
     private void run(List<Trial> trials, MemoryKind kind, int size) {
-        ByteBuffer[] roles = Stream.generate(() -> ByteBuffer.allocate(size)).limit(3).toArray(ByteBuffer[]::new);
-        trials.forEach(trial -> IntStream.range(0, 3).forEach(role -> roles[role].put(trial.offset(), trial.packed(role))));
+        ByteBuffer[] roles =
+                Stream.generate(() -> ByteBuffer.allocate(size)).limit(3).toArray(ByteBuffer[]::new);
+        trials.forEach(
+                trial -> IntStream.range(0, 3).forEach(role -> roles[role].put(trial.offset(), trial.packed(role))));
         byte[] before = roles[0].array();
         RemoteRegion region = remote.share(kind, size);
         remote.at(region, buffer -> buffer.put(0, before));
@@ -105,11 +126,21 @@ abstract class AtomicRules extends Rules {
         Buffer results = local.buffer(kind, size);
         int posts = 0;
         for (Trial trial : trials) {
-            long step = Math.min(Trial.COUNT, most(trial.form(), trial.type(), trial.operator())) * trial.type().byteSize();
+            long step = Math.min(Trial.COUNT, most(trial.form(), trial.type(), trial.operator()))
+                    * trial.type().byteSize();
             for (long done = 0; done < trial.byteCount(); done += step, posts++) {
                 long at = trial.offset() + done;
                 long count = Math.min(step, trial.byteCount() - done);
-                post(local, trial.form(), transfer(0).level(CompletionLevel.DELIVERY).atomic(trial.type(), trial.operator()).addRemote(region, at, count).add(operands, at, count).addCompare(compares, at, count).addResult(results.memory(), at, count));
+                post(
+                        local,
+                        trial.form(),
+                        transfer(0)
+                                .level(CompletionLevel.DELIVERY)
+                                .atomic(trial.type(), trial.operator())
+                                .addRemote(region, at, count)
+                                .add(operands, at, count)
+                                .addCompare(compares, at, count)
+                                .addResult(results.memory(), at, count));
             }
         }
         assertTrue(local.successes(posts).stream().allMatch(outcome -> outcome.is(CompletionFlag.ATOMIC)));
@@ -118,9 +149,15 @@ abstract class AtomicRules extends Rules {
         ByteBuffer fetched = ByteBuffer.wrap(results.bytes());
         for (Trial trial : trials) {
             ByteBuffer guarded = ByteBuffer.allocate(trial.byteCount() + 2).put(1, trial.expected());
-            assertEquals(guarded, after.slice(trial.offset() - 1, trial.byteCount() + 2), () -> "the target of " + trial + " in " + kind);
+            assertEquals(
+                    guarded,
+                    after.slice(trial.offset() - 1, trial.byteCount() + 2),
+                    () -> "the target of " + trial + " in " + kind);
             byte[] former = trial.form() == AtomicForm.UPDATE ? new byte[trial.byteCount()] : trial.packed(0);
-            assertEquals(ByteBuffer.wrap(former), fetched.slice(trial.offset(), trial.byteCount()), () -> "the result of " + trial + " in " + kind);
+            assertEquals(
+                    ByteBuffer.wrap(former),
+                    fetched.slice(trial.offset(), trial.byteCount()),
+                    () -> "the result of " + trial + " in " + kind);
         }
     }
 
@@ -145,15 +182,27 @@ abstract class AtomicRules extends Rules {
         Buffer former = local.buffer(kind, 2L * size);
         local.post(e -> e.tryAtomic(peer(), region, 2L * size, type, AtomicOperator.WRITE, values[1], 1));
         assertTrue(local.next(1).success().is(CompletionFlag.WRITE));
-        local.post(e -> e.tryFetchAtomic(peer(), region, 2L * size, type, AtomicOperator.SUM, values[2], former.memory(), 0, 2));
+        local.post(e -> e.tryFetchAtomic(
+                peer(), region, 2L * size, type, AtomicOperator.SUM, values[2], former.memory(), 0, 2));
         assertTrue(local.next(2).success().is(CompletionFlag.READ));
-        local.post(e -> e.tryCompareAtomic(peer(), region, 2L * size, type, AtomicOperator.SWAP_IF_EQUAL, values[3], sum, former.memory(), size, 3));
+        local.post(e -> e.tryCompareAtomic(
+                peer(),
+                region,
+                2L * size,
+                type,
+                AtomicOperator.SWAP_IF_EQUAL,
+                values[3],
+                sum,
+                former.memory(),
+                size,
+                3));
         local.next(3).success();
         assertArrayEquals(AtomicModel.pack(type, values[1], sum), former.bytes());
 
         local.post(e -> e.tryInjectAtomic(peer(), region, 0, type, AtomicOperator.WRITE, values[2]));
         ByteBuffer expected = ByteBuffer.wrap(AtomicModel.pack(type, values[2], 0, values[3]));
-        testbed.driveUntil("the injected atomic on " + type, () -> remote.bytesOf(region).equals(expected));
+        testbed.driveUntil(
+                "the injected atomic on " + type, () -> remote.bytesOf(region).equals(expected));
     }
 
     @Rule("X3")
@@ -164,15 +213,24 @@ abstract class AtomicRules extends Rules {
             RemoteRegion region = remote.share(kind, size + 1L);
             Buffer former = local.buffer(kind, size + 1L);
             for (int seed = 1; seed <= 2; seed++) {
-                Transfer swap = new Pieces(local, size, 5, kind, MemoryKind.HEAP).fill(seed).addTo(transfer(1))
-                        .atomic(Datatype.UINT8, AtomicOperator.WRITE).addRemote(region, 0, 1).addRemote(region, 1, size - 1)
-                        .addResult(former.memory(), 0, size / 2).addResult(former.memory(), size / 2, size - size / 2);
+                Transfer swap = new Pieces(local, size, 5, kind, MemoryKind.HEAP)
+                        .fill(seed)
+                        .addTo(transfer(1))
+                        .atomic(Datatype.UINT8, AtomicOperator.WRITE)
+                        .addRemote(region, 0, 1)
+                        .addRemote(region, 1, size - 1)
+                        .addResult(former.memory(), 0, size / 2)
+                        .addResult(former.memory(), size / 2, size - size / 2);
                 post(local, AtomicForm.FETCH, swap);
                 local.next(1).success();
             }
             former.check(0, size, 1);
             remote.at(region, buffer -> buffer.check(0, size, 2));
-            Transfer longer = transfer(2).atomic(Datatype.UINT8, AtomicOperator.WRITE).add(former.memory()).addRemote(region, 0, size + 1L).addResult(former.memory(), 0, size + 1L);
+            Transfer longer = transfer(2)
+                    .atomic(Datatype.UINT8, AtomicOperator.WRITE)
+                    .add(former.memory())
+                    .addRemote(region, 0, size + 1L)
+                    .addResult(former.memory(), 0, size + 1L);
             assertThrows(IllegalArgumentException.class, () -> post(local, AtomicForm.FETCH, longer));
         }
     }
@@ -183,9 +241,15 @@ abstract class AtomicRules extends Rules {
         RemoteRegion readable = remote.share(MemoryKind.NATIVE, 16, RemoteAccess.READ);
         Memory result = local.allocate(8);
         Endpoint endpoint = local.endpoint();
-        assertThrows(IllegalArgumentException.class, () -> endpoint.tryAtomic(peer(), region, 4, Datatype.INT64, AtomicOperator.SUM, 1, 0));
-        assertThrows(IndexOutOfBoundsException.class, () -> endpoint.tryAtomic(peer(), region, 16, Datatype.INT64, AtomicOperator.SUM, 1, 0));
-        assertThrows(IllegalArgumentException.class, () -> endpoint.tryAtomic(peer(), readable, 0, Datatype.INT64, AtomicOperator.SUM, 1, 0));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> endpoint.tryAtomic(peer(), region, 4, Datatype.INT64, AtomicOperator.SUM, 1, 0));
+        assertThrows(
+                IndexOutOfBoundsException.class,
+                () -> endpoint.tryAtomic(peer(), region, 16, Datatype.INT64, AtomicOperator.SUM, 1, 0));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> endpoint.tryAtomic(peer(), readable, 0, Datatype.INT64, AtomicOperator.SUM, 1, 0));
         local.post(e -> e.tryFetchAtomic(peer(), readable, 0, Datatype.INT64, AtomicOperator.READ, 0, result, 0, 1));
         local.next(1).success();
 
@@ -200,17 +264,25 @@ abstract class AtomicRules extends Rules {
             RemoteRegion region = remote.share(kind, 24);
             Hints shared = hints;
             List<Future<Long>> others = Stream.generate(() -> inThread(() -> {
-                try (Testbed own = new Testbed()) {
-                    return increment(own.open(shared), region);
-                }
-            })).limit(2).toList();
+                        try (Testbed own = new Testbed()) {
+                            return increment(own.open(shared), region);
+                        }
+                    }))
+                    .limit(2)
+                    .toList();
             long tickets = remote.call(node -> increment(node, region));
             tickets += others.stream().mapToLong(testbed::join).sum();
 
             ByteBuffer totals = remote.bytesOf(region);
             long count = 3 * 3000;
             assertEquals(count * (count - 1) / 2, tickets, "the sum of the fetched values");
-            assertEquals(List.of(count, count, count, (double) count), List.of(totals.getLong(0), (long) totals.getShort(8), (long) totals.getShort(10), totals.getDouble(16)));
+            assertEquals(
+                    List.of(count, count, count, (double) count),
+                    List.of(
+                            totals.getLong(0),
+                            (long) totals.getShort(8),
+                            (long) totals.getShort(10),
+                            totals.getDouble(16)));
         }
     }
 
@@ -224,7 +296,8 @@ abstract class AtomicRules extends Rules {
             node.post(e -> e.tryFetchAtomic(owner, region, 0, Datatype.INT64, AtomicOperator.SUM, 1, former, 0, 0));
             node.post(e -> e.tryFetchAtomic(owner, region, 8, Datatype.INT16, AtomicOperator.SUM, 1, former, 8, 0));
             node.post(e -> e.tryFetchAtomic(owner, region, 10, Datatype.INT16, AtomicOperator.SUM, 1, former, 16, 0));
-            node.post(e -> e.tryFetchAtomic(owner, region, 16, Datatype.DOUBLE, AtomicOperator.SUM, one, former, 24, 0));
+            node.post(
+                    e -> e.tryFetchAtomic(owner, region, 16, Datatype.DOUBLE, AtomicOperator.SUM, one, former, 24, 0));
             node.successes(4);
             sum += former.segment().get(JAVA_LONG, 0);
         }
@@ -241,7 +314,8 @@ abstract class AtomicRules extends Rules {
             for (int i = 0; i < former.length; i++) {
                 long at = i;
                 local.post(e -> e.tryInjectAtomic(peer(), region, 0, Datatype.INT64, AtomicOperator.WRITE, at));
-                local.post(e -> e.tryFetchAtomic(peer(), region, 0, Datatype.INT64, AtomicOperator.SUM, 1000, results, 8 * at, 0));
+                local.post(e -> e.tryFetchAtomic(
+                        peer(), region, 0, Datatype.INT64, AtomicOperator.SUM, 1000, results, 8 * at, 0));
             }
             local.successes(former.length);
             assertArrayEquals(LongStream.range(0, former.length).toArray(), former);

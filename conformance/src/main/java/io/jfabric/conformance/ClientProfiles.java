@@ -58,7 +58,12 @@ import java.util.concurrent.Future;
 abstract class ClientProfiles extends Rules {
     private static final Mode[] BASIC = {Mode.MR_VIRT_ADDR, Mode.MR_ALLOCATED, Mode.MR_PROV_KEY};
 
-    private void needData(long bytes) { demand(bytes + " bytes of remote completion data", info.limit(Limit.DATA_SIZE) >= bytes, hints.atLeast(Limit.DATA_SIZE, bytes)); }
+    private void needData(long bytes) {
+        demand(
+                bytes + " bytes of remote completion data",
+                info.limit(Limit.DATA_SIZE) >= bytes,
+                hints.atLeast(Limit.DATA_SIZE, bytes));
+    }
 
     /** Sets an option that a client does without where it is not known. */
     private static <T> EndpointBuilder tryOption(EndpointBuilder builder, EndpointOption<T> option, T value) {
@@ -71,7 +76,9 @@ abstract class ClientProfiles extends Rules {
     }
 
     /** A matched probe of any source, whose rank is the remote data; then a cancel, and a disconnect. */
-    @Rule(value = "P1", needs = {MSG, TAGGED, DIRECTED_RECV, LOCAL_COMM, REMOTE_COMM})
+    @Rule(
+            value = "P1",
+            needs = {MSG, TAGGED, DIRECTED_RECV, LOCAL_COMM, REMOTE_COMM})
     void openMpiMtl() {
         need(Ordering.SEND_AFTER_SEND);
         needData(4);
@@ -82,7 +89,9 @@ abstract class ClientProfiles extends Rules {
         remote.run(node -> message.send(node, message.outgoing(node, target).data(17)));
 
         Envelope probe = new Envelope();
-        testbed.driveUntil("the probe", () -> local.endpoint().claim(new Transfer().tag(communicator).ignore(0xffff_ffffL), probe));
+        testbed.driveUntil(
+                "the probe",
+                () -> local.endpoint().claim(new Transfer().tag(communicator).ignore(0xffff_ffffL), probe));
         assertEquals(List.of(17L, message.size()), List.of(probe.data(), probe.byteCount()));
         Transfer tooShort = message.withSize(KIB).incoming(local);
         local.post(e -> e.tryReceiveClaimed(probe, tooShort));
@@ -97,7 +106,9 @@ abstract class ClientProfiles extends Rules {
     }
 
     /** A passive-target epoch: take a lock, put, accumulate, and give the lock back. */
-    @Rule(value = "P2", needs = {RMA, ATOMIC, MSG})
+    @Rule(
+            value = "P2",
+            needs = {RMA, ATOMIC, MSG})
     void openMpiBtl() {
         hints = hints.tolerate(BASIC);
         reopen((_, builder) -> builder.option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.DELIVERY));
@@ -106,7 +117,8 @@ abstract class ClientProfiles extends Rules {
         long[] former = {-1, -1};
         Memory results = Memory.wrap(former);
         Memory data = local.buffer(MemoryKind.NATIVE, 64 * KIB).fill(1).memory();
-        local.post(e -> e.tryCompareAtomic(peer(), state, 0, Datatype.UINT64, AtomicOperator.SWAP_IF_EQUAL, 1, 0, results, 0, 1));
+        local.post(e -> e.tryCompareAtomic(
+                peer(), state, 0, Datatype.UINT64, AtomicOperator.SWAP_IF_EQUAL, 1, 0, results, 0, 1));
         local.next(1).success();
         local.post(e -> e.tryWrite(peer(), window, 0, data, 0, data.byteSize(), 2));
         local.post(e -> e.tryAtomic(peer(), state, 8, Datatype.INT32, AtomicOperator.SUM, 5, 3));
@@ -115,32 +127,50 @@ abstract class ClientProfiles extends Rules {
         local.post(e -> e.tryFetchAtomic(peer(), state, 0, Datatype.UINT64, AtomicOperator.WRITE, 0, results, 8, 4));
         local.next(4).success();
         assertArrayEquals(new long[] {0, 1}, former);
-        assertArrayEquals(AtomicModel.pack(Datatype.INT64, 0, 5), remote.bytesOf(state).array());
+        assertArrayEquals(
+                AtomicModel.pack(Datatype.INT64, 0, 5), remote.bytesOf(state).array());
     }
 
     /** Active messages into a multi-receive buffer, and a window that is flushed by its counter. */
-    @Rule(value = "P3", needs = {RMA, TAGGED, MSG, MULTI_RECV, DIRECTED_RECV, ATOMIC})
+    @Rule(
+            value = "P3",
+            needs = {RMA, TAGGED, MSG, MULTI_RECV, DIRECTED_RECV, ATOMIC})
     void mpich() {
         need(Ordering.SEND_AFTER_SEND, Ordering.ATOMIC_AFTER_ATOMIC);
-        reopen((node, builder) -> Node.Setup.counting(Counted.READ, Counted.WRITE).apply(node, builder).selectiveTransmit()
-                .option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.DELIVERY).option(EndpointOption.MIN_MULTI_RECEIVE, 16L * KIB));
+        reopen((node, builder) -> Node.Setup.counting(Counted.READ, Counted.WRITE)
+                .apply(node, builder)
+                .selectiveTransmit()
+                .option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.DELIVERY)
+                .option(EndpointOption.MIN_MULTI_RECEIVE, 16L * KIB));
         assertTrue(local.domain().maxAtomicCount(AtomicForm.UPDATE, Datatype.DOUBLE, AtomicOperator.SUM) > 0);
         Memory activeMessages = local.allocate(MIB);
-        local.post(e -> e.tryReceive(new Transfer().add(activeMessages).with(TransferFlag.MULTI_RECEIVE).with(TransferFlag.COMPLETION)));
+        local.post(e -> e.tryReceive(new Transfer()
+                .add(activeMessages)
+                .with(TransferFlag.MULTI_RECEIVE)
+                .with(TransferFlag.COMPLETION)));
         remote.send(local, plain(1, 24), plain(2, 300));
-        local.successes(2).forEach(part -> Payload.check(activeMessages.segment().asSlice(part.byteOffset(), part.byteCount()), part.byteCount() == 24 ? 1 : 2));
+        local.successes(2)
+                .forEach(part -> Payload.check(
+                        activeMessages.segment().asSlice(part.byteOffset(), part.byteCount()),
+                        part.byteCount() == 24 ? 1 : 2));
 
         RemoteRegion window = remote.share(MemoryKind.NATIVE, 16);
         local.post(e -> e.tryInjectWrite(peer(), window, 0, Memory.wrap(new double[] {7}), 0, 8));
-        local.post(e -> e.tryAtomic(peer(), window, 8, Datatype.DOUBLE, AtomicOperator.WRITE, Double.doubleToRawLongBits(1), 0));
-        local.post(e -> e.tryAtomic(peer(), window, 8, Datatype.DOUBLE, AtomicOperator.SUM, Double.doubleToRawLongBits(0.5), 0));
+        local.post(e -> e.tryAtomic(
+                peer(), window, 8, Datatype.DOUBLE, AtomicOperator.WRITE, Double.doubleToRawLongBits(1), 0));
+        local.post(e -> e.tryAtomic(
+                peer(), window, 8, Datatype.DOUBLE, AtomicOperator.SUM, Double.doubleToRawLongBits(0.5), 0));
         testbed.driveUntil("the flush", () -> local.counter().value() == 3);
-        assertEquals(java.nio.DoubleBuffer.wrap(new double[] {7, 1.5}), remote.bytesOf(window).asDoubleBuffer());
+        assertEquals(
+                java.nio.DoubleBuffer.wrap(new double[] {7, 1.5}),
+                remote.bytesOf(window).asDoubleBuffer());
         assertEquals(List.of(), local.unread());
     }
 
     /** A buffer written in stripes, each announced by its data; and a control message by an injected write. */
-    @Rule(value = "P4", needs = {MSG, RMA, LOCAL_COMM, REMOTE_COMM, SOURCE})
+    @Rule(
+            value = "P4",
+            needs = {MSG, RMA, LOCAL_COMM, REMOTE_COMM, SOURCE})
     void awsOfiNccl() {
         needData(4);
         hints = hints.tolerate(BASIC).tolerate(Mode.MR_LOCAL);
@@ -161,19 +191,26 @@ abstract class ClientProfiles extends Rules {
         RemoteRegion region = remote.share(kind, 4 * stripe);
         MemoryRegion source = local.buffer(kind, 4 * stripe).fill(1).region();
         for (int i = 0; i < 4; i++) {
-            Transfer write = transfer(i).add(source, i * stripe, stripe).addRemote(region, i * stripe, stripe).data(i);
+            Transfer write = transfer(i)
+                    .add(source, i * stripe, stripe)
+                    .addRemote(region, i * stripe, stripe)
+                    .data(i);
             Transfer flagged = i < 3 ? write.with(TransferFlag.MORE) : write;
             local.post(e -> e.tryWrite(flagged));
         }
         local.successes(4);
         List<Outcome> notices = remote.call(node -> node.successes(4));
-        assertEquals(List.of(0L, 1L, 2L, 3L), notices.stream().map(Outcome::data).sorted().toList());
+        assertEquals(
+                List.of(0L, 1L, 2L, 3L),
+                notices.stream().map(Outcome::data).sorted().toList());
         remote.at(region, buffer -> buffer.check(1));
         return notices;
     }
 
     /** A server that blocks for the request of a client it has never seen, pulls its bulk data, and answers. */
-    @Rule(value = "P5", needs = {MSG, TAGGED, RMA, DIRECTED_RECV, MULTI_RECV, SOURCE, SOURCE_ERR, AV_USER_ID})
+    @Rule(
+            value = "P5",
+            needs = {MSG, TAGGED, RMA, DIRECTED_RECV, MULTI_RECV, SOURCE, SOURCE_ERR, AV_USER_ID})
     void mercury() {
         hints = hints.tolerate(BASIC).tolerate(Mode.MR_LOCAL);
         reopen(Node.Setup.PLAIN);
@@ -181,18 +218,22 @@ abstract class ClientProfiles extends Rules {
         local.post(e -> e.tryReceive(new Transfer().add(requests).context(1).with(TransferFlag.MULTI_RECEIVE)));
         local.setPaused(true);
         List<Outcome> arrivals = new ArrayList<>();
-        Future<Integer> blocked = inThread(() -> local.queue().await(Outcome.recorder(arrivals::add), 1, Duration.ofDays(1)));
+        Future<Integer> blocked =
+                inThread(() -> local.queue().await(Outcome.recorder(arrivals::add), 1, Duration.ofDays(1)));
         RemoteRegion bulk = remote.share(MemoryKind.NATIVE, MIB, RemoteAccess.READ);
         remote.at(bulk, buffer -> buffer.fill(1));
         String server = local.address().toText();
-        remote.run(node -> node.post(e -> e.trySend(new Transfer().peer(node.peer(Address.parse(server))).add(Memory.wrap(bulk.toBytes())))));
+        remote.run(node -> node.post(e ->
+                e.trySend(new Transfer().peer(node.peer(Address.parse(server))).add(Memory.wrap(bulk.toBytes())))));
         testbed.join(blocked);
         local.setPaused(false);
 
         Outcome request = arrivals.getFirst().failure(Errno.EADDRNOTAVAIL);
         Peer client = local.peers().insert(requireNonNull(request.sourceAddress()));
         local.peers().setUserId(client, 77);
-        RemoteRegion handle = RemoteRegion.fromBytes(requests.segment().asSlice(request.byteOffset(), request.byteCount()).toArray(JAVA_BYTE));
+        RemoteRegion handle = RemoteRegion.fromBytes(requests.segment()
+                .asSlice(request.byteOffset(), request.byteCount())
+                .toArray(JAVA_BYTE));
         Buffer copy = local.buffer(MemoryKind.NATIVE, MIB);
         local.post(e -> e.tryRead(client, handle, 0, copy.region(), 0, MIB, 2));
         local.next(2).success();
@@ -204,16 +245,29 @@ abstract class ClientProfiles extends Rules {
     }
 
     /** Puts and atomics on a symmetric heap whose owner only waits for its counter, with no entry anywhere. */
-    @Rule(value = "P6", needs = {RMA, ATOMIC, RMA_EVENT, FENCE})
+    @Rule(
+            value = "P6",
+            needs = {RMA, ATOMIC, RMA_EVENT, FENCE})
     void sandiaOpenShmem() {
-        demand("automatic progress", isOffered(hints.progress(Progress.AUTO)), hints.progress(Progress.AUTO).tolerate(BASIC));
-        reopen((node, builder) -> Node.Setup.counting(Counted.WRITE).apply(node, builder).selectiveTransmit().option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.DELIVERY), Node.Setup.counting(Counted.REMOTE_WRITE));
+        demand(
+                "automatic progress",
+                isOffered(hints.progress(Progress.AUTO)),
+                hints.progress(Progress.AUTO).tolerate(BASIC));
+        reopen(
+                (node, builder) -> Node.Setup.counting(Counted.WRITE)
+                        .apply(node, builder)
+                        .selectiveTransmit()
+                        .option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.DELIVERY),
+                Node.Setup.counting(Counted.REMOTE_WRITE));
         RemoteRegion heap = remote.share(MemoryKind.ALLOCATED, 64 * KIB);
         RemoteRegion signal = remote.share(MemoryKind.ALLOCATED, 8);
         remote.setPaused(true);
         Memory data = local.buffer(MemoryKind.NATIVE, 64 * KIB).fill(1).memory();
         local.post(e -> e.tryWrite(peer(), heap, 0, data, 0, data.byteSize(), 0));
-        local.post(e -> e.tryAtomic(transfer(0).add(Memory.wrap(new long[] {1})).addRemote(signal, 0, 8).with(TransferFlag.FENCE)));
+        local.post(e -> e.tryAtomic(transfer(0)
+                .add(Memory.wrap(new long[] {1}))
+                .addRemote(signal, 0, 8)
+                .with(TransferFlag.FENCE)));
         local.post(e -> e.tryInjectAtomic(peer(), signal, 0, Datatype.UINT64, AtomicOperator.SUM, 1));
         assertTrue(testbed.join(inThread(() -> local.counter().await(3, Duration.ofDays(1)))), "the quiet");
         assertTrue(remote.<Boolean>call(node -> node.counter().await(3, Testbed.PATIENCE)));
@@ -223,7 +277,9 @@ abstract class ClientProfiles extends Rules {
     }
 
     /** A rail on a domain that is chosen by name, a batch of writes, and then a notification. */
-    @Rule(value = "P7", needs = {MSG, RMA, LOCAL_COMM, REMOTE_COMM})
+    @Rule(
+            value = "P7",
+            needs = {MSG, RMA, LOCAL_COMM, REMOTE_COMM})
     void nixl() {
         needData(4);
         hints = hints.tolerate(BASIC).tolerate(Mode.MR_LOCAL).domain(info.domainName());

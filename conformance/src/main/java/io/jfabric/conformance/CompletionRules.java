@@ -23,7 +23,9 @@ import java.util.stream.Stream;
 
 /** Section C: queues, and when an operation completes. */
 abstract class CompletionRules extends Rules {
-    CompletionRules() { super(Capability.MSG); }
+    CompletionRules() {
+        super(Capability.MSG);
+    }
 
     @Rule("C1")
     void aSmallQueueLosesNoEntryAndKeepsAFailureInItsPlace() {
@@ -32,7 +34,9 @@ abstract class CompletionRules extends Rules {
         Message[] messages = Message.many(100, i -> plain(i, 8).at(CompletionLevel.DELIVERY));
         local.receive(Message.many(100, i -> plain(i, i == 49 ? 4 : 8)));
         remote.send(local, messages);
-        testbed.driveUntil("the sends", () -> local.endpoint().progress() == 0 && remote.unread().size() == 100);
+        testbed.driveUntil(
+                "the sends",
+                () -> local.endpoint().progress() == 0 && remote.unread().size() == 100);
 
         local.setPaused(false);
         for (Message message : messages) {
@@ -59,7 +63,8 @@ abstract class CompletionRules extends Rules {
 
     @Rule("C3")
     void eachDirectionMayHaveItsOwnQueue() {
-        reopen((node, builder) -> builder.bindTransmit(node.keep("sends", node.domain().openCompletionQueue(1))));
+        reopen((node, builder) ->
+                builder.bindTransmit(node.keep("sends", node.domain().openCompletionQueue(1))));
         local.send(remote, plain(1, 8));
         remote.receive(plain(1, 8));
         remote.received(plain(1, 8));
@@ -107,7 +112,10 @@ abstract class CompletionRules extends Rules {
 
     @Rule("C6")
     void aTransmittedMessageOutlivesItsSender() {
-        Message[] messages = {plain(1, 8).at(CompletionLevel.TRANSMIT), plain(2, 3 * MIB).in(MemoryKind.HEAP).at(CompletionLevel.TRANSMIT)};
+        Message[] messages = {
+            plain(1, 8).at(CompletionLevel.TRANSMIT),
+            plain(2, 3 * MIB).in(MemoryKind.HEAP).at(CompletionLevel.TRANSMIT)
+        };
         need(Ordering.SEND_AFTER_SEND);
         local.receive(messages);
         remote.send(local, messages);
@@ -141,7 +149,8 @@ abstract class CompletionRules extends Rules {
         remote.setPaused(true);
         remote.receive(plain(1, 8));
         Buffer source = local.buffer(MemoryKind.NATIVE, 8).fill(1);
-        local.post(e -> e.trySend(transfer(1).add(source.memory()).with(TransferFlag.INJECT).level(CompletionLevel.DELIVERY)));
+        local.post(e -> e.trySend(
+                transfer(1).add(source.memory()).with(TransferFlag.INJECT).level(CompletionLevel.DELIVERY)));
         source.clear();
         testbed.settle();
         assertEquals(List.of(), local.unread(), "entries before the peer has run");
@@ -158,7 +167,9 @@ abstract class CompletionRules extends Rules {
         Message[] held = Message.many(3, i -> plain(i, 8));
         remote.receive(held);
         other.receive(plain(3, 8));
-        Stream.of(held).forEach(message -> message.send(local, message.outgoing(local, remote.address()).with(TransferFlag.MORE)));
+        Stream.of(held)
+                .forEach(message -> message.send(
+                        local, message.outgoing(local, remote.address()).with(TransferFlag.MORE)));
         local.send(other, plain(3, 8));
         local.successes(4);
         remote.received(held);

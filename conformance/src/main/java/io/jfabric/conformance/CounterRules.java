@@ -33,7 +33,9 @@ abstract class CounterRules extends Rules {
 
     @Rule(value = "N1", needs = Capability.MSG)
     void sendsInjectsAndReceivesAreCounted() {
-        reopen((node, builder) -> Node.Setup.counting(Counted.SEND).apply(node, builder).bind(node.keep("receives", node.domain().openCounter()), Counted.RECEIVE));
+        reopen((node, builder) -> Node.Setup.counting(Counted.SEND)
+                .apply(node, builder)
+                .bind(node.keep("receives", node.domain().openCounter()), Counted.RECEIVE));
         local.transfer(remote, plain(1, MIB));
         local.post(e -> e.tryInject(peer(), Memory.NONE, 0, 0));
         remote.transfer(local, plain(2, 8));
@@ -56,9 +58,12 @@ abstract class CounterRules extends Rules {
         assertNothingMore();
     }
 
-    @Rule(value = "N1", needs = {Capability.RMA, Capability.ATOMIC})
+    @Rule(
+            value = "N1",
+            needs = {Capability.RMA, Capability.ATOMIC})
     void readsAndFetchingAtomicsCountAsReads() {
-        reopen((node, builder) -> Node.Setup.counting(Counted.READ).apply(node, builder).selectiveTransmit());
+        reopen((node, builder) ->
+                Node.Setup.counting(Counted.READ).apply(node, builder).selectiveTransmit());
         accessInEveryWay(remote.share(MemoryKind.ALLOCATED, 64));
         accessInEveryWay(remote.share(MemoryKind.NATIVE, 64));
         awaitCount(local.counter(), 4);
@@ -81,8 +86,13 @@ abstract class CounterRules extends Rules {
         local.receive(plain(1, 4));
         remote.send(local, plain(1, 8));
         local.next(1).failure(Errno.ETRUNC);
-        assertEquals(Errno.EAVAIL, assertThrows(FabricException.class, () -> local.counter().await(1, Testbed.PATIENCE)).errno());
-        assertEquals(List.of(0L, 1L), List.of(local.counter().value(), local.counter().errors()));
+        assertEquals(
+                Errno.EAVAIL,
+                assertThrows(FabricException.class, () -> local.counter().await(1, Testbed.PATIENCE))
+                        .errno());
+        assertEquals(
+                List.of(0L, 1L),
+                List.of(local.counter().value(), local.counter().errors()));
     }
 
     @Rule("N3")
@@ -97,14 +107,18 @@ abstract class CounterRules extends Rules {
         assertFalse(counter.await(8, Duration.ofMillis(1)));
     }
 
-    @Rule(value = "N4", needs = {Capability.RMA, Capability.ATOMIC, Capability.RMA_EVENT})
+    @Rule(
+            value = "N4",
+            needs = {Capability.RMA, Capability.ATOMIC, Capability.RMA_EVENT})
     void aTargetCountsTheAccessesToEveryKindOfRegion() {
         for (Counted kind : List.of(Counted.REMOTE_READ, Counted.REMOTE_WRITE)) {
             reopen(Node.Setup.PLAIN, Node.Setup.counting(kind));
             kinds().forEach(memory -> accessInEveryWay(remote.share(memory, 64)));
             long expected = kinds().size() * (kind == Counted.REMOTE_READ ? 2L : 3L);
             local.successes(3 * kinds().size());
-            testbed.driveUntil("the target's count", () -> remote.call(node -> node.counter().value()) >= expected);
+            testbed.driveUntil(
+                    "the target's count",
+                    () -> remote.call(node -> node.counter().value()) >= expected);
             assertNothingMore();
             assertEquals(expected, remote.<Long>call(node -> node.counter().value()));
         }

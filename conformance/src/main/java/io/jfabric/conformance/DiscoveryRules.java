@@ -25,9 +25,11 @@ import java.util.Set;
 abstract class DiscoveryRules extends Rules {
     @Rule(value = "D1", once = true)
     void eachCapabilityIsGivenOnRequestOrRefusedWithAReason() {
-        Set<Capability> advertised = Fabric.require(hints.prefer(Capability.values())).capabilities();
+        Set<Capability> advertised =
+                Fabric.require(hints.prefer(Capability.values())).capabilities();
         for (Capability capability : Capability.values()) {
-            Hints wanted = hints.prefer(Capability.SOURCE, Capability.RMA, Capability.ATOMIC).need(capability);
+            Hints wanted = hints.prefer(Capability.SOURCE, Capability.RMA, Capability.ATOMIC)
+                    .need(capability);
             if (advertised.contains(capability)) {
                 assertTrue(Fabric.require(wanted).has(capability), capability::name);
             } else {
@@ -41,12 +43,18 @@ abstract class DiscoveryRules extends Rules {
     @Rule("D1")
     void theAnswerHasTheThreadingAndNamesAskedFor() {
         assertEquals(variant.threading(), info.threading());
-        assertEquals(info.domainName(), Fabric.require(hints.fabric(info.fabricName()).domain(info.domainName())).domainName());
+        assertEquals(
+                info.domainName(),
+                Fabric.require(hints.fabric(info.fabricName()).domain(info.domainName()))
+                        .domainName());
         assertFalse(isOffered(hints.fabric("no such fabric")));
         assertFalse(isOffered(hints.domain("no such domain")));
     }
 
-    @Rule(value = "D2", needs = {Capability.MSG, Capability.SEND}, once = true)
+    @Rule(
+            value = "D2",
+            needs = {Capability.MSG, Capability.SEND},
+            once = true)
     void whatWasNotAskedForCannotBeUsed() {
         Endpoint endpoint = local.endpoint();
         assertFalse(info.has(Capability.TAGGED) || info.has(Capability.RMA) || info.has(Capability.RECV));
@@ -80,8 +88,12 @@ abstract class DiscoveryRules extends Rules {
     @Rule(value = "D5", once = true)
     void anEndpointNeedsItsOwnDomainsVectorAndQueue() {
         Domain domain = local.domain();
-        assertThrows(IllegalStateException.class, () -> domain.endpoint().bind(local.queue()).enable());
-        assertThrows(IllegalStateException.class, () -> domain.endpoint().bind(local.peers()).enable());
+        assertThrows(
+                IllegalStateException.class,
+                () -> domain.endpoint().bind(local.queue()).enable());
+        assertThrows(
+                IllegalStateException.class,
+                () -> domain.endpoint().bind(local.peers()).enable());
         CompletionQueue foreign = testbed.open(hints).queue();
         assertThrows(IllegalArgumentException.class, () -> domain.endpoint().bind(foreign));
         assertThrows(IllegalArgumentException.class, () -> domain.openCompletionQueue(0));

@@ -21,7 +21,11 @@ import org.junit.platform.launcher.core.LauncherFactory;
 /** Runs the conformance kit from a program. */
 public final class Kit {
     /** How a test has ended. */
-    public enum Status { PASSED, FAILED, SKIPPED }
+    public enum Status {
+        PASSED,
+        FAILED,
+        SKIPPED
+    }
 
     /**
      * The end of one test.
@@ -29,7 +33,8 @@ public final class Kit {
      * @param name the test's rule, what it tests, and its variant
      * @param cause why it failed or was skipped
      */
-    public record Result(String name, Status status, @Nullable Throwable cause) {}
+    public record Result(
+            String name, Status status, @Nullable Throwable cause) {}
 
     private static final ScopedValue<ProviderConformance> SUITE = ScopedValue.newInstance();
 
@@ -37,7 +42,8 @@ public final class Kit {
 
     /** Runs the tests of the rules that a filter accepts by their numbers, such as {@code M4}, on the calling thread. */
     public static void run(ProviderConformance suite, Predicate<String> rules, Consumer<Result> results) {
-        PostDiscoveryFilter filter = test -> FilterResult.includedIf(ruleOf(test).map(rules::test).orElse(true));
+        PostDiscoveryFilter filter =
+                test -> FilterResult.includedIf(ruleOf(test).map(rules::test).orElse(true));
         var request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectClass(Chosen.class))
                 .filters(filter, EngineFilter.includeEngines("junit-jupiter"))
@@ -47,7 +53,10 @@ public final class Kit {
     }
 
     private static Optional<String> ruleOf(TestDescriptor test) {
-        return test.getSource().filter(MethodSource.class::isInstance).map(source -> ((MethodSource) source).getJavaMethod().getAnnotation(Rule.class)).map(Rule::value);
+        return test.getSource()
+                .filter(MethodSource.class::isInstance)
+                .map(source -> ((MethodSource) source).getJavaMethod().getAnnotation(Rule.class))
+                .map(Rule::value);
     }
 
     private record Listener(Consumer<Result> results) implements TestExecutionListener {
@@ -59,17 +68,27 @@ public final class Kit {
                 case FAILED -> Status.FAILED;
             };
             if (test.isTest() || status == Status.FAILED) {
-                results.accept(new Result(test.getDisplayName(), status, result.getThrowable().orElse(null)));
+                results.accept(new Result(
+                        test.getDisplayName(), status, result.getThrowable().orElse(null)));
             }
         }
     }
 
     /** Stands for the caller's suite, since JUnit makes its own instances. */
     static final class Chosen extends ProviderConformance {
-        @Override protected Hints hints() { return SUITE.get().hints(); }
+        @Override
+        protected Hints hints() {
+            return SUITE.get().hints();
+        }
 
-        @Override protected boolean spansProcesses() { return SUITE.get().spansProcesses(); }
+        @Override
+        protected boolean spansProcesses() {
+            return SUITE.get().spansProcesses();
+        }
 
-        @Override protected Duration patience() { return SUITE.get().patience(); }
+        @Override
+        protected Duration patience() {
+            return SUITE.get().patience();
+        }
     }
 }

@@ -28,7 +28,9 @@ import java.util.stream.LongStream;
 abstract class LifetimeRules extends Rules {
     private static final Errno[] GONE = {Errno.ECONNRESET, Errno.ECONNREFUSED};
 
-    LifetimeRules() { super(Capability.MSG); }
+    LifetimeRules() {
+        super(Capability.MSG);
+    }
 
     @Rule("L1")
     void closingAnEndpointCancelsItsOperationsAndFreesTheirBuffers() {
@@ -77,7 +79,9 @@ abstract class LifetimeRules extends Rules {
         local.received(plain(1, 8));
     }
 
-    @Rule(value = "L4", needs = {Capability.RMA, Capability.DIRECTED_RECV})
+    @Rule(
+            value = "L4",
+            needs = {Capability.RMA, Capability.DIRECTED_RECV})
     void aDeathFailsThatPeersOperationsAndNoOthers() {
         reopen(Node.Setup.counting(Counted.RECEIVE));
         Node bystander = testbed.open(hints);
@@ -90,7 +94,8 @@ abstract class LifetimeRules extends Rules {
         local.post(e -> e.tryReceive(local.peer(bystander), Memory.NONE, 0, 0, 4));
         local.receive(plain(5, 8));
         local.setPaused(true);
-        Future<FabricException> waiter = inThread(() -> assertThrows(FabricException.class, () -> local.counter().await(1, Duration.ofDays(1))));
+        Future<FabricException> waiter = inThread(() ->
+                assertThrows(FabricException.class, () -> local.counter().await(1, Duration.ofDays(1))));
 
         remote.kill();
         assertEquals(Errno.EAVAIL, testbed.join(waiter).errno());
@@ -130,7 +135,8 @@ abstract class LifetimeRules extends Rules {
     @Rule("L6")
     void memoryThatIsFreedAndAllocatedAgainGivesItsNewBytes() {
         for (int round = 0; round < 6; round++) {
-            try (Arena arena = Arena.ofShared(); MemoryRegion allocated = local.domain().allocate(2 * MIB)) {
+            try (Arena arena = Arena.ofShared();
+                    MemoryRegion allocated = local.domain().allocate(2 * MIB)) {
                 Memory source = Payload.fill(round % 2 == 0 ? allocated : Memory.wrap(arena.allocate(2 * MIB)), round);
                 for (int again = 0; again < 2; again++) {
                     remote.receive(plain(round, 2 * MIB));

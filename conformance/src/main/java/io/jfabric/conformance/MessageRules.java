@@ -29,7 +29,9 @@ import java.util.stream.IntStream;
 abstract class MessageRules extends Rules {
     private final boolean tagged;
 
-    MessageRules() { this(Capability.MSG); }
+    MessageRules() {
+        this(Capability.MSG);
+    }
 
     MessageRules(Capability family) {
         super(family);
@@ -37,7 +39,9 @@ abstract class MessageRules extends Rules {
     }
 
     /** All have one tag, so that only their order matches them. */
-    private Message message(long id, long size) { return tagged ? plain(id, size).withTag(7) : plain(id, size); }
+    private Message message(long id, long size) {
+        return tagged ? plain(id, size).withTag(7) : plain(id, size);
+    }
 
     private Message[] atEachBoundary(MemoryKind kind) {
         long[] sizes = sizes();
@@ -70,7 +74,8 @@ abstract class MessageRules extends Rules {
         for (long size : new long[] {0, 5, 100 * KIB}) {
             remote.receive(message(1, size + KIB));
             Memory source = local.buffer(MemoryKind.NATIVE, size).fill(1).memory();
-            local.post(e -> tagged ? e.trySendTagged(peer(), 7, source, 0, size, 1) : e.trySend(peer(), source, 0, size, 1));
+            local.post(e ->
+                    tagged ? e.trySendTagged(peer(), 7, source, 0, size, 1) : e.trySend(peer(), source, 0, size, 1));
             remote.received(message(1, size));
             local.sent(message(1, size));
         }
@@ -82,8 +87,11 @@ abstract class MessageRules extends Rules {
         for (MemoryKind head : kinds()) {
             for (MemoryKind body : kinds()) {
                 for (int size : new int[] {2, 4016, MIB}) {
-                    remote.run(node -> node.keep("iov", new Pieces(node, size, 100, body, head)).receive(node, withTag));
-                    Transfer send = new Pieces(local, size, 16, head, body).fill(size).addTo(transfer(1).tag(7));
+                    remote.run(node -> node.keep("iov", new Pieces(node, size, 100, body, head))
+                            .receive(node, withTag));
+                    Transfer send = new Pieces(local, size, 16, head, body)
+                            .fill(size)
+                            .addTo(transfer(1).tag(7));
                     message(1, size).send(local, send);
                     remote.run(node -> {
                         assertEquals(size, node.next().success().byteCount());
@@ -99,7 +107,9 @@ abstract class MessageRules extends Rules {
     void theMostBuffersWorkAndOneMoreIsRefused() {
         int count = (int) Math.min(info.limit(Limit.IOV_COUNT), KIB);
         for (int piece : new int[] {1, 50 * KIB}) {
-            Memory source = local.buffer(MemoryKind.NATIVE, (long) count * piece).fill(1).memory();
+            Memory source = local.buffer(MemoryKind.NATIVE, (long) count * piece)
+                    .fill(1)
+                    .memory();
             Transfer send = transfer(1).tag(7);
             IntStream.range(0, count).forEach(i -> send.add(source, (long) i * piece, piece));
             Message message = message(1, source.byteSize());
@@ -118,7 +128,9 @@ abstract class MessageRules extends Rules {
         long limit = info.limit(tagged ? Limit.TAGGED_INJECT_SIZE : Limit.INJECT_SIZE);
         for (MemoryKind kind : kinds()) {
             Buffer source = local.buffer(kind, limit + 1);
-            LongPredicate inject = size -> tagged ? local.endpoint().tryInjectTagged(peer(), 7, source.memory(), 0, size) : local.endpoint().tryInject(peer(), source.memory(), 0, size);
+            LongPredicate inject = size -> tagged
+                    ? local.endpoint().tryInjectTagged(peer(), 7, source.memory(), 0, size)
+                    : local.endpoint().tryInject(peer(), source.memory(), 0, size);
             for (long size : new long[] {0, Math.min(1, limit), limit}) {
                 source.fill(size);
                 local.post(_ -> inject.test(size));
@@ -146,7 +158,9 @@ abstract class MessageRules extends Rules {
                     local.receive(cut);
                 }
                 Outcome outcome = local.next(1).failure(Errno.ETRUNC);
-                assertEquals(List.of(lengths[1], lengths[0] - lengths[1]), List.of(outcome.byteCount(), outcome.discardedBytes()));
+                assertEquals(
+                        List.of(lengths[1], lengths[0] - lengths[1]),
+                        List.of(outcome.byteCount(), outcome.discardedBytes()));
                 cut.checkBytes(local);
                 remote.sent(whole);
             }
@@ -209,7 +223,9 @@ abstract class MessageRules extends Rules {
         remote.receive(message(2, 8));
         assertFalse(remote.next().success().is(CompletionFlag.REMOTE_DATA));
         if (width < Long.BYTES) {
-            assertThrows(IllegalArgumentException.class, () -> message(3, 0).send(local, transfer(3).data(widest + 1)));
+            assertThrows(
+                    IllegalArgumentException.class,
+                    () -> message(3, 0).send(local, transfer(3).data(widest + 1)));
         }
     }
 
@@ -221,12 +237,20 @@ abstract class MessageRules extends Rules {
         closed.close();
         Endpoint endpoint = local.endpoint();
         assertThrows(IndexOutOfBoundsException.class, () -> {
-            var _ = tagged ? endpoint.trySendTagged(peer(), 7, memory, 1, 8, 1) : endpoint.trySend(peer(), memory, 1, 8, 1);
+            var _ = tagged
+                    ? endpoint.trySendTagged(peer(), 7, memory, 1, 8, 1)
+                    : endpoint.trySend(peer(), memory, 1, 8, 1);
         });
         assertThrows(IllegalArgumentException.class, () -> any.send(local, new Transfer().add(memory)));
-        assertThrows(IllegalArgumentException.class, () -> any.send(local, new Transfer().peer(testbed.open(hints).peer(remote))));
-        assertThrows(IllegalArgumentException.class, () -> any.receive(local, new Transfer().add(Memory.wrap(memory.segment().asReadOnly()))));
-        assertThrows(IllegalStateException.class, () -> any.send(local, transfer(1).add(closed)));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> any.send(local, new Transfer().peer(testbed.open(hints).peer(remote))));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> any.receive(
+                        local, new Transfer().add(Memory.wrap(memory.segment().asReadOnly()))));
+        assertThrows(
+                IllegalStateException.class, () -> any.send(local, transfer(1).add(closed)));
         local.transfer(remote, message(2, 8));
         remote.transfer(local, message(3, 8));
         assertNothingMore();

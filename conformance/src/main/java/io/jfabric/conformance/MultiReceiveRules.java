@@ -25,17 +25,23 @@ import java.util.stream.Stream;
 
 /** Section U: buffers that take many messages. */
 abstract class MultiReceiveRules extends Rules {
-    MultiReceiveRules() { super(Capability.MSG, Capability.MULTI_RECV); }
+    MultiReceiveRules() {
+        super(Capability.MSG, Capability.MULTI_RECV);
+    }
 
     private Buffer post(long context, long size) {
         Buffer buffer = local.buffer(MemoryKind.NATIVE, size);
-        local.post(e -> e.tryReceive(new Transfer().add(buffer.memory()).context(context).with(TransferFlag.MULTI_RECEIVE)));
+        local.post(e -> e.tryReceive(
+                new Transfer().add(buffer.memory()).context(context).with(TransferFlag.MULTI_RECEIVE)));
         return buffer;
     }
 
     /** Takes the entries of some messages in a buffer, which may end in any order but must lie in this one. */
     private void expect(long context, Buffer buffer, Message... messages) {
-        List<Outcome> parts = Stream.of(messages).map(_ -> local.next(context).success()).sorted(Comparator.comparingLong(Outcome::byteOffset)).toList();
+        List<Outcome> parts = Stream.of(messages)
+                .map(_ -> local.next(context).success())
+                .sorted(Comparator.comparingLong(Outcome::byteOffset))
+                .toList();
         for (int i = 0; i < messages.length; i++) {
             Outcome part = parts.get(i);
             assertFalse(part.is(CompletionFlag.RELEASE), "the buffer is released before its messages have ended");
@@ -113,7 +119,10 @@ abstract class MultiReceiveRules extends Rules {
         Message landing = plain(1, 16 * MIB).in(MemoryKind.HEAP);
         local.setPaused(true);
         remote.send(local, landing);
-        testbed.driveUntil("the first bytes", () -> local.endpoint().progress() >= 0 && buffer.memory().segment().get(JAVA_BYTE, 0) != 0);
+        testbed.driveUntil(
+                "the first bytes",
+                () -> local.endpoint().progress() >= 0
+                        && buffer.memory().segment().get(JAVA_BYTE, 0) != 0);
         assertTrue(local.endpoint().cancel(1));
         local.setPaused(false);
 

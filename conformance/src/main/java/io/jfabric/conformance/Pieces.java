@@ -30,7 +30,9 @@ final class Pieces {
         return this;
     }
 
-    Transfer addTo(Transfer transfer) { return transfer.add(head.memory(), 1, cut).add(body.memory(), 1, size - cut); }
+    Transfer addTo(Transfer transfer) {
+        return transfer.add(head.memory(), 1, cut).add(body.memory(), 1, size - cut);
+    }
 
     /** Posts a receive, whose tag is 7 if it has one. */
     void receive(Node node, boolean tagged) {

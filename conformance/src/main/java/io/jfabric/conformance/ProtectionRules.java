@@ -21,15 +21,25 @@ import java.util.Set;
 abstract class ProtectionRules extends Rules {
     private static final Set<RemoteAccess> ALL = Set.of(RemoteAccess.values());
 
-    ProtectionRules() { super(Capability.RMA); }
+    ProtectionRules() {
+        super(Capability.RMA);
+    }
 
     private static RemoteRegion forge(RemoteRegion real, long size, long keyChange) {
-        return RemoteRegion.of(real.owner(), size, ALL, real.baseAddress(), real.deviceKey() ^ keyChange, real.key() ^ keyChange, real.traits());
+        return RemoteRegion.of(
+                real.owner(),
+                size,
+                ALL,
+                real.baseAddress(),
+                real.deviceKey() ^ keyChange,
+                real.key() ^ keyChange,
+                real.traits());
     }
 
     private Outcome write(RemoteRegion region, long offset, long size) {
         Memory source = local.buffer(MemoryKind.NATIVE, size).fill(1).memory();
-        local.post(e -> e.tryWrite(transfer(1).level(CompletionLevel.DELIVERY).add(source).addRemote(region, offset, size)));
+        local.post(e -> e.tryWrite(
+                transfer(1).level(CompletionLevel.DELIVERY).add(source).addRemote(region, offset, size)));
         return local.next(1);
     }
 
@@ -52,8 +62,12 @@ abstract class ProtectionRules extends Rules {
         assertThrows(IndexOutOfBoundsException.class, () -> endpoint.tryRead(peer(), readable, -1, memory, 0, 8, 0));
         assertThrows(IllegalArgumentException.class, () -> endpoint.tryWrite(peer(), readable, 0, memory, 0, 8, 0));
         assertThrows(IllegalArgumentException.class, () -> endpoint.tryRead(peer(), writable, 0, memory, 0, 8, 0));
-        assertThrows(IllegalArgumentException.class, () -> endpoint.tryWrite(local.peer(local), writable, 0, memory, 0, 8, 0));
-        assertThrows(IllegalArgumentException.class, () -> endpoint.tryWrite(transfer(0).add(memory).addRemote(writable, 0, 9)));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> endpoint.tryWrite(local.peer(local), writable, 0, memory, 0, 8, 0));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> endpoint.tryWrite(transfer(0).add(memory).addRemote(writable, 0, 9)));
         assertNothingMore();
         remote.at(readable, Buffer::checkUntouched);
         remote.at(writable, Buffer::checkUntouched);
@@ -118,11 +132,14 @@ abstract class ProtectionRules extends Rules {
     @Rule(value = "K5", once = true)
     void onlyAnOpenRegionOfTheDomainIsSharedAndReadOnlyMemoryOnlyForReading() {
         Endpoint endpoint = local.endpoint();
-        MemoryRegion readOnly = local.domain().register(Memory.wrap(local.allocate(8).segment().asReadOnly()));
+        MemoryRegion readOnly =
+                local.domain().register(Memory.wrap(local.allocate(8).segment().asReadOnly()));
         assertThrows(IllegalArgumentException.class, () -> endpoint.share(readOnly, RemoteAccess.WRITE));
         assertThrows(IllegalArgumentException.class, () -> endpoint.share(readOnly));
         assertEquals(endpoint.share(readOnly, RemoteAccess.READ), endpoint.share(readOnly, RemoteAccess.READ));
-        assertThrows(IllegalArgumentException.class, () -> endpoint.share(testbed.open(hints).domain().allocate(8), RemoteAccess.READ));
+        assertThrows(
+                IllegalArgumentException.class,
+                () -> endpoint.share(testbed.open(hints).domain().allocate(8), RemoteAccess.READ));
         readOnly.close();
         assertThrows(IllegalStateException.class, () -> endpoint.share(readOnly, RemoteAccess.READ));
     }

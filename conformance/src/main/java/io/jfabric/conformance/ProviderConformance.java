@@ -28,34 +28,51 @@ public abstract class ProviderConformance {
     protected abstract Hints hints();
 
     /** Tells whether the provider reaches other processes. If it does not, both sides of every test are in this one. */
-    protected boolean spansProcesses() { return true; }
+    protected boolean spansProcesses() {
+        return true;
+    }
 
     /** Returns the longest wait that is no hang. */
-    protected Duration patience() { return Testbed.PATIENCE; }
+    protected Duration patience() {
+        return Testbed.PATIENCE;
+    }
 
-    @Nested class Discovery extends DiscoveryRules {}
+    @Nested
+    class Discovery extends DiscoveryRules {}
 
-    @Nested class Addressing extends AddressRules {}
+    @Nested
+    class Addressing extends AddressRules {}
 
-    @Nested class Messages extends MessageRules {}
+    @Nested
+    class Messages extends MessageRules {}
 
-    @Nested class Tags extends TaggedRules {}
+    @Nested
+    class Tags extends TaggedRules {}
 
-    @Nested class MultiReceive extends MultiReceiveRules {}
+    @Nested
+    class MultiReceive extends MultiReceiveRules {}
 
-    @Nested class Rma extends RmaRules {}
+    @Nested
+    class Rma extends RmaRules {}
 
-    @Nested class Protection extends ProtectionRules {}
+    @Nested
+    class Protection extends ProtectionRules {}
 
-    @Nested class Atomics extends AtomicRules {}
+    @Nested
+    class Atomics extends AtomicRules {}
 
-    @Nested class Completions extends CompletionRules {}
+    @Nested
+    class Completions extends CompletionRules {}
 
-    @Nested class Counters extends CounterRules {}
+    @Nested
+    class Counters extends CounterRules {}
 
-    @Nested class Waiting extends WaitingRules {}
+    @Nested
+    class Waiting extends WaitingRules {}
 
-    @Nested class Lifetime extends LifetimeRules {}
+    @Nested
+    class Lifetime extends LifetimeRules {}
 
-    @Nested class Clients extends ClientProfiles {}
+    @Nested
+    class Clients extends ClientProfiles {}
 }

@@ -27,13 +27,21 @@ import java.util.function.UnaryOperator;
 abstract class RmaRules extends Rules {
     private static final int MARGIN = 5;
 
-    RmaRules() { super(Capability.RMA); }
+    RmaRules() {
+        super(Capability.RMA);
+    }
 
-    private void write(Transfer transfer) { local.post(e -> e.tryWrite(transfer)); }
+    private void write(Transfer transfer) {
+        local.post(e -> e.tryWrite(transfer));
+    }
 
-    private void read(Transfer transfer) { local.post(e -> e.tryRead(transfer)); }
+    private void read(Transfer transfer) {
+        local.post(e -> e.tryRead(transfer));
+    }
 
-    private Transfer delivered(long context) { return transfer(context).level(CompletionLevel.DELIVERY); }
+    private Transfer delivered(long context) {
+        return transfer(context).level(CompletionLevel.DELIVERY);
+    }
 
     private void expect(long context, CompletionFlag direction, long size) {
         Outcome outcome = local.next(context).success();
@@ -70,7 +78,8 @@ abstract class RmaRules extends Rules {
                     int cut = size / 3;
                     RemoteRegion first = remote.share(one, cut + MARGIN);
                     RemoteRegion second = remote.share(other, size - cut);
-                    UnaryOperator<Transfer> ranges = t -> t.addRemote(first, MARGIN, cut).addRemote(second, 0, size - cut);
+                    UnaryOperator<Transfer> ranges =
+                            t -> t.addRemote(first, MARGIN, cut).addRemote(second, 0, size - cut);
                     write(new Pieces(local, size, 16, other, one).fill(size).addTo(ranges.apply(delivered(1))));
                     expect(1, CompletionFlag.WRITE, size);
                     remote.at(first, buffer -> buffer.check(MARGIN, cut, size));
@@ -95,9 +104,13 @@ abstract class RmaRules extends Rules {
                 local.post(e -> e.tryInjectWrite(peer(), region, 1, source.memory(), 0, size));
                 source.clear();
                 ByteBuffer expected = ByteBuffer.wrap(Payload.bytes(size, (int) size));
-                testbed.driveUntil("the write", () -> remote.bytesOf(region).slice(1, (int) size).equals(expected));
+                testbed.driveUntil(
+                        "the write",
+                        () -> remote.bytesOf(region).slice(1, (int) size).equals(expected));
                 remote.at(region, buffer -> buffer.check(1, size, size));
-                assertThrows(IllegalArgumentException.class, () -> local.endpoint().tryInjectWrite(peer(), region, 0, source.memory(), 0, limit + 1));
+                assertThrows(
+                        IllegalArgumentException.class,
+                        () -> local.endpoint().tryInjectWrite(peer(), region, 0, source.memory(), 0, limit + 1));
             }
         }
         assertNothingMore();
@@ -109,7 +122,10 @@ abstract class RmaRules extends Rules {
         for (MemoryKind kind : kinds()) {
             for (long size : new long[] {1, 4 * KIB, 40 * KIB, 2 * MIB}) {
                 RemoteRegion region = remote.share(kind, size);
-                Transfer write = transfer(1).add(local.buffer(kind, size).fill(size).memory()).addRemote(region, 0, size).data(0x7f);
+                Transfer write = transfer(1)
+                        .add(local.buffer(kind, size).fill(size).memory())
+                        .addRemote(region, 0, size)
+                        .data(0x7f);
                 if (size == 1 && info.limit(Limit.RMA_INJECT_SIZE) > 0) {
                     local.post(e -> e.tryInjectWrite(write));
                 } else {
@@ -118,7 +134,9 @@ abstract class RmaRules extends Rules {
                 }
                 Outcome notice = remote.next().success();
                 remote.at(region, buffer -> buffer.check(size));
-                assertTrue(notice.is(CompletionFlag.REMOTE_WRITE) && notice.is(CompletionFlag.REMOTE_DATA), notice::toString);
+                assertTrue(
+                        notice.is(CompletionFlag.REMOTE_WRITE) && notice.is(CompletionFlag.REMOTE_DATA),
+                        notice::toString);
                 assertEquals(List.of(0x7fL, size), List.of(notice.data(), notice.byteCount()));
             }
         }
@@ -196,7 +214,8 @@ abstract class RmaRules extends Rules {
     void bothFormsOfARegionReachIt() {
         RemoteRegion region = remote.share(MemoryKind.ALLOCATED, 64);
         remote.at(region, buffer -> buffer.fill(1));
-        for (RemoteRegion copy : List.of(RemoteRegion.fromBytes(region.toBytes()), RemoteRegion.parse(region.toText()))) {
+        for (RemoteRegion copy :
+                List.of(RemoteRegion.fromBytes(region.toBytes()), RemoteRegion.parse(region.toText()))) {
             assertEquals(region, copy);
             Buffer target = local.buffer(MemoryKind.HEAP, 64);
             local.post(e -> e.tryRead(peer(), copy, 0, target.memory(), 0, 64, 1));

@@ -18,18 +18,23 @@ import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
 /** Tells JUnit the variants of a {@link Rule}, and gives each to its test. */
 final class RuleRunner implements TestTemplateInvocationContextProvider {
     @Override
-    public boolean supportsTestTemplate(ExtensionContext context) { return true; }
+    public boolean supportsTestTemplate(ExtensionContext context) {
+        return true;
+    }
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
         Method test = context.getRequiredTestMethod();
         Rule rule = requireNonNull(test.getAnnotation(Rule.class));
         return Stream.of(true, false)
-                .flatMap(two -> Stream.of(Threading.values()).<TestTemplateInvocationContext>map(threading -> new Invocation(rule, test.getName(), two, threading)))
+                .flatMap(two -> Stream.of(Threading.values())
+                        .<TestTemplateInvocationContext>map(
+                                threading -> new Invocation(rule, test.getName(), two, threading)))
                 .limit(rule.once() ? 1 : Long.MAX_VALUE);
     }
 
-    private record Invocation(Rule rule, String method, boolean twoProcesses, Threading threading) implements TestTemplateInvocationContext, ParameterResolver {
+    private record Invocation(Rule rule, String method, boolean twoProcesses, Threading threading)
+            implements TestTemplateInvocationContext, ParameterResolver {
         @Override
         public String getDisplayName(int index) {
             String words = method.replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
@@ -37,7 +42,9 @@ final class RuleRunner implements TestTemplateInvocationContextProvider {
         }
 
         @Override
-        public List<Extension> getAdditionalExtensions() { return List.of(this); }
+        public List<Extension> getAdditionalExtensions() {
+            return List.of(this);
+        }
 
         @Override
         public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
@@ -46,8 +53,12 @@ final class RuleRunner implements TestTemplateInvocationContextProvider {
 
         @Override
         public Variant resolveParameter(ParameterContext parameter, ExtensionContext context) {
-            ProviderConformance suite = context.getRequiredTestInstances().findInstance(ProviderConformance.class).orElseThrow();
-            SpareChild spare = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).getOrComputeIfAbsent(SpareChild.class);
+            ProviderConformance suite = context.getRequiredTestInstances()
+                    .findInstance(ProviderConformance.class)
+                    .orElseThrow();
+            SpareChild spare = context.getRoot()
+                    .getStore(ExtensionContext.Namespace.GLOBAL)
+                    .getOrComputeIfAbsent(SpareChild.class);
             return new Variant(suite, rule, twoProcesses && suite.spansProcesses(), threading, spare);
         }
     }

@@ -44,7 +44,9 @@ abstract class Rules {
     Variant variant;
     private final List<Capability> needs;
 
-    Rules(Capability... needs) { this.needs = List.of(needs); }
+    Rules(Capability... needs) {
+        this.needs = List.of(needs);
+    }
 
     @BeforeEach
     final void begin(Variant chosen) {
@@ -55,7 +57,8 @@ abstract class Rules {
         if (variant.threading() == Threading.SAFE) {
             demand("SAFE threading", isOffered(hints.threading(Threading.SAFE)), hints.threading(Threading.SAFE));
         }
-        Capability[] all = Stream.concat(needs.stream(), Stream.of(variant.rule().needs())).toArray(Capability[]::new);
+        Capability[] all =
+                Stream.concat(needs.stream(), Stream.of(variant.rule().needs())).toArray(Capability[]::new);
         need(all);
         local = testbed.open(hints);
         remote = openRemote(Node.Setup.PLAIN);
@@ -72,7 +75,8 @@ abstract class Rules {
 
     /** Adds capabilities to the hints, or skips the test. */
     final void need(Capability... capabilities) {
-        boolean advertised = Fabric.require(hints.prefer(capabilities)).capabilities().containsAll(List.of(capabilities));
+        boolean advertised =
+                Fabric.require(hints.prefer(capabilities)).capabilities().containsAll(List.of(capabilities));
         demand(Arrays.toString(capabilities), advertised, hints.need(capabilities));
     }
 
@@ -91,7 +95,9 @@ abstract class Rules {
         info = Fabric.require(hints);
     }
 
-    static boolean isOffered(Hints wanted) { return !Fabric.getInfo(wanted).isEmpty(); }
+    static boolean isOffered(Hints wanted) {
+        return !Fabric.getInfo(wanted).isEmpty();
+    }
 
     /** Opens both nodes anew, with the present hints. */
     final void reopen(Node.Setup here, Node.Setup there) {
@@ -100,25 +106,36 @@ abstract class Rules {
         remote = openRemote(there);
     }
 
-    final void reopen(Node.Setup here) { reopen(here, Node.Setup.PLAIN); }
+    final void reopen(Node.Setup here) {
+        reopen(here, Node.Setup.PLAIN);
+    }
 
     private Partner openRemote(Node.Setup setup) {
         return variant.twoProcesses() ? testbed.borrow(variant.spare(), hints, setup) : testbed.open(hints, setup);
     }
 
-    final Peer peer() { return local.peer(remote); }
+    final Peer peer() {
+        return local.peer(remote);
+    }
 
     /** Returns a new transfer to the remote node. */
-    final Transfer transfer(long context) { return new Transfer().peer(peer()).context(context); }
+    final Transfer transfer(long context) {
+        return new Transfer().peer(peer()).context(context);
+    }
 
-    final List<MemoryKind> kinds() { return MemoryKind.usableWith(info); }
+    final List<MemoryKind> kinds() {
+        return MemoryKind.usableWith(info);
+    }
 
     /** Returns the sizes one byte below, at and above each of the provider's boundaries, and the smallest. */
     final long[] sizes() {
-        return LongStream.concat(LongStream.of(1, 8, 4 * KIB), info.boundaries().stream().mapToLong(Long::longValue))
+        return LongStream.concat(
+                        LongStream.of(1, 8, 4 * KIB), info.boundaries().stream().mapToLong(Long::longValue))
                 .flatMap(size -> LongStream.of(size - 1, size, size + 1))
                 .filter(size -> size >= 0 && size <= info.limit(Limit.MESSAGE_SIZE))
-                .distinct().sorted().toArray();
+                .distinct()
+                .sorted()
+                .toArray();
     }
 
     /** Drives both sides until they have long had nothing to do. */

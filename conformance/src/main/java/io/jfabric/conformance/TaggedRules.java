@@ -16,6 +16,7 @@ import io.jfabric.Transfer;
 import io.jfabric.conformance.harness.Buffer;
 import io.jfabric.conformance.harness.MemoryKind;
 import io.jfabric.conformance.harness.Message;
+import io.jfabric.conformance.harness.Payload;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -23,11 +24,14 @@ import java.util.stream.IntStream;
 abstract class TaggedRules extends MessageRules {
     private final Envelope envelope = new Envelope();
 
-    TaggedRules() { super(Capability.TAGGED); }
+    TaggedRules() {
+        super(Capability.TAGGED);
+    }
 
     @Rule("T1")
     void everyBitOfATagCounts() {
-        Message[] messages = Message.many(Long.SIZE + 1, bit -> plain(bit, 8).withTag(bit == Long.SIZE ? 0 : 1L << bit));
+        Message[] messages =
+                Message.many(Long.SIZE + 1, bit -> plain(bit, 8).withTag(bit == Long.SIZE ? 0 : 1L << bit));
         Message[] reversed = List.of(messages).reversed().toArray(Message[]::new);
         remote.receive(reversed);
         local.send(remote, messages);
@@ -83,7 +87,8 @@ abstract class TaggedRules extends MessageRules {
             remote.received(tagged(2, size));
             remote.run(node -> {
                 Buffer target = node.buffer(MemoryKind.NATIVE, size);
-                IntStream.range(0, 5000).forEach(_ -> node.post(e -> e.tryReceiveTagged(1, target.memory(), 0, size, 1)));
+                IntStream.range(0, 5000)
+                        .forEach(_ -> node.post(e -> e.tryReceiveTagged(1, target.memory(), 0, size, 1)));
                 node.successes(5000);
                 target.check(1);
             });
@@ -141,12 +146,32 @@ abstract class TaggedRules extends MessageRules {
         assertNothingMore();
     }
 
-    private void claim(long tag) { testbed.driveUntil("the claim", () -> local.endpoint().claim(new Transfer().tag(tag), envelope)); }
+    private void claim(long tag) {
+        testbed.driveUntil("the claim", () -> local.endpoint().claim(new Transfer().tag(tag), envelope));
+    }
 
+    /** As many buffers as are allowed lie over the same memory, so that the test needs little of it. */
     @Rule(value = "M1", once = true)
     void aMessagePastTwoGibibytesArrivesWhole() {
-        Message huge = tagged(1, (1L << 31) + 100);
-        demand("messages past 2 GiB", info.limit(Limit.MESSAGE_SIZE) >= huge.size(), hints.atLeast(Limit.MESSAGE_SIZE, huge.size()));
-        local.transfer(remote, huge);
+        long size = (1L << 31) + 100;
+        demand("messages past 2 GiB", info.limit(Limit.MESSAGE_SIZE) >= size, hints.atLeast(Limit.MESSAGE_SIZE, size));
+        int count = (int) Math.min(info.limit(Limit.IOV_COUNT), 8);
+        long piece = size / count;
+        long last = size - (count - 1) * piece;
+        remote.run(node -> {
+            Transfer receive = new Transfer();
+            Memory scratch = node.allocate(count > 1 ? piece : 0);
+            IntStream.range(1, count).forEach(_ -> receive.add(scratch));
+            receive.add(node.keep("last", node.allocate(last)));
+            node.post(e -> e.tryReceiveTagged(receive));
+        });
+        Memory source = Payload.fill(local.allocate(last), 1);
+        Transfer send = transfer(1);
+        IntStream.range(1, count).forEach(_ -> send.add(source, 0, piece));
+        send.add(source);
+        local.post(e -> e.trySendTagged(send));
+        assertEquals(size, remote.next().success().byteCount());
+        assertEquals(size, local.next().success().byteCount());
+        remote.run(node -> Payload.check(node.kept("last", Memory.class), 1));
     }
 }

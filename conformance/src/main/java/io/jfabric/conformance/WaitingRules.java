@@ -39,21 +39,31 @@ import java.util.stream.Stream;
 abstract class WaitingRules extends Rules {
     private static final Duration FOR_EVER = Duration.ofDays(1);
 
-    WaitingRules() { super(Capability.MSG); }
+    WaitingRules() {
+        super(Capability.MSG);
+    }
 
     /** Starts a thread on a wait, and returns once it sleeps or has ended. */
     private <T> Future<T> asleep(Thread.Builder kind, Callable<T> wait, Consumer<Thread> then) {
         local.setPaused(true);
         FutureTask<T> task = new FutureTask<>(wait);
         Thread thread = kind.start(task);
-        testbed.driveUntil("the waiter to sleep", () -> task.isDone() || thread.getState() == Thread.State.TIMED_WAITING || thread.getState() == Thread.State.WAITING);
+        testbed.driveUntil(
+                "the waiter to sleep",
+                () -> task.isDone()
+                        || thread.getState() == Thread.State.TIMED_WAITING
+                        || thread.getState() == Thread.State.WAITING);
         then.accept(thread);
         return task;
     }
 
-    private <T> Future<T> asleep(Callable<T> wait) { return asleep(Thread.ofPlatform().daemon(), wait, _ -> {}); }
+    private <T> Future<T> asleep(Callable<T> wait) {
+        return asleep(Thread.ofPlatform().daemon(), wait, _ -> {});
+    }
 
-    private int awaitEntry() throws InterruptedException { return local.queue().await(_ -> {}, 1, FOR_EVER); }
+    private int awaitEntry() throws InterruptedException {
+        return local.queue().await(_ -> {}, 1, FOR_EVER);
+    }
 
     @Rule("W1")
     void aSleeperWakesForWhatArrivesAndForWhatThePeerFinishes() {
@@ -103,13 +113,22 @@ abstract class WaitingRules extends Rules {
         assertEquals(0, local.queue().await(_ -> {}, 1, Duration.ofMillis(20)));
         assertTrue(System.nanoTime() - start >= 20_000_000, "the wait ended early");
 
-        assertEquals(0, testbed.join(asleep(Thread.ofPlatform().daemon(), this::awaitEntry, _ -> local.queue().signal())));
+        assertEquals(
+                0,
+                testbed.join(asleep(
+                        Thread.ofPlatform().daemon(),
+                        this::awaitEntry,
+                        _ -> local.queue().signal())));
         local.queue().signal();
         assertEquals(0, testbed.join(inThread(this::awaitEntry)));
-        testbed.join(asleep(Thread.ofPlatform().daemon(), () -> assertThrows(InterruptedException.class, this::awaitEntry), Thread::interrupt));
+        testbed.join(asleep(
+                Thread.ofPlatform().daemon(),
+                () -> assertThrows(InterruptedException.class, this::awaitEntry),
+                Thread::interrupt));
 
         Counter counter = local.domain().openCounter();
-        assertFalse(testbed.join(asleep(Thread.ofPlatform().daemon(), () -> counter.await(1, FOR_EVER), _ -> counter.signal())));
+        assertFalse(testbed.join(
+                asleep(Thread.ofPlatform().daemon(), () -> counter.await(1, FOR_EVER), _ -> counter.signal())));
     }
 
     @Rule(value = "W3", once = true)
@@ -121,9 +140,9 @@ abstract class WaitingRules extends Rules {
 
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long before = threads.getCurrentThreadCpuTime();
-        assertEquals(0, local.queue().await(_ -> {}, 1, Duration.ofSeconds(2)));
+        assertEquals(0, local.queue().await(_ -> {}, 1, Duration.ofSeconds(1)));
         long used = threads.getCurrentThreadCpuTime() - before;
-        assertTrue(used < 20_000_000, () -> "a wait of 2 s took " + used + " ns of processor time");
+        assertTrue(used < 10_000_000, () -> "a wait of 1 s took " + used + " ns of processor time");
     }
 
     @Rule(value = "W4", once = true)
@@ -131,7 +150,9 @@ abstract class WaitingRules extends Rules {
         int count = 4 * Runtime.getRuntime().availableProcessors();
         Message[] messages = Message.many(count, i -> plain(i, 0));
         local.receive(messages);
-        List<Future<Integer>> waiters = Stream.of(messages).map(_ -> asleep(Thread.ofVirtual(), this::awaitEntry, _ -> {})).toList();
+        List<Future<Integer>> waiters = Stream.of(messages)
+                .map(_ -> asleep(Thread.ofVirtual(), this::awaitEntry, _ -> {}))
+                .toList();
         remote.send(local, messages);
         assertEquals(count, waiters.stream().mapToInt(testbed::join).sum());
     }
@@ -147,13 +168,16 @@ abstract class WaitingRules extends Rules {
         local.send(remote, message);
         local.sent(message);
         Memory source = local.buffer(MemoryKind.HEAP, MIB).fill(2).memory();
-        local.post(e -> e.tryWrite(transfer(2).add(source).addRemote(region, 0, MIB).level(CompletionLevel.DELIVERY)));
+        local.post(e ->
+                e.tryWrite(transfer(2).add(source).addRemote(region, 0, MIB).level(CompletionLevel.DELIVERY)));
         local.next(2).success();
         remote.run(message::checkBytes);
         remote.at(region, buffer -> buffer.check(2));
 
         try (Arena confined = Arena.ofConfined()) {
-            assertThrows(IllegalArgumentException.class, () -> local.endpoint().tryReceive(Memory.wrap(confined.allocate(8)), 0, 8, 3));
+            assertThrows(
+                    IllegalArgumentException.class,
+                    () -> local.endpoint().tryReceive(Memory.wrap(confined.allocate(8)), 0, 8, 3));
         }
     }
 
@@ -164,18 +188,20 @@ abstract class WaitingRules extends Rules {
         Set<Long> completed = ConcurrentHashMap.newKeySet();
         CompletionHandler handler = done -> assertTrue(completed.add(done.context()), "an operation has ended twice");
         local.setPaused(true);
-        List<Future<Boolean>> senders = IntStream.range(0, 4).mapToObj(thread -> inThread(() -> {
-            for (long id = (long) thread * each; id < (thread + 1L) * each; id++) {
-                while (!local.endpoint().trySend(peer, Memory.wrap(new long[] {id}), 0, 8, id)) {
-                    local.queue().await(handler, 8, Duration.ofMillis(1));
-                }
-                local.queue().poll(handler, 2);
-            }
-            while (completed.size() < 4 * each) {
-                local.queue().await(handler, 8, Duration.ofMillis(1));
-            }
-            return true;
-        })).toList();
+        List<Future<Boolean>> senders = IntStream.range(0, 4)
+                .mapToObj(thread -> inThread(() -> {
+                    for (long id = (long) thread * each; id < (thread + 1L) * each; id++) {
+                        while (!local.endpoint().trySend(peer, Memory.wrap(new long[] {id}), 0, 8, id)) {
+                            local.queue().await(handler, 8, Duration.ofMillis(1));
+                        }
+                        local.queue().poll(handler, 2);
+                    }
+                    while (completed.size() < 4 * each) {
+                        local.queue().await(handler, 8, Duration.ofMillis(1));
+                    }
+                    return true;
+                }))
+                .toList();
         long[] arrived = remote.call(node -> {
             long[] ids = new long[4 * each];
             Memory memory = Memory.wrap(ids);
@@ -184,6 +210,8 @@ abstract class WaitingRules extends Rules {
             return ids;
         });
         senders.forEach(testbed::join);
-        assertArrayEquals(LongStream.range(0, 4L * each).toArray(), LongStream.of(arrived).sorted().toArray());
+        assertArrayEquals(
+                LongStream.range(0, 4L * each).toArray(),
+                LongStream.of(arrived).sorted().toArray());
     }
 }

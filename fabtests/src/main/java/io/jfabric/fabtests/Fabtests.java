@@ -2,7 +2,7 @@ package io.jfabric.fabtests;
 
 import io.jfabric.FabricException;
 import io.jfabric.fabtests.control.TestFailure;
-import io.jfabric.fabtests.measure.Workload;
+import io.jfabric.fabtests.measure.TestKind;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,14 +29,10 @@ public final class Fabtests {
     static CommandLine commandLine() {
         CommandLine line = new CommandLine(new Fabtests());
         add(line, "info", "Lists the providers that match.", new InfoCommand());
-        add(line, "rdm_pingpong", "Times the latency of messages.", new TestCommand(Workload.Kind.PINGPONG));
-        add(
-                line,
-                "rdm_tagged_pingpong",
-                "Times the latency of tagged messages.",
-                new TestCommand(Workload.Kind.TAGGED_PINGPONG));
-        add(line, "rdm_bw", "Times a stream of messages.", new TestCommand(Workload.Kind.STREAM));
-        add(line, "rdm_tagged_bw", "Times a stream of tagged messages.", new TestCommand(Workload.Kind.TAGGED_STREAM));
+        for (TestKind kind : TestKind.values()) {
+            add(line, kind.command(), kind.description(), new TestCommand(kind));
+        }
+        add(line, "conformance", "Holds a provider to the contract.", new ConformanceCommand());
         return line.setCaseInsensitiveEnumValuesAllowed(true)
                 .setSubcommandsCaseInsensitive(true)
                 .setOverwrittenOptionsAllowed(true)

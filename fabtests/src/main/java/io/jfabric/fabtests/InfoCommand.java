@@ -111,7 +111,7 @@ final class InfoCommand implements Runnable {
             out.println("    mode: " + names(info.modes()));
             out.println("    order: " + info.ordering());
             out.println("    boundaries: " + info.boundaries());
-out.println("    threading: " + info.threading());
+            out.println("    threading: " + info.threading());
             out.println("    progress: " + info.progress());
             for (Limit limit : Limit.values()) {
                 out.println("    " + limit.name().toLowerCase(Locale.ROOT) + ": " + info.limit(limit));

@@ -12,9 +12,9 @@ import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.fabtests.measure.MemoryKind;
 import io.jfabric.fabtests.measure.Plan;
 import io.jfabric.fabtests.measure.ResultTable;
-import io.jfabric.fabtests.measure.Session;
+import io.jfabric.fabtests.measure.RmaOperation;
 import io.jfabric.fabtests.measure.Sweep;
-import io.jfabric.fabtests.measure.Workload;
+import io.jfabric.fabtests.measure.TestKind;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
@@ -31,6 +31,7 @@ import picocli.CommandLine.Spec;
 @Command
 final class TestCommand implements Runnable {
     private static final int MAX_WINDOW = 1 << 16;
+    private static final int MAX_THREADS = 1024;
 
     @Spec
     @Nullable
@@ -46,7 +47,7 @@ final class TestCommand implements Runnable {
             names = "-S",
             paramLabel = "SIZES",
             description = "N, l:A,B, r:FROM,STEP,TO or all (0 B to 8 MiB). A size may be written 4k, 1M or 2g.")
-    String sizes = Sizes.USUAL;
+    String sizes;
 
     @Option(names = "-I", paramLabel = "N", description = "Timed transfers; in a ping-pong, round trips.")
     @Nullable
@@ -65,6 +66,15 @@ final class TestCommand implements Runnable {
     @Option(names = "-j", paramLabel = "SIZE", description = "Inject up to this size (default: the provider's limit).")
     @Nullable
     String injectSize;
+
+    @Option(names = "-U", description = "Ask for delivery-complete, and inject nothing.")
+    boolean deliveryComplete;
+
+    @Option(names = "-o", paramLabel = "OPERATION", description = "For RMA: write (the default), writedata or read.")
+    RmaOperation operation = RmaOperation.WRITE;
+
+    @Option(names = "-n", paramLabel = "N", description = "For rdm_bw_mt: the threads on each side (default: 2).")
+    int threads = 2;
 
     @Option(
             names = "--memory",
@@ -89,10 +99,11 @@ final class TestCommand implements Runnable {
     @Nullable
     Integer core;
 
-    private final Workload.Kind kind;
+    private final TestKind kind;
 
-    TestCommand(Workload.Kind kind) {
+    TestCommand(TestKind kind) {
         this.kind = kind;
+        sizes = kind == TestKind.ATOMIC_LAT ? "8" : Sizes.USUAL;
     }
 
     @Override
@@ -111,9 +122,9 @@ final class TestCommand implements Runnable {
         }
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
-            try (Session session = new Session(info, plan, channel)) {
+            try (Sweep sweep = new Sweep(info, plan, channel)) {
                 pin();
-                new Sweep(session, plan, channel).run(new ResultTable(line.getOut()));
+                sweep.run(new ResultTable(line.getOut()));
             } catch (FabricException | TestFailure e) {
                 throw channel.explain(e);
             } catch (OutOfMemoryError e) {
@@ -128,12 +139,28 @@ final class TestCommand implements Runnable {
         checkRange("-w", warmUp, 0, Long.MAX_VALUE / 2);
         checkRange("-W", window, 1, MAX_WINDOW);
         checkRange("--pin-core", core, 0, Integer.MAX_VALUE - 1);
+        checkRange("-n", threads, 1, MAX_THREADS);
+        if (core != null && kind == TestKind.RDM_BW_MT) {
+            throw new IllegalArgumentException("--pin-core pins one thread; start rdm_bw_mt under taskset instead");
+        }
         Long injectLimit = injectSize == null ? null : Setting.parseSize(injectSize);
         if (deviceInterface != null && memory != MemoryKind.NATIVE) {
             throw new IllegalArgumentException("-D and --memory both say where the buffers are; give one");
         }
         DeviceId device = deviceInterface == null ? null : new DeviceId(deviceInterface, deviceIndex);
-        return new Plan(kind, Sizes.parse(sizes), iterations, warmUp, window, verify, injectLimit, memory, device);
+        return new Plan(
+                kind,
+                Sizes.parse(sizes),
+                iterations,
+                warmUp,
+                window,
+                verify,
+                injectLimit,
+                memory,
+                device,
+                operation,
+                deliveryComplete,
+                kind == TestKind.RDM_BW_MT ? threads : 1);
     }
 
     private static void checkRange(String option, @Nullable Number value, long min, long max) {

@@ -40,10 +40,10 @@ class ArchitectureTest {
                 .definedBy("io.jfabric.shm..")
                 .layer("fabtests")
                 .definedBy("io.jfabric.fabtests..")
-                .optionalLayer("conformance")
+                .layer("conformance")
                 .definedBy("io.jfabric.conformance..")
                 .whereLayer("conformance")
-                .mayOnlyAccessLayers("api")
+                .mayOnlyAccessLayers("api", "hmem")
                 .whereLayer("api")
                 .mayNotAccessAnyLayer()
                 .whereLayer("os")
@@ -57,7 +57,7 @@ class ArchitectureTest {
                 .whereLayer("shm")
                 .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util")
                 .whereLayer("fabtests")
-                .mayOnlyAccessLayers("api", "os", "hmem")
+                .mayOnlyAccessLayers("api", "os", "hmem", "conformance")
                 .check(CLASSES);
     }
 

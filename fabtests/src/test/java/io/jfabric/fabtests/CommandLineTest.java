@@ -26,6 +26,12 @@ class CommandLineTest {
                 "rdm_pingpong --memory heap",
                 "fi_rdm_tagged_pingpong --memory shared --threading safe",
                 "rdm_bw -j 0",
+                "rdm_cntr_pingpong",
+                "rdm_bw_mt -U",
+                "rma_pingpong -o writedata --memory shared",
+                "rma_bw -o write --memory heap",
+                "rma_bw -o writedata",
+                "rma_bw -o read --memory shared",
                 "rdm_tagged_bw --memory SHARED -W 7"
             })
     void aCheckedPairPrintsALinePerSize(String test) throws Exception {
@@ -37,6 +43,24 @@ class CommandLineTest {
                         .skip(1)
                         .map(line -> line.substring(0, 16).strip().replaceAll(" +", " ")))
                 .containsExactly("0 50", "41 50", "16385 50", "1m 50");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"atomic_lat --memory shared", "atomic_lat --memory heap", "rma_pingpong -S l:0,8"})
+    void aTestOfOneSizePrintsOneLine(String test) throws Exception {
+        assertThat(Run.fabtests(test + " -p shm -I 500 -w 5 -v --pair").success())
+                .hasSize(2)
+                .last()
+                .asString()
+                .startsWith("8 ");
+    }
+
+    @Test
+    void conformanceEndsWithItsCounts() throws Exception {
+        assertThat(Run.fabtests("conformance -p shm a8 P1").success())
+                .last()
+                .isEqualTo("4 passed, 0 failed, 4 skipped");
+        assertThat(Run.fabtests("conformance -p shm Q").failure(2)).contains("no rule");
     }
 
     @Test
@@ -72,6 +96,8 @@ class CommandLineTest {
                 "nonsense|nonsense",
                 "rdm_bw -S 4x|4x",
                 "rdm_bw -I 0|-I",
+                "atomic_lat -S 4|one size",
+                "rma_pingpong -o read|round trip",
                 "rdm_bw --pair localhost|HOST",
                 "info -c FI_MAGIC|FI_MAGIC"
             })

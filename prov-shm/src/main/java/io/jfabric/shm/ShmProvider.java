@@ -35,12 +35,20 @@ import java.util.stream.Stream;
 public final class ShmProvider implements Provider {
     private static final String NAME = "shm";
     private static final int INJECT_SIZE = 4096;
-private static final List<Long> BOUNDARIES = List.of((long) RingLayout.INLINE - AccessRecord.bodyOffset(1), (long) RingLayout.INLINE, (long) CreditBudget.BLOCK, (long) CreditBudget.EAGER_LIMIT, (long) Records.DEVICE_CHUNK, (long) Link.REQUESTS.dataSize(), Receiver.STEP);
+    private static final List<Long> BOUNDARIES = List.of(
+            (long) RingLayout.INLINE - AccessRecord.bodyOffset(1),
+            (long) RingLayout.INLINE,
+            (long) CreditBudget.BLOCK,
+            (long) CreditBudget.EAGER_LIMIT,
+            (long) Records.DEVICE_CHUNK,
+            (long) Link.REQUESTS.dataSize(),
+            Receiver.STEP);
 
     private final Info offer = Info.builder(this, NAME, NAME)
             .capabilities(EnumSet.complementOf(EnumSet.of(Capability.REMOTE_COMM)))
             .ordering(EnumSet.complementOf(EnumSet.of(Ordering.READ_AFTER_SEND, Ordering.WRITE_AFTER_SEND)))
-            .boundaries(BOUNDARIES).threading(Threading.SAFE)
+            .boundaries(BOUNDARIES)
+            .threading(Threading.SAFE)
             .progress(Progress.AUTO)
             .limit(Limit.MESSAGE_SIZE, Long.MAX_VALUE)
             .limit(Limit.INJECT_SIZE, INJECT_SIZE)

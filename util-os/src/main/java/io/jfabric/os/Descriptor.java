@@ -72,8 +72,8 @@ public final class Descriptor implements AutoCloseable {
         }
     }
 
-    /** Makes a call whose first argument is this descriptor, without allocating. */
-    synchronized long call(CallScratch scratch, Syscall syscall, long second, long third, long fourth) {
-        return syscall.callHolding(scratch.state, MemorySegment.NULL, number, second, third, fourth, 0, 0);
+    /** Makes such a call without allocating, and returns -1 for any error. */
+    synchronized long attempt(Syscall syscall, long second, long third, long fourth) {
+        return syscall.attempt(MemorySegment.NULL, number, second, third, fourth, 0, 0);
     }
 }

@@ -16,13 +16,19 @@ final class Libc {
     static final MemoryLayout CALL_STATE = Linker.Option.captureStateLayout();
     static final long ERRNO_OFFSET = CALL_STATE.byteOffset(MemoryLayout.PathElement.groupElement("errno"));
 
+    private static final FunctionDescriptor SYSCALL_SIGNATURE = FunctionDescriptor.of(
+            JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS);
+
     /** {@code syscall(number, six arguments, a segment to hold)}, capturing {@code errno}. */
     static final MethodHandle SYSCALL = link(
-            "syscall",
-            FunctionDescriptor.of(
-                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, ADDRESS),
-            Linker.Option.firstVariadicArg(1),
-            Linker.Option.captureCallState("errno"));
+            "syscall", SYSCALL_SIGNATURE, Linker.Option.firstVariadicArg(1), Linker.Option.captureCallState("errno"));
+
+    /** The same without {@code errno}, whose capture makes a slice that the compiler does not always remove. */
+    static final class Plain {
+        static final MethodHandle SYSCALL = link("syscall", SYSCALL_SIGNATURE, Linker.Option.firstVariadicArg(1));
+
+        private Plain() {}
+    }
 
     static final int PAGE_SIZE = pageSize();
 

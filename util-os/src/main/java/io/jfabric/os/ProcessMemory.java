@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 
-/** Reads the memory of another process ({@code process_vm_readv}). Nothing here allocates. */
+/** Reads the memory of another process ({@code process_vm_readv}). A read that succeeds allocates nothing. */
 public final class ProcessMemory {
     private static final int IOVEC_SIZE = 16;
 
@@ -30,7 +30,10 @@ public final class ProcessMemory {
         iovecs.setAtIndex(JAVA_LONG, 2, address);
         iovecs.setAtIndex(JAVA_LONG, 3, byteCount);
         long local = iovecs.address();
-        return Syscall.PROCESS_VM_READV.callHolding(scratch.state, target, pid, local, 1, local + IOVEC_SIZE, 1, 0);
+        long copied = Syscall.PROCESS_VM_READV.attempt(target, pid, local, 1, local + IOVEC_SIZE, 1, 0);
+        return copied >= 0
+                ? copied
+                : Syscall.PROCESS_VM_READV.callHolding(scratch.state, target, pid, local, 1, local + IOVEC_SIZE, 1, 0);
     }
 
     /**

@@ -82,7 +82,7 @@ enum Syscall {
     }
 
     /**
-     * Makes the call without allocating. The kernel never sees {@code held}: as an argument, it cannot be freed while
+     * Makes the call once. The kernel never sees {@code held}: as an argument, it cannot be freed while
      * the kernel writes to it through an address.
      */
     long callHolding(MemorySegment state, MemorySegment held, long a, long b, long c, long d, long e, long f) {
@@ -96,5 +96,16 @@ enum Syscall {
             throw new AssertionError(impossible);
         }
         return result == -1 ? -state.get(JAVA_INT, Libc.ERRNO_OFFSET) : result;
+    }
+
+    /** Makes the call without allocating, and returns -1 for any error. */
+    long attempt(MemorySegment held, long a, long b, long c, long d, long e, long f) {
+        try {
+            return (long) Libc.Plain.SYSCALL.invokeExact((long) (Linux.IS_X86 ? onX86 : onArm), a, b, c, d, e, f, held);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
     }
 }

@@ -135,7 +135,7 @@ public final class UnixSocket implements AutoCloseable {
 
     /** Sends a message of one byte, without allocating. It is dropped if there is no room, or the peer has gone. */
     public void nudge(CallScratch scratch) {
-        descriptor.call(scratch, Syscall.SENDTO, scratch.arguments.address(), 1, MSG_NOSIGNAL);
+        descriptor.attempt(Syscall.SENDTO, scratch.arguments.address(), 1, MSG_NOSIGNAL);
     }
 
     private long send(MessageHeader header) {

@@ -29,7 +29,9 @@ public final class Buffer {
         onDevice = kind == MemoryKind.DEVICE ? Hmem.allocate(MemoryKind.device().orElseThrow(), byteSize) : null;
         memory = switch (kind) {
             case NATIVE -> node.allocate(byteSize);
-            case HEAP -> Memory.wrap(MemorySegment.ofArray(new long[Math.toIntExact(byteSize / Long.BYTES + 1)]).asSlice(0, byteSize));
+            case HEAP ->
+                Memory.wrap(MemorySegment.ofArray(new long[Math.toIntExact(byteSize / Long.BYTES + 1)])
+                        .asSlice(0, byteSize));
             case ALLOCATED -> node.domain().allocate(byteSize);
             case DEVICE -> requireNonNull(onDevice).memory();
         };
@@ -39,18 +41,24 @@ public final class Buffer {
     }
 
     /** Returns the memory. */
-    public Memory memory() { return memory; }
+    public Memory memory() {
+        return memory;
+    }
 
     /** Returns the memory as a region, which is registered if need be. */
     public MemoryRegion region() {
         if (region == null) {
-            region = memory instanceof MemoryRegion allocated ? allocated : node.domain().register(memory);
+            region = memory instanceof MemoryRegion allocated
+                    ? allocated
+                    : node.domain().register(memory);
         }
         return region;
     }
 
     /** Writes a seed's payload to the whole buffer. */
-    public Buffer fill(long seed) { return fill(0, memory.byteSize(), seed); }
+    public Buffer fill(long seed) {
+        return fill(0, memory.byteSize(), seed);
+    }
 
     /** Writes a seed's payload to a range. */
     public Buffer fill(long offset, long byteCount, long seed) {
@@ -68,7 +76,9 @@ public final class Buffer {
     }
 
     /** Zeroes the buffer. */
-    public void clear() { put(0, new byte[Math.toIntExact(memory.byteSize())]); }
+    public void clear() {
+        put(0, new byte[Math.toIntExact(memory.byteSize())]);
+    }
 
     /** Returns a copy of the bytes. */
     public byte[] bytes() {
@@ -78,7 +88,9 @@ public final class Buffer {
     }
 
     /** Fails the test unless the whole buffer holds a seed's payload. */
-    public void check(long seed) { check(0, memory.byteSize(), seed); }
+    public void check(long seed) {
+        check(0, memory.byteSize(), seed);
+    }
 
     /** Fails the test unless a range holds a seed's payload, and every other byte is still 0. */
     public void check(long offset, long byteCount, long seed) {
@@ -89,7 +101,9 @@ public final class Buffer {
     }
 
     /** Fails the test unless every byte is still 0. */
-    public void checkUntouched() { check(0, 0, 0); }
+    public void checkUntouched() {
+        check(0, 0, 0);
+    }
 
     private static void checkZero(MemorySegment bytes, String side) {
         if (bytes.mismatch(MemorySegment.ofArray(new byte[Math.toIntExact(bytes.byteSize())])) >= 0) {

@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A node in another JVM, which has this one's classes and settings. Between tasks it polls, unless it is paused. */
 public final class Child implements Partner {
-    
+
     private final Process process;
     private final Pipe pipe;
     private final StringBuilder log = new StringBuilder();
     private Testbed testbed;
-private @Nullable Address address;
-private boolean awaitsReply;
+    private @Nullable Address address;
+    private boolean awaitsReply;
 
     Child(Testbed testbed, Consumer<ProcessBuilder> launch, List<String> jvmOptions) {
         this.testbed = testbed;
@@ -42,6 +42,8 @@ private boolean awaitsReply;
         String classPath = Stream.of("java.class.path", "jdk.module.path")
                 .map(name -> System.getProperty(name, ""))
                 .filter(path -> !path.isEmpty())
+                .flatMap(path -> Stream.of(path.split(File.pathSeparator, -1)))
+                .flatMap(entry -> Stream.of(entry, entry + "/*")) // a module path may name a directory of jars
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -69,14 +71,22 @@ private boolean awaitsReply;
     }
 
     /** Closes all that the process has open, and opens a new node there. */
-public void reopen(Hints hints) { reopen(hints, Node.Setup.PLAIN); }
+    public void reopen(Hints hints) {
+        reopen(hints, Node.Setup.PLAIN);
+    }
 
-void reopen(Hints hints, Node.Setup setup) { address = (Address) ask(new ChildMain.Open(hints, setup)); }
+    void reopen(Hints hints, Node.Setup setup) {
+        address = (Address) ask(new ChildMain.Open(hints, setup));
+    }
 
-/** Closes all that the process has open, and tells whether it can be used again. */
-boolean clear() { return !awaitsReply && process.isAlive() && ask(ChildMain.CLOSE).equals(ChildMain.CLOSE); }
+    /** Closes all that the process has open, and tells whether it can be used again. */
+    boolean clear() {
+        return !awaitsReply && process.isAlive() && ask(ChildMain.CLOSE).equals(ChildMain.CLOSE);
+    }
 
-void moveTo(Testbed next) { testbed = next; }
+    void moveTo(Testbed next) {
+        testbed = next;
+    }
 
     @Override
     public Address address() {
@@ -89,10 +99,11 @@ void moveTo(Testbed next) { testbed = next; }
         return (T) ask(task);
     }
 
-    private Object ask(Object request) { pipe.send(request);
-awaitsReply = true;
-testbed.driveUntil("the child process", pipe::isReady);
-awaitsReply = false;
+    private Object ask(Object request) {
+        pipe.send(request);
+        awaitsReply = true;
+        testbed.driveUntil("the child process", pipe::isReady);
+        awaitsReply = false;
         Object reply = pipe.take();
         if (reply == null) {
             throw new AssertionError(

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /** The program of a {@link Child}. It runs what its parent sends, and ends when its standard input does. */
 final class ChildMain {
     /** The request to close all that is open. */
-static final String CLOSE = "close";
+    static final String CLOSE = "close";
 
-/** The request to do that, and open a new node. */
-record Open(Hints hints, Node.Setup setup) implements Serializable {}
+    /** The request to do that, and open a new node. */
+    record Open(Hints hints, Node.Setup setup) implements Serializable {}
 
-private static final int SPINS = 20_000;
-    private static final long NAP_NANOS = 100_000;
+    private static final int SPINS = 1000;
+    private static final long NAP_NANOS = 50_000;
 
     private final Testbed testbed = new Testbed();
     private @Nullable Node node;
@@ -46,9 +46,11 @@ private static final int SPINS = 20_000;
 
     private Object answer(Object request) {
         try {
-            if (request instanceof Partner.Task<?> task) { return task.call(requireNonNull(node)); }
-testbed.close();
-node = request instanceof Open(Hints hints, Node.Setup setup) ? testbed.open(hints, setup) : null;
+            if (request instanceof Partner.Task<?> task) {
+                return task.call(requireNonNull(node));
+            }
+            testbed.close();
+            node = request instanceof Open(Hints hints, Node.Setup setup) ? testbed.open(hints, setup) : null;
             return node == null ? CLOSE : node.address();
         } catch (Throwable thrown) {
             return thrown;

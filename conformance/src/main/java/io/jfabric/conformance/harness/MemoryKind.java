@@ -25,6 +25,9 @@ public enum MemoryKind {
     }
 
     static Optional<DeviceId> device() {
-        return Hmem.interfaces().stream().filter(status -> status.deviceCount() > 0).findFirst().map(status -> new DeviceId(status.name(), 0));
+        return Hmem.interfaces().stream()
+                .filter(status -> status.deviceCount() > 0)
+                .findFirst()
+                .map(status -> new DeviceId(status.name(), 0));
     }
 }

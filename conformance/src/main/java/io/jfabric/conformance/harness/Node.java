@@ -28,21 +28,22 @@ import java.util.stream.Stream;
 /** An endpoint with its own domain, address vector and queue, and the outcomes that have been read from that queue. */
 public final class Node implements Partner, AutoCloseable {
     /** Binds an endpoint further or otherwise, before it is enabled. */
-@FunctionalInterface
-public interface Setup extends Serializable {
- /** Leaves the endpoint with one vector and one queue. */
- Setup PLAIN = (_, builder) -> builder;
+    @FunctionalInterface
+    public interface Setup extends Serializable {
+        /** Leaves the endpoint with one vector and one queue. */
+        Setup PLAIN = (_, builder) -> builder;
 
- /** Returns the builder to enable. */
- EndpointBuilder apply(Node node, EndpointBuilder builder);
+        /** Returns the builder to enable. */
+        EndpointBuilder apply(Node node, EndpointBuilder builder);
 
- /** Binds a new {@link Node#counter()}. */
- static Setup counting(Counted... kinds) {
-  return (node, builder) -> builder.bind(node.keep("counter", node.domain().openCounter()), kinds);
- }
-}
+        /** Binds a new {@link Node#counter()}. */
+        static Setup counting(Counted... kinds) {
+            return (node, builder) ->
+                    builder.bind(node.keep("counter", node.domain().openCounter()), kinds);
+        }
+    }
 
-private static final int QUEUE_SIZE = 8;
+    private static final int QUEUE_SIZE = 8;
 
     private final Testbed testbed;
     private final Domain domain;
@@ -54,7 +55,7 @@ private static final int QUEUE_SIZE = 8;
     private final CompletionHandler recorder = Outcome.recorder(outcomes::add);
     private final Map<String, Object> kept = new HashMap<>();
     private final List<Buffer> buffers = new ArrayList<>();
-private boolean paused;
+    private boolean paused;
 
     Node(Testbed testbed, Info info, Setup setup) {
         this.testbed = testbed;
@@ -116,15 +117,17 @@ private boolean paused;
     }
 
     /** Returns a zeroed buffer that lasts as long as this node. */
-public Buffer buffer(MemoryKind kind, long byteSize) {
- buffers.add(new Buffer(kind, byteSize, this));
- return buffers.getLast();
-}
+    public Buffer buffer(MemoryKind kind, long byteSize) {
+        buffers.add(new Buffer(kind, byteSize, this));
+        return buffers.getLast();
+    }
 
-/** Returns the counter of {@link Setup#counting}. */
-public Counter counter() { return kept("counter", Counter.class); }
+    /** Returns the counter of {@link Setup#counting}. */
+    public Counter counter() {
+        return kept("counter", Counter.class);
+    }
 
-/** Keeps a value for a later task. */
+    /** Keeps a value for a later task. */
     public <T> T keep(String name, T value) {
         kept.put(name, value);
         return value;
@@ -146,9 +149,8 @@ public Counter counter() { return kept("counter", Counter.class); }
         return outcomes.remove();
     }
 
-    
     @Override
-public Outcome next(long context) {
+    public Outcome next(long context) {
         testbed.driveUntil("completion " + context, () -> outcomes.stream().anyMatch(o -> o.context() == context));
         Outcome found = outcomes.stream()
                 .filter(o -> o.context() == context)
@@ -193,12 +195,14 @@ public Outcome next(long context) {
         testbed.forget(this);
         domain.close();
         buffers.forEach(Buffer::free);
-buffers.clear();
-if (arena.scope().isAlive()) {
+        buffers.clear();
+        if (arena.scope().isAlive()) {
             arena.close();
         }
     }
 
-@Override
-public void kill() { close(); }
+    @Override
+    public void kill() {
+        close();
+    }
 }

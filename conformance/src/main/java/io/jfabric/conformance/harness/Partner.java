@@ -38,63 +38,82 @@ public sealed interface Partner permits Node, Child {
         });
     }
 
-/** Ends the node without warning: a process is killed, and a node of this process is closed. */
-void kill();
+    /** Ends the node without warning: a process is killed, and a node of this process is closed. */
+    void kill();
 
-/** Stops or resumes the polling of the node by its testbed. */
-default void setPaused(boolean paused) { run(node -> node.setPaused(paused)); }
+    /** Stops or resumes the polling of the node by its testbed. */
+    default void setPaused(boolean paused) {
+        run(node -> node.setPaused(paused));
+    }
 
-/** Drives the nodes of the partner's process until they have long had nothing to do. */
-default void settle() { run(node -> node.testbed().settle()); }
+    /** Drives the nodes of the partner's process until they have long had nothing to do. */
+    default void settle() {
+        run(node -> node.testbed().settle());
+    }
 
-/** Waits for the oldest outcome, good or bad. */
-default Outcome next() { return call(Node::next); }
+    /** Waits for the oldest outcome, good or bad. */
+    default Outcome next() {
+        return call(Node::next);
+    }
 
-/** Waits for the oldest outcome with a context. */
-default Outcome next(long context) { return call(node -> node.next(context)); }
+    /** Waits for the oldest outcome with a context. */
+    default Outcome next(long context) {
+        return call(node -> node.next(context));
+    }
 
-/** Returns the outcomes that have been read and not taken. */
-default List<Outcome> unread() { return call(Node::unread); }
+    /** Returns the outcomes that have been read and not taken. */
+    default List<Outcome> unread() {
+        return call(Node::unread);
+    }
 
-/** Posts the sends of some messages, in order. */
-default void send(Partner to, Message... messages) {
- Address target = to.address();
- run(node -> Stream.of(messages).forEach(message -> message.send(node, target)));
-}
+    /** Posts the sends of some messages, in order. */
+    default void send(Partner to, Message... messages) {
+        Address target = to.address();
+        run(node -> Stream.of(messages).forEach(message -> message.send(node, target)));
+    }
 
-/** Waits until the sends of some messages have succeeded. */
-default void sent(Message... messages) { run(node -> Stream.of(messages).forEach(message -> message.checkSent(node))); }
+    /** Waits until the sends of some messages have succeeded. */
+    default void sent(Message... messages) {
+        run(node -> Stream.of(messages).forEach(message -> message.checkSent(node)));
+    }
 
-/** Posts a receive for each of some messages, in order. */
-default void receive(Message... messages) { run(node -> Stream.of(messages).forEach(message -> message.receive(node))); }
+    /** Posts a receive for each of some messages, in order. */
+    default void receive(Message... messages) {
+        run(node -> Stream.of(messages).forEach(message -> message.receive(node)));
+    }
 
-/** Waits until the receives of some messages have succeeded, with the right entries and bytes. */
-default void received(Message... messages) { run(node -> Stream.of(messages).forEach(message -> message.checkReceived(node))); }
+    /** Waits until the receives of some messages have succeeded, with the right entries and bytes. */
+    default void received(Message... messages) {
+        run(node -> Stream.of(messages).forEach(message -> message.checkReceived(node)));
+    }
 
-/** Sends messages, and waits until both sides have seen them right. */
-default void transfer(Partner to, Message... messages) {
- to.receive(messages);
- send(to, messages);
- to.received(messages);
- sent(messages);
-}
+    /** Sends messages, and waits until both sides have seen them right. */
+    default void transfer(Partner to, Message... messages) {
+        to.receive(messages);
+        send(to, messages);
+        to.received(messages);
+        sent(messages);
+    }
 
-/** Shares a new zeroed buffer, for reading and writing unless some access is named. */
-default RemoteRegion share(MemoryKind kind, long byteSize, RemoteAccess... access) {
- return call(node -> {
-  Buffer buffer = node.buffer(kind, byteSize);
-  RemoteRegion region = node.endpoint().share(buffer.region(), access.length == 0 ? RemoteAccess.values() : access);
-  node.keep(region.toText(), buffer);
-  return region;
- });
-}
+    /** Shares a new zeroed buffer, for reading and writing unless some access is named. */
+    default RemoteRegion share(MemoryKind kind, long byteSize, RemoteAccess... access) {
+        return call(node -> {
+            Buffer buffer = node.buffer(kind, byteSize);
+            RemoteRegion region =
+                    node.endpoint().share(buffer.region(), access.length == 0 ? RemoteAccess.values() : access);
+            node.keep(region.toText(), buffer);
+            return region;
+        });
+    }
 
-/** Runs a step on the buffer of a region from {@link #share}. */
-default void at(RemoteRegion region, Buffer.Step step) { run(node -> step.run(node.kept(region.toText(), Buffer.class))); }
+    /** Runs a step on the buffer of a region from {@link #share}. */
+    default void at(RemoteRegion region, Buffer.Step step) {
+        run(node -> step.run(node.kept(region.toText(), Buffer.class)));
+    }
 
-/** Returns the bytes of such a region. */
-default ByteBuffer bytesOf(RemoteRegion region) {
- byte[] bytes = call(node -> node.kept(region.toText(), Buffer.class).bytes());
- return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
-}
+    /** Returns the bytes of such a region. */
+    default ByteBuffer bytesOf(RemoteRegion region) {
+        byte[] bytes = call(node -> node.kept(region.toText(), Buffer.class).bytes());
+        return ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    }
 }

@@ -15,18 +15,23 @@ public final class Testbed implements AutoCloseable {
     /** Only a hang takes this long. */
     public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("jfabric.conformance.deadline", 60));
 
-    private static final int SPINS = 2000;
+    private static final int SPINS = 500;
+    private static final int YIELD_EVERY = 16;
     private static final long NAP_NANOS = 50_000;
 
     private final Duration patience;
-private final List<Node> nodes = new ArrayList<>();
+    private final List<Node> nodes = new ArrayList<>();
     private final List<Child> children = new ArrayList<>();
 
     /** Makes an empty testbed. */
-    public Testbed() { this(PATIENCE); }
+    public Testbed() {
+        this(PATIENCE);
+    }
 
-/** Makes an empty testbed, in which a longer wait counts as a hang. */
-public Testbed(Duration patience) { this.patience = patience; }
+    /** Makes an empty testbed, in which a longer wait counts as a hang. */
+    public Testbed(Duration patience) {
+        this.patience = patience;
+    }
 
     /** Opens a node with a domain of its own. */
     public Node open(Hints hints) {
@@ -54,20 +59,22 @@ public Testbed(Duration patience) { this.patience = patience; }
     }
 
     /** Opens a node in a process that outlives this testbed, in place of any that it has. */
-public Child borrow(SpareChild spare, Hints hints, Node.Setup setup) {
- Child child = spare.lendTo(this);
- child.reopen(hints, setup);
- return child;
-}
+    public Child borrow(SpareChild spare, Hints hints, Node.Setup setup) {
+        Child child = spare.lendTo(this);
+        child.reopen(hints, setup);
+        return child;
+    }
 
-/** Waits for the result of another thread, driving the nodes meanwhile. */
-public <T> T join(Future<T> result) {
- driveUntil("another thread", result::isDone);
- if (result.state() == Future.State.FAILED) { throw new AssertionError(result.exceptionNow()); }
- return result.resultNow();
-}
+    /** Waits for the result of another thread, driving the nodes meanwhile. */
+    public <T> T join(Future<T> result) {
+        driveUntil("another thread", result::isDone);
+        if (result.state() == Future.State.FAILED) {
+            throw new AssertionError(result.exceptionNow());
+        }
+        return result.resultNow();
+    }
 
-/** Polls every node that is not paused, once, and tells whether any had something to do. */
+    /** Polls every node that is not paused, once, and tells whether any had something to do. */
     public boolean drive() {
         boolean worked = false;
         for (int i = 0; i < nodes.size(); i++) {
@@ -77,11 +84,14 @@ public <T> T join(Future<T> result) {
     }
 
     /** Drives the nodes until a condition holds, and fails the test if it never does. */
+    @SuppressWarnings("ThreadPriorityCheck") // the other process, and the threads that read from it, may need this core
     public void driveUntil(String what, BooleanSupplier condition) {
         long start = System.nanoTime();
         for (int idle = 0; !condition.getAsBoolean(); idle = drive() ? 0 : idle + 1) {
             if (idle > SPINS) {
                 LockSupport.parkNanos(NAP_NANOS);
+            } else if (idle % YIELD_EVERY == YIELD_EVERY - 1) {
+                Thread.yield();
             }
             if (System.nanoTime() - start > patience.toNanos()) {
                 throw new AssertionError("waited " + patience.toSeconds() + " s for " + what);

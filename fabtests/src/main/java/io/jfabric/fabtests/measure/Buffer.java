@@ -37,6 +37,10 @@ final class Buffer implements AutoCloseable {
         BytePattern.check(view(offset, size), offset, size, transfer);
     }
 
+    boolean holds(long offset, long size, long transfer) {
+        return BytePattern.mismatch(view(offset, size), offset, size, transfer) == size;
+    }
+
     /** Returns the whole buffer on the host, where a range of it is up to date. */
     MemorySegment view(long offset, long size) {
         if (onDevice != null) {

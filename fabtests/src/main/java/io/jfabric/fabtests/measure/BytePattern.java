@@ -23,23 +23,29 @@ final class BytePattern {
         }
     }
 
-    static void check(MemorySegment segment, long offset, long size, long transfer) {
+    /** Returns the place of the first wrong byte, or the size if there is none. */
+    static long mismatch(MemorySegment segment, long offset, long size, long transfer) {
         long at = 0;
         while (at + Long.BYTES <= size && segment.get(JAVA_LONG_UNALIGNED, offset + at) == word(transfer, at)) {
             at += Long.BYTES;
         }
-        for (; at < size; at++) {
-            byte found = segment.get(JAVA_BYTE, offset + at);
-            if (found != byteAt(transfer, at)) {
-                throw new TestFailure(String.format(
-                        Locale.ROOT,
-                        "wrong data: byte %d of %d in transfer %d is 0x%02x, not 0x%02x",
-                        at,
-                        size,
-                        transfer,
-                        found,
-                        byteAt(transfer, at)));
-            }
+        while (at < size && segment.get(JAVA_BYTE, offset + at) == byteAt(transfer, at)) {
+            at++;
+        }
+        return at;
+    }
+
+    static void check(MemorySegment segment, long offset, long size, long transfer) {
+        long at = mismatch(segment, offset, size, transfer);
+        if (at < size) {
+            throw new TestFailure(String.format(
+                    Locale.ROOT,
+                    "wrong data: byte %d of %d in transfer %d is 0x%02x, not 0x%02x",
+                    at,
+                    size,
+                    transfer,
+                    segment.get(JAVA_BYTE, offset + at),
+                    byteAt(transfer, at)));
         }
     }
 

@@ -3,6 +3,7 @@ package io.jfabric.fabtests.measure;
 import io.jfabric.Capability;
 import io.jfabric.DeviceId;
 import io.jfabric.Hints;
+import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Ordering;
 import java.util.Collections;
@@ -22,9 +23,12 @@ import org.jspecify.annotations.Nullable;
  * @param injectSize the longest message to inject
  * @param memory where the buffers are
  * @param device the device that has the buffers instead, if any
+ * @param operation what an RMA test does
+ * @param deliveryComplete whether operations complete only once the peer has processed them
+ * @param threads the endpoints on each side
  */
 public record Plan(
-        Workload.Kind kind,
+        TestKind kind,
         List<Long> sizes,
         @Nullable Long iterations,
         @Nullable Long warmUp,
@@ -32,24 +36,58 @@ public record Plan(
         boolean verify,
         @Nullable Long injectSize,
         MemoryKind memory,
-        @Nullable DeviceId device) {
+        @Nullable DeviceId device,
+        RmaOperation operation,
+        boolean deliveryComplete,
+        int threads) {
     /** The most memory that a checked stream takes for its window. */
     private static final long CHECKED_WINDOW_BYTES = 64 << 20;
 
+    /** Refuses what the test cannot do. */
+    public Plan {
+        if (kind == TestKind.ATOMIC_LAT && !sizes.equals(List.of(8L))) {
+            throw new IllegalArgumentException("atomic_lat has one size, which is 8");
+        }
+        if (kind == TestKind.RMA_PINGPONG && operation == RmaOperation.READ) {
+            throw new IllegalArgumentException("a read is a round trip by itself; use rma_bw -o read -W 1");
+        }
+        if (kind == TestKind.RMA_PINGPONG && operation == RmaOperation.WRITE) {
+            sizes = sizes.stream().filter(size -> size > 0).toList();
+        }
+        if (sizes.isEmpty()) {
+            throw new IllegalArgumentException("the target cannot see a write of no bytes; use -o writedata");
+        }
+    }
+
     /** Adds what the test needs of a provider. */
     public Hints refine(Hints hints) {
-        return (device == null ? hints : hints.need(Capability.HMEM))
+        Hints basic = (device == null ? hints : hints.need(Capability.HMEM))
                 .need(Capability.MSG, Capability.TAGGED, Capability.DIRECTED_RECV)
                 .order(Ordering.SEND_AFTER_SEND)
-                .atLeast(Limit.INJECT_SIZE, injectSize == null ? 0 : injectSize)
+                .atLeast(injectLimit(), injectSize == null ? 0 : injectSize)
                 .atLeast(Limit.MESSAGE_SIZE, Collections.max(sizes));
+        return kind.isOneSided()
+                ? basic.need(kind == TestKind.ATOMIC_LAT ? Capability.ATOMIC : Capability.RMA, Capability.FENCE)
+                : basic;
+    }
+
+    private Limit injectLimit() {
+        return kind.isOneSided()
+                ? Limit.RMA_INJECT_SIZE
+                : kind.isTagged() ? Limit.TAGGED_INJECT_SIZE : Limit.INJECT_SIZE;
+    }
+
+    /** Returns the longest transfer to inject, or -1: an inject does not tell when it has been delivered. */
+    long injectSize(Info info) {
+        return deliveryComplete ? -1 : Objects.requireNonNullElse(injectSize, info.limit(injectLimit()));
     }
 
     /** Returns the options on which the two sides must agree. */
     String terms() {
         String sizeList = sizes.size() > 8 ? sizes.size() + " sizes #" + sizes.hashCode() : sizes.toString();
-        return kind + " -S " + sizeList + " -I " + Objects.toString(iterations, "default") + " -w "
-                + Objects.toString(warmUp, "default") + " -W " + window + (verify ? " -v" : "");
+        return kind.command() + " -S " + sizeList + " -I " + Objects.toString(iterations, "default") + " -w "
+                + Objects.toString(warmUp, "default") + " -W " + window
+                + (kind.isOneSided() ? " -o " + operation : " -n " + threads) + (verify ? " -v" : "");
     }
 
     long iterationsAt(long size) {

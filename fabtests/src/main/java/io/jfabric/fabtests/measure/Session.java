@@ -5,34 +5,52 @@ import io.jfabric.AddressVector;
 import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
 import io.jfabric.CompletionHandler;
+import io.jfabric.CompletionLevel;
 import io.jfabric.CompletionQueue;
+import io.jfabric.Counted;
+import io.jfabric.Counter;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
+import io.jfabric.EndpointBuilder;
+import io.jfabric.EndpointOption;
+import io.jfabric.FabricException;
 import io.jfabric.Info;
-import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
+import io.jfabric.Transfer;
+import io.jfabric.TransferFlag;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
 import java.lang.foreign.Arena;
-import java.util.Objects;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint that has been introduced to the other side's, with buffers and counts of what has completed. */
 public final class Session implements AutoCloseable, CompletionHandler {
     private static final long TAG = 1;
     private static final int BATCH = 64;
+    private static final Duration FOR_EVER = Duration.ofDays(365);
 
     final Buffer outgoing;
     final Buffer incoming;
+    final Domain domain;
+    final Endpoint endpoint;
+    final Peer peer;
+    final long injectSize;
 
-    private final Arena arena = Arena.ofConfined();
-    private final Domain domain;
+    /** The operations that have been started and make an entry, less those that have ended. */
+    long pendingSends;
+
+    /** The peer's writes with data that have been seen. */
+    long remoteWrites;
+
+    private final Arena arena = Arena.ofShared();
     private final CompletionQueue completions;
-    private final Endpoint endpoint;
-    private final Peer peer;
+    private final @Nullable Counter sendCounter;
+    private final @Nullable Counter receiveCounter;
+    private final Transfer fenced = new Transfer();
     private final boolean tagged;
-    private final long injectSize;
-    private long pendingSends;
+
     private long pendingReceives;
 
     /** Opens a domain, and exchanges addresses. */
@@ -44,18 +62,33 @@ public final class Session implements AutoCloseable, CompletionHandler {
                     "give both sides the same options: this has '" + terms + "', the other '" + theirs + "'");
         }
         tagged = plan.kind().isTagged();
-        injectSize = Objects.requireNonNullElse(plan.injectSize(), info.limit(Limit.INJECT_SIZE));
+        injectSize = plan.injectSize(info);
         domain = Domain.open(info);
         try {
             long bytes = plan.sizes().stream()
                     .mapToLong(size -> size * plan.buffersAt(size))
                     .reduce(1, Math::max);
-            boolean stream = plan.kind().isStream();
-            outgoing = new Buffer(plan, stream && !channel.isClient() ? 1 : bytes, domain, arena);
-            incoming = new Buffer(plan, stream && channel.isClient() ? 1 : bytes, domain, arena);
+            boolean sends =
+                    channel.isClient() != (plan.kind() == TestKind.RMA_BW && plan.operation() == RmaOperation.READ);
+            outgoing = new Buffer(plan, plan.kind().isStream() && !sends ? 1 : bytes, domain, arena);
+            incoming = new Buffer(plan, plan.kind().isStream() && sends ? 1 : bytes, domain, arena);
             AddressVector peers = domain.openAddressVector();
             completions = domain.openCompletionQueue(2 * plan.window());
-            endpoint = domain.endpoint().bind(peers).bind(completions).enable();
+            EndpointBuilder builder = domain.endpoint()
+                    .bind(peers)
+                    .bind(completions)
+                    .option(
+                            EndpointOption.COMPLETION_LEVEL,
+                            plan.deliveryComplete() ? CompletionLevel.DELIVERY : CompletionLevel.INJECT);
+            sendCounter = plan.kind() == TestKind.RDM_CNTR_PINGPONG ? domain.openCounter() : null;
+            receiveCounter = sendCounter == null ? null : domain.openCounter();
+            if (sendCounter != null && receiveCounter != null) {
+                builder.bind(sendCounter, Counted.SEND)
+                        .bind(receiveCounter, Counted.RECEIVE)
+                        .selectiveTransmit()
+                        .selectiveReceive();
+            }
+            endpoint = builder.enable();
             peer = peers.insert(
                     Address.parse(channel.exchange(endpoint.address().toText())));
             watchPeer();
@@ -81,6 +114,7 @@ public final class Session implements AutoCloseable, CompletionHandler {
                     : endpoint.tryInject(peer, outgoing.memory, offset, size))) {
                 poll();
             }
+            pendingSends += sendCounter == null ? 0 : 1;
             return;
         }
         while (!(tagged
@@ -101,18 +135,55 @@ public final class Session implements AutoCloseable, CompletionHandler {
     }
 
     void awaitSends() {
+        if (sendCounter != null) {
+            awaitCount(sendCounter, pendingSends);
+            return;
+        }
         while (pendingSends > 0) {
             poll();
         }
     }
 
     void awaitReceives() {
+        if (receiveCounter != null) {
+            awaitCount(receiveCounter, pendingReceives);
+            return;
+        }
         while (pendingReceives > 0) {
             poll();
         }
     }
 
-    private void poll() {
+    /** With counters no entry counts an operation out, so the pending ones are all that have been posted. */
+    private void awaitCount(Counter counter, long posted) {
+        try {
+            while (!counter.await(posted, FOR_EVER)) {}
+        } catch (FabricException e) {
+            poll(); // the entry says what has failed
+            throw e;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TestFailure("interrupted");
+        }
+    }
+
+    /** Sends an empty message, which arrives after all earlier accesses have been made. */
+    void signal() {
+        fenced.clear().peer(peer).with(TransferFlag.FENCE).level(CompletionLevel.DELIVERY);
+        while (!endpoint.trySend(fenced)) {
+            poll();
+        }
+        pendingSends++;
+        awaitSends();
+    }
+
+    /** Waits for the other side's {@link #signal}, and serves its accesses meanwhile. */
+    void awaitSignal() {
+        postReceive(0, 0);
+        awaitReceives();
+    }
+
+    void poll() {
         if (completions.poll(this, BATCH) == 0) {
             Thread.onSpinWait();
         }
@@ -121,8 +192,12 @@ public final class Session implements AutoCloseable, CompletionHandler {
     /** Counts a completion, whose context is the length that it should have. */
     @Override
     public void onCompletion(Completion completion) {
+        if (completion.is(CompletionFlag.REMOTE_WRITE)) {
+            remoteWrites++;
+            return;
+        }
         if (completion.byteCount() != completion.context()) {
-            throw new TestFailure("a message had " + completion.byteCount() + " bytes, not " + completion.context());
+            throw new TestFailure("a transfer had " + completion.byteCount() + " bytes, not " + completion.context());
         }
         if (completion.is(CompletionFlag.RECEIVE)) {
             pendingReceives--;

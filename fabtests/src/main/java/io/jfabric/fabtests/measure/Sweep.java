@@ -1,20 +1,44 @@
 package io.jfabric.fabtests.measure;
 
+import io.jfabric.Info;
 import io.jfabric.fabtests.control.ControlChannel;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Times a test at each of its sizes. */
-public final class Sweep {
+public final class Sweep implements AutoCloseable {
     private final Plan plan;
     private final ControlChannel channel;
+    private final List<Session> sessions = new ArrayList<>();
     private final Workload workload;
 
     /** Prepares one side. */
-    public Sweep(Session session, Plan plan, ControlChannel channel) {
+    public Sweep(Info info, Plan plan, ControlChannel channel) {
         this.plan = plan;
         this.channel = channel;
-        workload = plan.kind().isStream()
-                ? new MessageStream(session, plan, channel.isClient())
-                : new PingPong(session, plan, channel.isClient());
+        try {
+            while (sessions.size() < plan.threads()) {
+                sessions.add(new Session(info, plan, channel));
+            }
+            workload = workload(sessions.getFirst(), channel.isClient());
+        } catch (RuntimeException | OutOfMemoryError e) {
+            close();
+            throw e;
+        }
+    }
+
+    private Workload workload(Session session, boolean client) {
+        return switch (plan.kind()) {
+            case RDM_PINGPONG, RDM_TAGGED_PINGPONG, RDM_CNTR_PINGPONG -> new PingPong(session, plan, client);
+            case RDM_BW, RDM_TAGGED_BW -> new MessageStream(session, plan, client);
+            case RDM_BW_MT ->
+                new Parallel(sessions.stream()
+                        .map(each -> new MessageStream(each, plan, client))
+                        .toList());
+            case RMA_PINGPONG -> new WritePingPong(session, new Accessor(session, plan, channel), plan, client);
+            case RMA_BW -> new AccessStream(session, new Accessor(session, plan, channel), plan, client);
+            case ATOMIC_LAT -> new FetchAndAdd(session, new Accessor(session, plan, channel), plan, client);
+        };
     }
 
     /** Runs the test. A size's line is printed once both sides have passed it. */
@@ -35,5 +59,10 @@ public final class Sweep {
             channel.exchange("done");
             results.add(size, iterations, transfers, nanos);
         }
+    }
+
+    @Override
+    public void close() {
+        sessions.forEach(Session::close);
     }
 }

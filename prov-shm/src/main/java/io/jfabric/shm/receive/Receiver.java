@@ -14,9 +14,9 @@ import java.util.Map;
 /** The inbound links of one endpoint. */
 public final class Receiver implements AutoCloseable {
     /** The most that one call of progress reads directly from one sender, so that the others get their turn. */
-public static final long STEP = 4 << 20;
+    public static final long STEP = 4 << 20;
 
-private static final int OPEN_DEVICE_ALLOCATIONS = 128;
+    private static final int OPEN_DEVICE_ALLOCATIONS = 128;
 
     private final TransportHost host;
     private final boolean mayPull;

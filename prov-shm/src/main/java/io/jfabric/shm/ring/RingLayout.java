@@ -28,9 +28,9 @@ public record RingLayout(long slots, int slotCount, long data, int dataSize, lon
     static final int FIRST = 8;
     static final int SECOND = 16;
     static final int PAYLOAD = 24;
-    
-/** The longest payload that lies in its slot. */
-public static final int INLINE = SLOT - PAYLOAD;
+
+    /** The longest payload that lies in its slot. */
+    public static final int INLINE = SLOT - PAYLOAD;
 
     static long header(long position, int kind, int length) {
         return Integer.toUnsignedLong((int) position + 1) | (long) kind << 32 | (long) length << 40;

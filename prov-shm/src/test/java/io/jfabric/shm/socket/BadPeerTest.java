@@ -78,7 +78,14 @@ class BadPeerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"31,0,no record of kind", "3,8,not asked for", "2,17,an announcement has", "1,16385,without credit"})
+    @CsvSource({
+        "31,0,no record of kind",
+        "3,8,not asked for",
+        "2,17,an announcement has",
+        "1,16385,without credit",
+        "7,8,has 0 ranges",
+        "9,8,has not begun"
+    })
     void aFalseRecordIsRefused(int kind, int length, String expected) {
         ring.publish(kind, 0, 0, ring.claim(length), length);
         socket.send(greeting, file);

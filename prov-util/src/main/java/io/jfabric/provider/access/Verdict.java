@@ -40,7 +40,7 @@ public enum Verdict {
 
     /** Returns the number that stands for this verdict on a wire. */
     @SuppressWarnings("EnumOrdinal") // new verdicts go last
-public int number() {
+    public int number() {
         return ordinal();
     }
 

@@ -36,7 +36,7 @@ public final class OneSided {
 
     /** Appends a range of the peer's memory. */
     @SuppressWarnings("ReferenceEquality") // only to spare a store
-public void addRange(RemoteRegion region, long byteOffset, long byteCount) {
+    public void addRange(RemoteRegion region, long byteOffset, long byteCount) {
         if (regions[rangeCount] != region) { // storing a reference can cost the collector's barrier a full fence
             regions[rangeCount] = region;
         }
