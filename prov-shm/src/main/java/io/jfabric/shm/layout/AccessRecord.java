@@ -5,6 +5,7 @@ import io.jfabric.provider.access.ServedAccess;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
+import io.jfabric.provider.operation.Remote;
 import io.jfabric.shm.ring.ProtocolViolation;
 
 /**
@@ -24,7 +25,10 @@ public final class AccessRecord {
     /** The answer to an offer whose bytes must come through the ring. The others are numbers of verdicts. */
     public static final int SEND_THE_BYTES = 0xff;
 
-    private static final int RANGE_BYTES = 3 * Long.BYTES;
+    /** The first argument of a write to one range, without data. */
+public static final long PLAIN_WRITE = 1 << 8;
+
+private static final int RANGE_BYTES = 3 * Long.BYTES;
     private static final int READS = 1;
     private static final int ATOMIC = 2;
     private static final int COMPARES = 4;
@@ -51,14 +55,16 @@ public final class AccessRecord {
     }
 
     /** Writes an operation's ranges. */
-    public static void writeRanges(long payload, OneSided parts) {
-        for (int i = 0; i < parts.rangeCount(); i++) {
-            long range = payload + bodyOffset(i);
-            Window.set(range, parts.region(i).key());
-            Window.set(range + Long.BYTES, parts.byteOffset(i));
-            Window.set(range + 2 * Long.BYTES, parts.byteCount(i));
-        }
-    }
+public static void writeRanges(long payload, OneSided parts) {
+ for (int i = 0; i < parts.rangeCount(); i++) { writeRange(payload + bodyOffset(i), parts.region(i).key(), parts.byteOffset(i), parts.byteCount(i)); }
+}
+
+/** Writes one range. */
+public static void writeRange(long range, long key, long byteOffset, long byteCount) {
+ Window.set(range, key);
+ Window.set(range + Long.BYTES, byteOffset);
+ Window.set(range + 2 * Long.BYTES, byteCount);
+}
 
     /** Returns the initiator's {@link Flags}. */
     public static long flags(long first) {
@@ -90,7 +96,13 @@ public final class AccessRecord {
         return bodyOffset(rangeCount);
     }
 
-    /** Returns the first argument that carries an answer, in this record or a {@link Records#CONTINUE}. */
+    /** Runs a {@link #PLAIN_WRITE} if the record has all of it and nothing is amiss, and otherwise does nothing. */
+public static boolean tryWrite(ServedAccess access, long payload, int length, Remote initiator) {
+ long count = Window.get(payload + 2 * Long.BYTES);
+ return count == length - RANGE_BYTES && access.tryWrite(Window.get(payload), Window.get(payload + Long.BYTES), Window.MEMORY, payload + RANGE_BYTES, count, initiator);
+}
+
+/** Returns the first argument that carries an answer, in this record or a {@link Records#CONTINUE}. */
     public static long withAnswer(int answer) {
         return (long) answer << ANSWER_SHIFT;
     }

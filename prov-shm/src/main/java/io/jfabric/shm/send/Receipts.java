@@ -28,7 +28,10 @@ final class Receipts {
     /** The last record of an access. */
     static final int LAST = 3;
 
-    private static final int MASK = Link.REQUESTS.slotCount() - 1;
+    /** The only record of a write that has no operation. */
+private static final int INJECT = 4;
+
+private static final int MASK = Link.REQUESTS.slotCount() - 1;
 
     private final RingWriter ring;
     private final Ledger ledger;
@@ -72,6 +75,16 @@ final class Receipts {
 
     /** Waits for the record that has just been published, in which the target may leave results. */
     void expect(Operation operation, int purpose, long results, int resultLength) {
+ Entry entry = append(purpose);
+ entry.operation = operation.id;
+ entry.results = results;
+ entry.resultLength = resultLength;
+}
+
+/** Waits for the injected write that has just been published. */
+void expectInject() { var _ = append(INJECT); }
+
+private Entry append(int purpose) {
         int slot = (head + size) & MASK;
         Entry entry = entries[slot];
         if (entry == null) {
@@ -79,14 +92,12 @@ final class Receipts {
             entries[slot] = entry;
         }
         entry.position = ring.position() - 1;
-        entry.operation = operation.id;
         entry.purpose = purpose;
-        entry.results = results;
-        entry.resultLength = resultLength;
         accessRecords += purpose == PLAIN ? 0 : 1;
         if (size++ == 0) {
             ring.keepFrom(entry.position);
         }
+return entry;
     }
 
     /** Acts on the records that the receiver has finished with, and returns their number. */
@@ -100,7 +111,7 @@ final class Receipts {
             Entry entry = first();
             head = --size == 0 ? 0 : head + 1;
             accessRecords -= entry.purpose == PLAIN ? 0 : 1;
-            settle(entry, ledger.get(entry.operation));
+            if (entry.purpose == INJECT) { route.endInject(Verdict.of(AccessRecord.answer(ring.firstOf(entry.position))).failure()); } else { settle(entry, ledger.get(entry.operation)); }
         }
         ring.keepFrom(size == 0 ? Long.MAX_VALUE : first().position);
         return count;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
+import io.jfabric.RemoteRegion;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.provider.operation.Failure;
@@ -14,13 +15,16 @@ import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.OperationQueue;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.region.Region;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.ProtocolViolation;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one remote. It dials on first use, and again after a link has ended, since a name can have a new owner. */
 final class ShmRoute implements Route {
-    private final Sender sender;
+    private static final long INJECTED_WRITE = Flags.RMA | Flags.WRITE | Flags.INJECTED;
+
+private final Sender sender;
     private final Ledger ledger;
     private final Remote remote;
     private final OperationQueue backlog = new OperationQueue();
@@ -35,6 +39,9 @@ final class ShmRoute implements Route {
 
     /** The operations that have been queued and have not ended. */
     private int pending;
+
+/** How many of those have no {@link Operation}. */
+private int injects;
 
     /** Whether the sender's progress visits this route. */
     boolean listed;
@@ -96,6 +103,25 @@ final class ShmRoute implements Route {
     }
 
     @Override
+public boolean tryWriteNow(long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
+ if (link == null || !link.isOpen() || !backlog.isEmpty() || (region.traits() & Region.MAPPABLE) != 0 || !link.accesses.tryInject(region, at, memory, byteOffset, (int) byteCount)) {
+  return false;
+ }
+ ledger.openInject(remote, INJECTED_WRITE);
+ pending++;
+ injects++;
+ sender.list(this);
+ return true;
+}
+
+/** Ends the oldest write of {@link #tryWriteNow}. */
+void endInject(@Nullable Failure failure) {
+ pending--;
+ injects--;
+ ledger.endInject(remote, INJECTED_WRITE, failure);
+}
+
+@Override
     public boolean tryQueue(Operation operation) {
         pending++;
         if (link == null || !backlog.isEmpty() || !link.tryStart(operation)) {
@@ -222,7 +248,8 @@ final class ShmRoute implements Route {
         while (!backlog.isEmpty()) {
             backlog.remove();
         }
-        if (pending > 0) {
+        while (injects > 0) { endInject(failure); }
+if (pending > 0) {
             ledger.pending(this::owns).forEach(send -> end(send, failure));
         }
         if (remote.hasOperations()) {

@@ -1,6 +1,7 @@
 package io.jfabric.provider.operation;
 
 import io.jfabric.Memory;
+import io.jfabric.RemoteRegion;
 import io.jfabric.hmem.IoCursor;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,12 @@ public interface Route {
     boolean trySendNow(long flags, long tag, long data, IoCursor buffers);
 
     /**
+ * Starts an injected write without an {@link Operation}, or does nothing and returns {@code false}. The route reports
+ * it to the ledger itself, now or later. If the buffer throws, nothing has been sent.
+ */
+default boolean tryWriteNow(long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) { return false; }
+
+/**
      * Takes over a send, read, write or atomic, and ends it in the ledger, now or later.
      *
      * @return {@code false}, with nothing done, if it has {@link Flags#COPY} and cannot be copied now
