@@ -26,6 +26,7 @@
     <module>prov-util</module>
     <module>conformance</module>
     <module>prov-shm</module>
+    <module>prov-efa</module>
     <module>fabtests</module>
     <module>benchmarks</module>
   </modules>
@@ -67,6 +68,11 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>prov-shm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>prov-efa</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

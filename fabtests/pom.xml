@@ -36,7 +36,7 @@
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>
-      <artifactId>prov-shm</artifactId>
+      <artifactId>prov-efa</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

@@ -2,10 +2,14 @@ import org.jspecify.annotations.NullMarked;
 
 /** The shared-memory provider, for processes of one host. */
 @NullMarked
+@SuppressWarnings({"module", "exports"}) // efa is compiled later, and reads the same modules
 module io.jfabric.shm {
     requires static org.jspecify;
     requires io.jfabric.os;
     requires io.jfabric.provider;
+
+    exports io.jfabric.shm to
+            io.jfabric.efa;
 
     provides io.jfabric.spi.Provider with
             io.jfabric.shm.ShmProvider;

@@ -11,5 +11,6 @@ module io.jfabric.os {
             io.jfabric.hmem,
             io.jfabric.provider,
             io.jfabric.shm,
+            io.jfabric.efa,
             io.jfabric.fabtests;
 }

@@ -45,7 +45,10 @@ public final class Kit {
         PostDiscoveryFilter filter =
                 test -> FilterResult.includedIf(ruleOf(test).map(rules::test).orElse(true));
         var request = LauncherDiscoveryRequestBuilder.request()
-                .selectors(DiscoverySelectors.selectClass(Chosen.class))
+                .selectors(DiscoverySelectors.selectClass(
+                        suite.getClass().isAnnotationPresent(ProviderConformance.OneProcess.class)
+                                ? ChosenInOneProcess.class
+                                : Chosen.class))
                 .filters(filter, EngineFilter.includeEngines("junit-jupiter"))
                 .enableImplicitConfigurationParameters(false)
                 .build();
@@ -75,15 +78,10 @@ public final class Kit {
     }
 
     /** Stands for the caller's suite, since JUnit makes its own instances. */
-    static final class Chosen extends ProviderConformance {
+    static class Chosen extends ProviderConformance {
         @Override
         protected Hints hints() {
             return SUITE.get().hints();
-        }
-
-        @Override
-        protected boolean spansProcesses() {
-            return SUITE.get().spansProcesses();
         }
 
         @Override
@@ -91,4 +89,7 @@ public final class Kit {
             return SUITE.get().patience();
         }
     }
+
+    @ProviderConformance.OneProcess
+    static final class ChosenInOneProcess extends Chosen {}
 }

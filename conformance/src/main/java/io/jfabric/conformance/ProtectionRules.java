@@ -131,19 +131,19 @@ abstract class ProtectionRules extends Rules {
     }
 
     @Rule("K4")
-void anInjectToAClosedRegionChangesNothing() {
- RemoteRegion region = remote.share(MemoryKind.NATIVE, 8);
- RemoteRegion other = remote.share(MemoryKind.NATIVE, 8);
- write(other, 0, 8).success();
- remote.at(region, buffer -> buffer.region().close());
- Memory source = local.buffer(MemoryKind.NATIVE, 8).fill(1).memory();
- local.post(e -> e.tryInjectWrite(peer(), region, 0, source, 0, Math.min(8, info.limit(Limit.RMA_INJECT_SIZE))));
- write(other, 0, 8).success();
- settle();
- remote.at(region, Buffer::checkUntouched);
-}
+    void anInjectToAClosedRegionChangesNothing() {
+        RemoteRegion region = remote.share(MemoryKind.NATIVE, 8);
+        RemoteRegion other = remote.share(MemoryKind.NATIVE, 8);
+        write(other, 0, 8).success();
+        remote.at(region, buffer -> buffer.region().close());
+        Memory source = local.buffer(MemoryKind.NATIVE, 8).fill(1).memory();
+        local.post(e -> e.tryInjectWrite(peer(), region, 0, source, 0, Math.min(8, info.limit(Limit.RMA_INJECT_SIZE))));
+        write(other, 0, 8).success();
+        settle();
+        remote.at(region, Buffer::checkUntouched);
+    }
 
-@Rule(value = "K5", once = true)
+    @Rule(value = "K5", once = true)
     void onlyAnOpenRegionOfTheDomainIsSharedAndReadOnlyMemoryOnlyForReading() {
         Endpoint endpoint = local.endpoint();
         MemoryRegion readOnly =

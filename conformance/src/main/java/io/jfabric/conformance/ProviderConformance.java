@@ -21,16 +21,17 @@ import org.junit.jupiter.api.Nested;
  */
 @SuppressWarnings("ClassCanBeStatic") // JUnit's nested tests are inner classes
 public abstract class ProviderConformance {
+    /** Marks the suite of a provider that reaches no other process. Both sides of every test are then in this one. */
+    @java.lang.annotation.Inherited
+    @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)
+    @java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE)
+    public @interface OneProcess {}
+
     /** For subclasses. */
     protected ProviderConformance() {}
 
     /** Returns hints that choose the provider and its settings. The tests add capabilities and threading levels. */
     protected abstract Hints hints();
-
-    /** Tells whether the provider reaches other processes. If it does not, both sides of every test are in this one. */
-    protected boolean spansProcesses() {
-        return true;
-    }
 
     /** Returns the longest wait that is no hang. */
     protected Duration patience() {

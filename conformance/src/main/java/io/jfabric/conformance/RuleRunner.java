@@ -26,7 +26,10 @@ final class RuleRunner implements TestTemplateInvocationContextProvider {
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext context) {
         Method test = context.getRequiredTestMethod();
         Rule rule = requireNonNull(test.getAnnotation(Rule.class));
-        return Stream.of(true, false)
+        return (context.getEnclosingTestClasses().stream()
+                                .anyMatch(suite -> suite.isAnnotationPresent(ProviderConformance.OneProcess.class))
+                        ? Stream.of(false)
+                        : Stream.of(true, false))
                 .flatMap(two -> Stream.of(Threading.values())
                         .<TestTemplateInvocationContext>map(
                                 threading -> new Invocation(rule, test.getName(), two, threading)))
@@ -59,7 +62,7 @@ final class RuleRunner implements TestTemplateInvocationContextProvider {
             SpareChild spare = context.getRoot()
                     .getStore(ExtensionContext.Namespace.GLOBAL)
                     .getOrComputeIfAbsent(SpareChild.class);
-            return new Variant(suite, rule, twoProcesses && suite.spansProcesses(), threading, spare);
+            return new Variant(suite, rule, twoProcesses, threading, spare);
         }
     }
 }

@@ -33,8 +33,14 @@ final class ControlOptions {
     @Nullable
     Integer port;
 
-    @Option(names = "-s", paramLabel = "ADDRESS", description = "Where the server listens (default: loopback).")
-    String listenAddress = "127.0.0.1";
+    @Option(
+            names = "-s",
+            paramLabel = "ADDRESS",
+            description = "Where the server listens (default: loopback, except on fabric efa).")
+    @Nullable
+    String givenAddress;
+
+    private boolean listensOnAll;
 
     /** Makes this the second process of a pair, whose first listens on this port. */
     @Option(names = Partner.OPTION, hidden = true)
@@ -67,8 +73,14 @@ final class ControlOptions {
         }
     }
 
+    /** A card is for use between hosts, so by default its server can be reached from others. */
+    void listenOnAllIf(boolean hasCard) {
+        listensOnAll = hasCard;
+    }
+
     /** Meets the other side; for a pair, it is started with {@code arguments}. */
     ControlChannel meet(List<String> arguments) {
+        String listenAddress = givenAddress != null ? givenAddress : listensOnAll && !pair ? "0.0.0.0" : "127.0.0.1";
         if (partnerPort != null) {
             return ControlChannel.connect(listenAddress, partnerPort);
         }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.DeviceId;
 import io.jfabric.Fabric;
 import io.jfabric.FabricException;
+import io.jfabric.Hints;
 import io.jfabric.Info;
+import io.jfabric.ServiceName;
 import io.jfabric.Threading;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
@@ -116,13 +118,15 @@ final class TestCommand implements Runnable {
         } catch (IllegalArgumentException e) {
             throw new ParameterException(line, e.getMessage(), e);
         }
-        Info info = Fabric.require(plan.refine(provider.hints().threading(threading)));
+        Hints hints = plan.refine(provider.hints().threading(threading));
+        Info info = Fabric.require(hints);
+        control.listenOnAllIf(info.fabricName().equals("efa"));
         if (plan.device() != null) {
             Hmem.allocate(plan.device(), 1).close(); // fails now, not after waiting for the other side
         }
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
-            try (Sweep sweep = new Sweep(info, plan, channel)) {
+            try (Sweep sweep = new Sweep(facing(channel, info, hints), plan, channel)) {
                 pin();
                 sweep.run(new ResultTable(line.getOut()));
             } catch (FabricException | TestFailure e) {
@@ -132,6 +136,16 @@ final class TestCommand implements Runnable {
                         "no memory for the buffers (" + e.getMessage() + "); use a smaller -S or -W, or raise -Xmx"));
             }
         }
+    }
+
+    /** efa-soft listens on loopback unless it is told otherwise, so it is told where the other side has found this one. */
+    private Info facing(ControlChannel channel, Info info, Hints hints) {
+        boolean onLoopback =
+                info.fabricName().equals("efa-soft") && info.domainName().equals("lo") && provider.domain == null;
+        return onLoopback
+                ? Fabric.require(
+                        hints.source(new ServiceName(channel.localAddress().getHostAddress(), "0")))
+                : info;
     }
 
     private Plan plan() {

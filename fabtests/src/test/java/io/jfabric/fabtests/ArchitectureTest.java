@@ -38,6 +38,8 @@ class ArchitectureTest {
                 .definedBy("io.jfabric.provider..")
                 .layer("shm")
                 .definedBy("io.jfabric.shm..")
+                .layer("efa")
+                .definedBy("io.jfabric.efa..")
                 .layer("fabtests")
                 .definedBy("io.jfabric.fabtests..")
                 .layer("conformance")
@@ -56,13 +58,15 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("api", "os", "bufpool", "hmem")
                 .whereLayer("shm")
                 .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util")
+                .whereLayer("efa")
+                .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util", "shm")
                 .whereLayer("fabtests")
                 .mayOnlyAccessLayers("api", "os", "hmem", "conformance")
                 .check(CLASSES);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"provider", "shm", "fabtests"})
+    @ValueSource(strings = {"provider", "shm", "efa", "fabtests"})
     void aModulesPackagesHaveNoCycle(String module) {
         slices().matching("io.jfabric." + module + ".(*)..")
                 .should()

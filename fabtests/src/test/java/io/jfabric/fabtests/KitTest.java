@@ -15,23 +15,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 class KitTest {
     private static List<Kit.Result> run(BrokenProvider.Fault fault, String rule) {
         List<Kit.Result> results = new ArrayList<>();
-        ProviderConformance suite = new ProviderConformance() {
+        @ProviderConformance.OneProcess
+        class Suite extends ProviderConformance {
             @Override
             protected Hints hints() {
                 return Hints.rdm().provider("broken").fabric(fault.name());
             }
 
             @Override
-            protected boolean spansProcesses() {
-                return false;
-            }
-
-            @Override
             protected Duration patience() {
                 return fault == BrokenProvider.Fault.NONE ? super.patience() : Duration.ofMillis(500);
             }
-        };
-        Kit.run(suite, rule::equals, results::add);
+        }
+        Kit.run(new Suite(), rule::equals, results::add);
         return results;
     }
 

@@ -12,42 +12,26 @@ import io.jfabric.Progress;
 import io.jfabric.Threading;
 import io.jfabric.os.Linux;
 import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.discovery.HintMatcher;
 import io.jfabric.provider.domain.BaseDomain;
 import io.jfabric.provider.operation.OneSided;
-import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.AnnouncePayload;
-import io.jfabric.shm.layout.Link;
-import io.jfabric.shm.layout.Records;
-import io.jfabric.shm.receive.Receiver;
-import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.socket.ShmAddresses;
-import io.jfabric.shm.socket.ShmSettings;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The shm provider's attributes. */
 public final class ShmProvider implements Provider {
     private static final String NAME = "shm";
     private static final int INJECT_SIZE = 4096;
-    private static final List<Long> BOUNDARIES = List.of(
-            (long) RingLayout.INLINE - AccessRecord.bodyOffset(1),
-            (long) RingLayout.INLINE,
-            (long) CreditBudget.BLOCK,
-            (long) CreditBudget.EAGER_LIMIT,
-            (long) Records.DEVICE_CHUNK,
-            (long) Link.REQUESTS.dataSize(),
-            Receiver.STEP);
 
     private final Info offer = Info.builder(this, NAME, NAME)
             .capabilities(EnumSet.complementOf(EnumSet.of(Capability.REMOTE_COMM)))
             .ordering(EnumSet.complementOf(EnumSet.of(Ordering.READ_AFTER_SEND, Ordering.WRITE_AFTER_SEND)))
-            .boundaries(BOUNDARIES)
+            .boundaries(ShmHost.BOUNDARIES)
             .threading(Threading.SAFE)
             .progress(Progress.AUTO)
             .limit(Limit.MESSAGE_SIZE, Long.MAX_VALUE)
@@ -59,7 +43,7 @@ public final class ShmProvider implements Provider {
             .limit(Limit.REMOTE_IOV_COUNT, OneSided.MAX_RANGES)
             .limit(Limit.IOV_COUNT, AnnouncePayload.MAX_SOURCES)
             .limit(Limit.DATA_SIZE, Long.BYTES)
-            .limit(Limit.PENDING_SENDS, Link.MAX_PENDING)
+            .limit(Limit.PENDING_SENDS, ShmHost.MAX_PENDING)
             .limit(Limit.PENDING_RECEIVES, BaseDomain.PENDING_RECEIVES)
             .build();
 
@@ -73,8 +57,7 @@ public final class ShmProvider implements Provider {
 
     @Override
     public List<Setting<?>> settings() {
-        return Stream.concat(Stream.of(CreditBudget.CAP), ShmSettings.ALL.stream())
-                .toList();
+        return ShmHost.SETTINGS;
     }
 
     @Override

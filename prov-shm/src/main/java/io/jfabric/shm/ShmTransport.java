@@ -5,6 +5,8 @@ import io.jfabric.provider.matching.Inbox;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.region.Region;
+import io.jfabric.provider.transport.Switchboard;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.receive.Receiver;
@@ -14,12 +16,12 @@ import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.Outgoing;
 import io.jfabric.shm.socket.Port;
 import io.jfabric.shm.socket.ShmSettings;
-import io.jfabric.shm.socket.Switchboard;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.Consumer;
 
 /** The shm side of one endpoint: its port, its sender and its receiver. */
-final class ShmTransport implements Transport {
+public final class ShmTransport implements Transport {
     /** The longest sleep while a peer cannot be relied on to end it. */
     private static final long NAP_NANOS = 10_000_000;
 
@@ -33,10 +35,15 @@ final class ShmTransport implements Transport {
     private final Queue<Outgoing> ended = new ArrayDeque<>();
 
     ShmTransport(
-            TransportHost host, Address address, ShmSettings settings, Switchboard switchboard, RegionTable regions) {
+            TransportHost host,
+            Address address,
+            Consumer<Address> addressCheck,
+            ShmSettings settings,
+            Switchboard switchboard,
+            RegionTable regions) {
         this.address = address;
         inbox = host.inbox();
-        port = new Port(switchboard, address, settings, regions, host);
+        port = new Port(switchboard, address, addressCheck, settings, regions, host);
         sender = new Sender(port, host.ledger(), regions, this::lost);
         receiver = new Receiver(host, port.doorbell(), settings.pull());
     }
@@ -85,15 +92,25 @@ final class ShmTransport implements Transport {
 
     /** Fails the receives directed at a remote that has gone, after giving them all that it sent before it went. */
     private void lost(Remote remote, Failure failure) {
+        drain(remote);
+        inbox.failDirectedAt(remote, failure);
+    }
+
+    /** Takes in all that a remote has sent so far. */
+    public void drain(Remote remote) {
         port.catchUp();
         runIncomingEvents();
         port.remind();
         receiver.drain(remote);
-        inbox.failDirectedAt(remote, failure);
+    }
+
+    /** Tells whether an endpoint can be reached this way. */
+    public boolean reaches(Address peer) {
+        return port.reaches(peer);
     }
 
     @Override
-    public void withdrawBuffers() {
+    public void withdraw(Region region) {
         sender.withdrawBuffers();
     }
 

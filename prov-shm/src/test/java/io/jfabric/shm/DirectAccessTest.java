@@ -77,20 +77,21 @@ class DirectAccessTest {
     }
 
     @Test
-void anInjectThatTheTargetRefusesOrNeverRunsIsReported() {
- Node target = testbed.open(Shm.HINTS);
- RemoteRegion region = target.share(MemoryKind.NATIVE, 8);
- add(region).success();
- target.at(region, buffer -> buffer.region().close());
- initiator.post(e -> e.tryInjectWrite(initiator.peer(target), region, 0, word, 0, 8));
- assertThat(initiator.next().failure(Errno.ENOKEY).is(CompletionFlag.INJECT)).isTrue();
+    void anInjectThatTheTargetRefusesOrNeverRunsIsReported() {
+        Node target = testbed.open(Shm.HINTS);
+        RemoteRegion region = target.share(MemoryKind.NATIVE, 8);
+        add(region).success();
+        target.at(region, buffer -> buffer.region().close());
+        initiator.post(e -> e.tryInjectWrite(initiator.peer(target), region, 0, word, 0, 8));
+        assertThat(initiator.next().failure(Errno.ENOKEY).is(CompletionFlag.INJECT))
+                .isTrue();
 
- initiator.post(e -> e.tryInjectWrite(initiator.peer(target), region, 0, word, 0, 8));
- target.close();
- initiator.next().failure(Errno.ECONNRESET);
-}
+        initiator.post(e -> e.tryInjectWrite(initiator.peer(target), region, 0, word, 0, 8));
+        target.close();
+        initiator.next().failure(Errno.ECONNRESET);
+    }
 
-@Test
+    @Test
     void moreRegionsThanStayMappedAllWork() {
         Node target = testbed.open(Shm.HINTS);
         List<RemoteRegion> regions = Stream.generate(() -> target.share(MemoryKind.ALLOCATED, 8))

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 
 /** The native memory that lets a system call on the data path allocate nothing. One thread at a time may use it. */
 public final class CallScratch implements AutoCloseable {
-    private static final int ARGUMENT_WORDS = 4;
+    private static final int ARGUMENT_WORDS = 12;
 
     private final Arena arena = Arena.ofShared();
 

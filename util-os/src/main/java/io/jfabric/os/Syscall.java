@@ -27,7 +27,9 @@ enum Syscall {
     FTRUNCATE(77, 46),
     GETEUID(107, 175),
     GETRANDOM(318, 278),
+    GETSOCKNAME(51, 204),
     GETSOCKOPT(55, 209),
+    IOCTL(16, 29),
     LISTEN(50, 201),
     LSEEK(8, 62),
     MADVISE(28, 233),
@@ -40,10 +42,13 @@ enum Syscall {
     PIDFD_OPEN(434, 434),
     PROCESS_VM_READV(310, 270),
     READ(0, 63),
+    RECVFROM(45, 207),
     RECVMSG(47, 212),
     SCHED_SETAFFINITY(203, 122),
     SENDMSG(46, 211),
     SENDTO(44, 206),
+    SETSOCKOPT(54, 208),
+    SHUTDOWN(48, 210),
     SOCKET(41, 198),
     WRITE(1, 64);
 

@@ -30,7 +30,7 @@ public final class UnixSocket implements AutoCloseable {
     /** The kernel lowers this to {@code net.core.somaxconn}. */
     private static final int BACKLOG = 65535;
 
-    final Descriptor descriptor;
+    private final Descriptor descriptor;
 
     private UnixSocket(long number) {
         descriptor = new Descriptor(number);
@@ -164,5 +164,10 @@ public final class UnixSocket implements AutoCloseable {
     @Override
     public void close() {
         descriptor.close();
+    }
+
+    /** Returns the descriptor, for a {@link Poller}. */
+    public Descriptor descriptor() {
+        return descriptor;
     }
 }

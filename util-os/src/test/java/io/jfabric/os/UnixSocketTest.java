@@ -54,7 +54,7 @@ class UnixSocketTest {
         try (UnixSocket listener = UnixSocket.listen(name);
                 Poller poller = new Poller()) {
             List<Long> ready = new ArrayList<>();
-            poller.add(listener, 1L << 40);
+            poller.add(listener.descriptor(), 1L << 40);
             poller.wake();
             poller.await(-1, ready::add);
             assertThat(ready).isEmpty();

@@ -111,6 +111,11 @@ public final class ControlChannel implements AutoCloseable {
         }
     }
 
+    /** Returns the address at which the other side has reached this one. */
+    public InetAddress localAddress() {
+        return socket.getLocalAddress();
+    }
+
     /** Tells whether this side is the one that sends first. */
     public boolean isClient() {
         return client;

@@ -26,9 +26,9 @@ public final class AccessRecord {
     public static final int SEND_THE_BYTES = 0xff;
 
     /** The first argument of a write to one range, without data. */
-public static final long PLAIN_WRITE = 1 << 8;
+    public static final long PLAIN_WRITE = 1 << 8;
 
-private static final int RANGE_BYTES = 3 * Long.BYTES;
+    private static final int RANGE_BYTES = 3 * Long.BYTES;
     private static final int READS = 1;
     private static final int ATOMIC = 2;
     private static final int COMPARES = 4;
@@ -55,16 +55,18 @@ private static final int RANGE_BYTES = 3 * Long.BYTES;
     }
 
     /** Writes an operation's ranges. */
-public static void writeRanges(long payload, OneSided parts) {
- for (int i = 0; i < parts.rangeCount(); i++) { writeRange(payload + bodyOffset(i), parts.region(i).key(), parts.byteOffset(i), parts.byteCount(i)); }
-}
+    public static void writeRanges(long payload, OneSided parts) {
+        for (int i = 0; i < parts.rangeCount(); i++) {
+            writeRange(payload + bodyOffset(i), parts.region(i).key(), parts.byteOffset(i), parts.byteCount(i));
+        }
+    }
 
-/** Writes one range. */
-public static void writeRange(long range, long key, long byteOffset, long byteCount) {
- Window.set(range, key);
- Window.set(range + Long.BYTES, byteOffset);
- Window.set(range + 2 * Long.BYTES, byteCount);
-}
+    /** Writes one range. */
+    public static void writeRange(long range, long key, long byteOffset, long byteCount) {
+        Window.set(range, key);
+        Window.set(range + Long.BYTES, byteOffset);
+        Window.set(range + 2 * Long.BYTES, byteCount);
+    }
 
     /** Returns the initiator's {@link Flags}. */
     public static long flags(long first) {
@@ -97,12 +99,19 @@ public static void writeRange(long range, long key, long byteOffset, long byteCo
     }
 
     /** Runs a {@link #PLAIN_WRITE} if the record has all of it and nothing is amiss, and otherwise does nothing. */
-public static boolean tryWrite(ServedAccess access, long payload, int length, Remote initiator) {
- long count = Window.get(payload + 2 * Long.BYTES);
- return count == length - RANGE_BYTES && access.tryWrite(Window.get(payload), Window.get(payload + Long.BYTES), Window.MEMORY, payload + RANGE_BYTES, count, initiator);
-}
+    public static boolean tryWrite(ServedAccess access, long payload, int length, Remote initiator) {
+        long count = Window.get(payload + 2 * Long.BYTES);
+        return count == length - RANGE_BYTES
+                && access.tryWrite(
+                        Window.get(payload),
+                        Window.get(payload + Long.BYTES),
+                        Window.MEMORY,
+                        payload + RANGE_BYTES,
+                        count,
+                        initiator);
+    }
 
-/** Returns the first argument that carries an answer, in this record or a {@link Records#CONTINUE}. */
+    /** Returns the first argument that carries an answer, in this record or a {@link Records#CONTINUE}. */
     public static long withAnswer(int answer) {
         return (long) answer << ANSWER_SHIFT;
     }

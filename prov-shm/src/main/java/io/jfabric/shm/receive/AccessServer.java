@@ -45,8 +45,13 @@ final class AccessServer {
     /** Runs the {@link Records#ACCESS} that is the ring's current record, or as much of it as that has. */
     void access(RingReader requests) {
         long first = requests.first();
-if (first == AccessRecord.PLAIN_WRITE && state == State.IDLE && AccessRecord.tryWrite(access, requests.payload(), requests.length(), initiator)) { return; }
-int offset = begin(requests, first); long body = requests.payload() + offset;
+        if (first == AccessRecord.PLAIN_WRITE
+                && state == State.IDLE
+                && AccessRecord.tryWrite(access, requests.payload(), requests.length(), initiator)) {
+            return;
+        }
+        int offset = begin(requests, first);
+        long body = requests.payload() + offset;
         int length = requests.length() - offset;
         long flags = AccessRecord.flags(first);
         if ((flags & Flags.ATOMIC) == 0) {

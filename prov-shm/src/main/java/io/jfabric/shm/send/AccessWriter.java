@@ -30,18 +30,20 @@ final class AccessWriter {
     }
 
     /** Writes the whole of an injected write that has no operation, if there is room. */
-boolean tryInject(RemoteRegion region, long at, Memory memory, long byteOffset, int byteCount) {
- int offset = AccessRecord.bodyOffset(1);
- long payload = ring.claim(offset + byteCount);
- if (payload == RingWriter.FULL) { return false; }
- IoCursor.read(memory, byteOffset, Window.MEMORY, payload + offset, byteCount);
- AccessRecord.writeRange(payload, region.key(), at, byteCount);
- requests.publish(Records.ACCESS, AccessRecord.PLAIN_WRITE, 0, payload, offset + byteCount);
- receipts.expectInject();
- return true;
-}
+    boolean tryInject(RemoteRegion region, long at, Memory memory, long byteOffset, int byteCount) {
+        int offset = AccessRecord.bodyOffset(1);
+        long payload = ring.claim(offset + byteCount);
+        if (payload == RingWriter.FULL) {
+            return false;
+        }
+        IoCursor.read(memory, byteOffset, Window.MEMORY, payload + offset, byteCount);
+        AccessRecord.writeRange(payload, region.key(), at, byteCount);
+        requests.publish(Records.ACCESS, AccessRecord.PLAIN_WRITE, 0, payload, offset + byteCount);
+        receipts.expectInject();
+        return true;
+    }
 
-/** Writes as much of an access as there is room for, and tells whether that was the rest of it. */
+    /** Writes as much of an access as there is room for, and tells whether that was the rest of it. */
     boolean tryWrite(Operation access) {
         if (access.stage == Stage.QUEUED) {
             if (access.messageSize <= Records.HOST_CHUNK) {

@@ -25,7 +25,7 @@ final class OutboundLink {
     static final Failure FREED = new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
 
     final Outgoing connection;
-final AccessWriter accesses;
+    final AccessWriter accesses;
 
     private final ShmRoute route;
     private final Ledger ledger;
@@ -37,7 +37,7 @@ final AccessWriter accesses;
     private final Streamer streamer;
     private final Receipts receipts;
     private final SourceWriter sources;
-    
+
     private final RegionViews views;
     private final DirectPath direct;
 

@@ -29,9 +29,9 @@ final class Receipts {
     static final int LAST = 3;
 
     /** The only record of a write that has no operation. */
-private static final int INJECT = 4;
+    private static final int INJECT = 4;
 
-private static final int MASK = Link.REQUESTS.slotCount() - 1;
+    private static final int MASK = Link.REQUESTS.slotCount() - 1;
 
     private final RingWriter ring;
     private final Ledger ledger;
@@ -75,16 +75,18 @@ private static final int MASK = Link.REQUESTS.slotCount() - 1;
 
     /** Waits for the record that has just been published, in which the target may leave results. */
     void expect(Operation operation, int purpose, long results, int resultLength) {
- Entry entry = append(purpose);
- entry.operation = operation.id;
- entry.results = results;
- entry.resultLength = resultLength;
-}
+        Entry entry = append(purpose);
+        entry.operation = operation.id;
+        entry.results = results;
+        entry.resultLength = resultLength;
+    }
 
-/** Waits for the injected write that has just been published. */
-void expectInject() { var _ = append(INJECT); }
+    /** Waits for the injected write that has just been published. */
+    void expectInject() {
+        var _ = append(INJECT);
+    }
 
-private Entry append(int purpose) {
+    private Entry append(int purpose) {
         int slot = (head + size) & MASK;
         Entry entry = entries[slot];
         if (entry == null) {
@@ -97,7 +99,7 @@ private Entry append(int purpose) {
         if (size++ == 0) {
             ring.keepFrom(entry.position);
         }
-return entry;
+        return entry;
     }
 
     /** Acts on the records that the receiver has finished with, and returns their number. */
@@ -111,7 +113,12 @@ return entry;
             Entry entry = first();
             head = --size == 0 ? 0 : head + 1;
             accessRecords -= entry.purpose == PLAIN ? 0 : 1;
-            if (entry.purpose == INJECT) { route.endInject(Verdict.of(AccessRecord.answer(ring.firstOf(entry.position))).failure()); } else { settle(entry, ledger.get(entry.operation)); }
+            if (entry.purpose == INJECT) {
+                route.endInject(Verdict.of(AccessRecord.answer(ring.firstOf(entry.position)))
+                        .failure());
+            } else {
+                settle(entry, ledger.get(entry.operation));
+            }
         }
         ring.keepFrom(size == 0 ? Long.MAX_VALUE : first().position);
         return count;

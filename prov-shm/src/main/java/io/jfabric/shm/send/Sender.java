@@ -84,7 +84,7 @@ public final class Sender {
         }
     }
 
-    /** See {@link Transport#withdrawBuffers()}. */
+    /** See {@link Transport#withdraw}. */
     public void withdrawBuffers() {
         Arrays.stream(busy, 0, busyCount).forEach(ShmRoute::withdrawBuffers);
     }

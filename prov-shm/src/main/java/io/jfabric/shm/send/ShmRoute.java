@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class ShmRoute implements Route {
     private static final long INJECTED_WRITE = Flags.RMA | Flags.WRITE | Flags.INJECTED;
 
-private final Sender sender;
+    private final Sender sender;
     private final Ledger ledger;
     private final Remote remote;
     private final OperationQueue backlog = new OperationQueue();
@@ -40,8 +40,8 @@ private final Sender sender;
     /** The operations that have been queued and have not ended. */
     private int pending;
 
-/** How many of those have no {@link Operation}. */
-private int injects;
+    /** How many of those have no {@link Operation}. */
+    private int injects;
 
     /** Whether the sender's progress visits this route. */
     boolean listed;
@@ -103,25 +103,30 @@ private int injects;
     }
 
     @Override
-public boolean tryWriteNow(long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
- if (link == null || !link.isOpen() || !backlog.isEmpty() || (region.traits() & Region.MAPPABLE) != 0 || !link.accesses.tryInject(region, at, memory, byteOffset, (int) byteCount)) {
-  return false;
- }
- ledger.openInject(remote, INJECTED_WRITE);
- pending++;
- injects++;
- sender.list(this);
- return true;
-}
+    public boolean tryWriteNow(
+            long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
+        if (link == null
+                || !link.isOpen()
+                || !backlog.isEmpty()
+                || (region.traits() & Region.MAPPABLE) != 0
+                || !link.accesses.tryInject(region, at, memory, byteOffset, (int) byteCount)) {
+            return false;
+        }
+        ledger.openInject(remote, INJECTED_WRITE);
+        pending++;
+        injects++;
+        sender.list(this);
+        return true;
+    }
 
-/** Ends the oldest write of {@link #tryWriteNow}. */
-void endInject(@Nullable Failure failure) {
- pending--;
- injects--;
- ledger.endInject(remote, INJECTED_WRITE, failure);
-}
+    /** Ends the oldest write of {@link #tryWriteNow}. */
+    void endInject(@Nullable Failure failure) {
+        pending--;
+        injects--;
+        ledger.endInject(remote, INJECTED_WRITE, failure);
+    }
 
-@Override
+    @Override
     public boolean tryQueue(Operation operation) {
         pending++;
         if (link == null || !backlog.isEmpty() || !link.tryStart(operation)) {
@@ -248,8 +253,10 @@ void endInject(@Nullable Failure failure) {
         while (!backlog.isEmpty()) {
             backlog.remove();
         }
-        while (injects > 0) { endInject(failure); }
-if (pending > 0) {
+        while (injects > 0) {
+            endInject(failure);
+        }
+        if (pending > 0) {
             ledger.pending(this::owns).forEach(send -> end(send, failure));
         }
         if (remote.hasOperations()) {

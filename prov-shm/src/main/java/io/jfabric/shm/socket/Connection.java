@@ -148,7 +148,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
 
     private void end() {
         ended = true;
-        port.switchboard.forget(socket);
+        port.switchboard.forget(socket.descriptor());
         socket.close();
         onEnd();
     }
@@ -157,7 +157,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     public final void close() {
         synchronized (port) {
             ended = true;
-            port.switchboard.forget(socket);
+            port.switchboard.forget(socket.descriptor());
             socket.close();
             mappings.forEach(Mapping::close);
             mappings.clear();

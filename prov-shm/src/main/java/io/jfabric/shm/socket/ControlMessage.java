@@ -3,7 +3,6 @@ package io.jfabric.shm.socket;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.jfabric.Address;
-import io.jfabric.FabricException;
 import io.jfabric.RemoteRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
@@ -95,10 +94,8 @@ sealed interface ControlMessage {
 
     private static Address sender(byte[] bytes) {
         try {
-            Address address = Address.fromBytes(bytes);
-            ShmAddresses.check(address);
-            return address;
-        } catch (IllegalArgumentException | FabricException e) {
+            return Address.fromBytes(bytes);
+        } catch (IllegalArgumentException e) {
             throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
         }
     }

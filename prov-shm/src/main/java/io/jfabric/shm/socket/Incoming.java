@@ -3,6 +3,7 @@ package io.jfabric.shm.socket;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
+import io.jfabric.FabricException;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
@@ -38,6 +39,11 @@ public final class Incoming extends Connection {
         switch (message) {
             case ControlMessage.Greeting first
             when greeting == null -> {
+                try {
+                    port.addressCheck.accept(first.sender());
+                } catch (FabricException e) {
+                    throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
+                }
                 link = new Link(openWindow(file, Link.SIZE, Link.SIZE));
                 if (Enrolment.DONE) {
                     link.promiseToNudge();

@@ -12,15 +12,18 @@ import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.region.ShareTable;
+import io.jfabric.provider.transport.Switchboard;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.region.RegionTable;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +40,11 @@ public final class Port implements AutoCloseable {
     /** A socket has ended. What the peer had published is still in the link. */
     public record Ended(Connection connection) implements Event {}
 
+    private static final Duration RETRY = Duration.ofMillis(100);
     private static final System.Logger LOG = System.getLogger("io.jfabric.shm");
 
+    final Consumer<Address> addressCheck;
+    private final Address address;
     final Switchboard switchboard;
     final RegionTable regions;
     final ShareTable shares;
@@ -50,7 +56,7 @@ public final class Port implements AutoCloseable {
     final Set<Connection> connections = new LinkedHashSet<>();
 
     private final Runnable waker;
-    private final Address address;
+
     private final ShmSettings settings;
     private final int userId = Linux.userId();
     private final Listener listener;
@@ -64,9 +70,15 @@ public final class Port implements AutoCloseable {
 
     /** Takes an address. Peers can map the regions that messages come from, and those that the host shares. */
     public Port(
-            Switchboard switchboard, Address address, ShmSettings settings, RegionTable regions, TransportHost host) {
+            Switchboard switchboard,
+            Address address,
+            Consumer<Address> addressCheck,
+            ShmSettings settings,
+            RegionTable regions,
+            TransportHost host) {
         this.switchboard = switchboard;
         this.address = address;
+        this.addressCheck = addressCheck;
         this.settings = settings;
         this.regions = regions;
         shares = host.shares();
@@ -85,6 +97,9 @@ public final class Port implements AutoCloseable {
             throw e;
         }
         listen();
+        switchboard.after(Duration.ZERO, () -> {
+            boolean _ = Enrolment.DONE;
+        });
     }
 
     /** Returns the endpoint's doorbell. */
@@ -118,6 +133,15 @@ public final class Port implements AutoCloseable {
         waker.run();
     }
 
+    /** Tells whether an endpoint that would accept a link listens on this host. */
+    public boolean reaches(Address peer) {
+        try (UnixSocket socket = UnixSocket.connect(ShmAddresses.socketName(peer, settings.directory()))) {
+            return objectionTo(socket.peer()) == null;
+        } catch (OsException e) {
+            return e.errno() == OsException.EAGAIN;
+        }
+    }
+
     /**
      * Opens a link to an endpoint, which need not be polling.
      *
@@ -136,7 +160,7 @@ public final class Port implements AutoCloseable {
             if (!connection.greet(address)) {
                 return null;
             }
-            switchboard.watch(socket, connection::read);
+            switchboard.watch(socket.descriptor(), connection::read);
             connections.add(connection);
             return connection;
         } catch (OsException e) {
@@ -186,7 +210,7 @@ public final class Port implements AutoCloseable {
         paused = false;
         try {
             if (!closed) {
-                switchboard.watch(listener.socket, this::acceptAll);
+                switchboard.watch(listener.socket.descriptor(), this::acceptAll);
             }
         } catch (OsException e) {
             pause(e);
@@ -209,8 +233,8 @@ public final class Port implements AutoCloseable {
                 .message());
         if (!paused) {
             paused = true;
-            switchboard.forget(listener.socket);
-            switchboard.retry(this::listen);
+            switchboard.forget(listener.socket.descriptor());
+            switchboard.after(RETRY, this::listen);
         }
     }
 
@@ -220,7 +244,7 @@ public final class Port implements AutoCloseable {
         connections.add(connection);
         String objection = objectionTo(peer);
         try {
-            switchboard.watch(socket, connection::read);
+            switchboard.watch(socket.descriptor(), connection::read);
         } catch (OsException e) {
             objection = String.valueOf(e.getMessage());
         }
@@ -241,7 +265,7 @@ public final class Port implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        switchboard.forget(listener.socket);
+        switchboard.forget(listener.socket.descriptor());
         listener.close();
         List.copyOf(connections).forEach(Connection::close);
         doorbell.close();

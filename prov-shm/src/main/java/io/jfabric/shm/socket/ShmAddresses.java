@@ -10,6 +10,7 @@ import io.jfabric.ServiceName;
 import io.jfabric.os.Linux;
 import io.jfabric.os.UnixSocket;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Set;
@@ -65,7 +66,11 @@ public final class ShmAddresses {
         return Address.of(FORMAT, name.getBytes(US_ASCII));
     }
 
+    /** Another provider's endpoint listens under a name that no shm endpoint can have. */
     private static String name(Address address) {
-        return new String(address.identity(), US_ASCII);
+        return address.format().equals(FORMAT)
+                ? new String(address.identity(), US_ASCII)
+                : address.format() + "+"
+                        + Base64.getUrlEncoder().withoutPadding().encodeToString(address.identity());
     }
 }

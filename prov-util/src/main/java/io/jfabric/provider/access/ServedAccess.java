@@ -40,20 +40,24 @@ public final class ServedAccess {
     }
 
     /** Runs a whole write of one range without data, if it is allowed. If not, the usual steps will say why. */
-public boolean tryWrite(long key, long offset, MemorySegment bytes, long from, long count, Remote initiator) {
- Share share = shares.find(key);
- if (share == null || !share.region().isAlive() || Verdict.on(share.terms(), Flags.WRITE, type, operator, offset, count) != Verdict.GRANTED) { return false; }
- try {
-  VarHandle.storeStoreFence(); // a thread that watches the memory sees writes in their order
-  IoCursor.write(bytes, from, share.region(), offset, count);
- } catch (IllegalStateException | WrongThreadException | InternalError e) {
-  return false;
- }
- ledger.endServed(Flags.WRITE, count, 0, initiator, true);
- return true;
-}
+    public boolean tryWrite(long key, long offset, MemorySegment bytes, long from, long count, Remote initiator) {
+        Share share = shares.find(key);
+        if (share == null
+                || !share.region().isAlive()
+                || Verdict.on(share.terms(), Flags.WRITE, type, operator, offset, count) != Verdict.GRANTED) {
+            return false;
+        }
+        try {
+            VarHandle.storeStoreFence(); // a thread that watches the memory sees writes in their order
+            IoCursor.write(bytes, from, share.region(), offset, count);
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            return false;
+        }
+        ledger.endServed(Flags.WRITE, count, 0, initiator, true);
+        return true;
+    }
 
-/** Begins an access with the initiator's {@link Flags}. The two numbers matter only for an atomic. */
+    /** Begins an access with the initiator's {@link Flags}. The two numbers matter only for an atomic. */
     public void begin(long kind, int typeNumber, int operatorNumber) {
         flags = kind;
         byteCount = 0;

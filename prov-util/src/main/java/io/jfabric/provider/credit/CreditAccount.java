@@ -14,6 +14,7 @@ public final class CreditAccount {
     private long limit = CreditBudget.BASE;
     private long spent;
     private long held;
+    private long missed;
     private long charged;
     private long reviewAt;
     private boolean closed;
@@ -36,6 +37,17 @@ public final class CreditAccount {
         if (spent > reviewAt) {
             review();
         }
+    }
+
+    /** Records a message that would have come on credit, had there been enough. */
+    public void missed(int cost) {
+        missed += cost;
+        review();
+    }
+
+    /** Returns the cost of the sender's messages that are in the store. */
+    public long held() {
+        return held;
     }
 
     /** Records a message that went to the store. */
@@ -63,7 +75,7 @@ public final class CreditAccount {
             charged = held;
         } else {
             // Credit grows with use, so that idle senders tie up none of the budget.
-            long target = Math.max(CreditBudget.BASE, Math.min(spent, budget.share()));
+            long target = Math.max(CreditBudget.BASE, Math.min(spent + missed, budget.share()));
             long affordable = CreditBudget.BASE + Math.max(0, budget.available) - held;
             long raised = spent + Math.min(target, affordable);
             if (raised > limit) {

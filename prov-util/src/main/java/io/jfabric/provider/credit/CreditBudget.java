@@ -35,6 +35,11 @@ public final class CreditBudget {
         this.available = cap;
     }
 
+    /** Returns the cap. */
+    public long cap() {
+        return cap;
+    }
+
     /** Returns the credit that a message takes. An empty one takes some too, since it must be remembered. */
     public static int cost(int byteCount) {
         return Math.max(BLOCK, (byteCount + BLOCK - 1) & -BLOCK);

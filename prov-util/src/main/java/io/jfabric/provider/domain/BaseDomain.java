@@ -21,6 +21,7 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.Progress;
+import io.jfabric.os.OsException;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.completion.EventCounter;
 import io.jfabric.provider.completion.EventQueue;
@@ -28,8 +29,10 @@ import io.jfabric.provider.completion.ProgressThread;
 import io.jfabric.provider.endpoint.EndpointSetup;
 import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.endpoint.RdmEndpoint;
+import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.region.Region;
+import io.jfabric.provider.transport.Switchboard;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import java.lang.System.Logger.Level;
@@ -40,8 +43,8 @@ import org.jspecify.annotations.Nullable;
 
 /** All of a domain but its transport and its memory. Its monitor guards the lists of children, and no data path. */
 public abstract class BaseDomain implements Domain, Region.Owner {
-    /** The {@link Limit#PENDING_RECEIVES} of every provider. */
-    public static final int PENDING_RECEIVES = RdmEndpoint.MAX_POSTED_RECEIVES;
+    /** The {@link Limit#PENDING_RECEIVES} that providers offer. */
+    public static final int PENDING_RECEIVES = 1 << 20;
 
     private final Info info;
     private final Set<RdmEndpoint> endpoints = new LinkedHashSet<>();
@@ -50,6 +53,7 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     private final Set<Region> regions = new LinkedHashSet<>();
     private final Set<EventCounter> counters = new LinkedHashSet<>();
     private @Nullable ProgressThread progressThread;
+    private @Nullable Switchboard switchboard;
     private boolean closed;
 
     /** Makes a domain without children. */
@@ -77,7 +81,15 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     }
 
     /** Frees what the provider holds, once, after all children have been closed. */
-    protected abstract void release();
+    protected void release() {}
+
+    /** Returns the thread that this domain's endpoints share, which starts with the first of them. */
+    protected final synchronized Switchboard switchboard() {
+        if (switchboard == null) {
+            switchboard = new Switchboard();
+        }
+        return switchboard;
+    }
 
     @Override
     public final Info info() {
@@ -165,7 +177,7 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     synchronized Endpoint enable(EndpointSetup setup, @Nullable Address address) {
         checkOpen();
         RdmEndpoint endpoint =
-                new RdmEndpoint(setup, host -> openTransport(host, address, setup.options()), closing -> {
+                new RdmEndpoint(setup, host -> openOrExplain(host, address, setup.options()), closing -> {
                     setup.peers().detach(closing);
                     setup.waitables().forEach(waitable -> waitable.detach(closing));
                     disown(endpoints, closing);
@@ -178,6 +190,15 @@ public abstract class BaseDomain implements Domain, Region.Owner {
             throw closedSinceItWasBound;
         }
         return adopt(endpoints, endpoint);
+    }
+
+    private Transport openOrExplain(TransportHost host, @Nullable Address address, Options options) {
+        try {
+            return openTransport(host, address, options);
+        } catch (OsException e) {
+            throw Failure.ofSystem("open an endpoint", e.errno(), e.getMessage())
+                    .toException(e);
+        }
     }
 
     @Override
@@ -221,6 +242,9 @@ public abstract class BaseDomain implements Domain, Region.Owner {
         snapshot(queues).forEach(EventQueue::close);
         snapshot(tables).forEach(AddressTable::close);
         snapshot(regions).forEach(Region::close);
+        if (switchboard != null) {
+            switchboard.close();
+        }
         release();
     }
 

@@ -165,7 +165,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
         try {
             shares.remove(region);
             if (!checks.isClosed()) {
-                transport.withdrawBuffers();
+                transport.withdraw(region);
             }
         } finally {
             leave();

@@ -3,6 +3,7 @@ package io.jfabric.provider.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Envelope;
+import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
@@ -15,19 +16,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The posts of messages, tagged and untagged. */
 abstract class MessageEndpoint extends EndpointCore {
-    /** The most receives that may wait for a message. */
-    public static final int MAX_POSTED_RECEIVES = 1 << 20;
-
     private static final long SEND = Flags.SEND | Flags.MESSAGE;
     private static final long SEND_TAGGED = Flags.SEND | Flags.TAGGED;
     private static final long RECEIVE = Flags.RECEIVE | Flags.MESSAGE;
     private static final long RECEIVE_TAGGED = Flags.RECEIVE | Flags.TAGGED;
 
     private final long receiveDefaults;
+    private final long maxReceives;
 
     MessageEndpoint(EndpointSetup setup, Function<TransportHost, Transport> transports) {
         super(setup, transports);
         receiveDefaults = setup.receiveDefaults();
+        maxReceives = setup.info().limit(Limit.PENDING_RECEIVES);
     }
 
     @Override
@@ -168,8 +168,7 @@ abstract class MessageEndpoint extends EndpointCore {
     }
 
     private boolean canReceive() {
-        return !ledger.isReceiveQueueFull()
-                && (ledger.size() < MAX_POSTED_RECEIVES || inbox.postedCount() < MAX_POSTED_RECEIVES);
+        return !ledger.isReceiveQueueFull() && (ledger.size() < maxReceives || inbox.postedCount() < maxReceives);
     }
 
     @Override

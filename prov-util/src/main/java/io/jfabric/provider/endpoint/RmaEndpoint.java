@@ -93,8 +93,9 @@ abstract class RmaEndpoint extends MessageEndpoint {
             long flags = kind | transmitDefaults;
             DirectRegion direct = directRegion(remote, target);
             if (direct == null) {
- return ((kind & Flags.INJECT) != 0 && tryWriteNow(flags, remote, target, at, memory, offset, count)) || post(flags, remote, target, at, memory, offset, count, context);
-}
+                return ((kind & Flags.INJECT) != 0 && tryWriteNow(flags, remote, target, at, memory, offset, count))
+                        || post(flags, remote, target, at, memory, offset, count, context);
+            }
             VarHandle.releaseFence(); // earlier accesses come first
             IoCursor.read(memory, offset, Window.MEMORY, direct.address + at, count);
             if ((flags & Flags.DELIVERY) != 0) {
@@ -106,11 +107,15 @@ abstract class RmaEndpoint extends MessageEndpoint {
         }
     }
 
-    private boolean tryWriteNow(long flags, Remote remote, RemoteRegion region, long at, Memory memory, long offset, long count) {
- return remote.owns(region) && !remote.isFenced() && !ledger.isTransmitQueueFull() && remote.route().tryWriteNow(flags, region, at, memory, offset, count);
-}
+    private boolean tryWriteNow(
+            long flags, Remote remote, RemoteRegion region, long at, Memory memory, long offset, long count) {
+        return remote.owns(region)
+                && !remote.isFenced()
+                && !ledger.isTransmitQueueFull()
+                && remote.route().tryWriteNow(flags, region, at, memory, offset, count);
+    }
 
-@Override
+    @Override
     public final boolean tryRead(
             Peer peer, RemoteRegion source, long at, Memory memory, long offset, long count, long context) {
         guard.enter();

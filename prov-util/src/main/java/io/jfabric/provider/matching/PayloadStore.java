@@ -11,10 +11,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
- * The bytes of waiting messages, off the heap, as chains of equal blocks. With one block size nothing fragments, so the
+ * Bytes that must wait, off the heap, as chains of equal blocks. With one block size nothing fragments, so the
  * memory that the store takes is the credit that its messages cost.
  */
-final class PayloadStore implements AutoCloseable {
+public final class PayloadStore implements AutoCloseable {
     private static final int END = -1;
     private static final int BLOCK = CreditBudget.BLOCK;
 
@@ -24,11 +24,14 @@ final class PayloadStore implements AutoCloseable {
     private final IoCursor gathered = new IoCursor();
     private int[] next = {};
 
+    /** Makes an empty store. */
+    public PayloadStore() {}
+
     /** Copies bytes in, and returns the first block of their chain. */
-    int put(MemorySegment source, long offset, int byteCount) {
+    public int put(MemorySegment source, long offset, int byteCount) {
         int first = END;
         for (int start = (Math.ceilDiv(byteCount, BLOCK) - 1) * BLOCK; start >= 0; start -= BLOCK) {
-            PooledBuffer block = requireNonNull(blocks.tryAcquire(), "credit bounds the store");
+            PooledBuffer block = requireNonNull(blocks.tryAcquire(), "its users bound the store");
             MemorySegment.copy(
                     source, offset + start, block.chunk(), block.offset(), Math.min(BLOCK, byteCount - start));
             if (block.index() >= next.length) {
@@ -41,11 +44,12 @@ final class PayloadStore implements AutoCloseable {
     }
 
     /** Copies the first bytes of a chain out. */
-    void read(int first, long byteCount, IoCursor target) {
+    public void read(int first, long byteCount, IoCursor target) {
         if (byteCount > BLOCK
                 && target.deviceBufferCount() > 0) { // a device's copy costs the same for a block as for all
-            if (gathered.byteSize() == 0) {
-                gathered.add(Memory.wrap(new byte[CreditBudget.EAGER_LIMIT]), 0, CreditBudget.EAGER_LIMIT);
+            if (gathered.byteSize() < byteCount) {
+                int size = (int) Math.max(byteCount, CreditBudget.EAGER_LIMIT);
+                gathered.clear().add(Memory.wrap(new byte[size]), 0, size);
             }
             read(first, byteCount, gathered.seek(0));
             gathered.seek(0).copyTo(target, byteCount);
@@ -59,7 +63,8 @@ final class PayloadStore implements AutoCloseable {
         }
     }
 
-    void free(int first) {
+    /** Frees a chain. */
+    public void free(int first) {
         for (int index = first; index != END; index = next[index]) {
             blocks.release(blocks.get(index));
         }

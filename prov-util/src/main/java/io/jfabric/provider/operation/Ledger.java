@@ -105,15 +105,17 @@ public final class Ledger {
     }
 
     /** Counts in an inject that a transport keeps track of itself. Closing the endpoint forgets it. */
-public void openInject(Remote remote, long flags) { remote.countOperation(flags, 1); }
+    public void openInject(Remote remote, long flags) {
+        remote.countOperation(flags, 1);
+    }
 
-/** Ends such an inject. The transport still holds its remote. */
-public void endInject(Remote remote, long flags, @Nullable Failure failure) {
- remote.countOperation(flags, -1);
- reporter.outgoing(flags, 0, 0, 0, failure);
-}
+    /** Ends such an inject. The transport still holds its remote. */
+    public void endInject(Remote remote, long flags, @Nullable Failure failure) {
+        remote.countOperation(flags, -1);
+        reporter.outgoing(flags, 0, 0, 0, failure);
+    }
 
-/** Takes back an outgoing operation whose post is refused after all. */
+    /** Takes back an outgoing operation whose post is refused after all. */
     public void abandon(Operation operation) {
         if ((operation.flags & Flags.ACCESS) != 0) {
             operation.oneSided().clear();

@@ -19,18 +19,25 @@ public interface Route {
      * Sends a message at once, so that it has reached its completion level, or does nothing and returns {@code false}. If the
      * buffer throws, nothing has been sent.
      */
-    boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount);
+    default boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
+        return false;
+    }
 
     /** The same, for the whole of a list of buffers. */
-    boolean trySendNow(long flags, long tag, long data, IoCursor buffers);
+    default boolean trySendNow(long flags, long tag, long data, IoCursor buffers) {
+        return false;
+    }
 
     /**
- * Starts an injected write without an {@link Operation}, or does nothing and returns {@code false}. The route reports
- * it to the ledger itself, now or later. If the buffer throws, nothing has been sent.
- */
-default boolean tryWriteNow(long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) { return false; }
+     * Starts an injected write without an {@link Operation}, or does nothing and returns {@code false}. The route reports
+     * it to the ledger itself, now or later. If the buffer throws, nothing has been sent.
+     */
+    default boolean tryWriteNow(
+            long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
+        return false;
+    }
 
-/**
+    /**
      * Takes over a send, read, write or atomic, and ends it in the ledger, now or later.
      *
      * @return {@code false}, with nothing done, if it has {@link Flags#COPY} and cannot be copied now

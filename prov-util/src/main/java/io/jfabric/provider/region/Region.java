@@ -19,6 +19,9 @@ public class Region extends MemoryRegion {
     /** The bit of a region whose accesses its owner counts, and so must see. */
     public static final byte COUNTED = 4;
 
+    /** The bit of a region that its owner's network card cannot reach. */
+    public static final byte UNREGISTERED = 8;
+
     /** A domain, as its regions see it. */
     public interface Owner {
         /** Stops all use of a region by peers. */

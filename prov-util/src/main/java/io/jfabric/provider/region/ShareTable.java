@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** What one endpoint has shared, by key. It changes under the endpoint's guard. */
 public final class ShareTable {
     private final KeyedQueues idByKey = new KeyedQueues();
+    private final KeyedQueues idByDeviceKey = new KeyedQueues();
     private final List<@Nullable Share> byId = new ArrayList<>();
     private final Deque<Integer> freeIds = new ArrayDeque<>();
     private final Map<Region, List<Share>> byRegion = new HashMap<>();
@@ -45,15 +46,19 @@ public final class ShareTable {
         Share share = new Share(freeIds.remove(), region, terms);
         byId.set(share.id(), share);
         idByKey.add(terms.key(), 0, share.id());
+        if (terms.deviceKey() != 0) {
+            idByDeviceKey.add(terms.deviceKey(), 0, share.id());
+        }
         byRegion.computeIfAbsent(region, _ -> new ArrayList<>(1)).add(share);
         if ((terms.traits() & Region.MAPPABLE) != 0) {
             mappable.put(terms.key(), share);
         }
     }
 
-    /** Returns the share with a key, or {@code null}. */
+    /** Returns the share with a key, or {@code null}. A peer that knows only the device's key may give that. */
     public @Nullable Share find(long key) {
         int id = idByKey.first(key, 0);
+        id = id == KeyedQueues.NONE ? idByDeviceKey.first(key, 0) : id;
         return id == KeyedQueues.NONE ? null : byId.get(id);
     }
 
@@ -67,6 +72,9 @@ public final class ShareTable {
         for (Share share : Objects.requireNonNullElse(byRegion.remove(region), List.<Share>of())) {
             mappable.remove(share.terms().key());
             idByKey.remove(share.terms().key(), 0, share.id());
+            if (share.terms().deviceKey() != 0) {
+                idByDeviceKey.remove(share.terms().deviceKey(), 0, share.id());
+            }
             byId.set(share.id(), null);
             freeIds.add(share.id());
         }

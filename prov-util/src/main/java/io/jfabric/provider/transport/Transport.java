@@ -33,8 +33,8 @@ public interface Transport {
                 address(), region.byteSize(), access, region.baseAddress(), 0, Linux.randomLong(), traits);
     }
 
-    /** Stops peers from reading buffers that were shown to them earlier, because a region is being closed. */
-    void withdrawBuffers();
+    /** Stops peers from using a region that is being closed, as a target or as a buffer that was shown to them. */
+    void withdraw(Region region);
 
     /** Lets go of every operation without ending it, and of every resource. No peer succeeds in reading afterwards. */
     void close();

@@ -1,0 +1,44 @@
+package io.jfabric.fabtests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jfabric.standin.Toolchain;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** efa-soft between two network namespaces of the test's own. */
+class TwoHostsTest {
+    private static final List<String> UNSHARE = List.of("unshare", "--user", "--map-root-user", "--net");
+
+    @BeforeAll
+    static void needNamespaces() throws Exception {
+        Process probe = new ProcessBuilder(
+                        "sh",
+                        "-c",
+                        String.join(" ", UNSHARE)
+                                + " sh -c 'ip link add one type veth && tc qdisc add dev one root tbf rate 1gbit burst 32k limit 32k'")
+                .start();
+        Toolchain.require(probe.waitFor() == 0, "iproute2, or the right to make a network namespace with a veth pair,");
+    }
+
+    private static Run run(String link, String line) throws Exception {
+        ProcessBuilder builder = Run.command(line + " -p efa -f efa-soft");
+        builder.command().addAll(0, List.of("src/test/sh/two-hosts", link));
+        builder.command().addAll(0, UNSHARE);
+        builder.environment().put("FI_EFA_SOFT_TIMEOUT", link.equals("cut") ? "3" : "");
+        return Run.of(builder.start());
+    }
+
+    @Test
+    void everySizeArrivesThoughPacketsAreLost() throws Exception {
+        List<String> lines = run("lossy", "rdm_tagged_bw -S all -v -I 10 -w 0").success();
+        assertThat(lines).hasSize(49).last().asString().matches("dropped [1-9]\\d*");
+    }
+
+    @Test
+    void aHostThatFallsSilentIsNoticed() throws Exception {
+        assertThat(run("cut", "rdm_tagged_pingpong -S l:8,64M -I 2000 -w 0").failure(1))
+                .contains("has not answered for 3 s");
+    }
+}

@@ -1,0 +1,108 @@
+package io.jfabric.efa;
+
+import io.jfabric.Address;
+import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Info;
+import io.jfabric.Memory;
+import io.jfabric.ServiceName;
+import io.jfabric.efa.device.Card;
+import io.jfabric.efa.device.Device;
+import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.protocol.Engine;
+import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.provider.endpoint.Options;
+import io.jfabric.provider.region.Region;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.shm.ShmHost;
+import io.jfabric.shm.ShmTransport;
+import java.lang.foreign.Arena;
+import org.jspecify.annotations.Nullable;
+
+/** An efa domain: a card, and the shared memory through which its endpoints reach this host's. */
+final class EfaDomain extends BaseDomain {
+    /** libfabric's choice. The engine resends after that, with pauses that grow. */
+    private static final long RNR_RETRY = 3;
+
+    private static final long RNR_FOR_EVER = 7;
+
+    private final Card card;
+    private final Tuning tuning;
+    private final ShmHost shm;
+
+    EfaDomain(Info info, Card card, Tuning tuning) {
+        super(info);
+        this.card = card;
+        this.tuning = tuning;
+        shm = new ShmHost(info, address -> check(address, card));
+    }
+
+    private static void check(Address address, Card card) {
+        String fabric = card.attributes().fabricName();
+        if (!address.format().equals(fabric) || address.identity().length != Identity.BYTES) {
+            throw new FabricException(
+                    Errno.EINVAL, address + " is not an address of " + fabric + "; do both sides use one fabric?");
+        }
+    }
+
+    @Override
+    protected void checkAddress(Address address) {
+        check(address, card);
+    }
+
+    @Override
+    public Address resolve(ServiceName name) {
+        return card.resolve(name);
+    }
+
+    @Override
+    protected Options options() {
+        return Options.COMMON
+                .define(EndpointOption.SHARED_MEMORY_PERMITTED, EfaSettings.SHM.get(info().settings()))
+                .define(EndpointOption.RNR_RETRY, RNR_RETRY);
+    }
+
+    @Override
+    protected Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+        long retries = options.get(EndpointOption.RNR_RETRY);
+        if (retries > RNR_FOR_EVER) {
+            throw new IllegalArgumentException(
+                    EndpointOption.RNR_RETRY + " must be from 0 to " + RNR_FOR_EVER + ", not " + retries);
+        }
+        Device device = card.open(new Card.Setup(
+                address, info().settings(), tuning.backing(), (int) retries, switchboard(), host.wake()));
+        try {
+            boolean shares =
+                    options.get(EndpointOption.SHARED_MEMORY_PERMITTED) && EfaSettings.SHM.get(info().settings());
+            if (!shares) {
+                return new Engine(host, device, card.attributes(), tuning, switchboard(), _ -> {});
+            }
+            ShmTransport near = shm.open(host, device.address(), switchboard());
+            return new EfaTransport(
+                    near, new Engine(host, device, card.attributes(), tuning, switchboard(), near::drain));
+        } catch (RuntimeException e) {
+            device.close();
+            throw e;
+        }
+    }
+
+    @Override
+    protected Region allocateRegion(long byteSize) {
+        return shm.allocate(this, byteSize);
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // the region closes the arena
+    @Override
+    protected Region allocateOnNic(long byteSize) {
+        Arena arena = Arena.ofShared();
+        return new Region(this, Memory.wrap(card.allocate(byteSize, arena))) {
+            @Override
+            protected void free() {
+                arena.close();
+            }
+        };
+    }
+}

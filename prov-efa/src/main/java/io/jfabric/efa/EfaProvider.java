@@ -1,0 +1,136 @@
+package io.jfabric.efa;
+
+import io.jfabric.Capability;
+import io.jfabric.Domain;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Hints;
+import io.jfabric.Info;
+import io.jfabric.Limit;
+import io.jfabric.Ordering;
+import io.jfabric.Progress;
+import io.jfabric.Threading;
+import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.device.Card;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.RangeList;
+import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.efa.soft.SoftCard;
+import io.jfabric.os.Linux;
+import io.jfabric.provider.atomic.AtomicVector;
+import io.jfabric.provider.discovery.HintMatcher;
+import io.jfabric.shm.ShmHost;
+import io.jfabric.spi.Provider;
+import io.jfabric.spi.Setting;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The efa provider's attributes. */
+public class EfaProvider implements Provider {
+    /** Makes the provider, for the service loader. */
+    public EfaProvider() {}
+
+    @Override
+    public String name() {
+        return "efa";
+    }
+
+    /** Below shm, which suits a program that has not asked to reach other hosts. */
+    @Override
+    public final int rank() {
+        return -1;
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return Stream.concat(ShmHost.SETTINGS.stream(), EfaSettings.ALL.stream())
+                .toList();
+    }
+
+    /** Returns the cards that the settings or else the hints name, best first, and adds a line for each kind that is missing. */
+    List<Card> cards(Map<String, String> settings, Optional<String> domainName, List<String> absent) {
+        List<String> names = EfaSettings.interfaces(settings);
+        List<Card> cards = SoftCard.find(names.isEmpty() ? domainName.stream().toList() : names);
+        if (cards.isEmpty()) {
+            absent.add("no network interface with an address is named "
+                    + (names.isEmpty() ? domainName.orElseThrow() : String.join(" or ", names)));
+        }
+        return cards;
+    }
+
+    /** Returns the id of the first message between two endpoints. */
+    int firstMessageId(Card card) {
+        return 0;
+    }
+
+    @Override
+    public final List<Info> getInfo(Hints hints) {
+        Optional<String> obstacle = Linux.obstacle();
+        if (obstacle.isPresent()) {
+            throw new FabricException(Errno.ENOSYS, obstacle.get());
+        }
+        List<Info> matches = new ArrayList<>();
+        List<String> reasons = new ArrayList<>();
+        for (Card card : cards(hints.settings(), hints.domainName(), reasons)) {
+            try {
+                matches.add(HintMatcher.match(offer(card.attributes(), hints.settings()), hints, card::resolve));
+            } catch (FabricException e) {
+                reasons.add(e.getMessage());
+            }
+        }
+        if (matches.isEmpty()) {
+            throw new FabricException(Errno.ENODATA, reasons.stream().distinct().collect(Collectors.joining(", and ")));
+        }
+        return matches;
+    }
+
+    private Info offer(Attributes card, Map<String, String> settings) {
+        Tuning tuning = EfaSettings.tuning(settings, card, 0);
+        long message = (long) card.packetSize() - Header.MAX_MESSAGE;
+        long write = (long) card.packetSize() - Header.MAX_ACCESS;
+        List<Long> boundaries = new ArrayList<>(List.of(
+                message,
+                write,
+                (long) card.packetSize() - Header.RESPONSE,
+                (long) card.packetSize(),
+                (long) tuning.mediumLimit(),
+                tuning.readThreshold() - 1,
+                tuning.copyLimit(),
+                (long) tuning.window() * (card.packetSize() - Header.DATA)));
+        boundaries.addAll(EfaSettings.SHM.get(settings) ? ShmHost.BOUNDARIES : List.of());
+        return Info.builder(this, card.fabricName(), card.domainName())
+                .capabilities(EnumSet.allOf(Capability.class))
+                .ordering(EnumSet.of(Ordering.SEND_AFTER_SEND, Ordering.ATOMIC_AFTER_ATOMIC))
+                .boundaries(boundaries)
+                .threading(Threading.SAFE)
+                .progress(Progress.AUTO)
+                .limit(Limit.MESSAGE_SIZE, Long.MAX_VALUE)
+                .limit(Limit.INJECT_SIZE, Math.min(message, ShmHost.MAX_INJECT))
+                .limit(Limit.TAGGED_INJECT_SIZE, Math.min(message, ShmHost.MAX_INJECT))
+                .limit(Limit.RMA_INJECT_SIZE, Math.min(write, ShmHost.MAX_INJECT))
+                .limit(Limit.ATOMIC_INJECT_SIZE, AtomicVector.MAX_BYTES)
+                .limit(Limit.ATOMIC_SIZE, AtomicVector.MAX_BYTES)
+                .limit(Limit.REMOTE_IOV_COUNT, RangeList.MAX)
+                .limit(Limit.IOV_COUNT, RangeList.MAX)
+                .limit(Limit.DATA_SIZE, Integer.BYTES)
+                .limit(Limit.PENDING_SENDS, EfaSettings.SENDS.get(settings))
+                .limit(Limit.PENDING_RECEIVES, EfaSettings.RECEIVES.get(settings))
+                .build();
+    }
+
+    @Override
+    public final Domain open(Info info) {
+        Card card = cards(info.settings(), Optional.of(info.domainName()), new ArrayList<>()).stream()
+                .filter(found -> found.attributes().fabricName().equals(info.fabricName())
+                        && found.attributes().domainName().equals(info.domainName()))
+                .findFirst()
+                .orElseThrow(
+                        () -> new FabricException(Errno.ENODATA, info.domainName() + " has gone since it was found"));
+        return new EfaDomain(info, card, EfaSettings.tuning(info.settings(), card.attributes(), firstMessageId(card)));
+    }
+}

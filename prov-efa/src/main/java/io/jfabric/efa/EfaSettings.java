@@ -1,0 +1,150 @@
+package io.jfabric.efa;
+
+import io.jfabric.bufpool.Backing;
+import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.efa.soft.SoftCard;
+import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.shm.ShmHost;
+import io.jfabric.spi.Setting;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The settings of the efa provider, which have libfabric's names. */
+final class EfaSettings {
+    private static final int MAX_PACKETS = 1 << 16;
+    private static final int NANOS_PER_MICRO = 1000;
+
+    static final Setting<String> IFACE = Setting.text(
+            "FI_EFA_IFACE", "all", "The cards to use, or for efa-soft the network interfaces, separated by commas.");
+    static final Setting<Boolean> SHM =
+            Setting.flag("FI_EFA_ENABLE_SHM_TRANSFER", true, "Reach the peers on this host through shared memory.");
+    static final Setting<Boolean> RDMA =
+            Setting.flag("FI_EFA_USE_DEVICE_RDMA", true, "Use the device's own reads and writes where it has them.");
+    static final Setting<Boolean> FORK_SAFE = Setting.flag(
+            "FI_EFA_FORK_SAFE", false, "Keep packet buffers out of child processes, and use no huge pages.");
+    static final Setting<Boolean> HUGE_PAGES =
+            Setting.flag("FI_EFA_USE_HUGE_PAGE", true, "Take packet buffers from huge pages where there are any.");
+    static final Setting<Long> MEDIUM = Setting.size(
+            "FI_EFA_INTER_MAX_MEDIUM_MESSAGE_SIZE",
+            64 << 10,
+            0,
+            128 << 10,
+            "The longest message of several packets that is sent before its receive has matched.");
+    static final Setting<Long> READ = Setting.size(
+            "FI_EFA_INTER_MIN_READ_MESSAGE_SIZE",
+            0,
+            0,
+            Long.MAX_VALUE,
+            "The shortest message that the receiver reads. 0 leaves it to the fabric.");
+    static final Setting<Long> COPY = Setting.size(
+            "FI_EFA_MAX_MEMCPY_SIZE",
+            4096,
+            0,
+            Long.MAX_VALUE,
+            "The longest read or write that is copied rather than registered.");
+    static final Setting<Long> WINDOW = Setting.size(
+            "FI_EFA_RX_WINDOW_SIZE", 32, 1, 1 << 14, "The packets of a long transfer that may be under way.");
+    static final Setting<Long> REORDER = Setting.size(
+            "FI_EFA_RECVWIN_SIZE",
+            16,
+            1,
+            MAX_PACKETS,
+            "The messages of a peer that wait for their turn in the reorder window; more go to its overflow.");
+    static final Setting<Long> QUEUE = Setting.size(
+            "FI_EFA_TX_QUEUE_SIZE",
+            512,
+            Tuning.MAX_SEGMENTS,
+            MAX_PACKETS,
+            "The packets, reads and writes that an endpoint gives its device at once.");
+    static final Setting<Long> SENDS = Setting.size(
+            "FI_EFA_TX_SIZE",
+            ShmHost.MAX_PENDING,
+            1,
+            ShmHost.MAX_PENDING,
+            "The operations that may be pending to one peer before a post is refused.");
+    static final Setting<Long> RECEIVES = Setting.size(
+            "FI_EFA_RX_SIZE",
+            BaseDomain.PENDING_RECEIVES,
+            1,
+            BaseDomain.PENDING_RECEIVES,
+            "The receives that may be pending before a post is refused.");
+    static final Setting<Long> FIRST_BACKOFF = Setting.size(
+            "FI_EFA_TIMEOUT_INTERVAL",
+            0,
+            0,
+            Integer.MAX_VALUE,
+            "The microseconds of the first pause for a receiver that is not ready. 0 takes 40 to 120.");
+    static final Setting<Long> LONGEST_BACKOFF = Setting.size(
+            "FI_EFA_MAX_TIMEOUT", 1_000_000, 0, Integer.MAX_VALUE, "The microseconds of the longest such pause.");
+    static final Setting<Boolean> CACHE = Setting.flag(
+            "FI_EFA_MR_CACHE_ENABLE",
+            true,
+            "Register large buffers, and keep their registrations. Otherwise they are copied.");
+    static final Setting<Long> CACHED_COUNT = Setting.size(
+            "FI_EFA_MR_MAX_CACHED_COUNT",
+            256,
+            0,
+            MAX_PACKETS,
+            "The registrations that an endpoint keeps for its own use, and again for its peers to read.");
+    static final Setting<Long> CACHED_BYTES = Setting.size(
+            "FI_EFA_MR_MAX_CACHED_SIZE",
+            4L << 30,
+            0,
+            Long.MAX_VALUE - 1,
+            "The bytes that each of those two sets may pin.");
+
+    static final List<Setting<?>> ALL = List.of(
+            IFACE,
+            SHM,
+            RDMA,
+            FORK_SAFE,
+            HUGE_PAGES,
+            MEDIUM,
+            READ,
+            COPY,
+            WINDOW,
+            REORDER,
+            QUEUE,
+            SENDS,
+            RECEIVES,
+            FIRST_BACKOFF,
+            LONGEST_BACKOFF,
+            CACHE,
+            CACHED_COUNT,
+            CACHED_BYTES,
+            SoftCard.AUTH_KEY,
+            SoftCard.TIMEOUT);
+
+    private EfaSettings() {}
+
+    /** Returns the names that {@link #IFACE} lists, which are none for all. */
+    static List<String> interfaces(Map<String, String> inCode) {
+        return Stream.of(IFACE.get(inCode).split(",", -1))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty() && !name.equalsIgnoreCase("all"))
+                .toList();
+    }
+
+    static Tuning tuning(Map<String, String> inCode, Attributes card, int firstMessageId) {
+        long read = READ.get(inCode);
+        return new Tuning(
+                Math.max(MEDIUM.get(inCode).intValue(), card.packetSize() - Header.MAX_MESSAGE),
+                read == 0 ? card.readThreshold() : read,
+                COPY.get(inCode),
+                WINDOW.get(inCode).intValue(),
+                REORDER.get(inCode).intValue(),
+                QUEUE.get(inCode).intValue(),
+                FIRST_BACKOFF.get(inCode) * NANOS_PER_MICRO,
+                LONGEST_BACKOFF.get(inCode) * NANOS_PER_MICRO,
+                RDMA.get(inCode),
+                CACHE.get(inCode) ? CACHED_COUNT.get(inCode).intValue() : 0,
+                CACHED_BYTES.get(inCode),
+                FORK_SAFE.get(inCode)
+                        ? Backing.FORK_SAFE_PAGES
+                        : HUGE_PAGES.get(inCode) ? Backing.HUGE_PAGES : Backing.PAGES,
+                firstMessageId);
+    }
+}

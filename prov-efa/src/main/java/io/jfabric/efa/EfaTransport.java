@@ -1,0 +1,52 @@
+package io.jfabric.efa;
+
+import io.jfabric.Address;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
+import io.jfabric.efa.protocol.Engine;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.region.Region;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.shm.ShmTransport;
+import java.util.Set;
+
+/** An endpoint's two transports: shm for the peers that it reaches, and the device for the rest. */
+record EfaTransport(ShmTransport near, Engine far) implements Transport {
+    @Override
+    public Address address() {
+        return far.address();
+    }
+
+    @Override
+    public Route routeTo(Remote remote) {
+        return !far.knows(remote) && near.reaches(remote.address()) ? near.routeTo(remote) : far.routeTo(remote);
+    }
+
+    @Override
+    public int progress() {
+        return near.progress() + far.progress();
+    }
+
+    @Override
+    public long prepareToSleep() {
+        return Math.min(near.prepareToSleep(), far.prepareToSleep());
+    }
+
+    @Override
+    public RemoteRegion termsFor(Region region, Set<RemoteAccess> access, byte traits) {
+        return far.termsFor(region, access, traits);
+    }
+
+    @Override
+    public void withdraw(Region region) {
+        near.withdraw(region);
+        far.withdraw(region);
+    }
+
+    @Override
+    public void close() {
+        near.close();
+        far.close();
+    }
+}

@@ -1,0 +1,49 @@
+package io.jfabric.efa.device;
+
+import io.jfabric.Address;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.ServiceName;
+import io.jfabric.bufpool.Backing;
+import io.jfabric.provider.transport.Switchboard;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A way into a network. Finding one takes nothing that needs closing. */
+public interface Card {
+    /**
+     * What a device is opened with.
+     *
+     * @param address the address to take, or {@code null} for a new one
+     * @param backing where packet buffers come from
+     * @param rnrRetry how often the card resends to a receiver that is not ready
+     * @param wake makes the endpoint's waiters look again; any thread may run it
+     */
+    record Setup(
+            @Nullable Address address,
+            Map<String, String> settings,
+            Backing backing,
+            int rnrRetry,
+            Switchboard switchboard,
+            Runnable wake) {}
+
+    /** Returns what this card can do. */
+    Attributes attributes();
+
+    /** Returns the address that goes with a name, or throws a {@link FabricException}. */
+    default Address resolve(ServiceName name) {
+        throw new FabricException(
+                Errno.EINVAL,
+                "fabric " + attributes().fabricName() + " has no names; exchange the endpoints' addresses instead");
+    }
+
+    /** Allocates memory on the card, which lasts as long as an arena, or throws a {@link FabricException}. */
+    default MemorySegment allocate(long byteSize, Arena arena) {
+        throw new FabricException(Errno.ENOSYS, attributes().domainName() + " has no such memory");
+    }
+
+    /** Opens one endpoint's share of the card. */
+    Device open(Setup setup);
+}

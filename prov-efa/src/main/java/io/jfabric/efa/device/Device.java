@@ -1,0 +1,64 @@
+package io.jfabric.efa.device;
+
+import io.jfabric.Address;
+import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.RemoteAccess;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.transport.Transport;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One endpoint's queues and registrations. All methods are called under the endpoint's guard, and none may block. */
+public interface Device extends AutoCloseable {
+    /** What a device has to tell. It does so only within {@link #poll}. */
+    interface Listener {
+        /** Takes a packet, whose bytes are valid until this returns. */
+        void received(Origin origin, MemorySegment bytes, long offset, int length);
+
+        /** Takes word of a peer's write with data, whose bytes are in place. */
+        void written(Path initiator, int length, int data);
+
+        /** Takes back a request. A packet that has succeeded is ahead of all later ones at its receiver. */
+        void finished(Request request, @Nullable Failure failure);
+
+        /** Takes back a request that has had no effect, because its receiver was not ready. */
+        void refused(Request request);
+
+        /** Takes word that a peer has gone, after its last packet and before its requests are given back. */
+        void lost(Path path, Failure failure);
+    }
+
+    /** Returns the endpoint's address. */
+    Address address();
+
+    /** Returns the path to a peer, which is the same until it is lost; or throws a {@link FabricException}. */
+    Path pathTo(Address peer);
+
+    /** Gives up on a peer. Its requests are still given back. */
+    default void drop(Path path) {}
+
+    /** Registers the whole of some memory, or returns {@code null} if that cannot be done. */
+    @Nullable
+    Registration register(Memory memory, Set<RemoteAccess> access);
+
+    /** Starts a request, unless the send queue is full. It may be held back until {@link #flush}. */
+    boolean post(Request request);
+
+    /** Starts the requests that have been held back. With {@code more}, another follows soon, or else a poll. */
+    void flush(boolean more);
+
+    /** Tells the listener what has happened, and returns a count of it. */
+    int poll(Listener listener);
+
+    /** See {@link Transport#prepareToSleep()}. */
+    long prepareToSleep();
+
+    /** Tells whether closing now could lose a request that has been posted. */
+    boolean isSending();
+
+    /** Closes the device, after its registrations. It gives back no more requests. */
+    @Override
+    void close();
+}

@@ -1,0 +1,39 @@
+package io.jfabric.efa.device;
+
+import io.jfabric.Memory;
+import java.lang.foreign.MemorySegment;
+
+/** Memory that a device may use. It does not keep its {@link Memory} reachable. */
+public final class Registration implements AutoCloseable {
+    /** The bytes, which are none if they are on a GPU. */
+    public final MemorySegment segment;
+
+    public final long address;
+    public final int localKey;
+    public final long remoteKey;
+
+    private final Runnable deregister;
+    private boolean closed;
+
+    /** Describes a registration, which {@code deregister} ends. */
+    public Registration(Memory memory, int localKey, long remoteKey, Runnable deregister) {
+        segment = memory.isDevice() ? MemorySegment.NULL : memory.segment();
+        address = memory.isDevice() ? memory.devicePointer() : segment.address();
+        this.localKey = localKey;
+        this.remoteKey = remoteKey;
+        this.deregister = deregister;
+    }
+
+    /** Tells whether the memory is still registered. */
+    public boolean isOpen() {
+        return !closed;
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            deregister.run();
+        }
+    }
+}

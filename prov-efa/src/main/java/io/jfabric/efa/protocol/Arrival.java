@@ -1,0 +1,224 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Errno;
+import io.jfabric.efa.packet.Features;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.credit.CreditAccount;
+import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.matching.Announcement;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** A message of more than one packet, from its first until its receive ends. What comes before a receive does is shelved. */
+final class Arrival extends Inflow {
+    /** How the rest of a message comes. */
+    enum Kind {
+        MEDIUM,
+        CTS,
+        READ
+    }
+
+    private final Announcement announcement = new Announcement() {
+        @Override
+        protected void accept(Operation matched) {
+            match(matched);
+        }
+    };
+
+    private final Messages messages;
+    private Kind kind = Kind.MEDIUM;
+    private @Nullable Operation receive;
+    private Shelf.@Nullable Item early;
+    private int messageId;
+    private boolean wantsReceipt;
+
+    /** Whether the sender has been told to start again with windows, and has not yet. */
+    private boolean awaitsRestart;
+
+    /** Whether further requests with its message id are expected. */
+    private boolean listed;
+
+    /** What is held of the sender's credit. */
+    private int charge;
+
+    Arrival(FlowTable.Pool<Arrival> pool, Messages messages) {
+        super(pool);
+        this.messages = messages;
+    }
+
+    /** Takes the first request, or throws {@link MalformedPacket} having done nothing. */
+    void check(Header header, Kind next, boolean runts) {
+        receive = null;
+        kind = next;
+        awaitsRestart = false;
+        charge = 0;
+        long unasked = next == Kind.MEDIUM
+                ? header.length
+                : runts ? header.runtLength : next == Kind.CTS ? header.payloadLength : 0;
+        expect(header.length, next == Kind.READ ? unasked : header.length, unasked);
+        if (unasked > Channel.HARD_LIMIT || header.offset > unasked - header.payloadLength) {
+            throw new MalformedPacket(
+                    "it is not one of the first " + unasked + " bytes of its message, or those are too many");
+        }
+        if (next == Kind.READ) {
+            keepSources(header);
+        }
+    }
+
+    void start(Header header, long flags) {
+        sendId = header.sendId;
+        messageId = header.messageId;
+        wantsReceipt = header.type.wantsReceipt;
+        CreditAccount account = channel().credit.account;
+        if (granted > 0) {
+            charge = CreditBudget.cost((int) granted);
+            account.stored(charge);
+        } else if (total <= engine.tuning.mediumLimit()) {
+            account.missed(CreditBudget.cost((int) total));
+        }
+        setListed(header.payloadLength < granted);
+        engine.host.inbox().announce(channel().remote, flags, header.tag, header.data, total, announcement);
+        if (!isOver()) {
+            segment(header);
+        }
+    }
+
+    /** Takes a request with this message's id. */
+    void segment(Header header) {
+        if (header.has(Header.AFTER_NACK) && awaitsRestart) {
+            awaitsRestart = false;
+            wantsReceipt = header.type.wantsReceipt;
+            kind = Kind.CTS;
+            expect(total, total, header.payloadLength);
+        }
+        if (receive != null) {
+            place(header, header.payloadLength);
+        } else if (header.payloadLength > 0) {
+            count(header.offset, header.payloadLength);
+            Shelf.Item item =
+                    engine.shelf.put(header.offset, header.payload, header.payloadOffset, header.payloadLength);
+            item.next = early;
+            early = item;
+        }
+        setListed(awaitsRestart || (listed && kind != Kind.CTS && received < granted));
+        if (receive != null && !awaitsRestart) {
+            advance();
+        }
+    }
+
+    private void setListed(boolean expectsRequests) {
+        if (listed != expectsRequests) {
+            listed = expectsRequests;
+            messages.setExpected(this, messageId, expectsRequests);
+        }
+    }
+
+    private void match(Operation matched) {
+        receive = matched;
+        unshelve();
+        if (kind == Kind.READ && byPackets == 0 && channel().peerHas(Features.READ_NACK) && !isRegistrable()) {
+            awaitsRestart = true;
+            setListed(true);
+            answerSources(PacketType.READ_NACK);
+            return;
+        }
+        if (kind == Kind.READ) {
+            startReading();
+        } else if (kind == Kind.CTS && total == 0) {
+            grant(0);
+            wantsReceipt = false;
+        }
+        if (!messages.isStarting(this)) {
+            advance();
+            settle();
+        }
+    }
+
+    /** Packets cost one copy on each side, and so does a read by way of a copy; but they take no registration. */
+    private boolean isRegistrable() {
+        IoCursor target = target();
+        for (int i = 0; i < target.bufferCount(); i++) {
+            RegistrationCache.Entry lease = engine.localBuffers.acquire(target.memory(i));
+            if (lease == null) {
+                return false;
+            }
+            lease.release();
+        }
+        return true;
+    }
+
+    private void unshelve() {
+        for (Shelf.Item item = early; item != null; item = early) {
+            early = item.next;
+            try {
+                long count = receive == null ? 0 : seek(item.label, item.length);
+                if (count > 0) {
+                    engine.shelf.read(item, count, target());
+                }
+            } catch (IllegalStateException | WrongThreadException | InternalError e) {
+                spoil(Failure.ofBuffer(e));
+            }
+            engine.shelf.free(item);
+        }
+        if (charge > 0) {
+            channel().credit.account.released(charge);
+            charge = 0;
+        }
+    }
+
+    @Override
+    void reply(Header header) {
+        if (receive == null) {
+            throw new MalformedPacket("a " + header.type + " names a message that has no receive");
+        }
+        super.reply(header);
+    }
+
+    @Override
+    IoCursor target() {
+        return requireNonNull(receive).buffers;
+    }
+
+    @Override
+    Failure readFailed(Failure outcome) {
+        boolean denied = outcome.errno() == Errno.EACCES || outcome.errno() == Errno.ENOKEY;
+        return denied
+                ? new Failure(
+                        Errno.EREMOTEIO, "the buffer of " + channel().remote + " was closed before it had been read")
+                : outcome;
+    }
+
+    @Override
+    void allReceived() {
+        if (kind == Kind.READ && byPackets < total) {
+            answerSources(PacketType.END_OF_READ);
+        } else if (wantsReceipt) {
+            channel().receipt(sendId, messageId);
+        }
+    }
+
+    /** A message that has come whole outlives its sender. */
+    @Override
+    void abort(Failure cause) {
+        if (receive != null || kind != Kind.MEDIUM || received < total) {
+            super.abort(cause);
+        }
+    }
+
+    @Override
+    void conclude() {
+        setListed(false);
+        engine.host.inbox().withdraw(announcement);
+        unshelve();
+        if (receive != null) {
+            engine.host.ledger().endReceive(receive, channel().remote, failure);
+            receive = null;
+        }
+    }
+}

@@ -1,0 +1,222 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.Memory;
+import io.jfabric.efa.device.Path;
+import io.jfabric.efa.packet.Features;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.operation.OperationQueue;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** All that the engine knows of one peer, from the first contact until the peer is lost. */
+final class Channel {
+    /** The most that a peer can make this side hold in messages without a receive, and again in packets that wait. */
+    static final long HARD_LIMIT = 256 << 20;
+
+    /** The most flows that a peer can make this side hold. */
+    static final int MAX_SERVED = 1 << 17;
+
+    /** The packets that a flow, and the backlog, may write before the next peer has its turn. */
+    static final int TURN = 16;
+
+    final Remote remote;
+    final Path path;
+    final Outlet outlet;
+    final Credit credit;
+    final ReorderWindow order;
+
+    int nextMessageId;
+
+    @Nullable
+    Failure failure;
+
+    /** Whether the engine's progress visits this channel. */
+    boolean listed;
+
+    /** Whether the peer has been heard since the engine last looked for silent ones. */
+    boolean heard;
+
+    int servedFlows;
+
+    private final Engine engine;
+    private final OperationQueue backlog = new OperationQueue();
+    private final Queue<Flow> flows = new ArrayDeque<>(0);
+    private long shelved;
+    private boolean known;
+    private boolean greeted;
+    private boolean contacted;
+    private long features;
+    private long extensions;
+
+    Channel(Engine engine, Remote remote, Path path) {
+        this.engine = engine;
+        this.remote = remote;
+        this.path = path;
+        outlet = new Outlet(engine, this);
+        credit = new Credit(engine.host.budget(), this);
+        nextMessageId = engine.tuning.firstMessageId();
+        order = new ReorderWindow(engine.tuning.reorderWindow(), nextMessageId);
+        remote.hold();
+    }
+
+    /** Tells whether the peer's handshake has come. */
+    boolean isKnown() {
+        return known;
+    }
+
+    /** Tells whether both sides have a feature. */
+    boolean shares(long feature) {
+        return (features & engine.features & feature) != 0;
+    }
+
+    boolean peerHas(long feature) {
+        return (features & feature) != 0;
+    }
+
+    boolean takesRefusals() {
+        return Features.hasExtension(extensions, Features.REFUSALS);
+    }
+
+    /** Answers the peer's first packet. */
+    void greet() {
+        if (!greeted) {
+            greeted = true;
+            Header handshake = header(PacketType.HANDSHAKE);
+            handshake.flags |= Header.DEVICE_VERSION;
+            handshake.features = engine.features;
+            handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS;
+            outlet.reply(handshake);
+        }
+    }
+
+    void takeHandshake(Header handshake) {
+        known = true;
+        features = handshake.features;
+        extensions = handshake.extensions;
+        credit.settle(Features.hasExtension(extensions, Features.CREDIT));
+    }
+
+    /** Sees to it that the peer's handshake comes. */
+    void askForHandshake() {
+        if (!contacted) {
+            probe();
+        }
+    }
+
+    /** Sends a request that does nothing, except fail if the peer has gone. */
+    void probe() {
+        outlet.reply(header(PacketType.EAGER_WRITE));
+    }
+
+    /** Starts the engine's one outgoing header. */
+    Header header(PacketType type) {
+        contacted = true;
+        boolean introduces = type.isRequest() && (!known || peerHas(Features.WANTS_CONSTANT_HEADERS));
+        return engine.outgoing.start(type, introduces ? Header.RAW_ADDRESS : Header.CONNECTION_ID);
+    }
+
+    /** Tells the peer that one of its flows has failed. The caller knows that it understands. */
+    void refuse(int peersId, Verdict verdict) {
+        Header refusal = header(PacketType.REFUSAL);
+        refusal.sendId = peersId;
+        refusal.verdict = verdict.number();
+        outlet.reply(refusal);
+    }
+
+    void receipt(int sendId, int messageId) {
+        Header receipt = header(PacketType.RECEIPT);
+        receipt.sendId = sendId;
+        receipt.messageId = messageId;
+        outlet.reply(receipt);
+    }
+
+    Shelf.Item shelve(long label, MemorySegment bytes, long offset, int length) {
+        Shelf.Item item = engine.shelf.put(label, bytes, offset, length);
+        shelved += item.cost();
+        return item;
+    }
+
+    int unshelve(Shelf.Item item, Memory target) {
+        shelved -= item.cost();
+        return engine.shelf.takeInto(item, target);
+    }
+
+    boolean isFlooding() {
+        return shelved > HARD_LIMIT || credit.account.held() > engine.floodLimit || servedFlows > MAX_SERVED;
+    }
+
+    /** See {@link Route#tryQueue}. */
+    boolean tryQueue(Operation operation) {
+        if (backlog.isEmpty() && engine.starter.tryStart(this, operation)) {
+            return true;
+        }
+        if (operation.is(Flags.COPY)) {
+            return false;
+        }
+        backlog.add(operation);
+        engine.list(this);
+        return true;
+    }
+
+    /** Gives a flow turns at writing, until it says that it has no more. */
+    void schedule(Flow flow) {
+        if (!flow.scheduled && failure == null) {
+            flow.scheduled = true;
+            flows.add(flow);
+            engine.list(this);
+        }
+    }
+
+    boolean isBusy() {
+        return !flows.isEmpty() || !backlog.isEmpty() || outlet.isBlocked();
+    }
+
+    /** Tells whether something here needs the peer to be alive. */
+    boolean isWaiting() {
+        return failure == null && (remote.hasOperations() || servedFlows > 0);
+    }
+
+    /** Takes a turn, and returns a count of the work. */
+    int progress() {
+        int work = outlet.flush();
+        for (; work < TURN && !flows.isEmpty() && outlet.hasRoom(1); work++) {
+            Flow flow = flows.element();
+            if (flow.isOver() || !flow.emit()) {
+                flows.remove();
+                flow.scheduled = false;
+                flow.settle();
+            }
+        }
+        Operation first;
+        for (int started = 0;
+                started < TURN && (first = backlog.peek()) != null && engine.starter.tryStart(this, first);
+                started++, work++) {
+            backlog.remove();
+        }
+        return work;
+    }
+
+    /** Ends all that needs the peer. A flow ends once the device has given back its requests. */
+    void fail(Failure cause) {
+        failure = cause;
+        outlet.clear();
+        order.clear(engine.shelf);
+        flows.forEach(flow -> flow.scheduled = false);
+        flows.clear();
+        engine.flows.of(this).forEach(flow -> flow.abort(cause));
+        for (Operation operation; (operation = backlog.peek()) != null; ) {
+            backlog.remove();
+            engine.host.ledger().endSend(operation, cause);
+        }
+        credit.account.close();
+    }
+}

@@ -1,0 +1,59 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.credit.CreditAccount;
+import io.jfabric.provider.credit.CreditBudget;
+
+/** The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it likes. */
+final class Credit {
+    /** A rise of less is not worth a packet. Even so, a sender whose messages have all been received can inject. */
+    private static final long STEP = CreditBudget.BASE - CreditBudget.EAGER_LIMIT;
+
+    final CreditAccount account;
+    private final Channel channel;
+    private long spent;
+    private long allowed = CreditBudget.BASE;
+    private long granted;
+    private long told = CreditBudget.BASE;
+    private boolean applies;
+
+    Credit(CreditBudget budget, Channel channel) {
+        this.channel = channel;
+        account = new CreditAccount(budget, this::grant);
+    }
+
+    /** Takes what the peer's handshake says. */
+    void settle(boolean peerKeepsToIt) {
+        applies = peerKeepsToIt;
+        allowed = applies ? allowed : Long.MAX_VALUE;
+        grant(granted);
+    }
+
+    boolean covers(int size) {
+        return spent + CreditBudget.cost(size) <= allowed;
+    }
+
+    void spend(int size) {
+        spent += CreditBudget.cost(size);
+    }
+
+    /** Takes back what a message has cost that never left. */
+    void refund(int size) {
+        spent -= CreditBudget.cost(size);
+    }
+
+    void raise(long limit) {
+        allowed = Math.max(allowed, limit);
+    }
+
+    private void grant(long limit) {
+        granted = limit;
+        if (applies && granted - told >= STEP) {
+            told = granted;
+            Header credit = channel.header(PacketType.CREDIT);
+            credit.window = told;
+            channel.outlet.reply(credit);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.FabricException;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import org.jspecify.annotations.Nullable;
+
+/** The way to one remote through the device. It outlasts a channel where the device can start afresh. */
+final class DeviceRoute implements Route {
+    private final Engine engine;
+    private final Remote remote;
+    private @Nullable Channel channel;
+
+    DeviceRoute(Engine engine, Remote remote) {
+        this.engine = engine;
+        this.remote = remote;
+    }
+
+    @Override
+    public @Nullable Failure open() {
+        try {
+            if (channel == null || channel.failure != null) {
+                channel = engine.channelTo(remote);
+            }
+            return channel.failure;
+        } catch (FabricException e) {
+            return new Failure(e.errno(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public boolean tryQueue(Operation operation) {
+        boolean more = operation.is(Flags.MORE);
+        boolean accepted = requireNonNull(channel).tryQueue(operation);
+        engine.posted(more);
+        return accepted;
+    }
+
+    @Override
+    public void watch() {
+        Failure failure = open();
+        if (failure != null) {
+            engine.failReceives(remote, failure);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.efa.device.Request;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** A write by the device's own RDMA: straight from a buffer that can be registered, and otherwise by way of packets' buffers. */
+final class DeviceWrite extends Flow {
+    private final RangeCursor target = new RangeCursor();
+    private @Nullable Operation operation;
+
+    DeviceWrite(FlowTable.Pool<DeviceWrite> pool) {
+        super(pool);
+    }
+
+    /** Tells whether a write is one request, as an inject must be, and one whose data is to mean all of it. */
+    static boolean takesOneRequest(Engine engine, Operation write) {
+        if (write.oneSided().rangeCount() > 1 || write.messageSize > engine.maxRdmaSize) {
+            return false;
+        }
+        if (write.messageSize <= engine.packetSize) {
+            return true;
+        }
+        RegistrationCache.Entry lease =
+                write.buffers.bufferCount() == 1 ? engine.localBuffers.acquire(write.buffers.memory(0)) : null;
+        if (lease != null) {
+            lease.release();
+        }
+        return lease != null;
+    }
+
+    void start(Operation write) {
+        operation = write;
+        Requests.forDevice(write.oneSided(), target.ranges);
+        if (emit()) {
+            channel().schedule(this);
+        }
+        settle();
+    }
+
+    @Override
+    boolean emit() {
+        Operation write = requireNonNull(operation);
+        IoCursor source = write.buffers;
+        long run = Math.min(target.seek(source.position()).run(), engine.maxRdmaSize);
+        Packet packet = channel().outlet.take(this);
+        boolean copies = write.is(Flags.COPY)
+                || (run <= engine.packetSize && (run <= engine.tuning.copyLimit() || source.currentRun() < run));
+        RegistrationCache.Entry lease = copies ? null : engine.localBuffers.acquire(source.currentMemory());
+        int length = (int) Math.min(run, lease == null ? engine.packetSize : source.currentRun());
+        packet.aim(Request.Kind.WRITE, target.address(), target.key(), length);
+        packet.hasData = write.is(Flags.REMOTE_DATA);
+        packet.data = (int) write.data;
+        if (lease != null) {
+            packet.lease = lease;
+            packet.local = lease.registration();
+            packet.offset = source.currentOffset();
+            source.seek(source.position() + length);
+        } else if (!copy(source, packet)) {
+            channel().outlet.release(packet);
+            return false;
+        }
+        channel().outlet.post(packet);
+        if (source.remaining() == 0) {
+            end(null);
+        }
+        return !isOver();
+    }
+
+    private boolean copy(IoCursor source, Packet packet) {
+        try {
+            source.read(packet.memory(), packet.start, packet.length);
+            return true;
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            end(Failure.ofBuffer(e));
+            return false;
+        }
+    }
+
+    @Override
+    void conclude() {
+        engine.host.ledger().endSend(requireNonNull(operation), failure);
+    }
+}

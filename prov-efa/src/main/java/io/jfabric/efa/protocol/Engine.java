@@ -1,0 +1,429 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Address;
+import io.jfabric.AtomicOperator;
+import io.jfabric.Datatype;
+import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
+import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.device.Device;
+import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.device.Origin;
+import io.jfabric.efa.device.Path;
+import io.jfabric.efa.device.Registration;
+import io.jfabric.efa.device.Request;
+import io.jfabric.efa.packet.Features;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.os.Linux;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.atomic.Arithmetic;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.region.Region;
+import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.Transport;
+import io.jfabric.provider.transport.TransportHost;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The protocol of one endpoint: its channels, their turns at the device, and what the device gives back. */
+public final class Engine implements Transport {
+    private static final System.Logger LOG = System.getLogger("io.jfabric.efa");
+
+    /** The longest sleep while only time can end a wait. */
+    private static final long NAP_NANOS = 10_000_000;
+
+    /** The longest that closing waits for the device to send what it has. */
+    private static final long LINGER_NANOS = 2_000_000_000L;
+
+    private static final long LINGER_STEP_NANOS = 50_000;
+    private static final Duration TICK = Duration.ofMillis(500);
+
+    /** Posts in a row, with no progress between them, from which on the device may gather them. */
+    private static final int BURST = 8;
+
+    final TransportHost host;
+    final Tuning tuning;
+    final int packetSize;
+    final int maxRdmaSize;
+    final long features;
+    final long floodLimit;
+
+    /** The bytes of a window that this side grants. */
+    final long window;
+
+    final FlowTable flows = new FlowTable();
+    final Shelf shelf = new Shelf();
+    final Header outgoing = new Header();
+    final Packet[] segments = new Packet[Tuning.MAX_SEGMENTS];
+    final SplittableRandom random = new SplittableRandom();
+    final Memory draft;
+    final PacketPool packets;
+    final RegistrationCache localBuffers;
+    final RegistrationCache shownBuffers;
+    final Starter starter;
+
+    private final Device device;
+    private final Attributes attributes;
+    private final Switchboard switchboard;
+    private final Consumer<Remote> beforeLoss;
+    private final Intake intake;
+    private final Events events = new Events();
+    private final IdentityHashMap<Path, Channel> channels = new IdentityHashMap<>();
+    private final Set<Remote> contacts = new HashSet<>();
+    private final Queue<Channel> busy = new ArrayDeque<>();
+    private final Map<Region, List<Registration>> shared = new HashMap<>();
+    private boolean unflushed;
+    private int postsInARow;
+    private boolean closing;
+    private boolean ticking;
+    private volatile boolean tickDue;
+    private long refusals;
+
+    /** Starts an engine, which runs {@code beforeLoss} before it fails the receives that wait for a remote. */
+    public Engine(
+            TransportHost host,
+            Device device,
+            Attributes attributes,
+            Tuning tuning,
+            Switchboard switchboard,
+            Consumer<Remote> beforeLoss) {
+        this.host = host;
+        this.device = device;
+        this.attributes = attributes;
+        this.tuning = tuning;
+        this.switchboard = switchboard;
+        this.beforeLoss = beforeLoss;
+        packetSize = attributes.packetSize();
+        maxRdmaSize = attributes.maxRdmaSize();
+        window = (long) tuning.window() * (packetSize - Header.DATA);
+        floodLimit = host.budget().cap() + Channel.HARD_LIMIT;
+        features = Features.DELIVERY_COMPLETE
+                | Features.WANTS_CONNECTION_ID
+                | Features.READ_NACK
+                | (tuning.usesRdma() && attributes.reads() ? Features.RDMA_READ : 0)
+                | (tuning.usesRdma() && attributes.writes() ? Features.RDMA_WRITE : 0);
+        Identity self = Identity.fromBytes(device.address().identity());
+        outgoing.gidHigh = self.gidHigh();
+        outgoing.gidLow = self.gidLow();
+        outgoing.queuePair = self.queuePair();
+        outgoing.connectionId = self.connectionId();
+        outgoing.deviceVersion = attributes.version();
+        draft = Memory.wrap(Arena.ofAuto().allocate(packetSize, Long.BYTES));
+        packets = new PacketPool(device, packetSize, tuning.backing());
+        long cachedBytes = attributes.pinsMemory() ? tuning.cachedBytes() : Long.MAX_VALUE;
+        localBuffers = new RegistrationCache(device, Set.of(), tuning.cachedCount(), cachedBytes);
+        shownBuffers = new RegistrationCache(device, Set.of(RemoteAccess.READ), tuning.cachedCount(), cachedBytes);
+        starter = new Starter(this);
+        intake = new Intake(this);
+    }
+
+    @Override
+    public Address address() {
+        return device.address();
+    }
+
+    @Override
+    public Route routeTo(Remote remote) {
+        return new DeviceRoute(this, remote);
+    }
+
+    /** Tells whether packets have gone to or come from a remote. */
+    public boolean knows(Remote remote) {
+        return contacts.contains(remote);
+    }
+
+    boolean reads() {
+        return (features & Features.RDMA_READ) != 0;
+    }
+
+    Channel channelTo(Remote remote) {
+        packets.reserve(1);
+        return channels.computeIfAbsent(device.pathTo(remote.address()), path -> open(remote, path));
+    }
+
+    /** Returns the channel of a peer that has been heard, or {@code null} if it cannot be answered. */
+    @Nullable
+    Channel channelOf(Path path) {
+        Channel channel = channels.get(path);
+        if (channel == null) {
+            try {
+                packets.reserve(1);
+            } catch (FabricException e) {
+                warn("cannot answer " + path.address() + ": " + e.getMessage());
+                return null;
+            }
+            channel = open(host.directory().of(path.address()), path);
+            channels.put(path, channel);
+        }
+        return channel;
+    }
+
+    private Channel open(Remote remote, Path path) {
+        contacts.add(remote);
+        if (!ticking) {
+            tickLater();
+        }
+        return new Channel(this, remote, path);
+    }
+
+    void list(Channel channel) {
+        if (!channel.listed) {
+            channel.listed = true;
+            busy.add(channel);
+        }
+    }
+
+    boolean post(Packet packet) {
+        unflushed = true;
+        return device.post(packet);
+    }
+
+    /** Ends an application's post. */
+    void posted(boolean more) {
+        if (!more && unflushed) {
+            unflushed = false;
+            device.flush(++postsInARow > BURST);
+        }
+    }
+
+    @Override
+    public int progress() {
+        int work = host.ledger().isReceiveQueueFull() ? 0 : device.poll(events);
+        if (tickDue) {
+            tick();
+        }
+        for (int turns = busy.size(); turns > 0; turns--) {
+            Channel channel = busy.remove();
+            work += channel.progress();
+            channel.listed = channel.isBusy() && busy.add(channel);
+        }
+        if (unflushed || postsInARow > 0) {
+            unflushed = false;
+            postsInARow = 0;
+            device.flush(false);
+        }
+        return work;
+    }
+
+    private void tickLater() {
+        ticking = true;
+        switchboard.after(TICK, () -> {
+            tickDue = true;
+            host.wake().run();
+        });
+    }
+
+    /** A card reports a death only when a send fails, so a silent peer that is waited for is sent something. */
+    private void tick() {
+        tickDue = false;
+        ticking = false;
+        localBuffers.purge();
+        shownBuffers.purge();
+        if (!attributes.isConnected()) {
+            for (Channel channel : channels.values()) {
+                if (!channel.heard && channel.isWaiting() && channel.outlet.isIdle()) {
+                    channel.probe();
+                }
+                channel.heard = false;
+            }
+        }
+        if (!channels.isEmpty()) {
+            tickLater();
+        }
+    }
+
+    @Override
+    public long prepareToSleep() {
+        long nanos = device.prepareToSleep();
+        return busy.stream().anyMatch(channel -> channel.outlet.isBlocked()) ? Math.min(nanos, NAP_NANOS) : nanos;
+    }
+
+    /** Tells an initiator that its access has been refused, if it can be told, and otherwise the log. */
+    void refuse(Channel channel, boolean understands, int peersId, Verdict verdict) {
+        if (understands) {
+            channel.refuse(peersId, verdict);
+        } else if (Long.bitCount(++refusals) == 1) {
+            warn("refused an access of " + channel.remote + ", which is not told (" + refusals + " so far): "
+                    + verdict);
+        }
+    }
+
+    void warn(String message) {
+        LOG.log(System.Logger.Level.WARNING, address() + " " + message);
+    }
+
+    /** Gives up on a peer that is still there. */
+    void cutOff(Channel channel, Failure failure) {
+        warn("cut off a peer: " + failure.message());
+        events.lost(channel.path, failure);
+        device.drop(channel.path);
+    }
+
+    void failReceives(Remote remote, Failure failure) {
+        if (remote.hasOperations()) {
+            beforeLoss.accept(remote);
+            host.inbox().failDirectedAt(remote, failure);
+        }
+    }
+
+    @Override
+    public RemoteRegion termsFor(Region region, Set<RemoteAccess> access, byte traits) {
+        boolean reachable =
+                (features & (Features.RDMA_READ | Features.RDMA_WRITE)) != 0 && (traits & Region.COUNTED) == 0;
+        Registration registration = reachable && region.byteSize() > 0 && (region.isNative() || region.isDevice())
+                ? device.register(region, access)
+                : null;
+        if (registration != null) {
+            shared.computeIfAbsent(region, _ -> new ArrayList<>()).add(registration);
+        }
+        return RemoteRegion.of(
+                address(),
+                region.byteSize(),
+                access,
+                region.baseAddress(),
+                registration == null ? 0 : registration.remoteKey,
+                Linux.randomLong(),
+                (byte) (traits | (registration == null ? Region.UNREGISTERED : 0)));
+    }
+
+    @Override
+    public void withdraw(Region region) {
+        Objects.requireNonNullElse(shared.remove(region), List.<Registration>of())
+                .forEach(Registration::close);
+        localBuffers.purge();
+        shownBuffers.purge();
+    }
+
+    @Override
+    public void close() {
+        closing = true;
+        shared.values().forEach(registrations -> registrations.forEach(Registration::close));
+        shownBuffers.close();
+        localBuffers.close();
+        linger();
+        packets.close();
+        device.close();
+        shelf.close();
+    }
+
+    private void linger() {
+        for (long start = System.nanoTime(); System.nanoTime() - start < LINGER_NANOS; ) {
+            busy.forEach(channel -> channel.outlet.flush());
+            device.flush(false);
+            int work = device.poll(events);
+            if (!device.isSending() && busy.stream().noneMatch(channel -> channel.outlet.isBlocked())) {
+                return;
+            }
+            if (work == 0) {
+                LockSupport.parkNanos(LINGER_STEP_NANOS);
+            }
+        }
+    }
+
+    /** What the device tells. While the endpoint closes, nothing reaches a flow any more. */
+    private final class Events implements Device.Listener {
+        @Override
+        public void received(Origin origin, MemorySegment bytes, long offset, int length) {
+            if (!closing) {
+                intake.take(origin, bytes, offset, length);
+            }
+        }
+
+        @Override
+        public void written(Path initiator, int length, int data) {
+            Channel channel = closing ? null : channelOf(initiator);
+            if (channel != null) {
+                host.ledger()
+                        .endServed(
+                                Flags.WRITE | Flags.REMOTE_DATA,
+                                length,
+                                Integer.toUnsignedLong(data),
+                                channel.remote,
+                                true);
+            }
+        }
+
+        @Override
+        public void refused(Request request) {
+            Channel channel = requireNonNull(((Packet) request).channel);
+            if (channel.failure == null) {
+                channel.outlet.refused((Packet) request);
+            } else {
+                finished(request, channel.failure);
+            }
+        }
+
+        @Override
+        public void finished(Request request, @Nullable Failure failure) {
+            Packet packet = (Packet) request;
+            Channel channel = requireNonNull(packet.channel);
+            Flow flow = closing ? null : packet.flow;
+            if (failure != null && packet.kind == Request.Kind.SEND && channel.failure == null && !closing) {
+                repair(channel, packet, failure);
+            }
+            if (flow != null) {
+                flow.finished(packet, failure);
+            }
+            channel.outlet.release(packet);
+            if (flow != null) {
+                flow.settle();
+            }
+        }
+
+        /** Fills the gap that a failed packet leaves in the message ids. Any other gap would leave the peer waiting. */
+        private void repair(Channel channel, Packet failed, Failure failure) {
+            if (failed.replaceable) {
+                Header empty = channel.header(PacketType.WRITE_ATOMIC);
+                empty.messageId = failed.messageId;
+                empty.datatype = Arithmetic.number(Datatype.UINT64);
+                empty.operator = Arithmetic.number(AtomicOperator.SUM);
+                channel.outlet.reply(empty);
+            } else {
+                cutOff(channel, failure);
+            }
+        }
+
+        @Override
+        public void lost(Path path, Failure failure) {
+            Channel channel = channels.get(path);
+            if (channel == null || channel.failure != null) {
+                return;
+            }
+            if (closing) {
+                channel.failure = failure;
+                channel.outlet.clear();
+                return;
+            }
+            channel.fail(failure);
+            failReceives(channel.remote, failure);
+            if (attributes.isConnected()) {
+                channels.remove(path);
+                contacts.remove(channel.remote);
+                channel.remote.release();
+            }
+        }
+    }
+}

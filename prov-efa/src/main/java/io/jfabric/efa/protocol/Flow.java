@@ -1,0 +1,102 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.efa.device.Request;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import io.jfabric.provider.operation.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** One side of a transfer that takes more than one step. It ends when it is over and the device has none of its requests. */
+abstract class Flow {
+    final Engine engine;
+
+    /** What the peer calls this flow in its replies; 0 while it is not in use. */
+    int id;
+
+    int index;
+    int requests;
+    boolean scheduled;
+
+    /** Whether its packets must be {@linkplain Request#confirmed confirmed}. */
+    boolean confirms;
+
+    /** How it is to end. It may still have to take in what the peer sends. */
+    @Nullable
+    Failure failure;
+
+    private @Nullable Channel channel;
+    private boolean over;
+    private final FlowTable.Pool<?> pool;
+
+    Flow(FlowTable.Pool<?> pool) {
+        this.pool = pool;
+        engine = pool.engine;
+    }
+
+    final Channel channel() {
+        return requireNonNull(channel);
+    }
+
+    final void open(Channel owner, int newId) {
+        channel = owner;
+        id = newId;
+        over = false;
+        confirms = false;
+        failure = null;
+    }
+
+    /** Writes at most one request, for which there is room, and tells whether it wants another turn. */
+    boolean emit() {
+        return false;
+    }
+
+    /** Takes a packet that names this flow. */
+    void reply(Header header) {
+        throw new MalformedPacket("a " + header.type + " names a transfer that expects none");
+    }
+
+    /** Takes back a request, just before it is released. */
+    void finished(Packet packet, @Nullable Failure outcome) {
+        if (outcome != null) {
+            end(outcome);
+        }
+    }
+
+    /** Reports the end, and lets go of what this flow holds. */
+    abstract void conclude();
+
+    /** Takes word that the peer has gone. */
+    void abort(Failure cause) {
+        if (!over) {
+            end(cause);
+        }
+        settle();
+    }
+
+    /** Keeps the first failure. */
+    final void spoil(@Nullable Failure cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+    }
+
+    /** Says that nothing more is to be sent or awaited. */
+    final void end(@Nullable Failure cause) {
+        spoil(cause);
+        over = true;
+    }
+
+    final boolean isOver() {
+        return over;
+    }
+
+    /** Ends this flow if it can. Whoever has made it take a step calls this. */
+    final void settle() {
+        if (over && requests == 0 && !scheduled && id != 0) {
+            conclude();
+            pool.release(this);
+        }
+    }
+}

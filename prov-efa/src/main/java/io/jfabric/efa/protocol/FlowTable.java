@@ -1,0 +1,77 @@
+package io.jfabric.efa.protocol;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's flows, by id. An id is a place in the table and a count of its uses, so that a late reply finds nothing. */
+final class FlowTable {
+    private static final int INDEX_BITS = 24;
+    private static final int INDEX_MASK = (1 << INDEX_BITS) - 1;
+    private static final int GENERATIONS = 127;
+
+    /** The flows of one class, which are reused. */
+    final class Pool<F extends Flow> {
+        final Engine engine;
+        private final Function<Pool<F>, F> maker;
+        private final boolean served;
+
+        private final Deque<Flow> unused = new ArrayDeque<>();
+
+        /** Makes a pool, of flows that the peer starts if they are {@code served}. */
+        Pool(Engine engine, Function<Pool<F>, F> maker, boolean served) {
+            this.engine = engine;
+            this.maker = maker;
+            this.served = served;
+        }
+
+        @SuppressWarnings("unchecked") // only its own flows come back
+        F open(Channel channel) {
+            F flow = unused.isEmpty() ? add(maker.apply(this)) : (F) unused.removeLast();
+            generations[flow.index] = (byte) (generations[flow.index] % GENERATIONS + 1);
+            flow.open(channel, generations[flow.index] << INDEX_BITS | flow.index);
+            channel.servedFlows += served ? 1 : 0;
+            return flow;
+        }
+
+        void release(Flow flow) {
+            flow.channel().servedFlows -= served ? 1 : 0;
+            flow.id = 0;
+            unused.addLast(flow);
+        }
+    }
+
+    private final List<Flow> all = new ArrayList<>();
+    private byte[] generations = new byte[16];
+
+    private <F extends Flow> F add(F flow) {
+        flow.index = all.size();
+        all.add(flow);
+        if (flow.index == generations.length) {
+            generations = Arrays.copyOf(generations, 2 * flow.index);
+        }
+        return flow;
+    }
+
+    Flow get(int index) {
+        return all.get(index);
+    }
+
+    /** Returns a channel's flow that still awaits something, or {@code null}. */
+    @Nullable
+    Flow find(Channel channel, int id) {
+        Flow flow = id != 0 && (id & INDEX_MASK) < all.size() ? all.get(id & INDEX_MASK) : null;
+        return flow != null && flow.id == id && flow.channel() == channel && !flow.isOver() ? flow : null;
+    }
+
+    /** Returns a channel's flows. It searches, and allocates. */
+    List<Flow> of(Channel channel) {
+        return all.stream()
+                .filter(flow -> flow.id != 0 && flow.channel() == channel)
+                .toList();
+    }
+}

@@ -1,0 +1,149 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Errno;
+import io.jfabric.Memory;
+import io.jfabric.efa.device.Origin;
+import io.jfabric.efa.device.Path;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each packet to whatever it is for. One that is malformed is counted, logged and dropped. */
+final class Intake {
+    private final Engine engine;
+    private final Header header = new Header();
+    private final Messages messages;
+    private final Accesses accesses;
+
+    /** Where a packet that has waited for its turn is read again. */
+    private final Memory replay;
+
+    private long malformed;
+
+    Intake(Engine engine) {
+        this.engine = engine;
+        messages = new Messages(engine);
+        accesses = new Accesses(engine);
+        replay = Memory.wrap(Arena.ofAuto().allocate(engine.packetSize, Long.BYTES));
+    }
+
+    void take(Origin origin, MemorySegment bytes, long offset, int length) {
+        Channel channel = null;
+        try {
+            header.read(bytes, offset, length);
+            Path path = header.hasConnectionId() ? origin.owner(header.connectionId) : origin.latestOwner();
+            if (path == null) {
+                throw new MalformedPacket("its sender is not known");
+            }
+            channel = engine.channelOf(path);
+            if (channel == null || channel.failure != null) {
+                return;
+            }
+            channel.heard = true;
+            channel.greet();
+            if (header.type.isOrdered()) {
+                order(channel, bytes, offset, length);
+            } else {
+                dispatch(channel);
+            }
+        } catch (MalformedPacket e) {
+            drop(channel, e);
+        }
+        if (channel != null && channel.isFlooding()) {
+            engine.cutOff(
+                    channel,
+                    new Failure(
+                            Errno.EPROTO,
+                            channel.remote + " has sent more than this endpoint can hold; post receives sooner"));
+        }
+    }
+
+    private void drop(@Nullable Channel channel, MalformedPacket cause) {
+        if (Long.bitCount(++malformed) == 1) {
+            engine.warn("dropped a packet from " + (channel == null ? "a peer" : channel.remote) + " (" + malformed
+                    + " so far): " + cause.getMessage());
+        }
+    }
+
+    private void order(Channel channel, MemorySegment bytes, long offset, int length) {
+        int distance = channel.order.distanceOf(header.messageId);
+        if (distance > 0) {
+            channel.order.hold(channel.shelve(header.messageId, bytes, offset, length));
+        } else if (distance < 0) {
+            messages.later(channel, header);
+        } else {
+            dispatchInTurn(channel, true);
+            for (Shelf.Item due; (due = channel.order.advance()) != null; ) {
+                replay(channel, due);
+            }
+        }
+    }
+
+    private void replay(Channel channel, Shelf.Item packets) {
+        boolean first = true;
+        for (Shelf.Item item = packets, next; item != null; item = next, first = false) {
+            next = item.next;
+            header.read(replay.segment(), 0, channel.unshelve(item, replay));
+            dispatchInTurn(channel, first);
+        }
+    }
+
+    /** A request that is malformed still uses up its id, or all later ones would wait for ever. */
+    private void dispatchInTurn(Channel channel, boolean first) {
+        try {
+            if (first) {
+                dispatch(channel);
+            } else {
+                messages.later(channel, header);
+            }
+        } catch (MalformedPacket e) {
+            drop(channel, e);
+        }
+    }
+
+    private void dispatch(Channel channel) {
+        switch (header.type) {
+            case EAGER, EAGER_TAGGED, DC_EAGER, DC_EAGER_TAGGED -> messages.eager(channel, header);
+            case MEDIUM, MEDIUM_TAGGED, DC_MEDIUM, DC_MEDIUM_TAGGED ->
+                messages.first(channel, header, Arrival.Kind.MEDIUM, false);
+            case LONG_CTS, LONG_CTS_TAGGED, DC_LONG_CTS, DC_LONG_CTS_TAGGED ->
+                messages.first(channel, header, Arrival.Kind.CTS, false);
+            case LONG_READ, LONG_READ_TAGGED -> messages.first(channel, header, Arrival.Kind.READ, false);
+            case RUNT_READ, RUNT_READ_TAGGED -> messages.first(channel, header, Arrival.Kind.READ, true);
+            case EAGER_WRITE, DC_EAGER_WRITE -> accesses.eagerWrite(channel, header);
+            case LONG_CTS_WRITE, DC_LONG_CTS_WRITE, LONG_READ_WRITE -> accesses.longWrite(channel, header);
+            case SHORT_READ, LONG_CTS_READ -> accesses.read(channel, header);
+            case WRITE_ATOMIC, DC_WRITE_ATOMIC -> accesses.atomic(channel, header, Flags.WRITE);
+            case FETCH_ATOMIC -> accesses.atomic(channel, header, Flags.READ);
+            case COMPARE_ATOMIC -> accesses.atomic(channel, header, Flags.READ | Flags.COMPARE);
+            case HANDSHAKE -> channel.takeHandshake(header);
+            case CREDIT -> channel.credit.raise(header.window);
+            case CTS_DATA, READ_RESPONSE -> reply(channel, header.receiveId);
+            case CTS, END_OF_READ, READ_NACK, ATOMIC_RESPONSE, RECEIPT, REFUSAL -> reply(channel, header.sendId);
+        }
+    }
+
+    /** A flow that has failed may still be sent replies, so one that names no flow is not the peer's fault. */
+    private void reply(Channel channel, int id) {
+        Flow flow = engine.flows.find(channel, id);
+        if (flow == null) {
+            return;
+        }
+        if (header.type == PacketType.REFUSAL) {
+            flow.end(Objects.requireNonNullElse(
+                    Verdict.of(header.verdict).failure(), requireNonNull(Verdict.FAULT.failure())));
+        } else {
+            flow.reply(header);
+        }
+        flow.settle();
+    }
+}

@@ -1,0 +1,83 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import io.jfabric.provider.index.KeyedQueues;
+import io.jfabric.provider.operation.Flags;
+import org.jspecify.annotations.Nullable;
+
+/** Hands the messages of all peers to the inbox, each in its turn. */
+final class Messages {
+    private final Engine engine;
+    private final FlowTable.Pool<Arrival> arrivals;
+
+    /** The arrivals that expect more requests, by message id and sender. */
+    private final KeyedQueues expected = new KeyedQueues();
+
+    private @Nullable Arrival starting;
+
+    Messages(Engine engine) {
+        this.engine = engine;
+        arrivals = engine.flows.new Pool<>(engine, pool -> new Arrival(pool, this), true);
+    }
+
+    private static long flagsOf(Header header) {
+        return (header.type.isTagged() ? Flags.TAGGED : Flags.MESSAGE)
+                | (header.has(Header.HAS_DATA) ? Flags.REMOTE_DATA : 0);
+    }
+
+    void eager(Channel channel, Header header) {
+        engine.host
+                .inbox()
+                .deliver(
+                        channel.remote,
+                        channel.credit.account,
+                        flagsOf(header),
+                        header.tag,
+                        header.data,
+                        header.payload,
+                        header.payloadOffset,
+                        header.payloadLength);
+        if (header.type.wantsReceipt) {
+            channel.receipt(header.sendId, header.messageId);
+        }
+    }
+
+    /** Takes the first request of a longer message. */
+    void first(Channel channel, Header header, Arrival.Kind kind, boolean runts) {
+        Arrival arrival = arrivals.open(channel);
+        try {
+            arrival.check(header, kind, runts);
+        } catch (MalformedPacket e) {
+            arrivals.release(arrival);
+            throw e;
+        }
+        starting = arrival;
+        arrival.start(header, flagsOf(header));
+        starting = null;
+        arrival.settle();
+    }
+
+    /** Tells whether an arrival has yet to take the payload of its first request. */
+    boolean isStarting(Arrival arrival) {
+        return arrival == starting;
+    }
+
+    /** Takes a request whose message has had its turn. */
+    void later(Channel channel, Header header) {
+        int index = expected.first(header.messageId, channel.remote.id());
+        if (index == KeyedQueues.NONE || !(engine.flows.get(index) instanceof Arrival arrival) || arrival.isOver()) {
+            throw new MalformedPacket("message " + Integer.toUnsignedString(header.messageId) + " has had its turn");
+        }
+        arrival.segment(header);
+        arrival.settle();
+    }
+
+    void setExpected(Arrival arrival, int messageId, boolean expects) {
+        if (expects) {
+            expected.add(messageId, arrival.channel().remote.id(), arrival.index);
+        } else {
+            expected.remove(messageId, arrival.channel().remote.id(), arrival.index);
+        }
+    }
+}

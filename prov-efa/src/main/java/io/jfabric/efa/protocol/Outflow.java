@@ -1,0 +1,69 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Failure;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A flow that sends its bytes within the windows that the receiver grants. */
+abstract class Outflow extends Flow {
+    long total;
+    long sent;
+    long granted;
+
+    /** What the receiver calls this transfer. */
+    int receiveId;
+
+    Outflow(FlowTable.Pool<?> pool) {
+        super(pool);
+    }
+
+    /** Copies the next bytes out, and returns why it cannot. */
+    abstract @Nullable Failure read(MemorySegment target, long offset, int length);
+
+    /** Takes word that all bytes have been written to packets. */
+    abstract void allSent();
+
+    final void takeWindow(Header cts) {
+        receiveId = cts.receiveId;
+        granted += Math.min(cts.window, total - granted);
+        channel().schedule(this);
+    }
+
+    @Override
+    boolean emit() {
+        if (sent < granted) {
+            Header header = channel().header(PacketType.CTS_DATA);
+            header.offset = sent;
+            send(header, (int) Math.min(granted - sent, engine.packetSize - Header.DATA));
+        } else if (sent == total) {
+            allSent();
+        }
+        return !isOver() && sent < granted;
+    }
+
+    /** Sends the next bytes. If that fails, the receiver is told if it understands, and otherwise goes on waiting. */
+    final void send(Header header, int length) {
+        header.receiveId = receiveId;
+        header.length = length;
+        Outlet outlet = channel().outlet;
+        Packet packet = outlet.take(this, header);
+        Failure fault = read(packet.memory(), packet.start + packet.length, length);
+        if (fault != null) {
+            outlet.release(packet);
+            end(fault);
+            if (channel().takesRefusals()) {
+                channel().refuse(receiveId, Verdict.FAULT);
+            }
+            return;
+        }
+        packet.length += length;
+        outlet.post(packet);
+        sent += length;
+        if (sent == total) {
+            allSent();
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** The way from one channel to the device: its share of the packets, those that must be posted again, and the pause between. */
+final class Outlet {
+    /** The most requests that one peer has at once, so that one which has stalled leaves packets for the others. */
+    static final int SHARE = 128;
+
+    private static final long SHORTEST_BACKOFF_NANOS = 40_000;
+
+    private final Engine engine;
+    private final Channel channel;
+    private final Queue<Packet> unposted = new ArrayDeque<>(0);
+
+    /** Replies for which there has been no packet. */
+    private final Queue<Shelf.Item> deferred = new ArrayDeque<>(0);
+
+    private int held;
+    private boolean paused;
+    private long resumeAt;
+    private long backoff;
+
+    Outlet(Engine engine, Channel channel) {
+        this.engine = engine;
+        this.channel = channel;
+    }
+
+    /** Tells whether something waits to be posted. */
+    boolean isBlocked() {
+        return !unposted.isEmpty() || !deferred.isEmpty();
+    }
+
+    /** Tells whether the device has none of this channel's requests, and none waits. */
+    boolean isIdle() {
+        return held == 0 && deferred.isEmpty();
+    }
+
+    /** Tells whether some packets may be {@linkplain #take taken}. A peer that has none always may. */
+    boolean hasRoom(int count) {
+        return !isBlocked() && canTake(count);
+    }
+
+    private boolean canTake(int count) {
+        return (held == 0 || (held + count <= SHARE && engine.packets.lent() + count <= engine.tuning.queueSize()))
+                && engine.packets.reserve(count);
+    }
+
+    Packet take(@Nullable Flow flow) {
+        Packet packet = engine.packets.take();
+        packet.channel = channel;
+        packet.path = channel.path;
+        packet.flow = flow;
+        packet.confirmed =
+                !channel.isKnown() || (flow != null && flow.confirms); // a first packet may meet a locked door
+        held++;
+        if (flow != null) {
+            flow.requests++;
+        }
+        return packet;
+    }
+
+    /** Takes a packet, and writes a header to it. The caller may add a payload, and then posts it. */
+    Packet take(@Nullable Flow flow, Header header) {
+        Packet packet = take(flow);
+        packet.length = header.write(packet.memory(), packet.start, engine.packetSize);
+        return packet;
+    }
+
+    void post(Packet packet) {
+        if (!unposted.isEmpty() || !engine.post(packet)) {
+            unposted.add(packet);
+            engine.list(channel);
+        }
+    }
+
+    /** Sends a packet that belongs to no flow, now or as soon as there is room. */
+    void reply(Header header) {
+        reply(header, MemorySegment.NULL, 0);
+    }
+
+    void reply(Header header, MemorySegment payload, int length) {
+        if (channel.failure != null) {
+            return;
+        }
+        if (hasRoom(1)) {
+            Packet packet = take(null, header);
+            MemorySegment.copy(payload, 0, packet.memory(), packet.start + packet.length, length);
+            packet.length += length;
+            post(packet);
+            return;
+        }
+        MemorySegment draft = engine.draft.segment();
+        int headerLength = header.write(draft, 0, engine.packetSize);
+        MemorySegment.copy(payload, 0, draft, headerLength, length);
+        deferred.add(channel.shelve(0, draft, 0, headerLength + length));
+        engine.list(channel);
+    }
+
+    /** Posts what waits, as far as the device and the peer allow, and returns a count of it. */
+    int flush() {
+        if (paused && System.nanoTime() - resumeAt < 0) {
+            return 0;
+        }
+        paused = false;
+        int count = 0;
+        for (; !unposted.isEmpty() && engine.post(unposted.element()); count++) {
+            unposted.remove();
+        }
+        for (; unposted.isEmpty() && !deferred.isEmpty() && canTake(1); count++) {
+            Packet packet = take(null);
+            packet.length = channel.unshelve(deferred.remove(), engine.draft);
+            MemorySegment.copy(engine.draft.segment(), 0, packet.memory(), packet.start, packet.length);
+            post(packet);
+        }
+        return count;
+    }
+
+    /** Takes back a request whose receiver was not ready. The pause doubles until one gets through. */
+    void refused(Packet packet) {
+        unposted.add(packet);
+        engine.list(channel);
+        if (!paused) {
+            long first = engine.tuning.firstBackoff() > 0
+                    ? engine.tuning.firstBackoff()
+                    : SHORTEST_BACKOFF_NANOS + engine.random.nextLong(2 * SHORTEST_BACKOFF_NANOS);
+            backoff = Math.min(backoff == 0 ? first : 2 * backoff, engine.tuning.longestBackoff());
+            resumeAt = System.nanoTime() + backoff;
+            paused = true;
+        }
+    }
+
+    /** Takes back a request that has ended, or that will not be posted after all. */
+    void release(Packet packet) {
+        backoff = 0;
+        held--;
+        if (packet.flow != null) {
+            packet.flow.requests--;
+        }
+        engine.packets.release(packet);
+    }
+
+    /** Gives up all that waits, once the channel has failed. */
+    void clear() {
+        for (Packet packet; (packet = unposted.poll()) != null; ) {
+            if (packet.flow != null) {
+                packet.flow.end(channel.failure);
+            }
+            release(packet);
+        }
+        while (!deferred.isEmpty()) {
+            channel.unshelve(deferred.remove(), engine.draft);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.operation.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** A read of the application's: by the device's own RDMA, or emulated in packets. */
+final class RemoteRead extends Inflow {
+    private @Nullable Operation operation;
+
+    RemoteRead(FlowTable.Pool<RemoteRead> pool) {
+        super(pool);
+    }
+
+    void start(Operation read, boolean byDevice) {
+        operation = read;
+        long size = read.messageSize;
+        if (byDevice) {
+            expect(size, 0, 0);
+            Requests.forDevice(read.oneSided(), sources.ranges);
+            startReading();
+            return;
+        }
+        expect(size, size, Math.min(size, engine.window));
+        PacketType type =
+                size <= engine.packetSize - Header.RESPONSE ? PacketType.SHORT_READ : PacketType.LONG_CTS_READ;
+        Header header = Requests.start(channel(), type, read, this);
+        header.window = granted;
+        channel().outlet.post(channel().outlet.take(this, header));
+    }
+
+    @Override
+    void reply(Header header) {
+        if (header.type == PacketType.READ_RESPONSE) {
+            sendId = header.sendId; // the window cannot be used up without this packet, so it is in time for a CTS
+            place(header, header.length);
+            advance();
+        } else {
+            super.reply(header);
+        }
+    }
+
+    @Override
+    IoCursor target() {
+        return requireNonNull(operation).buffers;
+    }
+
+    @Override
+    int ctsFlags() {
+        return Header.FOR_READ;
+    }
+
+    @Override
+    void allReceived() {}
+
+    @Override
+    void conclude() {
+        engine.host.ledger().endSend(requireNonNull(operation), failure);
+    }
+}

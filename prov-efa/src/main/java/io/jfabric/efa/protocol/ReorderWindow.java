@@ -1,0 +1,84 @@
+package io.jfabric.efa.protocol;
+
+import java.util.PriorityQueue;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** The requests of one peer that have come before their turn. Ids wrap, so only their differences are compared. */
+final class ReorderWindow {
+    private static final Shelf.@Nullable Item[] NONE = {};
+
+    private final int size;
+    private Shelf.@Nullable Item[] slots = NONE;
+    private @Nullable Queue<Shelf.Item> overflow;
+    private int expected;
+    private int count;
+
+    ReorderWindow(int size, int firstId) {
+        this.size = Integer.highestOneBit(2 * size - 1);
+        expected = firstId;
+    }
+
+    /** Returns how far ahead of its turn an id is, which is negative if that has passed. */
+    int distanceOf(int messageId) {
+        return messageId - expected;
+    }
+
+    /** Keeps a packet, whose label is its message id. */
+    void hold(Shelf.Item packet) {
+        count++;
+        if (distanceOf((int) packet.label) < size) {
+            file(packet);
+            return;
+        }
+        if (overflow == null) {
+            overflow = new PriorityQueue<>(
+                    (a, b) -> Integer.compare(distanceOf((int) a.label), distanceOf((int) b.label)));
+        }
+        overflow.add(packet);
+    }
+
+    private void file(Shelf.Item packet) {
+        if (slots.length == 0) {
+            slots = new Shelf.Item[size];
+        }
+        int slot = (int) packet.label & (size - 1);
+        packet.next = slots[slot];
+        slots[slot] = packet;
+    }
+
+    /** Passes the turn on, and removes and returns the list of the packets whose turn it now is. */
+    Shelf.@Nullable Item advance() {
+        expected++;
+        if (count == 0) {
+            return null;
+        }
+        while (overflow != null && !overflow.isEmpty() && distanceOf((int) overflow.element().label) < size) {
+            file(overflow.remove());
+        }
+        if (slots.length == 0) {
+            return null;
+        }
+        Shelf.Item due = slots[expected & (size - 1)];
+        slots[expected & (size - 1)] = null;
+        for (Shelf.Item item = due; item != null; item = item.next) {
+            count--;
+        }
+        return due;
+    }
+
+    /** Gives up all packets. */
+    void clear(Shelf shelf) {
+        while (overflow != null && !overflow.isEmpty()) {
+            shelf.free(overflow.remove());
+        }
+        for (Shelf.Item first : slots) {
+            for (Shelf.Item item = first, next; item != null; item = next) {
+                next = item.next;
+                shelf.free(item);
+            }
+        }
+        slots = NONE;
+        count = 0;
+    }
+}

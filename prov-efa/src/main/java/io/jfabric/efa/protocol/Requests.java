@@ -1,0 +1,54 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.efa.packet.RangeList;
+import io.jfabric.provider.atomic.Arithmetic;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.OneSided;
+import io.jfabric.provider.operation.Operation;
+
+/** Fills in the parts of a request's header that come from its operation. */
+final class Requests {
+    private Requests() {}
+
+    static Header start(Channel channel, PacketType type, Operation operation, Flow flow) {
+        Header header = channel.header(type);
+        header.flags |= operation.is(Flags.REMOTE_DATA) ? Header.HAS_DATA : 0;
+        header.tag = operation.tag;
+        header.data = operation.data;
+        header.length = operation.messageSize;
+        header.sendId = flow.id;
+        header.receiveId = flow.id;
+        header.offset = 0;
+        if (!operation.is(Flags.SEND)) {
+            OneSided parts = operation.oneSided();
+            header.flags |= channel.takesRefusals() ? Header.REFUSABLE : 0;
+            header.datatype = Arithmetic.number(parts.type);
+            header.operator = Arithmetic.number(parts.operator);
+            for (int i = 0; i < parts.rangeCount(); i++) {
+                header.ranges.add(
+                        parts.region(i).baseAddress() + parts.byteOffset(i),
+                        parts.byteCount(i),
+                        parts.region(i).key());
+            }
+        }
+        return header;
+    }
+
+    /** Lists an access's ranges as the peer's card knows them. */
+    static void forDevice(OneSided parts, RangeList ranges) {
+        ranges.clear();
+        for (int i = 0; i < parts.rangeCount(); i++) {
+            ranges.add(
+                    parts.region(i).baseAddress() + parts.byteOffset(i),
+                    parts.byteCount(i),
+                    parts.region(i).deviceKey());
+        }
+    }
+
+    /** Tells whether an operation needs its packets confirmed, for want of a reply that says more. */
+    static boolean confirms(Operation operation) {
+        return operation.is(Flags.TRANSMIT) && !operation.is(Flags.DELIVERY);
+    }
+}

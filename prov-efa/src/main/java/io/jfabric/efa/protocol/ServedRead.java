@@ -1,0 +1,76 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.access.ServedAccess;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** A peer's read that is emulated in packets. */
+final class ServedRead extends Outflow {
+    private final ServedAccess access;
+    private boolean answered;
+
+    ServedRead(FlowTable.Pool<ServedRead> pool) {
+        super(pool);
+        access = engine.host.newServedAccess();
+    }
+
+    void start(Header header) {
+        receiveId = header.receiveId;
+        total = header.length;
+        sent = 0;
+        granted = Math.min(total, header.window);
+        answered = false;
+        Accesses.begin(access, Flags.RMA | Flags.READ, header);
+        if (access.verdict() != Verdict.GRANTED) {
+            engine.refuse(channel(), header.has(Header.REFUSABLE), receiveId, access.verdict());
+            end(null);
+        } else {
+            channel().schedule(this);
+        }
+    }
+
+    @Override
+    boolean emit() {
+        if (answered) {
+            return super.emit();
+        }
+        answered = true;
+        Header response = channel().header(PacketType.READ_RESPONSE);
+        response.sendId = id;
+        send(response, (int) Math.min(granted, engine.packetSize - Header.RESPONSE));
+        return !isOver() && sent < granted;
+    }
+
+    @Override
+    void reply(Header header) {
+        if (header.type != PacketType.CTS) {
+            super.reply(header);
+        }
+        takeWindow(header);
+    }
+
+    @Override
+    @Nullable
+    Failure read(MemorySegment target, long offset, int length) {
+        access.copy(target, offset, length);
+        return access.verdict().failure();
+    }
+
+    @Override
+    void allSent() {
+        end(null);
+    }
+
+    @Override
+    void conclude() {
+        if (failure != null) {
+            access.fail();
+        }
+        access.end(channel().remote, 0);
+    }
+}

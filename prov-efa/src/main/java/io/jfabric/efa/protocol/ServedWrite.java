@@ -1,0 +1,74 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.access.ServedAccess;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Flags;
+
+/** A peer's write of more than one packet. */
+final class ServedWrite extends Inflow {
+    private final ServedAccess access;
+    private long data;
+    private boolean wantsReceipt;
+    private boolean refusable;
+    private boolean byRead;
+
+    ServedWrite(FlowTable.Pool<ServedWrite> pool) {
+        super(pool);
+        access = engine.host.newServedAccess();
+    }
+
+    /** Takes the request, or throws {@link MalformedPacket} having done nothing. */
+    void check(Header header) {
+        byRead = header.type == PacketType.LONG_READ_WRITE;
+        expect(header.length, byRead ? 0 : header.length, header.payloadLength);
+        if (byRead) {
+            keepSources(header);
+        }
+    }
+
+    void start(Header header) {
+        sendId = header.sendId;
+        data = header.data;
+        wantsReceipt = header.type.wantsReceipt;
+        refusable = header.has(Header.REFUSABLE);
+        Accesses.begin(access, Flags.RMA | Flags.WRITE, header);
+        if (access.verdict() != Verdict.GRANTED) {
+            engine.refuse(channel(), refusable, sendId, access.verdict());
+            end(null);
+            return;
+        }
+        place(header, header.payloadLength);
+        if (byRead) {
+            startReading();
+        }
+        advance();
+    }
+
+    @Override
+    IoCursor target() {
+        return access.memory;
+    }
+
+    @Override
+    void allReceived() {
+        if (failure != null) {
+            engine.refuse(channel(), refusable, sendId, Verdict.FAULT);
+        } else if (byRead) {
+            answerSources(PacketType.END_OF_READ);
+        } else if (wantsReceipt) {
+            channel().receipt(sendId, 0);
+        }
+    }
+
+    @Override
+    void conclude() {
+        if (failure != null) {
+            access.fail();
+        }
+        access.end(channel().remote, data);
+    }
+}

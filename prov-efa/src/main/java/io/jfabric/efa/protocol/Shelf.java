@@ -1,0 +1,65 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.Memory;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.matching.PayloadStore;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Where packets and segments wait: in blocks, so that they take no more room than they have bytes. */
+final class Shelf implements AutoCloseable {
+    /** Some bytes on the shelf. Reused. */
+    static final class Item {
+        /** What its owner knows it by: a message id, or an offset. */
+        long label;
+
+        int length;
+
+        @Nullable
+        Item next;
+
+        private int chain;
+
+        /** Returns the memory that it takes. */
+        int cost() {
+            return CreditBudget.cost(length);
+        }
+    }
+
+    private final PayloadStore store = new PayloadStore();
+    private final IoCursor cursor = new IoCursor();
+    private @Nullable Item unused;
+
+    Item put(long label, MemorySegment bytes, long offset, int length) {
+        Item item = unused == null ? new Item() : unused;
+        unused = item.next;
+        item.next = null;
+        item.label = label;
+        item.length = length;
+        item.chain = store.put(bytes, offset, length);
+        return item;
+    }
+
+    void read(Item item, long count, IoCursor target) {
+        store.read(item.chain, count, target);
+    }
+
+    /** Copies an item to the start of some memory, frees it, and returns its length. */
+    int takeInto(Item item, Memory target) {
+        read(item, item.length, cursor.clear().add(target, 0, item.length));
+        free(item);
+        return item.length;
+    }
+
+    void free(Item item) {
+        store.free(item.chain);
+        item.next = unused;
+        unused = item;
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

@@ -1,0 +1,96 @@
+package io.jfabric.efa.protocol;
+
+import io.jfabric.Errno;
+import io.jfabric.efa.packet.Features;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.region.Region;
+
+/** Chooses the protocol for an operation, and starts its flow. */
+final class Starter {
+    private final Engine engine;
+    private final FlowTable.Pool<WholeSend> wholeSends;
+    private final FlowTable.Pool<LongSend> longSends;
+    private final FlowTable.Pool<DeviceWrite> deviceWrites;
+    private final FlowTable.Pool<RemoteRead> reads;
+
+    Starter(Engine engine) {
+        this.engine = engine;
+        wholeSends = engine.flows.new Pool<>(engine, WholeSend::new, false);
+        longSends = engine.flows.new Pool<>(engine, LongSend::new, false);
+        deviceWrites = engine.flows.new Pool<>(engine, DeviceWrite::new, false);
+        reads = engine.flows.new Pool<>(engine, RemoteRead::new, false);
+    }
+
+    /** Starts an operation, whose buffers are then free if it has {@link Flags#COPY}; or does nothing. */
+    boolean tryStart(Channel channel, Operation operation) {
+        if (!channel.outlet.hasRoom(1)) {
+            return false;
+        }
+        if (operation.is(Flags.DELIVERY) && channel.isKnown() && !channel.peerHas(Features.DELIVERY_COMPLETE)) {
+            engine.host
+                    .ledger()
+                    .endSend(operation, new Failure(Errno.EPROTO, channel.remote + " has no delivery-complete"));
+            return true;
+        }
+        return operation.is(Flags.SEND) ? tryMessage(channel, operation) : tryAccess(channel, operation);
+    }
+
+    private boolean tryMessage(Channel channel, Operation send) {
+        long size = send.messageSize;
+        if (size <= engine.tuning.mediumLimit() && channel.credit.covers((int) size)) {
+            int segments = Math.max(1, Math.ceilDiv((int) size, engine.packetSize - Header.MAX_MESSAGE));
+            if (!channel.outlet.hasRoom(segments)) {
+                return false;
+            }
+            wholeSends.open(channel).message(send, segments);
+            return true;
+        }
+        if (send.is(Flags.COPY) || (size == 0 && !channel.isKnown())) { // C cannot take an empty message in two steps
+            return false;
+        }
+        longSends
+                .open(channel)
+                .start(send, size >= engine.tuning.readThreshold() && channel.shares(Features.RDMA_READ));
+        return true;
+    }
+
+    private boolean tryAccess(Channel channel, Operation access) {
+        if (!channel.isKnown() && (!access.is(Flags.COPY) || access.is(Flags.DELIVERY) || access.is(Flags.READ))) {
+            channel.askForHandshake(); // which says whether the peer has RDMA, and whether it can refuse
+            return false;
+        }
+        if (access.is(Flags.ATOMIC)) {
+            wholeSends.open(channel).atomic(access);
+        } else if (access.is(Flags.READ)) {
+            reads.open(channel).start(access, suitsDevice(access) && channel.shares(Features.RDMA_READ));
+        } else {
+            write(channel, access);
+        }
+        return true;
+    }
+
+    /** A card's access could overtake packets that the peer has yet to read, so a fenced one goes as a packet too. */
+    private static boolean suitsDevice(Operation access) {
+        return access.messageSize > 0
+                && !access.is(Flags.FENCE)
+                && access.oneSided().countWith(Region.UNREGISTERED) == 0;
+    }
+
+    private void write(Channel channel, Operation write) {
+        boolean byDevice = suitsDevice(write) && channel.shares(Features.RDMA_WRITE);
+        if (byDevice && (write.is(Flags.COPY) || write.is(Flags.REMOTE_DATA))) {
+            byDevice = DeviceWrite.takesOneRequest(engine, write)
+                    && !(write.is(Flags.REMOTE_DATA) && channel.peerHas(Features.UNSOLICITED_WRITES));
+        }
+        if (byDevice) {
+            deviceWrites.open(channel).start(write);
+        } else if (write.messageSize <= engine.packetSize - Header.MAX_ACCESS) {
+            wholeSends.open(channel).write(write);
+        } else {
+            longSends.open(channel).start(write, false);
+        }
+    }
+}

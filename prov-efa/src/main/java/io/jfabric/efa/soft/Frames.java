@@ -1,0 +1,79 @@
+package io.jfabric.efa.soft;
+
+import io.jfabric.Errno;
+import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.operation.Failure;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What follows the greeting. A frame starts with 8 bytes, little-endian.
+ *
+ * <pre>
+ * kind    byte 1      bytes 4-7   then
+ * PACKET  CONFIRM     length      the packet
+ * WRITE               length      address, key, the bytes
+ * END     HAS_DATA    data                                 ends a WRITE; it may be ABORTED
+ * READ                length      address, key
+ * DATA                length      the bytes                for the oldest request that has no ACK
+ * ACK     the status                                       for that request
+ * </pre>
+ *
+ * <p>A confirmed packet, a write and a read each get one ACK, in order, on their own connection.
+ */
+final class Frames {
+    static final int PACKET = 1;
+    static final int WRITE = 2;
+    static final int END = 3;
+    static final int READ = 4;
+    static final int DATA = 5;
+    static final int ACK = 6;
+
+    static final int CONFIRM = 1;
+    static final int HAS_DATA = 1;
+
+    // The statuses.
+    static final int DONE = 0;
+    static final int ABORTED = 2;
+    static final int NO_KEY = 3;
+    static final int DENIED = 4;
+    static final int FAULT = 5;
+
+    static final int HEADER = Long.BYTES;
+    static final int LONG_HEADER = 3 * Long.BYTES;
+
+    static final int MAX_PACKET = 64 << 10;
+
+    /** The longest read or write, behind which a small message may have to wait. */
+    static final int MAX_RDMA = 4 << 20;
+
+    static final Failure LOCAL_FAULT =
+            new Failure(Errno.EFAULT, "the operation's buffer has been closed, or is confined to another thread");
+
+    private Frames() {}
+
+    static long header(int kind, int flags, int length) {
+        return kind | (long) flags << 8 | (long) length << 32;
+    }
+
+    static int kind(long header) {
+        return (int) header & 0xff;
+    }
+
+    static int flags(long header) {
+        return (int) header >>> 8 & 0xff;
+    }
+
+    static int length(long header) {
+        return (int) (header >>> 32);
+    }
+
+    static @Nullable Failure failureOf(int status) {
+        return switch (status) {
+            case DONE -> null;
+            case ABORTED -> LOCAL_FAULT;
+            case NO_KEY -> Verdict.NO_KEY.failure();
+            case DENIED -> Verdict.DENIED.failure();
+            default -> Verdict.FAULT.failure();
+        };
+    }
+}

@@ -1,0 +1,138 @@
+package io.jfabric.efa.soft;
+
+import io.jfabric.Address;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.ServiceName;
+import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.device.Card;
+import io.jfabric.efa.device.Device;
+import io.jfabric.efa.device.Identity;
+import io.jfabric.os.OsException;
+import io.jfabric.os.TcpSocket;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.spi.Setting;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One of the host's network interfaces, as a card. */
+public final class SoftCard implements Card {
+    /** The job's key. */
+    public static final Setting<String> AUTH_KEY = Setting.text(
+            "FI_EFA_AUTH_KEY",
+            "",
+            "A secret that the processes of a job share, which lets efa-soft's endpoints have names.");
+
+    /** The time after which a host counts as gone. */
+    public static final Setting<Long> TIMEOUT = Setting.size(
+            "FI_EFA_SOFT_TIMEOUT",
+            30,
+            3,
+            86_400,
+            "The seconds after which efa-soft gives up on a host that answers nothing.");
+
+    private static final String LOOPBACK = "lo";
+    private static final int MAX_PORT = 65535;
+
+    private final InetAddress host;
+    private final Attributes attributes;
+
+    private SoftCard(String name, InetAddress host) {
+        this.host = host;
+        attributes = new Attributes(
+                SoftAddresses.FORMAT,
+                name,
+                Frames.MAX_PACKET,
+                true,
+                true,
+                Frames.MAX_RDMA,
+                Frames.MAX_PACKET + 1L,
+                false,
+                true,
+                0);
+    }
+
+    /** Returns the cards of those names that are network interfaces with an address; or with no names, of loopback. */
+    public static List<Card> find(List<String> names) {
+        if (names.isEmpty() || names.equals(List.of(LOOPBACK))) {
+            return List.of(new SoftCard(LOOPBACK, InetAddress.getLoopbackAddress()));
+        }
+        return names.stream()
+                .<Card>flatMap(name -> addressOf(name).map(host -> new SoftCard(name, host)).stream())
+                .toList();
+    }
+
+    private static Optional<InetAddress> addressOf(String name) {
+        try {
+            return Stream.ofNullable(NetworkInterface.getByName(name))
+                    .flatMap(NetworkInterface::inetAddresses)
+                    .filter(address -> address instanceof Inet4Address || !address.isLinkLocalAddress())
+                    .min(Comparator.comparing(Inet6Address.class::isInstance));
+        } catch (SocketException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public Attributes attributes() {
+        return attributes;
+    }
+
+    @Override
+    public Address resolve(ServiceName name) {
+        if (!name.service().matches("\\d{1,5}") || Integer.parseInt(name.service()) > MAX_PORT) {
+            throw new FabricException(Errno.EINVAL, "the service '" + name.service() + "' is not a port; 0 takes any");
+        }
+        try {
+            InetAddress node = name.node().isEmpty() ? host : InetAddress.getAllByName(name.node())[0];
+            if (node.isAnyLocalAddress()) {
+                throw new FabricException(
+                        Errno.EINVAL,
+                        "the node must be the address at which peers reach this host, not " + name.node());
+            }
+            return SoftAddresses.of(node, Integer.parseInt(name.service()), SoftAddresses.NAMED, new byte[0]);
+        } catch (UnknownHostException e) {
+            throw new FabricException(Errno.EINVAL, "there is no host named '" + name.node() + "'", e);
+        }
+    }
+
+    @Override
+    public Device open(Setup setup) {
+        String jobKey = AUTH_KEY.get(setup.settings());
+        Duration patience = Duration.ofSeconds(TIMEOUT.get(setup.settings()));
+        Address wanted = setup.address();
+        InetSocketAddress place = wanted == null
+                ? new InetSocketAddress(host, 0)
+                : SoftAddresses.socketOf(Identity.fromBytes(wanted.identity()));
+        if (wanted != null && place.getPort() != 0 && wanted.secret().length == 0 && jobKey.isEmpty()) {
+            throw new FabricException(
+                    Errno.EACCES,
+                    "an endpoint with a known port has no secret; set FI_EFA_AUTH_KEY here and at its peers");
+        }
+        TcpSocket listener = TcpSocket.open(place.getAddress());
+        try {
+            int port = listener.listen(place);
+            Address address = wanted != null && place.getPort() != 0
+                    ? wanted
+                    : SoftAddresses.of(place.getAddress(), port, Identity.randomConnectionId(), Greeting.random16());
+            return new SoftDevice(listener, address, jobKey, patience, setup);
+        } catch (OsException e) {
+            listener.close();
+            throw Failure.ofSystem(
+                            "listen on " + place.getAddress().getHostAddress() + " port " + place.getPort(),
+                            e.errno(),
+                            e.getMessage())
+                    .toException(e);
+        }
+    }
+}

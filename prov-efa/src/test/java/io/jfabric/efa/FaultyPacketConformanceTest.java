@@ -1,0 +1,7 @@
+package io.jfabric.efa;
+
+class FaultyPacketConformanceTest extends FaultyConformance {
+    FaultyPacketConformanceTest() {
+        super(false);
+    }
+}

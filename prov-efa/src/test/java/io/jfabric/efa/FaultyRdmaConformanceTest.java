@@ -1,0 +1,7 @@
+package io.jfabric.efa;
+
+class FaultyRdmaConformanceTest extends FaultyConformance {
+    FaultyRdmaConformanceTest() {
+        super(true);
+    }
+}

@@ -1,0 +1,18 @@
+package io.jfabric.efa;
+
+import io.jfabric.Hints;
+import io.jfabric.conformance.ProviderConformance;
+import io.jfabric.standin.Gpu;
+import org.junit.jupiter.api.BeforeAll;
+
+class SoftConformanceTest extends ProviderConformance {
+    @BeforeAll
+    static void provideADevice() {
+        Gpu.CUDA.install();
+    }
+
+    @Override
+    protected Hints hints() {
+        return Efa.SOFT;
+    }
+}

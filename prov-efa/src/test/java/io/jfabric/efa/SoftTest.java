@@ -1,0 +1,304 @@
+package io.jfabric.efa;
+
+import static io.jfabric.conformance.harness.Message.plain;
+import static io.jfabric.conformance.harness.Message.tagged;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.jfabric.Address;
+import io.jfabric.CompletionHandler;
+import io.jfabric.Endpoint;
+import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
+import io.jfabric.Fabric;
+import io.jfabric.FabricException;
+import io.jfabric.Hints;
+import io.jfabric.Memory;
+import io.jfabric.Peer;
+import io.jfabric.RemoteRegion;
+import io.jfabric.ServiceName;
+import io.jfabric.conformance.harness.Buffer;
+import io.jfabric.conformance.harness.Child;
+import io.jfabric.conformance.harness.MemoryKind;
+import io.jfabric.conformance.harness.Message;
+import io.jfabric.conformance.harness.Node;
+import io.jfabric.conformance.harness.Outcome;
+import io.jfabric.conformance.harness.Partner;
+import io.jfabric.conformance.harness.Payload;
+import io.jfabric.conformance.harness.Testbed;
+import io.jfabric.efa.device.Identity;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** efa-soft's doors, names and deaths, on loopback. */
+class SoftTest {
+    private static final Hints KEYED = Efa.SOFT.set("FI_EFA_AUTH_KEY", "the job's key");
+
+    @AutoClose
+    private final Testbed testbed = new Testbed();
+
+    @AutoClose
+    private final Log log = new Log();
+
+    private static int portOf(Partner partner) {
+        return Identity.fromBytes(partner.address().identity()).queuePair();
+    }
+
+    private static Hints named(Hints hints) throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return hints.source(new ServiceName("127.0.0.1", String.valueOf(probe.getLocalPort())));
+        }
+    }
+
+    private static Outcome sendTo(Node node, Address address) {
+        node.post(e -> e.trySend(node.peer(address), Memory.NONE, 0, 0, 0));
+        return node.next();
+    }
+
+    @Test
+    void itListensOnLoopbackAndItsSecretIsNotLogged() {
+        Address address = testbed.open(Efa.SOFT).address();
+        assertThat(address.secret()).hasSize(16);
+        assertThat(address.toString()).contains("/127.0.0.1:").doesNotContain("@");
+        assertThatThrownBy(() -> Fabric.require(Efa.SOFT.set("FI_EFA_IFACE", "none0")))
+                .hasMessageContaining("none0");
+    }
+
+    @Test
+    void aWrongSecretOrKeyGetsNothingIn() {
+        Node server = testbed.open(KEYED);
+        Address real = server.address();
+        server.receive(plain(1, 0));
+        sendTo(testbed.open(Efa.SOFT), Address.of(real.format(), real.identity(), real.route(), new byte[16]))
+                .failure(Errno.ECONNREFUSED);
+        sendTo(testbed.open(Efa.SOFT.set("FI_EFA_AUTH_KEY", "another")), Address.parse(real.toString()))
+                .failure(Errno.ECONNREFUSED);
+        assertThat(sendTo(testbed.open(Efa.SOFT), Address.parse(real.toString()))
+                        .failure(Errno.EACCES)
+                        .message())
+                .contains("FI_EFA_AUTH_KEY");
+        assertThat(server.unread()).isEmpty();
+        assertThat(log.lines).hasSize(2).allMatch(line -> line.contains("turned away"));
+
+        sendTo(testbed.open(KEYED), Address.parse(real.toString())).success();
+        server.next(1).success();
+    }
+
+    @Test
+    void silentStrangersAreBoundedAndDoNotKeepPeersOut() throws IOException {
+        Node server = testbed.open(Efa.SOFT);
+        List<Socket> strangers = new ArrayList<>();
+        try {
+            while (strangers.size() < 300) {
+                strangers.add(new Socket(InetAddress.getLoopbackAddress(), portOf(server)));
+            }
+            assertThat(strangers.getFirst().getInputStream().read())
+                    .as("the oldest is dropped, having been told nothing")
+                    .isEqualTo(-1);
+            testbed.open(Efa.SOFT).transfer(server, plain(1, Efa.MIB));
+        } finally {
+            for (Socket stranger : strangers) {
+                stranger.close();
+            }
+        }
+    }
+
+    @Test
+    void aNameNeedsTheKeyAndHasOneOwner() throws IOException {
+        Hints keyless = named(Efa.SOFT);
+        assertThatThrownBy(() -> testbed.open(keyless)).hasMessageContaining("FI_EFA_AUTH_KEY");
+        Hints hints = named(KEYED);
+        testbed.open(hints);
+        assertEquals(
+                Errno.EADDRINUSE,
+                assertThrows(FabricException.class, () -> testbed.open(hints)).errno());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRestartUnderTheSameNameFailsTheSendInFlightAndTakesNewTraffic(boolean shm) throws IOException {
+        Hints base = KEYED.set("FI_EFA_ENABLE_SHM_TRANSFER", String.valueOf(shm));
+        Hints hints = named(base);
+        Node client = testbed.open(base);
+        Child server = testbed.spawn(hints);
+        assertThat(client.domain().resolve(hints.source().orElseThrow())).isEqualTo(server.address());
+        client.transfer(server, tagged(1, 8));
+        client.send(server, tagged(2, 16 * Efa.MIB));
+        server.kill();
+        Node successor = testbed.open(hints);
+        client.next().failure(Errno.ECONNRESET);
+        client.transfer(successor, tagged(3, Efa.MIB));
+        successor.transfer(client, tagged(4, 8));
+    }
+
+    @Test
+    void anInjectOutlivesASenderThatExitsWithoutClosing() {
+        Node receiver = testbed.open(Efa.SOFT);
+        receiver.setPaused(true);
+        Address target = receiver.address();
+        Child sender = testbed.spawn(Efa.SOFT);
+        sender.run(node -> {
+            node.setPaused(true);
+            node.post(e -> e.tryInjectTagged(node.peer(target), 1, Payload.fill(node.allocate(99), 1), 0, 99));
+        });
+        sender.exit();
+        Message message = tagged(1, 99);
+        message.receive(receiver, message.incoming(receiver).peer(receiver.peer(sender)));
+        receiver.setPaused(false);
+        receiver.received(message);
+    }
+
+    @Test
+    void aStoppedProcessIsNotTakenForDead() throws Exception {
+        Hints impatient = Efa.SOFT.set("FI_EFA_SOFT_TIMEOUT", "3");
+        Node node = testbed.open(impatient);
+        Child sleeper = testbed.spawn(impatient);
+        RemoteRegion region = sleeper.share(MemoryKind.NATIVE, 64 * Efa.MIB);
+        node.transfer(sleeper, plain(1, 8));
+        signal(sleeper, "STOP");
+        node.post(e -> e.tryWrite(
+                node.peer(sleeper),
+                region,
+                0,
+                Payload.fill(node.allocate(region.byteSize()), 1),
+                0,
+                region.byteSize(),
+                0));
+        assertThat(node.queue().await(_ -> {}, 1, Duration.ofSeconds(7))).isZero();
+        signal(sleeper, "CONT");
+        node.next().success();
+        sleeper.at(region, buffer -> buffer.check(1));
+    }
+
+    private static void signal(Child child, String name) throws Exception {
+        assertThat(new ProcessBuilder(
+                                "sh",
+                                "-c",
+                                "kill -" + name + " " + child.handle().pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    @Test
+    void bothSidesMayDialAtOnce() {
+        Node one = testbed.open(Efa.SOFT);
+        Node other = testbed.open(Efa.SOFT);
+        Message[] out = Message.many(50, i -> plain(i, 3000L * i));
+        Message[] back = Message.many(50, i -> plain(100 + i, 3000L * i));
+        one.send(other, out[0]);
+        other.send(one, back);
+        one.send(other, Arrays.copyOfRange(out, 1, out.length));
+        other.receive(out);
+        one.receive(back);
+        other.received(out);
+        one.received(back);
+    }
+
+    @Test
+    void aWildcardReceiveSeesBothTransportsAndOnlyOneHasASocket() throws IOException {
+        Hints withShm = Efa.SOFT.set("FI_EFA_ENABLE_SHM_TRANSFER", "1");
+        Node hub = testbed.open(withShm);
+        testbed.open(withShm).transfer(hub, plain(1, Efa.MIB));
+        assertThat(connectionsTo(hub)).isZero();
+        hub.receive(plain(2, 8), plain(3, 8));
+        testbed.open(withShm, (_, builder) -> builder.option(EndpointOption.SHARED_MEMORY_PERMITTED, false))
+                .send(hub, plain(2, 8));
+        hub.received(plain(2, 8));
+        testbed.open(withShm).send(hub, plain(3, 8));
+        hub.received(plain(3, 8));
+        assertThat(connectionsTo(hub)).isOne();
+    }
+
+    private static long connectionsTo(Node node) throws IOException {
+        String established = "\\s*\\d+: \\w+:%04X \\w+:\\w+ 01 .*".formatted(portOf(node));
+        return Files.readAllLines(java.nio.file.Path.of("/proc/net/tcp")).stream()
+                .filter(line -> line.matches(established))
+                .count();
+    }
+
+    @Test
+    void threeHundredPeersAreHeard() {
+        Node hub = testbed.open(Efa.SOFT);
+        Node host = testbed.open(Efa.SOFT);
+        Peer target = host.peer(hub);
+        List<Endpoint> senders = Stream.generate(() -> host.domain()
+                        .endpoint()
+                        .bind(host.peers())
+                        .bind(host.queue())
+                        .enable())
+                .limit(300)
+                .toList();
+        for (List<Endpoint> left = senders; !left.isEmpty(); left = left.subList(100, left.size())) {
+            for (Endpoint sender : left) {
+                hub.receive(plain(1, 0));
+                testbed.driveUntil("room", () -> sender.tryInject(target, Memory.NONE, 0, 0));
+            }
+            assertThat(hub.successes(left.size())).hasSameSizeAs(left);
+            left.subList(0, 100).forEach(Endpoint::close);
+        }
+    }
+
+    @Test
+    void aFloodIsHeldBackAtTheCapAndLosesNothing() {
+        Node sender = testbed.open(Efa.SOFT);
+        Node receiver = testbed.open(Efa.SOFT.set("FI_UNEXPECTED_BYTES", "4M"));
+        Buffer source = sender.buffer(MemoryKind.NATIVE, 4096);
+        int sent = 0;
+        for (int before = -1; sent > before; testbed.settle()) {
+            for (before = sent;
+                    sender.endpoint()
+                            .tryInject(sender.peer(receiver), source.fill(sent).memory(), 0, 4096); ) {
+                sent++;
+            }
+        }
+        assertThat(sent * 4096).isBetween(2 * Efa.MIB, 4 * Efa.MIB + 32 * Efa.KIB);
+        Message[] messages = Message.many(sent, i -> plain(i, 4096));
+        receiver.receive(messages);
+        receiver.received(messages);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, 20_000, Efa.MIB})
+    void theDataPathAllocatesNothing(int size) {
+        assertThat(testbed.spawn(Efa.SOFT).<Long>call(node -> {
+                    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+                    Endpoint endpoint = node.endpoint();
+                    Peer self = node.peer(node);
+                    Memory source = node.allocate(size);
+                    Memory target = node.allocate(size);
+                    RemoteRegion region = node.share(MemoryKind.NATIVE, size);
+                    CompletionHandler ignore = _ -> {};
+                    long least = Long.MAX_VALUE;
+                    for (int batch = 0; batch < 400 && least > 0; batch++) {
+                        long before = threads.getCurrentThreadAllocatedBytes();
+                        for (int i = 0; i < (size == Efa.MIB ? 50 : 1000); i++) {
+                            while (!endpoint.tryReceiveTagged(1, target, 0, size, 0)) {}
+                            while (!endpoint.trySendTagged(self, 1, source, 0, size, 0)) {}
+                            while (!endpoint.tryWrite(self, region, 0, source, 0, size, 0)) {}
+                            for (int done = 0; done < 3; ) {
+                                done += node.queue().poll(ignore, 3);
+                            }
+                        }
+                        least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+                    }
+                    return least;
+                }))
+                .isZero();
+    }
+}

@@ -1,0 +1,70 @@
+package io.jfabric.shm;
+
+import io.jfabric.Address;
+import io.jfabric.Info;
+import io.jfabric.Limit;
+import io.jfabric.os.OsException;
+import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.region.Region;
+import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.shm.layout.AccessRecord;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.receive.Receiver;
+import io.jfabric.shm.region.RegionTable;
+import io.jfabric.shm.ring.RingLayout;
+import io.jfabric.shm.socket.ShmSettings;
+import io.jfabric.spi.Setting;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** What a domain needs to reach the processes of its host, whether it is shm's own or another provider's. */
+public final class ShmHost {
+    /** The settings that this reads. */
+    public static final List<Setting<?>> SETTINGS =
+            Stream.concat(Stream.of(CreditBudget.CAP), ShmSettings.ALL.stream()).toList();
+
+    /** The longest inject. */
+    public static final int MAX_INJECT = CreditBudget.EAGER_LIMIT;
+
+    /** The {@link Limit#PENDING_SENDS}. */
+    public static final int MAX_PENDING = Link.MAX_PENDING;
+
+    /** The {@link Info#boundaries()}. */
+    public static final List<Long> BOUNDARIES = List.of(
+            (long) RingLayout.INLINE - AccessRecord.bodyOffset(1),
+            (long) RingLayout.INLINE,
+            (long) CreditBudget.BLOCK,
+            (long) CreditBudget.EAGER_LIMIT,
+            (long) Records.DEVICE_CHUNK,
+            (long) Link.REQUESTS.dataSize(),
+            Receiver.STEP);
+
+    private final ShmSettings settings;
+    private final RegionTable regions = new RegionTable();
+    private final Consumer<Address> addressCheck;
+
+    /** Makes a host for a domain whose addresses are those for which {@code addressCheck} does not throw. */
+    public ShmHost(Info info, Consumer<Address> addressCheck) {
+        settings = ShmSettings.read(info.settings());
+        this.addressCheck = addressCheck;
+    }
+
+    /** Opens an endpoint's transport. */
+    public ShmTransport open(TransportHost host, Address address, Switchboard switchboard) {
+        return new ShmTransport(host, address, addressCheck, settings, switchboard, regions);
+    }
+
+    /** Allocates a region that the peers can map. */
+    public Region allocate(Region.Owner domain, long byteSize) {
+        try {
+            return regions.allocate(domain, byteSize);
+        } catch (OsException e) {
+            throw Failure.ofSystem("allocate " + byteSize + " bytes", e.errno(), e.getMessage())
+                    .toException(e);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+package io.jfabric.os;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A non-blocking TCP socket. Sending and receiving allocate nothing and take no lock, so the thread that does either
+ * must be the one that closes. They do not tell errors apart: a connection that has failed ends as a closed one does.
+ */
+public final class TcpSocket implements AutoCloseable {
+    /** What a send or a receive returns when it can do nothing now. */
+    public static final long NOT_NOW = -1;
+
+    private static final short AF_INET = 2;
+    private static final short AF_INET6 = 10;
+    private static final int SOCK_STREAM = 1;
+    private static final int SOL_SOCKET = 1;
+    private static final int SO_REUSEADDR = 2;
+    private static final int SO_KEEPALIVE = 9;
+    private static final int IPPROTO_TCP = 6;
+    private static final int TCP_NODELAY = 1;
+    private static final int TCP_KEEPIDLE = 4;
+    private static final int TCP_KEEPINTVL = 5;
+    private static final int TCP_INFO = 11;
+    private static final int SIOCOUTQ = 0x5411;
+    private static final int SHUT_RDWR = 2;
+    private static final int MSG_NOSIGNAL = 0x4000;
+    private static final int MSG_MORE = 0x8000;
+    private static final int FLAGS = Descriptor.O_CLOEXEC | Descriptor.O_NONBLOCK;
+    private static final int BACKLOG = 65535;
+    private static final int SOCKADDR_IN6_SIZE = 28;
+    private static final int MSGHDR_WORDS = 7;
+
+    // In struct tcp_info.
+    private static final int RETRANSMITS = 2;
+    private static final int PROBES = 3;
+    private static final int LAST_ACK_MILLIS = 56;
+
+    private static final MemorySegment ONE = Arena.global().allocateFrom(JAVA_INT, 1);
+
+    private final Descriptor descriptor;
+    private int number;
+
+    private TcpSocket(long number) {
+        descriptor = new Descriptor(number);
+        this.number = (int) number;
+    }
+
+    /** Makes a socket that can connect to or listen on an address of some family. */
+    public static TcpSocket open(InetAddress family) {
+        return new TcpSocket(
+                Syscall.SOCKET.require(family instanceof Inet4Address ? AF_INET : AF_INET6, SOCK_STREAM | FLAGS, 0));
+    }
+
+    /** Starts to listen, and returns the port, which the kernel chooses for 0. */
+    public int listen(InetSocketAddress local) {
+        setOption(SOL_SOCKET, SO_REUSEADDR, 1);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment address = encode(arena, local);
+            Syscall.BIND.check(descriptor.call(Syscall.BIND, address.address(), address.byteSize()));
+            Syscall.LISTEN.check(descriptor.call(Syscall.LISTEN, BACKLOG));
+            Syscall.GETSOCKNAME.check(descriptor.call(
+                    Syscall.GETSOCKNAME,
+                    address.address(),
+                    arena.allocateFrom(JAVA_INT, SOCKADDR_IN6_SIZE).address()));
+            return address.asByteBuffer().getChar(Short.BYTES);
+        }
+    }
+
+    private static MemorySegment encode(Arena arena, InetSocketAddress target) {
+        byte[] host = target.getAddress().getAddress();
+        boolean four = host.length == Integer.BYTES;
+        MemorySegment address = arena.allocate(SOCKADDR_IN6_SIZE, Integer.BYTES);
+        address.set(JAVA_SHORT, 0, four ? AF_INET : AF_INET6);
+        address.asByteBuffer()
+                .putChar(Short.BYTES, (char) target.getPort())
+                .put(four ? Integer.BYTES : Long.BYTES, host);
+        return address;
+    }
+
+    /** Returns a connection that waits, or {@code null}. */
+    public @Nullable TcpSocket accept() {
+        long result = descriptor.call(Syscall.ACCEPT4, 0, 0, FLAGS);
+        return result == -OsException.EAGAIN ? null : new TcpSocket(Syscall.ACCEPT4.check(result));
+    }
+
+    /** Starts or goes on to connect, and tells whether the connection has been made. */
+    public boolean connect(InetSocketAddress remote) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment address = encode(arena, remote);
+            long result = descriptor.call(Syscall.CONNECT, address.address(), address.byteSize());
+            if (result == -OsException.EINPROGRESS) { // within one host, it is already over
+                result = descriptor.call(Syscall.CONNECT, address.address(), address.byteSize());
+            }
+            return result != -OsException.EALREADY
+                    && (result == -OsException.EISCONN || Syscall.CONNECT.check(result) == 0);
+        }
+    }
+
+    /** Sends without delay from now on, and has the kernel probe the other host after some seconds of silence. */
+    public void tune(int probeSeconds) {
+        setOption(IPPROTO_TCP, TCP_NODELAY, 1);
+        setOption(IPPROTO_TCP, TCP_KEEPIDLE, probeSeconds);
+        setOption(IPPROTO_TCP, TCP_KEEPINTVL, probeSeconds);
+        setOption(SOL_SOCKET, SO_KEEPALIVE, 1);
+    }
+
+    private void setOption(int level, int option, int value) {
+        try (Arena arena = Arena.ofConfined()) {
+            Syscall.SETSOCKOPT.check(descriptor.call(
+                    Syscall.SETSOCKOPT,
+                    level,
+                    option,
+                    arena.allocateFrom(JAVA_INT, value).address(),
+                    Integer.BYTES));
+        }
+    }
+
+    /** Fills part of a native segment, and returns the count, {@link #NOT_NOW}, or 0 at the end. */
+    public long receive(MemorySegment target, long offset, long count) {
+        Objects.checkFromIndexSize(offset, count, target.byteSize());
+        if (!target.isNative() || target.isReadOnly()) {
+            throw new IllegalArgumentException("the target must be native and writable");
+        }
+        return Syscall.RECVFROM.attempt(target, number, target.address() + offset, count, 0, 0, 0);
+    }
+
+    /** Sends part of a native segment. With {@code more}, the kernel may hold it back until {@link #push}, or for 200 ms. */
+    public long send(MemorySegment source, long offset, long count, boolean more) {
+        Objects.checkFromIndexSize(offset, count, source.byteSize());
+        return Syscall.SENDTO.attempt(
+                source, number, source.address() + offset, count, MSG_NOSIGNAL | (more ? MSG_MORE : 0), 0, 0);
+    }
+
+    /** Sends parts of two native segments, the first of which no other thread may close. */
+    public long send(
+            CallScratch scratch,
+            MemorySegment head,
+            long headOffset,
+            long headCount,
+            MemorySegment body,
+            long offset,
+            long count) {
+        Objects.checkFromIndexSize(headOffset, headCount, head.byteSize());
+        Objects.checkFromIndexSize(offset, count, body.byteSize());
+        MemorySegment words = scratch.arguments;
+        words.fill((byte) 0);
+        words.setAtIndex(JAVA_LONG, 2, words.address() + MSGHDR_WORDS * Long.BYTES);
+        words.setAtIndex(JAVA_LONG, 3, 2);
+        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS, head.address() + headOffset);
+        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 1, headCount);
+        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 2, body.address() + offset);
+        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 3, count);
+        return Syscall.SENDMSG.attempt(body, number, words.address(), MSG_NOSIGNAL, 0, 0, 0);
+    }
+
+    /** Sends what the kernel has held back. */
+    public void push() {
+        Syscall.SETSOCKOPT.attempt(
+                MemorySegment.NULL, number, IPPROTO_TCP, TCP_NODELAY, ONE.address(), Integer.BYTES, 0);
+    }
+
+    /** Tells whether the other host has yet to acknowledge some bytes. */
+    public boolean hasUnacknowledged() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment count = arena.allocate(JAVA_INT);
+            return descriptor.call(Syscall.IOCTL, SIOCOUTQ, count.address()) == 0 && count.get(JAVA_INT, 0) > 0;
+        }
+    }
+
+    /** Tells whether the other host has answered neither data nor probes for some time. Any thread may ask. */
+    public boolean isSilentFor(Duration time) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment info = arena.allocate(LAST_ACK_MILLIS + Integer.BYTES, Integer.BYTES);
+            descriptor.call(
+                    Syscall.GETSOCKOPT,
+                    IPPROTO_TCP,
+                    TCP_INFO,
+                    info.address(),
+                    arena.allocateFrom(JAVA_INT, (int) info.byteSize()).address());
+            boolean asked = Byte.toUnsignedInt(info.get(JAVA_BYTE, RETRANSMITS)) > 1
+                    || Byte.toUnsignedInt(info.get(JAVA_BYTE, PROBES)) > 1;
+            return asked && Integer.toUnsignedLong(info.get(JAVA_INT, LAST_ACK_MILLIS)) >= time.toMillis();
+        }
+    }
+
+    /** Ends both directions, so that a receive finds the end. Any thread may call this. */
+    public void shutDown() {
+        descriptor.call(Syscall.SHUTDOWN, SHUT_RDWR);
+    }
+
+    /** Returns the descriptor, for a {@link Poller}. */
+    public Descriptor descriptor() {
+        return descriptor;
+    }
+
+    @Override
+    public void close() {
+        number = -1;
+        descriptor.close();
+    }
+}
