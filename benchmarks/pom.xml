@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
-      <artifactId>prov-shm</artifactId>
+      <artifactId>prov-efa</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

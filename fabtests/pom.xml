@@ -37,7 +37,6 @@
     <dependency>
       <groupId>io.jfabric</groupId>
       <artifactId>prov-efa</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -7,6 +7,7 @@ module io.jfabric.fabtests {
     requires info.picocli;
     requires io.jfabric.api;
     requires io.jfabric.conformance;
+    requires io.jfabric.efa;
     requires io.jfabric.hmem;
     requires io.jfabric.os;
     requires java.management;

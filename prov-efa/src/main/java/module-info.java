@@ -4,10 +4,13 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.jfabric.efa {
     requires static org.jspecify;
+    requires transitive io.jfabric.api;
     requires io.jfabric.bufpool;
     requires io.jfabric.os;
     requires io.jfabric.provider;
     requires io.jfabric.shm;
+
+    exports io.jfabric.efa.interop;
 
     provides io.jfabric.spi.Provider with
             io.jfabric.efa.EfaProvider;

@@ -32,6 +32,7 @@ public final class Fabtests {
         for (TestKind kind : TestKind.values()) {
             add(line, kind.command(), kind.description(), new TestCommand(kind));
         }
+        add(line, "pingpong", "Plays against libfabric's fi_pingpong, or itself.", new PingPongCommand());
         add(line, "conformance", "Holds a provider to the contract.", new ConformanceCommand());
         return line.setCaseInsensitiveEnumValuesAllowed(true)
                 .setSubcommandsCaseInsensitive(true)

@@ -1,6 +1,10 @@
 package io.jfabric.fabtests;
 
+import io.jfabric.Fabric;
 import io.jfabric.Hints;
+import io.jfabric.Info;
+import io.jfabric.ServiceName;
+import io.jfabric.fabtests.control.ControlChannel;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -32,5 +36,15 @@ final class ProviderOptions {
         hints = provider == null ? hints : hints.provider(provider);
         hints = fabric == null ? hints : hints.fabric(fabric);
         return domain == null ? hints : hints.domain(domain);
+    }
+
+    /** efa-soft listens on loopback unless it is told otherwise, so it is told where the other side has found this one. */
+    Info facing(ControlChannel channel, Info info, Hints hints) {
+        boolean onLoopback =
+                info.fabricName().equals("efa-soft") && info.domainName().equals("lo") && domain == null;
+        return onLoopback
+                ? Fabric.require(
+                        hints.source(new ServiceName(channel.localAddress().getHostAddress(), "0")))
+                : info;
     }
 }

@@ -7,7 +7,6 @@ import io.jfabric.Fabric;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.Info;
-import io.jfabric.ServiceName;
 import io.jfabric.Threading;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
@@ -126,7 +125,7 @@ final class TestCommand implements Runnable {
         }
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
-            try (Sweep sweep = new Sweep(facing(channel, info, hints), plan, channel)) {
+            try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel)) {
                 pin();
                 sweep.run(new ResultTable(line.getOut()));
             } catch (FabricException | TestFailure e) {
@@ -136,16 +135,6 @@ final class TestCommand implements Runnable {
                         "no memory for the buffers (" + e.getMessage() + "); use a smaller -S or -W, or raise -Xmx"));
             }
         }
-    }
-
-    /** efa-soft listens on loopback unless it is told otherwise, so it is told where the other side has found this one. */
-    private Info facing(ControlChannel channel, Info info, Hints hints) {
-        boolean onLoopback =
-                info.fabricName().equals("efa-soft") && info.domainName().equals("lo") && provider.domain == null;
-        return onLoopback
-                ? Fabric.require(
-                        hints.source(new ServiceName(channel.localAddress().getHostAddress(), "0")))
-                : info;
     }
 
     private Plan plan() {

@@ -61,7 +61,7 @@ class ArchitectureTest {
                 .whereLayer("efa")
                 .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util", "shm")
                 .whereLayer("fabtests")
-                .mayOnlyAccessLayers("api", "os", "hmem", "conformance")
+                .mayOnlyAccessLayers("api", "os", "hmem", "conformance", "efa")
                 .check(CLASSES);
     }
 

@@ -16,6 +16,7 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.RangeList;
 import io.jfabric.efa.protocol.Tuning;
 import io.jfabric.efa.soft.SoftCard;
+import io.jfabric.efa.verbs.VerbsCard;
 import io.jfabric.os.Linux;
 import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.discovery.HintMatcher;
@@ -53,10 +54,26 @@ public class EfaProvider implements Provider {
     }
 
     /** Returns the cards that the settings or else the hints name, best first, and adds a line for each kind that is missing. */
-    List<Card> cards(Map<String, String> settings, Optional<String> domainName, List<String> absent) {
+    protected List<Card> cards(
+            Map<String, String> settings,
+            Optional<String> fabricName,
+            Optional<String> domainName,
+            List<String> absent) {
         List<String> names = EfaSettings.interfaces(settings);
-        List<Card> cards = SoftCard.find(names.isEmpty() ? domainName.stream().toList() : names);
-        if (cards.isEmpty()) {
+        List<Card> cards = new ArrayList<>();
+        if (fabricName.map(VerbsCard.FABRIC::equalsIgnoreCase).orElse(true)) {
+            VerbsCard.Found found = VerbsCard.find();
+            found.cards().stream()
+                    .filter(card -> VerbsCard.isNamed(card, names))
+                    .forEach(cards::add);
+            if (cards.isEmpty()) {
+                absent.add(found.cards().isEmpty() ? found.reason() : "FI_EFA_IFACE names no EFA card");
+            }
+            if (fabricName.isPresent()) {
+                return cards;
+            }
+        }
+        if (!cards.addAll(SoftCard.find(names.isEmpty() ? domainName.stream().toList() : names))) {
             absent.add("no network interface with an address is named "
                     + (names.isEmpty() ? domainName.orElseThrow() : String.join(" or ", names)));
         }
@@ -76,7 +93,7 @@ public class EfaProvider implements Provider {
         }
         List<Info> matches = new ArrayList<>();
         List<String> reasons = new ArrayList<>();
-        for (Card card : cards(hints.settings(), hints.domainName(), reasons)) {
+        for (Card card : cards(hints.settings(), hints.fabricName(), hints.domainName(), reasons)) {
             try {
                 matches.add(HintMatcher.match(offer(card.attributes(), hints.settings()), hints, card::resolve));
             } catch (FabricException e) {
@@ -125,7 +142,12 @@ public class EfaProvider implements Provider {
 
     @Override
     public final Domain open(Info info) {
-        Card card = cards(info.settings(), Optional.of(info.domainName()), new ArrayList<>()).stream()
+        Card card = cards(
+                        info.settings(),
+                        Optional.of(info.fabricName()),
+                        Optional.of(info.domainName()),
+                        new ArrayList<>())
+                .stream()
                 .filter(found -> found.attributes().fabricName().equals(info.fabricName())
                         && found.attributes().domainName().equals(info.domainName()))
                 .findFirst()

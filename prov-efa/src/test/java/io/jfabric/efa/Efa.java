@@ -1,6 +1,14 @@
 package io.jfabric.efa;
 
+import io.jfabric.CompletionHandler;
+import io.jfabric.Endpoint;
 import io.jfabric.Hints;
+import io.jfabric.Memory;
+import io.jfabric.Peer;
+import io.jfabric.RemoteRegion;
+import io.jfabric.conformance.harness.MemoryKind;
+import io.jfabric.conformance.harness.Node;
+import java.lang.management.ManagementFactory;
 
 /** Hints for this module's tests. */
 final class Efa {
@@ -9,4 +17,29 @@ final class Efa {
     static final int MIB = 1 << 20;
 
     private Efa() {}
+
+    /** Returns what the best of some batches of messages and writes allocates, since the first ones are not compiled. */
+    static long leastGarbage(Node node, int size) {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        Endpoint endpoint = node.endpoint();
+        Peer self = node.peer(node);
+        Memory source = node.allocate(size);
+        Memory target = node.allocate(size);
+        RemoteRegion region = node.share(MemoryKind.NATIVE, size);
+        CompletionHandler ignore = _ -> {};
+        long least = Long.MAX_VALUE;
+        for (int batch = 0; batch < 400 && least > 0; batch++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            for (int i = 0; i < (size == MIB ? 50 : 1000); i++) {
+                while (!endpoint.tryReceiveTagged(1, target, 0, size, 0)) {}
+                while (!endpoint.trySendTagged(self, 1, source, 0, size, 0)) {}
+                while (!endpoint.tryWrite(self, region, 0, source, 0, size, 0)) {}
+                for (int done = 0; done < 3; ) {
+                    done += node.queue().poll(ignore, 3);
+                }
+            }
+            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+        }
+        return least;
+    }
 }

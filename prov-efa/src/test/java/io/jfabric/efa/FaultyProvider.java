@@ -13,7 +13,11 @@ public final class FaultyProvider extends EfaProvider {
     }
 
     @Override
-    List<Card> cards(Map<String, String> settings, Optional<String> domainName, List<String> absent) {
+    protected List<Card> cards(
+            Map<String, String> settings,
+            Optional<String> fabricName,
+            Optional<String> domainName,
+            List<String> absent) {
         absent.add("no such network");
         return domainName.map(FaultyNetwork.ALL::get).stream()
                 .<Card>map(network -> network)

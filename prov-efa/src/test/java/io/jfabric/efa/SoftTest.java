@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.jfabric.Address;
-import io.jfabric.CompletionHandler;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
@@ -30,7 +29,6 @@ import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.efa.device.Identity;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -276,29 +274,7 @@ class SoftTest {
     @ParameterizedTest
     @ValueSource(ints = {8, 20_000, Efa.MIB})
     void theDataPathAllocatesNothing(int size) {
-        assertThat(testbed.spawn(Efa.SOFT).<Long>call(node -> {
-                    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
-                    Endpoint endpoint = node.endpoint();
-                    Peer self = node.peer(node);
-                    Memory source = node.allocate(size);
-                    Memory target = node.allocate(size);
-                    RemoteRegion region = node.share(MemoryKind.NATIVE, size);
-                    CompletionHandler ignore = _ -> {};
-                    long least = Long.MAX_VALUE;
-                    for (int batch = 0; batch < 400 && least > 0; batch++) {
-                        long before = threads.getCurrentThreadAllocatedBytes();
-                        for (int i = 0; i < (size == Efa.MIB ? 50 : 1000); i++) {
-                            while (!endpoint.tryReceiveTagged(1, target, 0, size, 0)) {}
-                            while (!endpoint.trySendTagged(self, 1, source, 0, size, 0)) {}
-                            while (!endpoint.tryWrite(self, region, 0, source, 0, size, 0)) {}
-                            for (int done = 0; done < 3; ) {
-                                done += node.queue().poll(ignore, 3);
-                            }
-                        }
-                        least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
-                    }
-                    return least;
-                }))
+        assertThat(testbed.spawn(Efa.SOFT).<Long>call(node -> Efa.leastGarbage(node, size)))
                 .isZero();
     }
 }

@@ -15,6 +15,8 @@ public final class Descriptor implements AutoCloseable {
     static final int O_NONBLOCK = 0x800;
 
     private static final int AT_FDCWD = -100;
+    private static final int F_SETFL = 4;
+    private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int LOCK_EX = 2;
     private static final int LOCK_UN = 8;
 
@@ -44,6 +46,12 @@ public final class Descriptor implements AutoCloseable {
         try (Descriptor process = new Descriptor(Syscall.PIDFD_OPEN.require(pid, 0))) {
             return new Descriptor(Syscall.PIDFD_GETFD.check(process.call(Syscall.PIDFD_GETFD, number, 0)));
         }
+    }
+
+    /** Copies a descriptor that a library owns, and makes both non-blocking. */
+    public static Descriptor nonBlockingCopyOf(int number) {
+        Syscall.FCNTL.require(number, F_SETFL, O_NONBLOCK);
+        return new Descriptor(Syscall.FCNTL.require(number, F_DUPFD_CLOEXEC, 0));
     }
 
     /** Returns the number, for a library that needs it. The caller must keep this open for as long as that does. */

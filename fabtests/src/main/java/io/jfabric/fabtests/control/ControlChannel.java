@@ -7,6 +7,7 @@ import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -114,6 +115,16 @@ public final class ControlChannel implements AutoCloseable {
     /** Returns the address at which the other side has reached this one. */
     public InetAddress localAddress() {
         return socket.getLocalAddress();
+    }
+
+    /** Returns the incoming bytes, for a test that has a control protocol of its own. */
+    public DataInputStream input() {
+        return in;
+    }
+
+    /** Returns the outgoing bytes, for such a test. */
+    public OutputStream output() {
+        return out;
     }
 
     /** Tells whether this side is the one that sends first. */

@@ -15,7 +15,8 @@ public final class ResultTable {
         this.out = out;
     }
 
-    void add(long size, long iterations, long transfers, long nanos) {
+    /** Prints the line of one size. */
+    public void add(long size, long iterations, long transfers, long nanos) {
         if (!started) {
             started = true;
             out.println("bytes   iters   total       time     MB/sec    usec/xfer   Mxfers/sec");

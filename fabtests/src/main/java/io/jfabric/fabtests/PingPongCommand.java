@@ -1,0 +1,138 @@
+package io.jfabric.fabtests;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Capability;
+import io.jfabric.Domain;
+import io.jfabric.Fabric;
+import io.jfabric.Hints;
+import io.jfabric.Info;
+import io.jfabric.Threading;
+import io.jfabric.fabtests.control.ControlChannel;
+import io.jfabric.fabtests.control.TestFailure;
+import io.jfabric.fabtests.measure.ResultTable;
+import io.jfabric.fabtests.pingpong.Control;
+import io.jfabric.fabtests.pingpong.Rally;
+import io.jfabric.spi.Setting;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The counterpart of {@code fi_pingpong}, with its flags. */
+@Command
+final class PingPongCommand implements Runnable {
+    private static final int PORT = 47592;
+
+    enum Type {
+        RDM
+    }
+
+    enum Family {
+        MSG,
+        TAGGED
+    }
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Mixin
+    ProviderOptions provider = new ProviderOptions();
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "HOST",
+            description = "The server to connect to. Without it, be the server.")
+    @Nullable
+    String host;
+
+    @Option(names = "-e", paramLabel = "TYPE", description = "The type of endpoint, which must be rdm.")
+    Type type = Type.RDM;
+
+    @Option(names = "-m", paramLabel = "MODE", description = "msg (the default) or tagged.")
+    Family family = Family.MSG;
+
+    @Option(names = "-S", paramLabel = "SIZE", description = "One size, or all.")
+    @Nullable
+    String size;
+
+    @Option(names = "-I", paramLabel = "N", description = "Round trips at each size (default: 10).")
+    int iterations = 10;
+
+    @Option(names = "-c", description = "Check every byte.")
+    boolean checks;
+
+    @Option(names = "-B", paramLabel = "PORT", description = "The server's port (default: " + PORT + ").")
+    int serverPort = PORT;
+
+    @Option(
+            names = "-P",
+            paramLabel = "PORT",
+            description = "The port to which the client connects (default: " + PORT + ").")
+    int clientPort = PORT;
+
+    @Option(
+            names = "-s",
+            paramLabel = "ADDRESS",
+            description = "Where the server listens (default: loopback, except on fabric efa).")
+    @Nullable
+    String listenAddress;
+
+    @Override
+    public void run() {
+        var line = requireNonNull(spec).commandLine();
+        List<Long> sizes;
+        try {
+            sizes = sizes();
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(line, e.getMessage(), e);
+        }
+        Hints hints = provider.hints()
+                .threading(Threading.DOMAIN)
+                .need(family == Family.MSG ? Capability.MSG : Capability.TAGGED, Capability.DIRECTED_RECV);
+        Info info = Fabric.require(hints);
+        String address =
+                Objects.requireNonNullElse(listenAddress, info.fabricName().equals("efa") ? "0.0.0.0" : "127.0.0.1");
+        try (ControlChannel channel = host == null
+                        ? ControlChannel.serve(address, serverPort)
+                        : ControlChannel.connect(host, clientPort);
+                Domain domain = Domain.open(provider.facing(channel, info, hints))) {
+            Rally rally = new Rally(domain, new Control(channel), family == Family.TAGGED, checks);
+            ResultTable results = new ResultTable(line.getOut());
+            for (long each : sizes) {
+                results.add(each, iterations, 2L * iterations, rally.run(each, iterations));
+            }
+            rally.finish();
+        } catch (IOException e) {
+            throw new TestFailure("the other side has gone; see what it printed");
+        }
+    }
+
+    private List<Long> sizes() {
+        if (iterations < 1
+                || Math.min(serverPort, clientPort) < 1
+                || Math.max(serverPort, clientPort) > Character.MAX_VALUE) {
+            throw new IllegalArgumentException("-I must be at least 1, and a port from 1 to 65535");
+        }
+        if (size == null) {
+            return Sizes.parse("l:64,256,1k,4k,64k,1M");
+        }
+        if (size.strip().equalsIgnoreCase("all")) {
+            return Sizes.parse(size).stream()
+                    .filter(each -> each <= Rally.MAX_SIZE)
+                    .toList();
+        }
+        if (Setting.parseSize(size) > Rally.MAX_SIZE) {
+            throw new IllegalArgumentException("-S must be at most " + Rally.MAX_SIZE);
+        }
+        return List.of(Setting.parseSize(size));
+    }
+}

@@ -1,0 +1,94 @@
+package io.jfabric.efa.verbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Memory;
+import io.jfabric.bufpool.Backing;
+import io.jfabric.bufpool.BufferPool;
+import io.jfabric.bufpool.ChunkHook;
+import io.jfabric.bufpool.PooledBuffer;
+import io.jfabric.efa.device.Registration;
+import io.jfabric.os.Routine;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The receiving half of a queue pair, and its buffers. Each has its work request, which is made once. */
+final class ReceiveQueue implements ChunkHook {
+    /** The bit that tells a receive's id from a request's. */
+    static final long MARK = 1L << 62;
+
+    private static final int ENTRY = Abi.IbvRecvWr.SIZEOF + Abi.IbvSge.SIZEOF;
+
+    private final Resources resources;
+    private final long domain;
+    private final BufferPool buffers;
+    private final int count;
+    private final MemorySegment requests;
+    private final Routine post;
+    private final List<Registration> chunks = new ArrayList<>();
+
+    /** The first of the requests that wait to be posted, which are linked as the library wants them. */
+    private long waiting;
+
+    ReceiveQueue(Resources resources, long domain, int count, int packetSize, Backing backing) {
+        this.resources = resources;
+        this.domain = domain;
+        this.count = count;
+        post = Routine.at(resources.context + Abi.IbvContext.OPS__POST_RECV);
+        requests = Arena.ofAuto().allocate((long) count * ENTRY + Long.BYTES, Long.BYTES);
+        buffers = BufferPool.builder(packetSize)
+                .minChunkCount(count)
+                .backing(backing)
+                .trackLeaks(false)
+                .hook(this)
+                .build();
+        resources.atClose(buffers::close);
+        for (int i = 0; i < count; i++) {
+            PooledBuffer buffer = requireNonNull(buffers.tryAcquire());
+            Struct request = new Struct(requests.asSlice((long) i * ENTRY, ENTRY));
+            int scatter = Abi.IbvRecvWr.SIZEOF;
+            request.setLong(Abi.IbvRecvWr.WR_ID, MARK | (long) buffer.index() << Integer.SIZE | i)
+                    .setLong(Abi.IbvRecvWr.SG_LIST, request.address() + scatter)
+                    .setInt(Abi.IbvRecvWr.NUM_SGE, 1)
+                    .setLong(scatter + Abi.IbvSge.ADDR, buffer.chunk().address() + buffer.offset())
+                    .setInt(scatter + Abi.IbvSge.LENGTH, packetSize)
+                    .setInt(scatter + Abi.IbvSge.LKEY, chunks.get((int) buffer.registration()).localKey);
+            recycle(i);
+        }
+    }
+
+    @Override
+    public long register(MemorySegment chunk) {
+        chunks.add(resources.register(domain, Memory.wrap(chunk), Abi.IBV_ACCESS_LOCAL_WRITE));
+        return chunks.size() - 1L;
+    }
+
+    @Override
+    public void unregister(MemorySegment chunk, long registration) {
+        chunks.get((int) registration).close();
+    }
+
+    PooledBuffer bufferOf(long id) {
+        return buffers.get((int) ((id & ~MARK) >>> Integer.SIZE));
+    }
+
+    /** Takes back the buffer of a completion. */
+    void recycle(long id) {
+        long offset = (long) (int) id * ENTRY;
+        requests.set(JAVA_LONG, offset + Abi.IbvRecvWr.NEXT, waiting);
+        waiting = requests.address() + offset;
+    }
+
+    /** Posts the buffers that have come back. Any that the card will not take wait for the next call. */
+    void refill(long queuePair) {
+        long firstRefused = (long) count * ENTRY;
+        if (waiting != 0) {
+            waiting = (int) post.call(queuePair, waiting, requests.address() + firstRefused, 0) == 0
+                    ? 0
+                    : requests.get(JAVA_LONG, firstRefused);
+        }
+    }
+}

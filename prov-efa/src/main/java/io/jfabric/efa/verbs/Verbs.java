@@ -1,0 +1,69 @@
+package io.jfabric.efa.verbs;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.os.OsException;
+import io.jfabric.os.Routine;
+import io.jfabric.os.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The exported functions of the two libraries. None is newer than rdma-core 44. */
+final class Verbs {
+    static final int PORT = 1;
+
+    private final Function<String, Optional<Routine>> core;
+    private final Function<String, Optional<Routine>> efa;
+
+    /** Loads the libraries, or throws a {@link FabricException}. */
+    Verbs() {
+        core = load("libibverbs.so.1");
+        efa = load("libefa.so.1");
+    }
+
+    private static Function<String, Optional<Routine>> load(String file) {
+        return Routine.library(file)
+                .orElseThrow(() -> new FabricException(Errno.ENOSYS, file + " is not installed (rdma-core)"));
+    }
+
+    Routine get(String name) {
+        return (name.startsWith("efadv_") ? efa : core)
+                .apply(name)
+                .orElseThrow(() ->
+                        new FabricException(Errno.ENOSYS, "rdma-core lacks " + name + "; install version 44 or later"));
+    }
+
+    /** Returns the names of the cards of every make. */
+    List<String> names() {
+        List<String> names = new ArrayList<>();
+        withDevices((name, _) -> names.add(name));
+        return names;
+    }
+
+    /** Returns a new context of a card, or throws an {@link OsException}. */
+    long open(String wanted) {
+        long[] context = {0};
+        withDevices((name, device) ->
+                context[0] = name.equals(wanted) ? get("ibv_open_device").create(device, 0, 0, 0) : context[0]);
+        if (context[0] == 0) {
+            throw new OsException(wanted, OsException.ENOENT);
+        }
+        return context[0];
+    }
+
+    private void withDevices(java.util.function.ObjLongConsumer<String> action) {
+        long list = get("ibv_get_device_list").call(0);
+        if (list == 0) { // the kernel has no verbs
+            return;
+        }
+        try {
+            for (long at = list; Window.get(at) != 0; at += Long.BYTES) {
+                action.accept(Window.MEMORY.getString(Window.get(at) + Abi.IbvDevice.NAME), Window.get(at));
+            }
+        } finally {
+            get("ibv_free_device_list").call(list);
+        }
+    }
+}

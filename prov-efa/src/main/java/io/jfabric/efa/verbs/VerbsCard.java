@@ -1,0 +1,172 @@
+package io.jfabric.efa.verbs;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.device.Card;
+import io.jfabric.efa.device.Device;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.os.Mapping;
+import io.jfabric.os.OsException;
+import io.jfabric.provider.atomic.AtomicVector;
+import io.jfabric.provider.operation.Failure;
+import java.lang.foreign.Arena;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** An EFA card. */
+public final class VerbsCard implements Card {
+    /** The name of the fabric, and the format of its addresses. */
+    public static final String FABRIC = "efa";
+
+    private static final long READ_THRESHOLD = 1 << 20;
+    private static final int MAX_PACKET = 64 << 10;
+    private static final int MAX_RDMA = 1 << 30;
+
+    /** What one endpoint pins before any buffer of the application's. */
+    private static final long TRIAL_BYTES = 12 << 20;
+
+    /**
+     * The cards that can be used, and why there are no others.
+     *
+     * @param reason what to say if there is none
+     */
+    public record Found(List<Card> cards, String reason) {}
+
+    /** The machine is looked at once, so that a card which cannot be used is warned of once. */
+    private static final class Once {
+        static final Found FOUND = search();
+    }
+
+    final Verbs verbs;
+    final String name;
+    final byte[] gid;
+    final int sendDepth;
+    final int receiveDepth;
+    final int inlineSize;
+    final boolean retriesRnr;
+    final boolean hasLongEntries;
+    private final Attributes attributes;
+
+    private VerbsCard(Resources card, String name, Struct efa, Arena arena) {
+        verbs = card.verbs;
+        this.name = name;
+        Struct device = new Struct(arena, Abi.IbvDeviceAttr.SIZEOF);
+        Struct port = new Struct(arena, Abi.IbvPortAttr.SIZEOF);
+        Struct rawGid = new Struct(arena, 2 * Long.BYTES);
+        verbs.get("ibv_query_device").require(card.context, device.address(), 0, 0);
+        verbs.get("ibv_query_port").require(card.context, Verbs.PORT, port.address(), 0);
+        verbs.get("ibv_query_gid").require(card.context, Verbs.PORT, 0, rawGid.address());
+        int packetSize = Math.min(port.getInt(Abi.IbvPortAttr.MAX_MSG_SZ), MAX_PACKET);
+        if (port.getInt(Abi.IbvPortAttr.STATE) != Abi.IBV_PORT_ACTIVE
+                || packetSize < Header.MAX_ACCESS + 2 * AtomicVector.MAX_BYTES) {
+            throw new FabricException(
+                    Errno.ENOSYS, "its port is down, or its packets of " + packetSize + " bytes are too short");
+        }
+        gid = rawGid.bytes().toArray(JAVA_BYTE);
+        sendDepth = efa.getInt(Abi.EfadvDeviceAttr.MAX_SQ_WR);
+        receiveDepth = efa.getInt(Abi.EfadvDeviceAttr.MAX_RQ_WR);
+        inlineSize = efa.getShort(Abi.EfadvDeviceAttr.INLINE_BUF_SIZE);
+        int can = efa.getInt(Abi.EfadvDeviceAttr.DEVICE_CAPS);
+        retriesRnr = (can & Abi.EFADV_DEVICE_ATTR_CAPS_RNR_RETRY) != 0;
+        hasLongEntries = (can & Abi.EFADV_DEVICE_ATTR_CAPS_CQ_WITH_SGID) != 0;
+        int maxRdma = (int) Math.min(Integer.toUnsignedLong(efa.getInt(Abi.EfadvDeviceAttr.MAX_RDMA_SIZE)), MAX_RDMA);
+        attributes = new Attributes(
+                FABRIC,
+                name + "-rdm",
+                packetSize,
+                maxRdma > 0 && (can & Abi.EFADV_DEVICE_ATTR_CAPS_RDMA_READ) != 0,
+                maxRdma > 0 && (can & Abi.EFADV_DEVICE_ATTR_CAPS_RDMA_WRITE) != 0,
+                maxRdma,
+                READ_THRESHOLD,
+                true,
+                false,
+                device.getInt(Abi.IbvDeviceAttr.VENDOR_PART_ID));
+    }
+
+    /** Returns this machine's cards. */
+    public static Found find() {
+        return Once.FOUND;
+    }
+
+    private static Found search() {
+        List<Card> cards = new ArrayList<>();
+        String reason = "this machine has no EFA card";
+        try {
+            Verbs verbs = new Verbs();
+            for (String name : verbs.names()) {
+                try {
+                    inspect(verbs, name).ifPresent(cards::add);
+                } catch (OsException | FabricException e) {
+                    if (name.startsWith("efa") || name.startsWith("rdmap")) { // the two names that udev gives them
+                        reason = "the EFA card " + name + " cannot be used: " + explain(e);
+                        System.getLogger("io.jfabric.efa").log(System.Logger.Level.WARNING, reason);
+                    }
+                }
+            }
+        } catch (FabricException e) {
+            reason = String.valueOf(e.getMessage());
+        }
+        return new Found(List.copyOf(cards), reason);
+    }
+
+    static String explain(RuntimeException failure) {
+        int errno = failure instanceof OsException os ? os.errno() : 0;
+        String remedy = switch (errno) {
+            case OsException.ENOMEM -> "; raise the limit on locked memory (ulimit -l)";
+            case OsException.EACCES, OsException.EPERM, OsException.ENOENT ->
+                "; give this process its /dev/infiniband/uverbs file, and locked memory (ulimit -l)";
+            default -> "";
+        };
+        return failure.getMessage() + remedy;
+    }
+
+    private static Optional<Card> inspect(Verbs verbs, String name) {
+        try (Arena arena = Arena.ofConfined();
+                Mapping trial = Mapping.anonymous(TRIAL_BYTES);
+                Resources card = new Resources(verbs, name)) {
+            Struct efa = new Struct(arena, Abi.EfadvDeviceAttr.SIZEOF);
+            if ((int) verbs.get("efadv_query_device").call(card.context, efa.address(), efa.size(), 0) != 0) {
+                return Optional.empty(); // another make
+            }
+            var _ = verbs.get("efadv_create_cq");
+            card.register(card.newProtectionDomain(), Memory.wrap(trial.segment()), Abi.IBV_ACCESS_LOCAL_WRITE)
+                    .close();
+            return Optional.of(new VerbsCard(card, name, efa, arena));
+        }
+    }
+
+    /** Tells whether {@code FI_EFA_IFACE} names this card. */
+    public static boolean isNamed(Card card, List<String> names) {
+        return names.isEmpty() || names.contains(((VerbsCard) card).name);
+    }
+
+    @Override
+    public Attributes attributes() {
+        return attributes;
+    }
+
+    @Override
+    public Device open(Setup setup) {
+        if (setup.address() != null) {
+            throw new FabricException(Errno.EINVAL, "on fabric efa, the card chooses an endpoint's address");
+        }
+        Resources resources = new Resources(verbs, name);
+        try {
+            return new VerbsDevice(this, resources, setup);
+        } catch (OsException e) {
+            resources.close();
+            throw new FabricException(
+                    Failure.ofSystem("", e.errno(), "").errno(),
+                    "cannot open an endpoint on " + name + ": " + explain(e),
+                    e);
+        } catch (RuntimeException e) {
+            resources.close();
+            throw e;
+        }
+    }
+}
