@@ -40,6 +40,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     final long transmitDefaults;
 
     private final Waitable[] waitables;
+    private final ProgressCall progress;
 
     /** Whether a thread may be asleep that relies on nothing having changed since it prepared. */
     private boolean hasSleepers;
@@ -64,6 +65,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
         inbox = new Inbox(ledger, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
         AtomicVector vector = new AtomicVector(EndpointSetup.needsLocks(info));
         transport = transports.apply(new TransportHost(ledger, directory, inbox, budget, shares, vector, this::wake));
+        progress = new ProgressCall(transport);
     }
 
     /** Unbinds the endpoint, once it has closed. */
@@ -99,7 +101,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     }
 
     final int step() {
-        return transport.progress() + outbox.progress();
+        return progress.run() + outbox.progress();
     }
 
     /** Drives progress, so that a caller who only retries gets through, and says no. */
