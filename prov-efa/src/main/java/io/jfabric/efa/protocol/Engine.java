@@ -1,10 +1,6 @@
 package io.jfabric.efa.protocol;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Address;
-import io.jfabric.AtomicOperator;
-import io.jfabric.Datatype;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
@@ -12,18 +8,13 @@ import io.jfabric.RemoteRegion;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
-import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
-import io.jfabric.efa.packet.PacketType;
 import io.jfabric.os.Linux;
 import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.region.Region;
@@ -31,7 +22,6 @@ import io.jfabric.provider.transport.Switchboard;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -89,15 +79,14 @@ public final class Engine implements Transport {
     private final Attributes attributes;
     private final Switchboard switchboard;
     private final Consumer<Remote> beforeLoss;
-    private final Intake intake;
-    private final Events events = new Events();
+    private final DeviceEvents events;
     private final IdentityHashMap<Path, Channel> channels = new IdentityHashMap<>();
     private final Set<Remote> contacts = new HashSet<>();
     private final Queue<Channel> busy = new ArrayDeque<>();
     private final Map<Region, List<Registration>> shared = new HashMap<>();
     private boolean unflushed;
     private int postsInARow;
-    private boolean closing;
+
     private boolean ticking;
     private volatile boolean tickDue;
     private long refusals;
@@ -137,7 +126,7 @@ public final class Engine implements Transport {
         localBuffers = new RegistrationCache(device, Set.of(), tuning.cachedCount(), cachedBytes);
         shownBuffers = new RegistrationCache(device, Set.of(RemoteAccess.READ), tuning.cachedCount(), cachedBytes);
         starter = new Starter(this);
-        intake = new Intake(this);
+        events = new DeviceEvents(this);
     }
 
     @Override
@@ -179,6 +168,11 @@ public final class Engine implements Transport {
             channels.put(path, channel);
         }
         return channel;
+    }
+
+    @Nullable
+    Channel find(Path path) {
+        return channels.get(path);
     }
 
     private Channel open(Remote remote, Path path) {
@@ -278,8 +272,18 @@ public final class Engine implements Transport {
     /** Gives up on a peer that is still there. */
     void cutOff(Channel channel, Failure failure) {
         warn("cut off a peer: " + failure.message());
-        events.lost(channel.path, failure);
+        lose(channel, failure);
         device.drop(channel.path);
+    }
+
+    void lose(Channel channel, Failure failure) {
+        channel.fail(failure);
+        failReceives(channel.remote, failure);
+        if (attributes.isConnected()) {
+            channels.remove(channel.path);
+            contacts.remove(channel.remote);
+            channel.remote.release();
+        }
     }
 
     void failReceives(Remote remote, Failure failure) {
@@ -319,7 +323,7 @@ public final class Engine implements Transport {
 
     @Override
     public void close() {
-        closing = true;
+        events.mute();
         shared.values().forEach(registrations -> registrations.forEach(Registration::close));
         shownBuffers.close();
         localBuffers.close();
@@ -339,90 +343,6 @@ public final class Engine implements Transport {
             }
             if (work == 0) {
                 LockSupport.parkNanos(LINGER_STEP_NANOS);
-            }
-        }
-    }
-
-    /** What the device tells. While the endpoint closes, nothing reaches a flow any more. */
-    private final class Events implements Device.Listener {
-        @Override
-        public void received(Origin origin, MemorySegment bytes, long offset, int length) {
-            if (!closing) {
-                intake.take(origin, bytes, offset, length);
-            }
-        }
-
-        @Override
-        public void written(Path initiator, int length, int data) {
-            Channel channel = closing ? null : channelOf(initiator);
-            if (channel != null) {
-                host.ledger()
-                        .endServed(
-                                Flags.WRITE | Flags.REMOTE_DATA,
-                                length,
-                                Integer.toUnsignedLong(data),
-                                channel.remote,
-                                true);
-            }
-        }
-
-        @Override
-        public void refused(Request request) {
-            Channel channel = requireNonNull(((Packet) request).channel);
-            if (channel.failure == null) {
-                channel.outlet.refused((Packet) request);
-            } else {
-                finished(request, channel.failure);
-            }
-        }
-
-        @Override
-        public void finished(Request request, @Nullable Failure failure) {
-            Packet packet = (Packet) request;
-            Channel channel = requireNonNull(packet.channel);
-            Flow flow = closing ? null : packet.flow;
-            if (failure != null && packet.kind == Request.Kind.SEND && channel.failure == null && !closing) {
-                repair(channel, packet, failure);
-            }
-            if (flow != null) {
-                flow.finished(packet, failure);
-            }
-            channel.outlet.release(packet);
-            if (flow != null) {
-                flow.settle();
-            }
-        }
-
-        /** Fills the gap that a failed packet leaves in the message ids. Any other gap would leave the peer waiting. */
-        private void repair(Channel channel, Packet failed, Failure failure) {
-            if (failed.replaceable) {
-                Header empty = channel.header(PacketType.WRITE_ATOMIC);
-                empty.messageId = failed.messageId;
-                empty.datatype = Arithmetic.number(Datatype.UINT64);
-                empty.operator = Arithmetic.number(AtomicOperator.SUM);
-                channel.outlet.reply(empty);
-            } else {
-                cutOff(channel, failure);
-            }
-        }
-
-        @Override
-        public void lost(Path path, Failure failure) {
-            Channel channel = channels.get(path);
-            if (channel == null || channel.failure != null) {
-                return;
-            }
-            if (closing) {
-                channel.failure = failure;
-                channel.outlet.clear();
-                return;
-            }
-            channel.fail(failure);
-            failReceives(channel.remote, failure);
-            if (attributes.isConnected()) {
-                channels.remove(path);
-                contacts.remove(channel.remote);
-                channel.remote.release();
             }
         }
     }

@@ -58,7 +58,7 @@ final class Intake {
         } catch (MalformedPacket e) {
             drop(channel, e);
         }
-        if (channel != null && channel.isFlooding()) {
+        if (channel != null && channel.failure == null && channel.isFlooding()) {
             engine.cutOff(
                     channel,
                     new Failure(

@@ -1,0 +1,110 @@
+package io.jfabric.efa.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.AtomicOperator;
+import io.jfabric.Datatype;
+import io.jfabric.efa.device.Device;
+import io.jfabric.efa.device.Origin;
+import io.jfabric.efa.device.Path;
+import io.jfabric.efa.device.Request;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.atomic.Arithmetic;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.Flags;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** Acts on what the device tells. While the endpoint closes, nothing reaches a flow any more. */
+final class DeviceEvents implements Device.Listener {
+    private final Engine engine;
+    private final Intake intake;
+    private boolean closing;
+
+    DeviceEvents(Engine engine) {
+        this.engine = engine;
+        intake = new Intake(engine);
+    }
+
+    /** Takes word that the endpoint is closing. */
+    void mute() {
+        closing = true;
+    }
+
+    @Override
+    public void received(Origin origin, MemorySegment bytes, long offset, int length) {
+        if (!closing) {
+            intake.take(origin, bytes, offset, length);
+        }
+    }
+
+    @Override
+    public void written(Path initiator, int length, int data) {
+        Channel channel = closing ? null : engine.channelOf(initiator);
+        if (channel != null) {
+            engine.host
+                    .ledger()
+                    .endServed(
+                            Flags.WRITE | Flags.REMOTE_DATA,
+                            length,
+                            Integer.toUnsignedLong(data),
+                            channel.remote,
+                            true);
+        }
+    }
+
+    @Override
+    public void refused(Request request) {
+        Channel channel = requireNonNull(((Packet) request).channel);
+        if (channel.failure == null) {
+            channel.outlet.refused((Packet) request);
+        } else {
+            finished(request, channel.failure);
+        }
+    }
+
+    @Override
+    public void finished(Request request, @Nullable Failure failure) {
+        Packet packet = (Packet) request;
+        Channel channel = requireNonNull(packet.channel);
+        Flow flow = closing ? null : packet.flow;
+        if (failure != null && packet.kind == Request.Kind.SEND && channel.failure == null && !closing) {
+            repair(channel, packet, failure);
+        }
+        if (flow != null) {
+            flow.finished(packet, failure);
+        }
+        channel.outlet.release(packet);
+        if (flow != null) {
+            flow.settle();
+        }
+    }
+
+    /** Fills the gap that a failed packet leaves in the message ids. Any other gap would leave the peer waiting. */
+    private void repair(Channel channel, Packet failed, Failure failure) {
+        if (failed.replaceable) {
+            Header empty = channel.header(PacketType.WRITE_ATOMIC);
+            empty.messageId = failed.messageId;
+            empty.datatype = Arithmetic.number(Datatype.UINT64);
+            empty.operator = Arithmetic.number(AtomicOperator.SUM);
+            channel.outlet.reply(empty);
+        } else {
+            engine.cutOff(channel, failure);
+        }
+    }
+
+    @Override
+    public void lost(Path path, Failure failure) {
+        Channel channel = engine.find(path);
+        if (channel == null || channel.failure != null) {
+            return;
+        }
+        if (closing) {
+            channel.failure = failure;
+            channel.outlet.clear();
+            return;
+        }
+        engine.lose(channel, failure);
+    }
+}
