@@ -21,6 +21,7 @@ class ContractTest {
                 .map(match -> match.group(1))
                 .toList();
         Set<String> cited = Stream.of(ProviderConformance.class.getDeclaredClasses())
+                .filter(Rules.class::isAssignableFrom)
                 .flatMap(section -> Stream.of(section.getSuperclass().getDeclaredMethods()))
                 .filter(test -> test.isAnnotationPresent(Rule.class))
                 .map(test -> test.getAnnotation(Rule.class).value())
