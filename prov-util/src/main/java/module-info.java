@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // the providers named here are compiled later
 module io.jfabric.provider {
     requires static transitive org.jspecify;
+    requires static jdk.jfr;
     requires transitive io.jfabric.api;
     requires transitive io.jfabric.hmem;
     requires io.jfabric.bufpool;
@@ -35,6 +36,9 @@ module io.jfabric.provider {
             io.jfabric.shm,
             io.jfabric.efa;
     exports io.jfabric.provider.matching to
+            io.jfabric.shm,
+            io.jfabric.efa;
+    exports io.jfabric.provider.observe to
             io.jfabric.shm,
             io.jfabric.efa;
     exports io.jfabric.provider.operation to

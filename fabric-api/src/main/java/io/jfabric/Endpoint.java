@@ -44,6 +44,19 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      */
     <T> T option(EndpointOption<T> option);
 
+    /** Returns a snapshot of the endpoint's figures. A provider that keeps none returns zeros. */
+    default Statistics statistics() {
+        return Statistics.builder().build();
+    }
+
+    /**
+     * Describes the pending operations and the unexpected messages, oldest first, for finding out why a program hangs.
+     * The text is for people, and may change. It holds no payload and no secret.
+     */
+    default String dump() {
+        return this + ": " + statistics();
+    }
+
     /**
      * Closes the endpoint. Sends that have completed, and injects, still reach their peers. Other operations end with
      * {@link Errno#ECANCELED}, and nothing touches their buffers afterwards. Closing again does nothing.

@@ -26,6 +26,13 @@ public interface EndpointBuilder {
     EndpointBuilder selectiveReceive();
 
     /**
+     * Lets a further queue drive the endpoint's progress, though it gets none of its entries (as {@code fi_poll_add}
+     * does). Polls of that queue do so now and then, and a wait on it wakes for the endpoint's work. So a library can
+     * keep an endpoint of its own moving while the application waits on another.
+     */
+    EndpointBuilder alsoDrivenBy(CompletionQueue other);
+
+    /**
      * Sets an option ({@code fi_setopt}).
      *
      * @throws FabricException with {@link Errno#ENOPROTOOPT} if the provider does not know it

@@ -38,6 +38,8 @@ public enum Errno {
     EADDRNOTAVAIL,
     /** An operation that a counter counts has failed; its queue has the entry. */
     EAVAIL,
+    /** Something that was waited for has not come in time. */
+    ETIMEDOUT,
     /** Any other failure; the message says what. */
     EOTHER
 }

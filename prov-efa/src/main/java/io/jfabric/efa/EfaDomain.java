@@ -74,16 +74,18 @@ final class EfaDomain extends BaseDomain {
         }
         Device device = card.open(new Card.Setup(
                 address, info().settings(), tuning.backing(), (int) retries, switchboard(), host.wake()));
+        ShmTransport near = null;
         try {
-            boolean shares =
-                    options.get(EndpointOption.SHARED_MEMORY_PERMITTED) && EfaSettings.SHM.get(info().settings());
-            if (!shares) {
+            if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !EfaSettings.SHM.get(info().settings())) {
                 return new Engine(host, device, card.attributes(), tuning, switchboard(), _ -> {});
             }
-            ShmTransport near = shm.open(host, device.address(), switchboard());
+            near = shm.open(host, device.address(), switchboard());
             return new EfaTransport(
                     near, new Engine(host, device, card.attributes(), tuning, switchboard(), near::drain));
         } catch (RuntimeException e) {
+            if (near != null) {
+                near.close();
+            }
             device.close();
             throw e;
         }

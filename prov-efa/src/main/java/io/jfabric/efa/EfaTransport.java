@@ -3,6 +3,7 @@ package io.jfabric.efa;
 import io.jfabric.Address;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.Statistics;
 import io.jfabric.efa.protocol.Engine;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
@@ -36,6 +37,11 @@ record EfaTransport(ShmTransport near, Engine far) implements Transport {
     @Override
     public RemoteRegion termsFor(Region region, Set<RemoteAccess> access, byte traits) {
         return far.termsFor(region, access, traits);
+    }
+
+    @Override
+    public void report(Statistics.Builder statistics) {
+        far.report(statistics);
     }
 
     @Override

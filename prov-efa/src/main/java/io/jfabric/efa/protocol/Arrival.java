@@ -44,6 +44,9 @@ final class Arrival extends Inflow {
     /** Whether further requests with its message id are expected. */
     private boolean listed;
 
+    /** Whether it has yet to take the payload of its first request. */
+    private boolean starting;
+
     /** What is held of the sender's credit. */
     private int charge;
 
@@ -83,10 +86,10 @@ final class Arrival extends Inflow {
             account.missed(CreditBudget.cost((int) total));
         }
         setListed(header.payloadLength < granted);
+        starting = true;
         engine.host.inbox().announce(channel().remote, flags, header.tag, header.data, total, announcement);
-        if (!isOver()) {
-            segment(header);
-        }
+        starting = false;
+        segment(header);
     }
 
     /** Takes a request with this message's id. */
@@ -134,7 +137,7 @@ final class Arrival extends Inflow {
             grant(0);
             wantsReceipt = false;
         }
-        if (!messages.isStarting(this)) {
+        if (!starting) {
             advance();
             settle();
         }
@@ -144,11 +147,9 @@ final class Arrival extends Inflow {
     private boolean isRegistrable() {
         IoCursor target = target();
         for (int i = 0; i < target.bufferCount(); i++) {
-            RegistrationCache.Entry lease = engine.localBuffers.acquire(target.memory(i));
-            if (lease == null) {
+            if (!engine.localBuffers.covers(target.memory(i))) {
                 return false;
             }
-            lease.release();
         }
         return true;
     }

@@ -26,12 +26,7 @@ final class DeviceWrite extends Flow {
         if (write.messageSize <= engine.packetSize) {
             return true;
         }
-        RegistrationCache.Entry lease =
-                write.buffers.bufferCount() == 1 ? engine.localBuffers.acquire(write.buffers.memory(0)) : null;
-        if (lease != null) {
-            lease.release();
-        }
-        return lease != null;
+        return write.buffers.bufferCount() == 1 && engine.localBuffers.covers(write.buffers.memory(0));
     }
 
     void start(Operation write) {

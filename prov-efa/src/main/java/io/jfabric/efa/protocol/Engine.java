@@ -5,6 +5,7 @@ import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.Statistics;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
@@ -14,6 +15,7 @@ import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.os.Linux;
 import io.jfabric.provider.access.Verdict;
+import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
@@ -277,6 +279,7 @@ public final class Engine implements Transport {
     }
 
     void lose(Channel channel, Failure failure) {
+        Incidents.peerLost(channel.remote.address(), failure.message());
         channel.fail(failure);
         failReceives(channel.remote, failure);
         if (attributes.isConnected()) {
@@ -311,6 +314,13 @@ public final class Engine implements Transport {
                 registration == null ? 0 : registration.remoteKey,
                 Linux.randomLong(),
                 (byte) (traits | (registration == null ? Region.UNREGISTERED : 0)));
+    }
+
+    @Override
+    public void report(Statistics.Builder statistics) {
+        statistics
+                .stagedBytes(shelf.byteCount() + packets.lentBytes())
+                .registeredBytes(localBuffers.byteCount() + shownBuffers.byteCount() + packets.registeredBytes());
     }
 
     @Override

@@ -36,7 +36,8 @@ final class LongSend extends Outflow {
         super(pool);
     }
 
-    void start(Operation next, boolean mayBeRead) {
+    /** Returns whether the receiver is to read the buffers itself. */
+    boolean start(Operation next, boolean mayBeRead) {
         operation = next;
         confirms = Requests.confirms(next);
         total = next.messageSize;
@@ -45,9 +46,10 @@ final class LongSend extends Outflow {
         messageId = next.is(Flags.SEND) ? channel().nextMessageId++ : 0;
         if (mayBeRead && register(next.buffers)) {
             show(next);
-        } else {
-            announce(next, 0);
+            return true;
         }
+        announce(next, 0);
+        return false;
     }
 
     private boolean register(IoCursor buffers) {

@@ -4,7 +4,6 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.provider.index.KeyedQueues;
 import io.jfabric.provider.operation.Flags;
-import org.jspecify.annotations.Nullable;
 
 /** Hands the messages of all peers to the inbox, each in its turn. */
 final class Messages {
@@ -13,8 +12,6 @@ final class Messages {
 
     /** The arrivals that expect more requests, by message id and sender. */
     private final KeyedQueues expected = new KeyedQueues();
-
-    private @Nullable Arrival starting;
 
     Messages(Engine engine) {
         this.engine = engine;
@@ -52,15 +49,10 @@ final class Messages {
             arrivals.release(arrival);
             throw e;
         }
-        starting = arrival;
-        arrival.start(header, flagsOf(header));
-        starting = null;
-        arrival.settle();
-    }
 
-    /** Tells whether an arrival has yet to take the payload of its first request. */
-    boolean isStarting(Arrival arrival) {
-        return arrival == starting;
+        arrival.start(header, flagsOf(header));
+
+        arrival.settle();
     }
 
     /** Takes a request whose message has had its turn. */

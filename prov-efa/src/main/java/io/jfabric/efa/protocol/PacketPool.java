@@ -109,6 +109,14 @@ final class PacketPool implements ChunkHook, AutoCloseable {
         }
     }
 
+    long lentBytes() {
+        return (long) lent() * buffers.geometry().entrySize() + (long) copies.lentCount() * COPY_SIZE;
+    }
+
+    long registeredBytes() {
+        return (long) buffers.capacity() * buffers.geometry().entrySize() + (long) copies.capacity() * COPY_SIZE;
+    }
+
     private Registration registrationOf(PooledBuffer buffer) {
         return chunks.get((int) buffer.registration());
     }

@@ -6,6 +6,7 @@ import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
+import io.jfabric.provider.observe.Incidents;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -88,10 +89,29 @@ final class RegistrationCache implements AutoCloseable {
             return null;
         }
         Entry entry = new Entry(memory, device.register(memory, access), size);
+        if (entry.registration == null) {
+            Incidents.fallbackTaken("registration", "the device refused a buffer, which is copied instead");
+        }
         bytes += size;
         byMemory.put(memory, entry);
         entries.addLast(entry);
         return entry;
+    }
+
+    /** Tells whether a buffer is registered, or can be now. */
+    boolean covers(Memory memory) {
+        Entry lease = acquire(memory);
+        if (lease != null) {
+            lease.release();
+        }
+        return lease != null;
+    }
+
+    long byteCount() {
+        return byMemory.entrySet().stream()
+                .filter(known -> known.getValue().registration != null)
+                .mapToLong(known -> known.getKey().byteSize())
+                .sum();
     }
 
     private boolean hasRoom(long size) {

@@ -52,6 +52,10 @@ final class Shelf implements AutoCloseable {
         return item.length;
     }
 
+    long byteCount() {
+        return store.byteCount();
+    }
+
     void free(Item item) {
         store.free(item.chain);
         item.next = unused;

@@ -3,6 +3,8 @@ package io.jfabric.efa.protocol;
 import io.jfabric.Errno;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
+import io.jfabric.provider.observe.Meter;
+import io.jfabric.provider.observe.Meters;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Operation;
@@ -15,6 +17,12 @@ final class Starter {
     private final FlowTable.Pool<LongSend> longSends;
     private final FlowTable.Pool<DeviceWrite> deviceWrites;
     private final FlowTable.Pool<RemoteRead> reads;
+    private final Meter eager;
+    private final Meter medium;
+    private final Meter longCts;
+    private final Meter longRead;
+    private final Meter deviceAccesses;
+    private final Meter packetAccesses;
 
     Starter(Engine engine) {
         this.engine = engine;
@@ -22,6 +30,13 @@ final class Starter {
         longSends = engine.flows.new Pool<>(engine, LongSend::new, false);
         deviceWrites = engine.flows.new Pool<>(engine, DeviceWrite::new, false);
         reads = engine.flows.new Pool<>(engine, RemoteRead::new, false);
+        Meters meters = engine.host.ledger().meters;
+        eager = meters.of("efa.eager");
+        medium = meters.of("efa.medium");
+        longCts = meters.of("efa.long-cts");
+        longRead = meters.of("efa.long-read");
+        deviceAccesses = meters.of("efa.rdma-access");
+        packetAccesses = meters.of("efa.packet-access");
     }
 
     /** Starts an operation, whose buffers are then free if it has {@link Flags#COPY}; or does nothing. */
@@ -45,15 +60,17 @@ final class Starter {
             if (!channel.outlet.hasRoom(segments)) {
                 return false;
             }
+            (segments == 1 ? eager : medium).add(size);
             wholeSends.open(channel).message(send, segments);
             return true;
         }
         if (send.is(Flags.COPY) || (size == 0 && !channel.isKnown())) { // C cannot take an empty message in two steps
             return false;
         }
-        longSends
+        boolean shown = longSends
                 .open(channel)
                 .start(send, size >= engine.tuning.readThreshold() && channel.shares(Features.RDMA_READ));
+        (shown ? longRead : longCts).add(size);
         return true;
     }
 
@@ -63,9 +80,12 @@ final class Starter {
             return false;
         }
         if (access.is(Flags.ATOMIC)) {
+            packetAccesses.add(access.messageSize);
             wholeSends.open(channel).atomic(access);
         } else if (access.is(Flags.READ)) {
-            reads.open(channel).start(access, suitsDevice(access) && channel.shares(Features.RDMA_READ));
+            boolean byDevice = suitsDevice(access) && channel.shares(Features.RDMA_READ);
+            (byDevice ? deviceAccesses : packetAccesses).add(access.messageSize);
+            reads.open(channel).start(access, byDevice);
         } else {
             write(channel, access);
         }
@@ -85,6 +105,7 @@ final class Starter {
             byDevice = DeviceWrite.takesOneRequest(engine, write)
                     && !(write.is(Flags.REMOTE_DATA) && channel.peerHas(Features.UNSOLICITED_WRITES));
         }
+        (byDevice ? deviceAccesses : packetAccesses).add(write.messageSize);
         if (byDevice) {
             deviceWrites.open(channel).start(write);
         } else if (write.messageSize <= engine.packetSize - Header.MAX_ACCESS) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.os.Window;
+import io.jfabric.provider.observe.Incidents;
+import io.jfabric.provider.observe.Meter;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.transport.TransportHost;
@@ -34,6 +36,9 @@ final class Fetcher {
     private final Remote sender;
     private final RingWriter replies;
     private final SenderMemory senderMemory;
+    private final Meter pulled;
+    private final Meter mapped;
+    private final Meter streamed;
     private final PathChooser chooser = new PathChooser();
     private final List<Fetch> fetches = new ArrayList<>();
     private final Deque<Fetch> unused = new ArrayDeque<>();
@@ -47,6 +52,9 @@ final class Fetcher {
         this.host = host;
         this.sender = sender;
         this.senderMemory = senderMemory;
+        pulled = host.ledger().meters.of("shm.received-by-pull");
+        mapped = host.ledger().meters.of("shm.received-by-mapping");
+        streamed = host.ledger().meters.of("shm.received-by-stream");
         replies = new RingWriter(link.memory.base(), Link.REPLIES);
     }
 
@@ -126,6 +134,9 @@ final class Fetcher {
             if (goal > 0 && !senderMemory.read(fetch.message, fetch.target(), goal)) {
                 fetch.target().seek(fetch.position);
                 fetch.timed = false;
+                Incidents.fallbackTaken(
+                        fetch.message.isOnDevice() ? "device IPC" : "reading a sender's memory",
+                        "a read failed or was withdrawn");
                 return false;
             }
             fetch.position = goal;
@@ -184,6 +195,9 @@ final class Fetcher {
     private void finish(Fetch fetch) {
         if (fetch.timed && fetch.failure == null) {
             chooser.record(fetch.streaming, fetch.end, fetch.startNanos, System.nanoTime());
+        }
+        if (fetch.failure == null) {
+            (fetch.streaming ? streamed : fetch.timed ? pulled : mapped).add(fetch.end);
         }
         host.ledger().endReceive(requireNonNull(fetch.receive), sender, fetch.failure);
         fetch.receive = null;

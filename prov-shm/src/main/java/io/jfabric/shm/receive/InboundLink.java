@@ -5,6 +5,7 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Ledger;
@@ -178,6 +179,8 @@ final class InboundLink {
             fetcher.failAll(violation);
             inbox.failDirectedAt(sender, violation);
         }
+        Incidents.peerLost(
+                sender.address(), violation == null ? "its link to this endpoint has ended" : violation.message());
         accesses.abandon();
         account.close();
         connection.close();

@@ -5,6 +5,7 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.CallScratch;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ProcessMemory;
+import io.jfabric.provider.observe.Incidents;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.System.Logger.Level;
 
@@ -77,6 +78,7 @@ final class Puller {
         usable = false;
         if (errno != OsException.ESRCH && errno != OsException.EFAULT) { // those mean that the sender has gone
             String cause = new OsException("process_vm_readv", errno).getMessage();
+            Incidents.fallbackTaken("process_vm_readv", String.valueOf(cause));
             LOG.log(Level.INFO, "large messages from " + connection.sender() + " are copied twice; " + cause);
         }
     }

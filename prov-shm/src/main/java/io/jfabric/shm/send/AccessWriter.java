@@ -4,6 +4,7 @@ import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
+import io.jfabric.provider.observe.Meter;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
@@ -20,8 +21,10 @@ final class AccessWriter {
     private final Receipts receipts;
     private final SourceWriter sources;
     private final ShmRoute route;
+    private final Meter meter;
 
-    AccessWriter(RequestWriter requests, Receipts receipts, SourceWriter sources, ShmRoute route) {
+    AccessWriter(RequestWriter requests, Receipts receipts, SourceWriter sources, ShmRoute route, Meter meter) {
+        this.meter = meter;
         this.requests = requests;
         this.ring = requests.ring();
         this.receipts = receipts;
@@ -40,6 +43,7 @@ final class AccessWriter {
         AccessRecord.writeRange(payload, region.key(), at, byteCount);
         requests.publish(Records.ACCESS, AccessRecord.PLAIN_WRITE, 0, payload, offset + byteCount);
         receipts.expectInject();
+        meter.add(byteCount);
         return true;
     }
 
@@ -81,6 +85,7 @@ final class AccessWriter {
     }
 
     private void publishFirst(int kind, Operation access, long payload, int length) {
+        meter.add(access.messageSize);
         AccessRecord.writeRanges(payload, access.oneSided());
         requests.publish(kind, AccessRecord.describe(access.flags, access.oneSided()), access.data, payload, length);
     }

@@ -1,6 +1,7 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.provider.access.DirectAccess;
+import io.jfabric.provider.observe.Meter;
 import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
@@ -24,10 +25,18 @@ final class DirectPath {
     private final RequestWriter requests;
     private final Receipts receipts;
     private final ShmRoute route;
+    private final Meter meter;
     private final DirectAccess runner;
     private final DirectRegion[] mappings = new DirectRegion[OneSided.MAX_RANGES];
 
-    DirectPath(RegionViews views, RequestWriter requests, Receipts receipts, ShmRoute route, DirectAccess runner) {
+    DirectPath(
+            RegionViews views,
+            RequestWriter requests,
+            Receipts receipts,
+            ShmRoute route,
+            DirectAccess runner,
+            Meter meter) {
+        this.meter = meter;
         this.views = views;
         this.requests = requests;
         this.receipts = receipts;
@@ -56,6 +65,7 @@ final class DirectPath {
                 || (access.is(Flags.FENCE | Flags.DELIVERY) && ring.readerPosition() < ring.position())) {
             return Outcome.NOT_YET;
         }
+        meter.add(access.messageSize);
         Failure failure = runner.run(access, mappings);
         if (failure == null && access.is(Flags.REMOTE_DATA)) {
             requests.publish(Records.WRITTEN, access.messageSize, access.data, notice, 0);

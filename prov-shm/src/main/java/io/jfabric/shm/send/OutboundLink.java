@@ -6,6 +6,7 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.observe.Meter;
 import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
@@ -41,6 +42,8 @@ final class OutboundLink {
     private final RegionViews views;
     private final DirectPath direct;
 
+    private final Meter eager;
+    private final Meter announced;
     private long creditSpent;
     private long creditLimit = CreditBudget.BASE;
 
@@ -52,6 +55,8 @@ final class OutboundLink {
         this.route = route;
         this.ledger = ledger;
 
+        eager = ledger.meters.of("shm.eager");
+        announced = ledger.meters.of("shm.announced");
         link = connection.link();
         requests = new RequestWriter(connection);
         ring = requests.ring();
@@ -59,9 +64,9 @@ final class OutboundLink {
         receipts = new Receipts(ring, ledger, route);
         streamer = new Streamer(requests, receipts);
         sources = new SourceWriter(ring, link, regions);
-        accesses = new AccessWriter(requests, receipts, sources, route);
+        accesses = new AccessWriter(requests, receipts, sources, route, ledger.meters.of("shm.served-access"));
         views = new RegionViews(connection);
-        direct = new DirectPath(views, requests, receipts, route, runner);
+        direct = new DirectPath(views, requests, receipts, route, runner, ledger.meters.of(DirectAccess.PROTOCOL));
     }
 
     boolean isOpen() {
@@ -108,6 +113,7 @@ final class OutboundLink {
     private void publishEager(long flags, long tag, long data, long payload, int size) {
         requests.publish(Records.messageKind(Records.EAGER, flags), tag, data, payload, size);
         creditSpent += CreditBudget.cost(size);
+        eager.add(size);
         lastEager = ring.position();
     }
 
@@ -151,6 +157,7 @@ final class OutboundLink {
             return false;
         }
         send.stage = Stage.ANNOUNCED;
+        announced.add(send.messageSize);
         requests.publish(
                 Records.messageKind(Records.ANNOUNCE, send.flags) | sources.kindFlags(),
                 send.tag,

@@ -7,6 +7,7 @@ import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.DirectRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
@@ -228,6 +229,7 @@ final class ShmRoute implements Route {
             ended.connection.refuse(String.valueOf(e.getMessage()));
         }
         Failure failure = reasonForEnd(ended);
+        Incidents.peerLost(remote.address(), failure.message());
         sender.hangUp(ended);
         failAll(failure);
         if (refusal == null) {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a one-sided operation of any shape in mappings of its regions. */
 public final class DirectAccess {
+    /** The name under which such accesses are counted. */
+    public static final String PROTOCOL = "shm.mapped-access";
+
     private final AtomicVector vector = new AtomicVector(false);
     private MemorySegment values = MemorySegment.NULL;
 

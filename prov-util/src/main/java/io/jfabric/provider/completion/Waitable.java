@@ -15,6 +15,11 @@ import org.jspecify.annotations.Nullable;
 public abstract class Waitable {
     private static final long SPIN_NANOS = 50_000;
 
+    /** After this much of the spin, the thread that is waited for may be one that needs this core. */
+    private static final long YIELD_NANOS = 5_000;
+
+    private static final int POLLS_PER_BACKGROUND_TURN = 64;
+
     /** An immutable list. For one or two elements, the compiler makes a shorter loop of it than of an array. */
     private record Binding(Producer producer, @Nullable Binding next) {}
 
@@ -24,7 +29,11 @@ public abstract class Waitable {
     private volatile long signalsTaken;
     private volatile boolean hasSleepers;
     private volatile @Nullable Binding bindings;
+    private volatile @Nullable Binding background;
     private volatile boolean closed;
+
+    /** Threads may race for this, which only moves a turn. */
+    private int untilBackgroundTurn;
 
     Waitable(String name) {
         this.name = name;
@@ -35,14 +44,26 @@ public abstract class Waitable {
 
     final int drive() {
         checkOpen();
+        int work = drive(bindings);
+        return background == null || --untilBackgroundTurn > 0 ? work : work + driveBackground();
+    }
+
+    private int driveBackground() {
+        int work = drive(background);
+        untilBackgroundTurn = work > 0 ? 0 : POLLS_PER_BACKGROUND_TURN;
+        return work;
+    }
+
+    private static int drive(@Nullable Binding first) {
         int work = 0;
-        for (Binding binding = bindings; binding != null; binding = binding.next()) {
+        for (Binding binding = first; binding != null; binding = binding.next()) {
             work += binding.producer().drive();
         }
         return work;
     }
 
     /** Drives the endpoints until {@link #isReady}, and returns {@code false} after a time-out or a signal. */
+    @SuppressWarnings("ThreadPriorityCheck") // only the speed depends on the yield
     final boolean awaitReady(long goal, long mark, long start, long patience) throws InterruptedException {
         long signalsBefore = signalsTaken;
         for (long lastWork = start; ; ) {
@@ -63,8 +84,10 @@ public abstract class Waitable {
             }
             if (work > 0) {
                 lastWork = now;
-            } else if (now - lastWork < SPIN_NANOS) {
+            } else if (now - lastWork < YIELD_NANOS) {
                 Thread.onSpinWait();
+            } else if (now - lastWork < SPIN_NANOS) {
+                Thread.yield();
             } else {
                 sleep(goal, mark, signalsBefore, patience - (now - start), now - lastWork);
             }
@@ -75,10 +98,8 @@ public abstract class Waitable {
     private void sleep(long goal, long mark, long signalsBefore, long patience, long idleNanos) {
         setSleeping(true);
         try {
-            long nanos = Long.MAX_VALUE;
-            for (Binding binding = bindings; binding != null && nanos > 0; binding = binding.next()) {
-                nanos = Math.min(nanos, binding.producer().prepareToSleep());
-            }
+            long nanos = prepare(background, prepare(bindings, Long.MAX_VALUE));
+            untilBackgroundTurn = 0;
             if (!closed && signals.get() == signalsBefore && !isReady(goal, mark)) {
                 LockSupport.parkNanos(
                         this, Math.min(patience, nanos == Long.MAX_VALUE ? nanos : Math.min(nanos, idleNanos / 2)));
@@ -86,6 +107,14 @@ public abstract class Waitable {
         } finally {
             setSleeping(false);
         }
+    }
+
+    private static long prepare(@Nullable Binding first, long limit) {
+        long nanos = limit;
+        for (Binding binding = first; binding != null && nanos > 0; binding = binding.next()) {
+            nanos = Math.min(nanos, binding.producer().prepareToSleep());
+        }
+        return nanos;
     }
 
     private void setSleeping(boolean sleeping) {
@@ -112,10 +141,12 @@ public abstract class Waitable {
         wake();
     }
 
-    /** Binds an endpoint, unless it is bound already. */
-    public final synchronized void attach(Producer producer) {
+    /** Binds an endpoint. One in the background is driven by few of the polls while it is idle. */
+    public final synchronized void attach(Producer producer, boolean inBackground) {
         checkOpen();
-        if (!producers().contains(producer)) {
+        if (inBackground) {
+            background = new Binding(producer, background);
+        } else {
             bindings = new Binding(producer, bindings);
         }
         wake();
@@ -123,16 +154,21 @@ public abstract class Waitable {
 
     /** Unbinds an endpoint. */
     public final synchronized void detach(Producer producer) {
-        Binding rest = null;
-        for (Producer other : producers().reversed()) {
-            rest = other.equals(producer) ? rest : new Binding(other, rest);
-        }
-        bindings = rest;
+        bindings = without(bindings, producer);
+        background = without(background, producer);
     }
 
-    private List<Producer> producers() {
+    private static @Nullable Binding without(@Nullable Binding first, Producer producer) {
+        Binding rest = null;
+        for (Producer other : producers(first).reversed()) {
+            rest = other.equals(producer) ? rest : new Binding(other, rest);
+        }
+        return rest;
+    }
+
+    private static List<Producer> producers(@Nullable Binding first) {
         List<Producer> all = new ArrayList<>();
-        for (Binding binding = bindings; binding != null; binding = binding.next()) {
+        for (Binding binding = first; binding != null; binding = binding.next()) {
             all.add(binding.producer());
         }
         return all;
@@ -150,6 +186,6 @@ public abstract class Waitable {
             closed = true;
         }
         wake();
-        producers().forEach(Producer::close);
+        producers(bindings).forEach(Producer::close);
     }
 }

@@ -1,5 +1,6 @@
 package io.jfabric.provider.credit;
 
+import io.jfabric.provider.observe.Incidents;
 import java.util.function.LongConsumer;
 
 /**
@@ -77,6 +78,9 @@ public final class CreditAccount {
             // Credit grows with use, so that idle senders tie up none of the budget.
             long target = Math.max(CreditBudget.BASE, Math.min(spent + missed, budget.share()));
             long affordable = CreditBudget.BASE + Math.max(0, budget.available) - held;
+            if (affordable < target && held > 0) {
+                Incidents.capReached("unexpected bytes");
+            }
             long raised = spent + Math.min(target, affordable);
             if (raised > limit) {
                 limit = raised;

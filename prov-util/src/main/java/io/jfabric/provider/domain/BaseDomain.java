@@ -26,6 +26,7 @@ import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.completion.EventCounter;
 import io.jfabric.provider.completion.EventQueue;
 import io.jfabric.provider.completion.ProgressThread;
+import io.jfabric.provider.completion.Waitable;
 import io.jfabric.provider.endpoint.EndpointSetup;
 import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.endpoint.RdmEndpoint;
@@ -184,7 +185,8 @@ public abstract class BaseDomain implements Domain, Region.Owner {
                 });
         try {
             setup.peers().attach(endpoint);
-            setup.waitables().forEach(waitable -> waitable.attach(endpoint));
+            List<Waitable> foreground = setup.foreground();
+            setup.waitables().forEach(waitable -> waitable.attach(endpoint, !foreground.contains(waitable)));
         } catch (IllegalStateException closedSinceItWasBound) {
             endpoint.close();
             throw closedSinceItWasBound;

@@ -18,7 +18,10 @@ import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.peer.AddressTable;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,7 @@ final class Bindings implements EndpointBuilder {
     private @Nullable EventQueue receiveQueue;
     private @Nullable Address address;
     private final Map<Counted, EventCounter> counters = new EnumMap<>(Counted.class);
+    private final Set<EventQueue> drivers = new LinkedHashSet<>();
     private long transmitDefaults;
     private long receiveDefaults;
     private Options options;
@@ -78,6 +82,12 @@ final class Bindings implements EndpointBuilder {
     }
 
     @Override
+    public EndpointBuilder alsoDrivenBy(CompletionQueue other) {
+        drivers.add(domain.child(other, EventQueue.class, "completion queue"));
+        return this;
+    }
+
+    @Override
     public EndpointBuilder selectiveTransmit() {
         transmitDefaults = Flags.SILENT;
         return this;
@@ -118,6 +128,7 @@ final class Bindings implements EndpointBuilder {
                         transmit,
                         receive,
                         Map.copyOf(counters),
+                        List.copyOf(drivers),
                         domain.progressThread(),
                         transmitDefaults | level,
                         receiveDefaults,

@@ -7,12 +7,16 @@ import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
 import io.jfabric.Info;
 import io.jfabric.Limit;
+import io.jfabric.Statistics;
+import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.completion.Guard;
 import io.jfabric.provider.completion.Producer;
 import io.jfabric.provider.completion.Waitable;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.observe.Incidents;
+import io.jfabric.provider.observe.Meter;
 import io.jfabric.provider.operation.Directory;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Ledger;
@@ -38,12 +42,15 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     final ShareTable shares = new ShareTable();
     final Transport transport;
     final long transmitDefaults;
+    final Meter mappedAccesses;
 
     private final Waitable[] waitables;
     private final ProgressCall progress;
 
     /** Whether a thread may be asleep that relies on nothing having changed since it prepared. */
     private boolean hasSleepers;
+
+    private long refusedPosts;
 
     EndpointCore(EndpointSetup setup, Function<TransportHost, Transport> transports) {
         this.setup = setup;
@@ -60,6 +67,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
                 setup.receiveQueue().entries(),
                 setup.counters(),
                 info.has(Capability.SOURCE_ERR)));
+        mappedAccesses = ledger.meters.of(DirectAccess.PROTOCOL);
         directory = new Directory(setup.peers(), this::routeTo);
         outbox = new Outbox(ledger, info.limit(Limit.PENDING_SENDS));
         inbox = new Inbox(ledger, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
@@ -85,6 +93,32 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
         return setup.options().get(option);
     }
 
+    @Override
+    public final Statistics statistics() {
+        guard.enter();
+        try {
+            Statistics.Builder statistics = Statistics.builder().refusedPosts(refusedPosts);
+            ledger.meters.report(statistics);
+            if (!checks.isClosed()) {
+                inbox.report(statistics.pendingOperations(ledger.size()).registeredBytes(shares.byteCount()));
+                transport.report(statistics);
+            }
+            return statistics.build();
+        } finally {
+            guard.exit();
+        }
+    }
+
+    @Override
+    public final String dump() {
+        guard.enter();
+        try {
+            return checks.isClosed() ? this + " is closed" : PendingReport.of(this, ledger, inbox);
+        } finally {
+            guard.exit();
+        }
+    }
+
     /** Releases the guard after a change. */
     final void leave() {
         if (hasSleepers) {
@@ -106,6 +140,10 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
 
     /** Drives progress, so that a caller who only retries gets through, and says no. */
     final boolean refuse() {
+        refusedPosts++;
+        if (ledger.isTransmitQueueFull() || ledger.isReceiveQueueFull()) {
+            Incidents.capReached("unread completions");
+        }
         step();
         return false;
     }

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that an endpoint is bound to.
  *
+ * @param drivers the further queues that drive it in the background
  * @param transmitDefaults the flags of every outgoing operation that does not say otherwise
  * @param receiveDefaults the same for receives
  * @param options the value of every option that the provider knows
@@ -29,6 +30,7 @@ public record EndpointSetup(
         EventQueue transmitQueue,
         EventQueue receiveQueue,
         Map<Counted, EventCounter> counters,
+        List<EventQueue> drivers,
         @Nullable ProgressThread progressThread,
         long transmitDefaults,
         long receiveDefaults,
@@ -41,6 +43,11 @@ public record EndpointSetup(
 
     /** Returns everything that drives the endpoint. */
     public List<Waitable> waitables() {
+        return Stream.concat(foreground().stream(), drivers.stream()).distinct().toList();
+    }
+
+    /** Returns what drives the endpoint on every poll. */
+    public List<Waitable> foreground() {
         return Stream.<Waitable>concat(
                         Stream.of(transmitQueue, receiveQueue),
                         Stream.concat(counters.values().stream(), Stream.ofNullable(progressThread)))

@@ -7,6 +7,7 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
+import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.transport.Transport;
@@ -168,7 +169,11 @@ abstract class MessageEndpoint extends EndpointCore {
     }
 
     private boolean canReceive() {
-        return !ledger.isReceiveQueueFull() && (ledger.size() < maxReceives || inbox.postedCount() < maxReceives);
+        if (ledger.size() >= maxReceives && inbox.postedCount() >= maxReceives) {
+            Incidents.capReached("pending receives");
+            return false;
+        }
+        return !ledger.isReceiveQueueFull();
     }
 
     @Override

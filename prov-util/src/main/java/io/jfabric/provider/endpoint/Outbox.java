@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Memory;
 import io.jfabric.Transfer;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Ledger;
@@ -79,6 +80,9 @@ final class Outbox {
             if (!mustWait && tryStart(remote, operation)) {
                 return true;
             }
+        }
+        if (remote.outgoingCount() > maxPending) {
+            Incidents.capReached("pending sends");
         }
         ledger.abandon(operation);
         return false;

@@ -140,6 +140,7 @@ abstract class RmaEndpoint extends MessageEndpoint {
     }
 
     final boolean endDirect(long flags, long context, long byteCount, DirectRegion direct) {
+        mappedAccesses.add(byteCount);
         ledger.endSendAtOnce(flags, context, byteCount, 0, direct.isRevoked() ? Verdict.NO_KEY.failure() : null);
         return true;
     }

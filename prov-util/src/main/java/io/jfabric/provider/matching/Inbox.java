@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Envelope;
 import io.jfabric.Errno;
+import io.jfabric.Statistics;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
@@ -13,6 +14,8 @@ import io.jfabric.provider.operation.Ledger;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.Remote;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +44,24 @@ public final class Inbox implements AutoCloseable {
     /** Returns the number of receives that wait for a message. */
     public int postedCount() {
         return taggedReceives.size() + untaggedReceives.size();
+    }
+
+    /** Tells whether a receive still waits for a message. */
+    public static boolean isUnmatched(Operation receive) {
+        return PostedReceives.holds(receive);
+    }
+
+    /** Adds what waits for a receive to a snapshot. */
+    public void report(Statistics.Builder statistics) {
+        statistics
+                .unexpectedMessages((long) taggedMessages.size() + untaggedMessages.size())
+                .stagedBytes(store.byteCount());
+    }
+
+    /** Returns the messages that wait for a receive, as objects that describe themselves until the next change. */
+    public List<?> unexpected() {
+        return Stream.concat(untaggedMessages.inOrder().stream(), taggedMessages.inOrder().stream())
+                .toList();
     }
 
     /** Gives a new receive the oldest message that it accepts, or leaves it to wait for one. */

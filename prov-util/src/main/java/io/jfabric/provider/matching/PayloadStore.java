@@ -63,6 +63,11 @@ public final class PayloadStore implements AutoCloseable {
         }
     }
 
+    /** Returns the size of the blocks that are in use. */
+    public long byteCount() {
+        return (long) blocks.lentCount() * BLOCK;
+    }
+
     /** Frees a chain. */
     public void free(int first) {
         for (int index = first; index != END; index = next[index]) {

@@ -1,6 +1,7 @@
 package io.jfabric.provider.matching;
 
 import io.jfabric.provider.credit.CreditAccount;
+import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Remote;
 import org.jspecify.annotations.Nullable;
 
@@ -31,5 +32,11 @@ final class WaitingMessage {
 
     WaitingMessage(int id) {
         this.id = id;
+    }
+
+    @Override
+    public String toString() {
+        return "unexpected message of " + size + " bytes from " + (sender == null ? "nobody" : sender.name())
+                + ((flags & Flags.TAGGED) != 0 ? ", tag 0x" + Long.toHexString(tag) : "");
     }
 }

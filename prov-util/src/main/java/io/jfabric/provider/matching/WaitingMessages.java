@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.provider.index.KeyedQueues;
 import io.jfabric.provider.operation.Remote;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of one kind, tagged or untagged, that wait for a receive. Each is in three queues at once. */
@@ -94,6 +96,20 @@ final class WaitingMessages {
         message.account = null;
         message.announcement = null;
         free[freeCount++] = message.id;
+    }
+
+    int size() {
+        return messages.length - freeCount;
+    }
+
+    /** Returns those that have not been claimed, oldest first. */
+    List<WaitingMessage> inOrder() {
+        List<WaitingMessage> all = new ArrayList<>();
+        int first = byArrival.first(0, Remote.ANY);
+        for (int id = first; id != KeyedQueues.NONE; id = byArrival.after(id, first)) {
+            all.add(messages[id]);
+        }
+        return all;
     }
 
     private void grow() {

@@ -1,6 +1,7 @@
 package io.jfabric.provider.operation;
 
 import io.jfabric.Errno;
+import io.jfabric.provider.observe.Meters;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -9,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens and ends the operations of one endpoint. Every accepted post ends in the {@link Reporter}, exactly once. */
 public final class Ledger {
+    /** Where the transports count their traffic. */
+    public final Meters meters = new Meters();
+
     private final Reporter reporter;
     private Operation[] operations = {};
     private int[] free = {};

@@ -4,6 +4,7 @@ import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.provider.peer.TablePeer;
 import io.jfabric.provider.region.Region;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,11 @@ public final class Remote {
             directory.refreshPeer(this);
         }
         return peer;
+    }
+
+    /** Returns the address for people to read, with its index if it is in the address vector. */
+    public String name() {
+        return Objects.requireNonNullElse(peer(), address).toString();
     }
 
     /** Keeps this remote known. */

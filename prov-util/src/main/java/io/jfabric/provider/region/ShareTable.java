@@ -79,4 +79,9 @@ public final class ShareTable {
             freeIds.add(share.id());
         }
     }
+
+    /** Returns the length of the shared regions together. */
+    public long byteCount() {
+        return byRegion.keySet().stream().mapToLong(Region::byteSize).sum();
+    }
 }

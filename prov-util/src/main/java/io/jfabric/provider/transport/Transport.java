@@ -3,6 +3,7 @@ package io.jfabric.provider.transport;
 import io.jfabric.Address;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.Statistics;
 import io.jfabric.os.Linux;
 import io.jfabric.provider.operation.Remote;
 import io.jfabric.provider.operation.Route;
@@ -32,6 +33,9 @@ public interface Transport {
         return RemoteRegion.of(
                 address(), region.byteSize(), access, region.baseAddress(), 0, Linux.randomLong(), traits);
     }
+
+    /** Adds the bytes that this transport has staged and registered to a snapshot. */
+    default void report(Statistics.Builder statistics) {}
 
     /** Stops peers from using a region that is being closed, as a target or as a buffer that was shown to them. */
     void withdraw(Region region);

@@ -1,0 +1,150 @@
+package io.jfabric;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * What one endpoint has done since it was enabled, and what it holds now. An immutable snapshot.
+ *
+ * <p>Traffic is counted by <em>protocol</em>, on the side that chooses it. Each provider's page names its protocols.
+ */
+public final class Statistics {
+    private record Traffic(long operations, long bytes) {}
+
+    private final Map<String, Traffic> traffic;
+    private final long refusedPosts;
+    private final long pendingOperations;
+    private final long unexpectedMessages;
+    private final long stagedBytes;
+    private final long registeredBytes;
+
+    private Statistics(Builder builder) {
+        traffic = Collections.unmodifiableMap(new TreeMap<>(builder.traffic));
+        refusedPosts = builder.refusedPosts;
+        pendingOperations = builder.pendingOperations;
+        unexpectedMessages = builder.unexpectedMessages;
+        stagedBytes = builder.stagedBytes;
+        registeredBytes = builder.registeredBytes;
+    }
+
+    /** Starts a snapshot in which all is zero. This is for providers. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns the names of the protocols that have been used, in alphabetical order. */
+    public Set<String> protocols() {
+        return traffic.keySet();
+    }
+
+    /** Returns the number of operations that have taken a protocol. */
+    public long operations(String protocol) {
+        return trafficOf(protocol).operations();
+    }
+
+    /** Returns the payload of those operations. */
+    public long bytes(String protocol) {
+        return trafficOf(protocol).bytes();
+    }
+
+    private Traffic trafficOf(String protocol) {
+        return traffic.getOrDefault(protocol, new Traffic(0, 0));
+    }
+
+    /** Returns how often a {@code try} method has returned {@code false}. */
+    public long refusedPosts() {
+        return refusedPosts;
+    }
+
+    /** Returns the number of operations that have not ended, injects aside. */
+    public long pendingOperations() {
+        return pendingOperations;
+    }
+
+    /** Returns the number of messages that wait for a receive. */
+    public long unexpectedMessages() {
+        return unexpectedMessages;
+    }
+
+    /** Returns the bytes that the endpoint holds in buffers of its own: unexpected messages, and packets. */
+    public long stagedBytes() {
+        return stagedBytes;
+    }
+
+    /** Returns the bytes of the regions that are shared, and of the buffers that are registered with a device. */
+    public long registeredBytes() {
+        return registeredBytes;
+    }
+
+    /** Returns all figures on one line. */
+    @Override
+    public String toString() {
+        StringBuilder text =
+                new StringBuilder(pendingOperations + " pending, " + unexpectedMessages + " unexpected, " + refusedPosts
+                        + " refused, " + stagedBytes + " bytes staged, " + registeredBytes + " bytes registered");
+        traffic.forEach((name, count) ->
+                text.append("; " + name + " " + count.operations() + " (" + count.bytes() + " bytes)"));
+        return text.toString();
+    }
+
+    /** Sums the figures of an endpoint's parts: every method adds to what is there. */
+    public static final class Builder {
+        private final Map<String, Traffic> traffic = new HashMap<>();
+        private long refusedPosts;
+        private long pendingOperations;
+        private long unexpectedMessages;
+        private long stagedBytes;
+        private long registeredBytes;
+
+        private Builder() {}
+
+        /** Adds the traffic of a protocol. */
+        public Builder traffic(String protocol, long operations, long bytes) {
+            if (operations > 0) {
+                traffic.merge(
+                        protocol,
+                        new Traffic(operations, bytes),
+                        (a, b) -> new Traffic(a.operations() + b.operations(), a.bytes() + b.bytes()));
+            }
+            return this;
+        }
+
+        /** Adds refused posts. */
+        public Builder refusedPosts(long count) {
+            refusedPosts += count;
+            return this;
+        }
+
+        /** Adds pending operations. */
+        public Builder pendingOperations(long count) {
+            pendingOperations += count;
+            return this;
+        }
+
+        /** Adds unexpected messages. */
+        public Builder unexpectedMessages(long count) {
+            unexpectedMessages += count;
+            return this;
+        }
+
+        /** Adds staged bytes. */
+        public Builder stagedBytes(long count) {
+            stagedBytes += count;
+            return this;
+        }
+
+        /** Adds registered bytes. */
+        public Builder registeredBytes(long count) {
+            registeredBytes += count;
+            return this;
+        }
+
+        /** Returns the snapshot. */
+        public Statistics build() {
+            return new Statistics(this);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package io.jfabric.provider.endpoint;
+
+import io.jfabric.Endpoint;
+import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.operation.Remote;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+
+/** The text of {@link Endpoint#dump}. */
+final class PendingReport {
+    /** Of each list, since the oldest entries are those that explain a hang. */
+    private static final int MAX_LINES = 100;
+
+    private PendingReport() {}
+
+    static String of(Endpoint endpoint, Ledger ledger, Inbox inbox) {
+        StringJoiner text = new StringJoiner("\n  ").add(endpoint + ": " + endpoint.statistics());
+        list(text, ledger.pending(_ -> true), PendingReport::describe);
+        list(text, inbox.unexpected(), Object::toString);
+        return text.toString();
+    }
+
+    private static <T> void list(StringJoiner text, List<T> entries, Function<T, String> describer) {
+        entries.stream().limit(MAX_LINES).map(describer).forEach(text::add);
+        if (entries.size() > MAX_LINES) {
+            text.add("and " + (entries.size() - MAX_LINES) + " more");
+        }
+    }
+
+    private static String describe(Operation operation) {
+        Remote remote = operation.remote;
+        String party = remote == null ? "anyone" : remote.name();
+        String what = operation.is(Flags.RECEIVE)
+                ? "receive of " + operation.buffers.byteSize() + " bytes from "
+                : kindOf(operation) + " of " + operation.messageSize + " bytes to ";
+        return what + party
+                + (operation.is(Flags.TAGGED) ? ", tag 0x" + Long.toHexString(operation.tag) : "")
+                + (operation.ignore != 0 ? ", ignoring 0x" + Long.toHexString(operation.ignore) : "")
+                + ", context " + operation.context + ": " + stateOf(operation);
+    }
+
+    private static String kindOf(Operation operation) {
+        return operation.is(Flags.SEND)
+                ? "send"
+                : operation.is(Flags.ATOMIC) ? "atomic" : operation.is(Flags.READ) ? "read" : "write";
+    }
+
+    private static String stateOf(Operation operation) {
+        if (operation.is(Flags.RECEIVE)) {
+            return Inbox.isUnmatched(operation) ? "no message has matched" : "matched, and waits for the bytes";
+        }
+        return operation.stage == Operation.HELD
+                ? "behind a fence"
+                : operation.is(Flags.SEND) ? "waits for the peer to receive or poll" : "waits for the peer to poll";
+    }
+}
