@@ -27,6 +27,8 @@
     <module>conformance</module>
     <module>prov-shm</module>
     <module>prov-efa</module>
+    <module>fabric-runtime</module>
+    <module>examples</module>
     <module>fabtests</module>
     <module>benchmarks</module>
   </modules>
@@ -73,6 +75,11 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>prov-efa</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>fabric-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
+      <artifactId>fabric-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
       <artifactId>fabric-api</artifactId>
     </dependency>
     <dependency>

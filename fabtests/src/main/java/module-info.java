@@ -10,6 +10,7 @@ module io.jfabric.fabtests {
     requires io.jfabric.efa;
     requires io.jfabric.hmem;
     requires io.jfabric.os;
+    requires io.jfabric.runtime;
     requires java.management;
 
     opens io.jfabric.fabtests to

@@ -12,5 +12,6 @@ module io.jfabric.os {
             io.jfabric.provider,
             io.jfabric.shm,
             io.jfabric.efa,
+            io.jfabric.runtime,
             io.jfabric.fabtests;
 }

@@ -33,6 +33,7 @@ public final class Fabtests {
             add(line, kind.command(), kind.description(), new TestCommand(kind));
         }
         add(line, "pingpong", "Plays against libfabric's fi_pingpong, or itself.", new PingPongCommand());
+        add(line, "multinode", "Checks the ranks of a job, under its launcher.", new MultinodeCommand());
         add(line, "conformance", "Holds a provider to the contract.", new ConformanceCommand());
         return line.setCaseInsensitiveEnumValuesAllowed(true)
                 .setSubcommandsCaseInsensitive(true)

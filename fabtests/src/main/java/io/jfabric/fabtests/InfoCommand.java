@@ -9,6 +9,7 @@ import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Mode;
 import io.jfabric.hmem.Hmem;
+import io.jfabric.runtime.Job;
 import io.jfabric.spi.Setting;
 import java.io.PrintWriter;
 import java.util.Arrays;
@@ -66,6 +67,7 @@ final class InfoCommand implements Runnable {
             Hmem.interfaces().forEach(out::println);
         } else if (settings) {
             Fabric.settings().forEach(setting -> print(out, setting));
+            Job.settings().forEach(setting -> print(out, setting));
         } else {
             matches().forEach(info -> print(out, info));
         }

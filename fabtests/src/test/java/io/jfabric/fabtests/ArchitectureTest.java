@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .withImportOption(location -> !location.contains("/standin/") && !location.contains("/benchmarks/"))
+            .withImportOption(location -> !location.contains("/standin/")
+                    && !location.contains("/benchmarks/")
+                    && !location.contains("/examples/"))
             .importPackages("io.jfabric");
 
     @Test
@@ -42,10 +44,14 @@ class ArchitectureTest {
                 .definedBy("io.jfabric.efa..")
                 .layer("fabtests")
                 .definedBy("io.jfabric.fabtests..")
+                .layer("runtime")
+                .definedBy("io.jfabric.runtime..")
                 .layer("conformance")
                 .definedBy("io.jfabric.conformance..")
                 .whereLayer("conformance")
                 .mayOnlyAccessLayers("api", "hmem")
+                .whereLayer("runtime")
+                .mayOnlyAccessLayers("api", "os", "hmem")
                 .whereLayer("api")
                 .mayNotAccessAnyLayer()
                 .whereLayer("os")
@@ -61,12 +67,12 @@ class ArchitectureTest {
                 .whereLayer("efa")
                 .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util", "shm")
                 .whereLayer("fabtests")
-                .mayOnlyAccessLayers("api", "os", "hmem", "conformance", "efa")
+                .mayOnlyAccessLayers("api", "os", "hmem", "conformance", "efa", "runtime")
                 .check(CLASSES);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"provider", "shm", "efa", "fabtests"})
+    @ValueSource(strings = {"provider", "shm", "efa", "runtime", "fabtests"})
     void aModulesPackagesHaveNoCycle(String module) {
         slices().matching("io.jfabric." + module + ".(*)..")
                 .should()

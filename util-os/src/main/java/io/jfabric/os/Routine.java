@@ -26,6 +26,8 @@ public final class Routine {
     /** Linked on first use, since a machine without the library never needs them. */
     private static final class Handles {
         static final MethodHandle PLAIN = Linker.nativeLinker().downcallHandle(SIGNATURE);
+        static final MethodHandle WIDE =
+                Linker.nativeLinker().downcallHandle(SIGNATURE.appendArgumentLayouts(JAVA_LONG));
         static final MethodHandle WITH_ERRNO =
                 Linker.nativeLinker().downcallHandle(SIGNATURE, Linker.Option.captureCallState("errno"));
     }
@@ -48,6 +50,11 @@ public final class Routine {
         }
     }
 
+    /** Returns a function of the C library, such as {@code free}. */
+    public static Routine ofLibc(String name) {
+        return new Routine(name, Linker.nativeLinker().defaultLookup().findOrThrow(name));
+    }
+
     /** Returns the function to which a field of a C structure points. Calling a null one throws. */
     public static Routine at(long field) {
         return new Routine("a function", MemorySegment.ofAddress(Window.get(field)));
@@ -62,6 +69,17 @@ public final class Routine {
     public long call(long a, long b, long c, long d) {
         try {
             return (long) Handles.PLAIN.invokeExact(entry, a, b, c, d);
+        } catch (RuntimeException | Error unchecked) {
+            throw unchecked;
+        } catch (Throwable impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    /** Calls a function of five arguments. */
+    public long call(long a, long b, long c, long d, long e) {
+        try {
+            return (long) Handles.WIDE.invokeExact(entry, a, b, c, d, e);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

@@ -1,0 +1,73 @@
+package io.jfabric.examples;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.jfabric.Address;
+import io.jfabric.AddressVector;
+import io.jfabric.Capability;
+import io.jfabric.Domain;
+import io.jfabric.Hints;
+import io.jfabric.Memory;
+import io.jfabric.Peer;
+import io.jfabric.runtime.AsyncEndpoint;
+import io.jfabric.runtime.Job;
+import io.jfabric.runtime.Reduction;
+import io.jfabric.runtime.Values;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+
+/**
+ * Calls to an {@link RpcServer} on rank 0, from many virtual threads on every rank. The job only starts the processes and
+ * tells them the server's address: each client opens an endpoint of which the server has never heard.
+ */
+public final class Rpc {
+    private static final int CALLS = 500;
+    private static final int TEXT_BYTES = 256;
+
+    private Rpc() {}
+
+    public static void main(String[] arguments) throws InterruptedException, ExecutionException {
+        try (Job job = Job.builder()
+                        .hints(Hints.rdm().need(Capability.MULTI_RECV, Capability.SOURCE, Capability.SOURCE_ERR))
+                        .join();
+                RpcServer server = job.rank() == 0 ? new RpcServer(job.domain()) : null) {
+            byte[] text =
+                    Arrays.copyOf((server == null ? "" : server.address().toText()).getBytes(US_ASCII), TEXT_BYTES);
+            job.collectives().broadcast(Values.of(text), 0);
+            call(job.domain(), Address.parse(new String(text, US_ASCII).trim()));
+
+            long calls = job.collectives().allreduce(CALLS, Reduction.SUM);
+            if (server != null) {
+                IO.println("rpc: " + server.clientCount() + " clients have made " + calls + " calls");
+            }
+        }
+    }
+
+    private static void call(Domain domain, Address address) throws InterruptedException, ExecutionException {
+        AddressVector peers = domain.openAddressVector();
+        Peer server = peers.insert(address);
+        try (AsyncEndpoint client = AsyncEndpoint.open(domain, peers);
+                ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<Future<Long>> squares = IntStream.range(0, CALLS)
+                    .mapToObj(id -> threads.submit(() -> square(client, server, id, id + 1)))
+                    .toList();
+            for (int id = 0; id < CALLS; id++) {
+                if (squares.get(id).get() != (id + 1L) * (id + 1)) {
+                    throw new IllegalStateException("call " + id + " has a wrong answer");
+                }
+            }
+        }
+    }
+
+    private static long square(AsyncEndpoint client, Peer server, long id, long number) throws InterruptedException {
+        long[] answer = new long[1];
+        client.send(server, Memory.wrap(new long[] {id, number}), 0, RpcServer.REQUEST_BYTES);
+        client.receiveTagged(server, id, Memory.wrap(answer), 0, Long.BYTES);
+        return answer[0];
+    }
+}

@@ -1,0 +1,229 @@
+package io.jfabric.runtime;
+
+import io.jfabric.AddressVector;
+import io.jfabric.CompletionQueue;
+import io.jfabric.Domain;
+import io.jfabric.Endpoint;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.Peer;
+import io.jfabric.RemoteRegion;
+import io.jfabric.Threading;
+import io.jfabric.Transfer;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An endpoint for code that does not want to poll. It has a thread that drives progress, and any thread may call it.
+ *
+ * {@snippet :
+ * AsyncEndpoint async = job.async();
+ * Request reply = async.receiveTaggedAsync(job.peer(1), 7, answer, 0, answer.byteSize());
+ * async.sendTagged(job.peer(1), 7, question, 0, question.byteSize());
+ * long length = reply.join().byteCount();
+ * }
+ *
+ * <ul>
+ *   <li>A method whose name ends in {@code Async} never blocks. The buffer belongs to the endpoint until the {@link Request}
+ *       has ended. Stages that depend on a request run on the endpoint's thread, and must not block it.
+ *   <li>Its counterpart blocks, in a way that suits virtual threads, and throws a failure as a {@link FabricException}. The
+ *       buffer is free once it returns or throws. So an interrupt ends it only if the operation can be {@linkplain
+ *       Request#cancel cancelled}, and is otherwise kept for later.
+ *   <li>There is no back-pressure. What the provider cannot take yet waits in a queue, in order. If that is full, a request
+ *       fails with {@link RejectedExecutionException}, and a blocking call waits for room.
+ *   <li>Arguments are as for {@link Endpoint}, but no memory may be confined to a thread.
+ * </ul>
+ */
+public final class AsyncEndpoint implements AutoCloseable {
+    static final int DEFAULT_QUEUE_LIMIT = 1 << 16;
+    private static final Object RECEIVES = new Object();
+
+    /** An operation for which there is no method, such as an atomic or one with a {@link Transfer}. */
+    @FunctionalInterface
+    public interface Post {
+        /**
+         * Makes one {@code try} call with a context, and returns its answer. It may be called again, from any thread. The
+         * operation must make exactly one entry, so it can be neither an inject nor a multi-receive.
+         */
+        boolean tryOn(Endpoint endpoint, long context);
+    }
+
+    private final Endpoint endpoint;
+    private final Dispatcher dispatcher;
+
+    AsyncEndpoint(Endpoint endpoint, CompletionQueue completions, int queueLimit) {
+        this.endpoint = endpoint;
+        dispatcher = new Dispatcher(endpoint, completions, queueLimit);
+        dispatcher.thread.start();
+    }
+
+    /** Opens a new endpoint, whose queue holds 65,536 operations. The domain must have {@link Threading#SAFE}. */
+    public static AsyncEndpoint open(Domain domain, AddressVector peers) {
+        return open(domain, peers, DEFAULT_QUEUE_LIMIT);
+    }
+
+    /** Opens a new endpoint, whose queue holds {@code queueLimit} operations beyond those that the provider takes. */
+    public static AsyncEndpoint open(Domain domain, AddressVector peers, int queueLimit) {
+        checkThreading(domain);
+        if (queueLimit < 1) {
+            throw new IllegalArgumentException("the queue's limit must be at least 1, not " + queueLimit);
+        }
+        CompletionQueue completions = domain.openCompletionQueue(256);
+        try {
+            return new AsyncEndpoint(
+                    domain.endpoint().bind(peers).bind(completions).enable(), completions, queueLimit);
+        } catch (RuntimeException e) {
+            completions.close();
+            throw e;
+        }
+    }
+
+    static void checkThreading(Domain domain) {
+        if (domain.info().threading() != Threading.SAFE) {
+            throw new IllegalStateException("an asynchronous endpoint needs Threading.SAFE");
+        }
+    }
+
+    /** Returns the endpoint beneath, for its address, its statistics and sharing regions. Do not post on it. */
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    /** Sends a message. */
+    public Request sendAsync(Peer peer, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(peer, sending(peer, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. */
+    public Result send(Peer peer, Memory memory, long byteOffset, long byteCount) throws InterruptedException {
+        return post(peer, sending(peer, memory, byteOffset, byteCount));
+    }
+
+    private Post sending(Peer peer, Memory memory, long byteOffset, long byteCount) {
+        check(memory, byteOffset, byteCount);
+        return (on, context) -> on.trySend(peer, memory, byteOffset, byteCount, context);
+    }
+
+    /** Sends a tagged message. */
+    public Request sendTaggedAsync(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(peer, sendingTagged(peer, tag, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. */
+    public Result sendTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount)
+            throws InterruptedException {
+        return post(peer, sendingTagged(peer, tag, memory, byteOffset, byteCount));
+    }
+
+    private Post sendingTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
+        check(memory, byteOffset, byteCount);
+        return (on, context) -> on.trySendTagged(peer, tag, memory, byteOffset, byteCount, context);
+    }
+
+    /** Receives a message from a peer, or from anyone if that is {@code null}. */
+    public Request receiveAsync(@Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(null, receiving(peer, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. */
+    public Result receive(@Nullable Peer peer, Memory memory, long byteOffset, long byteCount)
+            throws InterruptedException {
+        return post(null, receiving(peer, memory, byteOffset, byteCount));
+    }
+
+    private Post receiving(@Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
+        check(memory, byteOffset, byteCount);
+        return (on, context) -> peer == null
+                ? on.tryReceive(memory, byteOffset, byteCount, context)
+                : on.tryReceive(peer, memory, byteOffset, byteCount, context);
+    }
+
+    /** Receives a message with a tag from a peer, or from anyone if that is {@code null}. */
+    public Request receiveTaggedAsync(@Nullable Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(null, receivingTagged(peer, tag, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. */
+    public Result receiveTagged(@Nullable Peer peer, long tag, Memory memory, long byteOffset, long byteCount)
+            throws InterruptedException {
+        return post(null, receivingTagged(peer, tag, memory, byteOffset, byteCount));
+    }
+
+    private Post receivingTagged(@Nullable Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
+        check(memory, byteOffset, byteCount);
+        return (on, context) -> peer == null
+                ? on.tryReceiveTagged(tag, memory, byteOffset, byteCount, context)
+                : on.tryReceiveTagged(peer, tag, memory, byteOffset, byteCount, context);
+    }
+
+    /** Writes to a peer's region. */
+    public Request writeAsync(
+            Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(peer, writing(peer, region, regionOffset, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. */
+    public Result write(
+            Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount)
+            throws InterruptedException {
+        return post(peer, writing(peer, region, regionOffset, memory, byteOffset, byteCount));
+    }
+
+    private Post writing(
+            Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
+        check(memory, byteOffset, byteCount);
+        return (on, context) -> on.tryWrite(peer, region, regionOffset, memory, byteOffset, byteCount, context);
+    }
+
+    /** Reads from a peer's region. */
+    public Request readAsync(
+            Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(peer, reading(peer, region, regionOffset, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. */
+    public Result read(
+            Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount)
+            throws InterruptedException {
+        return post(peer, reading(peer, region, regionOffset, memory, byteOffset, byteCount));
+    }
+
+    private Post reading(
+            Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
+        check(memory, byteOffset, byteCount);
+        return (on, context) -> on.tryRead(peer, region, regionOffset, memory, byteOffset, byteCount, context);
+    }
+
+    /** Posts any operation, after the earlier ones to its peer; or a receive, with no peer, after the earlier receives. */
+    public Request postAsync(@Nullable Peer peer, Post operation) {
+        Request request = dispatcher.offer(peer == null ? RECEIVES : peer, operation);
+        if (request == null) {
+            request = new Request(dispatcher, 0, RECEIVES, operation);
+            request.fail(new RejectedExecutionException("the endpoint's queue is full"));
+        }
+        return request;
+    }
+
+    /** The same, blocking. */
+    public Result post(@Nullable Peer peer, Post operation) throws InterruptedException {
+        if (Thread.currentThread().equals(dispatcher.thread)) {
+            throw new IllegalStateException("a blocking call on the endpoint's own thread would never end");
+        }
+        return dispatcher.put(peer == null ? RECEIVES : peer, operation).await();
+    }
+
+    private void check(Memory memory, long byteOffset, long byteCount) {
+        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
+        if (!memory.isDevice() && !memory.segment().isAccessibleBy(dispatcher.thread)) {
+            throw new IllegalArgumentException("the memory is confined to one thread; use a shared arena");
+        }
+    }
+
+    /** Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. Closing again does nothing. */
+    @Override
+    public void close() {
+        dispatcher.close();
+    }
+}

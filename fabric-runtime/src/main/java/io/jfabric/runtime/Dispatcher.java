@@ -1,0 +1,255 @@
+package io.jfabric.runtime;
+
+import io.jfabric.Completion;
+import io.jfabric.CompletionHandler;
+import io.jfabric.CompletionQueue;
+import io.jfabric.Endpoint;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.FailedCompletion;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedSet;
+import java.util.Set;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The requests of an {@link AsyncEndpoint}, and the thread that ends them. A post that the endpoint refuses waits in the
+ * <em>lane</em> of its peer, or in that of the receives: so each keeps its order, and a slow peer holds up no other.
+ * No request is completed under the lock.
+ */
+final class Dispatcher implements CompletionHandler {
+    private static final Duration RETRY = Duration.ofMillis(1);
+    private static final Duration LONG_TIME = Duration.ofDays(1);
+    private static final int BATCH = 64;
+
+    final Thread thread;
+    private final Endpoint endpoint;
+    private final CompletionQueue completions;
+    private final int queueLimit;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition room = lock.newCondition();
+    private final Map<Long, Request> posted = new HashMap<>();
+    private final Map<Object, SequencedSet<Request>> lanes = new HashMap<>();
+    private long lastContext;
+    private volatile int queued;
+    private volatile boolean closed;
+
+    Dispatcher(Endpoint endpoint, CompletionQueue completions, int queueLimit) {
+        this.endpoint = endpoint;
+        this.completions = completions;
+        this.queueLimit = queueLimit;
+        thread = Thread.ofPlatform()
+                .name("jfabric-async")
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(this::run);
+    }
+
+    /** Posts or queues an operation, or returns {@code null} if the queue is full. */
+    @Nullable
+    Request offer(Object lane, AsyncEndpoint.Post post) {
+        lock.lock();
+        try {
+            if (closed) {
+                throw new IllegalStateException("the endpoint is closed");
+            }
+            Request request = new Request(this, ++lastContext, lane, post);
+            if (!lanes.containsKey(lane) && tryPost(request)) {
+                return request;
+            }
+            if (queued == queueLimit) {
+                return null;
+            }
+            lanes.computeIfAbsent(lane, _ -> new LinkedHashSet<>()).add(request);
+            count(1);
+            if (queued == 1) {
+                completions.signal();
+            }
+            return request;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** The same, waiting for room. */
+    Request put(Object lane, AsyncEndpoint.Post post) throws InterruptedException {
+        lock.lockInterruptibly();
+        try {
+            Request request;
+            while ((request = offer(lane, post)) == null) {
+                room.await();
+            }
+            return request;
+        } finally {
+            if (queued < queueLimit) {
+                room.signal(); // this thread may have been woken for room that it has not used
+            }
+            lock.unlock();
+        }
+    }
+
+    private boolean tryPost(Request request) {
+        boolean accepted = request.post.tryOn(endpoint, request.context);
+        if (accepted) {
+            posted.put(request.context, request);
+        }
+        return accepted;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // under the lock
+    private void count(int change) {
+        queued += change;
+        if (change < 0) {
+            room.signal();
+        }
+    }
+
+    /** Takes a request back, and tells whether that could be done. */
+    boolean withdraw(Request request) {
+        lock.lock();
+        try {
+            Set<Request> lane = lanes.get(request.lane);
+            if (lane != null && lane.remove(request)) {
+                count(-1);
+                lanes.remove(request.lane, Set.of());
+                return true;
+            }
+            return posted.containsKey(request.context)
+                    && endpoint.cancel(request.context)
+                    && posted.remove(request.context) != null;
+        } catch (IllegalStateException endpointHasClosed) {
+            return false;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void run() {
+        try {
+            while (!closed) {
+                try {
+                    completions.await(this, BATCH, queued > 0 ? RETRY : LONG_TIME);
+                } catch (InterruptedException notOurs) {
+                    // only closing ends this thread
+                }
+                if (queued > 0) {
+                    postQueued().forEach(Request::fail);
+                }
+            }
+            endpoint.close();
+            completions.poll(this, Integer.MAX_VALUE);
+        } catch (IllegalStateException domainHasClosed) {
+            // and with it the queue
+        } finally {
+            endpoint.close();
+            completions.close();
+            takeAll().forEach(request -> request.fail(wasClosed()));
+        }
+    }
+
+    private static FabricException wasClosed() {
+        return new FabricException(Errno.ECANCELED, "the endpoint was closed");
+    }
+
+    private boolean isEndpointOpen() {
+        try {
+            endpoint.progress();
+            return true;
+        } catch (IllegalStateException e) {
+            return false;
+        }
+    }
+
+    /** Posts what the endpoint now takes, and returns the requests whose posts have thrown. */
+    private Map<Request, RuntimeException> postQueued() {
+        Map<Request, RuntimeException> failed = new LinkedHashMap<>();
+        lock.lock();
+        try {
+            for (SequencedSet<Request> lane : lanes.values()) {
+                for (; !lane.isEmpty(); lane.removeFirst(), count(-1)) {
+                    try {
+                        if (!tryPost(lane.getFirst())) {
+                            break;
+                        }
+                    } catch (RuntimeException e) {
+                        failed.put(lane.getFirst(), isEndpointOpen() ? e : wasClosed());
+                    }
+                }
+            }
+            lanes.values().removeIf(Set::isEmpty);
+            return failed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void onCompletion(Completion done) {
+        Request request = take(done.context());
+        if (request != null) {
+            request.succeed(new Result(done));
+        }
+    }
+
+    @Override
+    public void onError(FailedCompletion failed) {
+        Request request = take(failed.context());
+        if (request != null && failed.errno() == Errno.EADDRNOTAVAIL) {
+            request.succeed(new Result(failed));
+        } else if (request != null) {
+            request.fail(failed.toException());
+        } else if (failed.errno() != Errno.ECANCELED) {
+            System.getLogger("io.jfabric.runtime").log(System.Logger.Level.WARNING, endpoint + ": " + failed.message());
+        }
+    }
+
+    private @Nullable Request take(long context) {
+        lock.lock();
+        try {
+            return posted.remove(context);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private List<Request> takeAll() {
+        lock.lock();
+        try {
+            closed = true;
+            List<Request> all = new ArrayList<>(posted.values());
+            lanes.values().forEach(all::addAll);
+            posted.clear();
+            lanes.clear();
+            queued = 0;
+            room.signalAll();
+            return all;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Has the thread end every request, and waits for that unless it is the caller. */
+    void close() {
+        closed = true;
+        completions.signal();
+        boolean interrupted = false;
+        while (thread.isAlive() && !Thread.currentThread().equals(thread)) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,264 @@
+package io.jfabric.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Address;
+import io.jfabric.AddressVector;
+import io.jfabric.Capability;
+import io.jfabric.CompletionLevel;
+import io.jfabric.CompletionQueue;
+import io.jfabric.Domain;
+import io.jfabric.Endpoint;
+import io.jfabric.EndpointBuilder;
+import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Hints;
+import io.jfabric.Ordering;
+import io.jfabric.Peer;
+import io.jfabric.Threading;
+import io.jfabric.runtime.collective.Exchange;
+import io.jfabric.runtime.launch.Deadline;
+import io.jfabric.runtime.launch.Launchers;
+import io.jfabric.runtime.launch.Placement;
+import io.jfabric.runtime.launch.Rendezvous;
+import io.jfabric.runtime.launch.SharedDirectory;
+import io.jfabric.spi.Setting;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process's part in a job of many: its rank, and an endpoint that has every rank in its address vector.
+ *
+ * {@snippet :
+ * try (Job job = Job.join()) {
+ *     long sum = job.collectives().allreduce(job.rank(), Reduction.SUM);
+ * }
+ * }
+ *
+ * <p>The ranks are those that a launcher has started: MPICH's {@code mpiexec}, Open MPI's {@code mpirun}, or Slurm's
+ * {@code srun --mpi=pmi2}. Elsewhere, each is {@linkplain Builder#directory told its rank and a shared directory}. With
+ * neither, the process is a job of one. A job on one host uses shm, and any other efa.
+ */
+public final class Job implements AutoCloseable {
+    private static final Setting<Long> TIMEOUT = Setting.size(
+            "FI_JOB_TIMEOUT", 120, 1, 1 << 20, "The seconds for which a rank waits for the others to join.");
+    private static final int QUEUE_SIZE = 256;
+
+    private final Rendezvous rendezvous;
+    private final Domain domain;
+    private final AddressVector addresses;
+    private final CompletionQueue completions;
+    private final Endpoint endpoint;
+    private final List<Peer> peers;
+    private final Collectives collectives;
+    private @Nullable AsyncEndpoint async;
+    private boolean closed;
+
+    private Job(Rendezvous rendezvous, Domain domain, BiConsumer<Domain, EndpointBuilder> setUp, Deadline deadline) {
+        this.rendezvous = rendezvous;
+        this.domain = domain;
+        addresses = domain.openAddressVector();
+        completions = domain.openCompletionQueue(QUEUE_SIZE);
+        AddressVector ownAddresses = domain.openAddressVector();
+        CompletionQueue ownCompletions = domain.openCompletionQueue(QUEUE_SIZE);
+
+        EndpointBuilder builder =
+                domain.endpoint().bind(addresses).bind(completions).alsoDrivenBy(ownCompletions);
+        setUp.accept(domain, builder);
+        endpoint = builder.enable();
+        Endpoint own = domain.endpoint()
+                .bind(ownAddresses)
+                .bind(ownCompletions)
+                .alsoDrivenBy(completions)
+                .option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.TRANSMIT)
+                .enable();
+
+        List<String> words = rendezvous.exchange(
+                1, endpoint.address().toText() + "," + own.address().toText(), deadline);
+        peers = insert(addresses, words, 0);
+        collectives = new Collectives(
+                new Exchange(rank(), own, ownCompletions, insert(ownAddresses, words, 1), domain.info()), domain);
+        collectives.barrier(); // which proves the network, and that nobody needs the rendezvous any more
+    }
+
+    private static List<Peer> insert(AddressVector vector, List<String> words, int which) {
+        return words.stream()
+                .map(word -> vector.insert(Address.parse(word.split(",", -1)[which])))
+                .toList();
+    }
+
+    /** Joins the job with the defaults of {@link Builder}. */
+    public static Job join() {
+        return builder().join();
+    }
+
+    /** Starts to describe how a job is to be joined. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns the settings that joining reads from system properties and the environment. */
+    public static List<Setting<?>> settings() {
+        return List.of(Launchers.DIRECTORY, Launchers.RANK, Launchers.SIZE, TIMEOUT, Launchers.PMIX_LIBRARY);
+    }
+
+    /** Returns this process's number in the job, from 0. */
+    public int rank() {
+        return rendezvous.rank();
+    }
+
+    /** Returns the number of ranks. */
+    public int size() {
+        return rendezvous.size();
+    }
+
+    /** Returns the peer of a rank, whose {@link Peer#index()} is that rank. */
+    public Peer peer(int rank) {
+        return peers.get(rank);
+    }
+
+    /** Returns the application's endpoint. No collective uses it, so every tag and context is free. */
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    /** Returns the queue of that endpoint, for both directions. */
+    public CompletionQueue completions() {
+        return completions;
+    }
+
+    /** Returns the address vector of that endpoint. */
+    public AddressVector addressVector() {
+        return addresses;
+    }
+
+    /** Returns the domain, for allocating memory and opening more endpoints. */
+    public Domain domain() {
+        return domain;
+    }
+
+    /** Returns the operations in which all ranks take part. */
+    public Collectives collectives() {
+        return collectives;
+    }
+
+    /**
+     * Returns the job's endpoint in its asynchronous form. From the first call on, its thread reads {@link
+     * #completions()}, and the application must post through it alone.
+     *
+     * @throws IllegalStateException if the job is closed, or its threading is not {@link Threading#SAFE}
+     */
+    public synchronized AsyncEndpoint async() {
+        if (closed) {
+            throw new IllegalStateException("the job is closed");
+        }
+        if (async == null) {
+            AsyncEndpoint.checkThreading(domain);
+            async = new AsyncEndpoint(endpoint, completions, AsyncEndpoint.DEFAULT_QUEUE_LIMIT);
+        }
+        return async;
+    }
+
+    /** Returns the {@linkplain Endpoint#dump pending work} of the application and of the collectives. */
+    public String dump() {
+        return this + "\napplication's " + endpoint.dump() + "\ncollectives' " + collectives.dump();
+    }
+
+    /**
+     * Closes the domain and all that is in it, and tells the launcher. It does not wait for other ranks: if they may still
+     * send to this one or access its memory, call {@link Collectives#barrier()} first. Closing again does nothing.
+     */
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        collectives.close();
+        if (async != null) {
+            async.close();
+        }
+        domain.close();
+        rendezvous.close();
+    }
+
+    @Override
+    public String toString() {
+        return "rank " + rank() + " of " + size() + " on " + domain.info().fabricName();
+    }
+
+    /** How to join a job. Every rank should give the same hints. */
+    public static final class Builder {
+        private Hints hints = Hints.rdm();
+        private BiConsumer<Domain, EndpointBuilder> setUp = (_, _) -> {};
+        private Supplier<Rendezvous> rendezvous = Launchers::find;
+        private @Nullable Duration timeout;
+
+        private Builder() {}
+
+        /** Adds to what the job asks for itself: tagged and directed receives, and the other primary capabilities where there are any. */
+        public Builder hints(Hints value) {
+            hints = requireNonNull(value);
+            return this;
+        }
+
+        /** Runs before the job's endpoint is enabled, to set its options or bind counters. */
+        public Builder endpoint(BiConsumer<Domain, EndpointBuilder> action) {
+            setUp = requireNonNull(action);
+            return this;
+        }
+
+        /**
+         * Meets the other ranks in a directory that all can write, and ignores any launcher. Jobs may use one directory one
+         * after another, but not at once. This takes the place of {@code FI_JOB_DIR}, {@code FI_JOB_RANK} and {@code FI_JOB_SIZE}.
+         */
+        public Builder directory(Path shared, int rank, int size) {
+            if (rank < 0 || rank >= size) {
+                throw new IllegalArgumentException("a job of " + size + " has no rank " + rank);
+            }
+            requireNonNull(shared);
+            rendezvous = () -> new SharedDirectory(shared, rank, size);
+            return this;
+        }
+
+        /** Sets how long to wait for the other ranks, in place of {@code FI_JOB_TIMEOUT}, whose default is two minutes. */
+        public Builder timeout(Duration value) {
+            if (!value.isPositive()) {
+                throw new IllegalArgumentException("the time-out must be positive, not " + value);
+            }
+            timeout = value;
+            return this;
+        }
+
+        /**
+         * Joins the job, and returns once every rank has.
+         *
+         * @throws FabricException with {@link Errno#ETIMEDOUT} and the ranks that have not come, or with why there is no fabric
+         * @throws IllegalStateException if this process has joined its launcher's job before
+         */
+        public Job join() {
+            Deadline deadline = new Deadline(timeout == null ? Duration.ofSeconds(TIMEOUT.get(Map.of())) : timeout);
+            Hints wanted = hints.need(Capability.TAGGED, Capability.DIRECTED_RECV)
+                    .prefer(Capability.MSG, Capability.RMA, Capability.ATOMIC, Capability.HMEM)
+                    .order(Ordering.SEND_AFTER_SEND);
+            // After a failure it stays open, so that the launcher ends the job when this process exits.
+            Rendezvous meeting = rendezvous.get();
+            Domain domain =
+                    Domain.open(Placement.choose(wanted, meeting.exchange(0, Placement.ofThisProcess(), deadline)));
+            try {
+                return new Job(meeting, domain, setUp, deadline);
+            } catch (RuntimeException e) {
+                domain.close();
+                throw e;
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.jfabric.runtime;
+
+import io.jfabric.Address;
+import io.jfabric.Capability;
+import io.jfabric.Completion;
+import io.jfabric.CompletionFlag;
+import io.jfabric.FailedCompletion;
+import io.jfabric.Peer;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** What an operation of an {@link AsyncEndpoint} has done. Unlike a {@link Completion}, it may be kept. */
+public final class Result {
+    private final long byteCount;
+    private final long tag;
+    private final OptionalLong data;
+    private final Optional<Peer> source;
+    private final Optional<Address> sourceAddress;
+
+    Result(Completion done) {
+        byteCount = done.byteCount();
+        tag = done.tag();
+        data = done.is(CompletionFlag.REMOTE_DATA) ? OptionalLong.of(done.data()) : OptionalLong.empty();
+        source = Optional.ofNullable(done.source());
+        sourceAddress =
+                done instanceof FailedCompletion stranger ? stranger.sourceAddress() : source.map(Peer::address);
+    }
+
+    /** Returns the number of bytes that were sent, received or accessed. */
+    public long byteCount() {
+        return byteCount;
+    }
+
+    /** Returns the message's tag, or 0 if it had none. */
+    public long tag() {
+        return tag;
+    }
+
+    /** Returns the sender's remote completion data, if it gave any. */
+    public OptionalLong data() {
+        return data;
+    }
+
+    /** Returns the sender of a received message, if that is in the address vector. */
+    public Optional<Peer> source() {
+        return source;
+    }
+
+    /** Returns the sender's address. With {@link Capability#SOURCE_ERR} it is there for a stranger too. */
+    public Optional<Address> sourceAddress() {
+        return sourceAddress;
+    }
+
+    @Override
+    public String toString() {
+        return "Result[" + byteCount + " bytes, tag " + tag
+                + sourceAddress.map(from -> ", from " + from).orElse("") + "]";
+    }
+}

@@ -1,0 +1,119 @@
+package io.jfabric.runtime.collective;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import io.jfabric.Datatype;
+import io.jfabric.Memory;
+import io.jfabric.hmem.Hmem;
+import io.jfabric.runtime.Reduction;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Combines two runs of elements. They pass through small arrays of their own type, for which the compiler makes vector
+ * instructions whatever kinds of memory a program has used.
+ */
+final class Combiner {
+    private static final int CHUNK = 4096;
+
+    /** A device's copy costs microseconds however short it is. */
+    private static final int DEVICE_CHUNK = 512 << 10;
+
+    private final double[][] doubles = new double[2][CHUNK / Double.BYTES];
+    private final float[][] floats = new float[2][CHUNK / Float.BYTES];
+    private final long[][] longs = new long[2][CHUNK / Long.BYTES];
+    private final int[][] ints = new int[2][CHUNK / Integer.BYTES];
+    private @Nullable Memory stage;
+    private Datatype type = Datatype.DOUBLE;
+    private Reduction reduction = Reduction.SUM;
+
+    void choose(Datatype newType, Reduction newReduction) {
+        if (type != newType || reduction != newReduction) {
+            type = newType;
+            reduction = newReduction;
+        }
+    }
+
+    /** Combines {@code ours} with the start of {@code theirs}, which is host memory. The target may be either. */
+    void combine(Memory ours, long from, Memory theirs, Memory target, long to, long length) {
+        if (!ours.isDevice() && !target.isDevice()) {
+            combine(ours.segment(), from, theirs.segment(), 0, target.segment(), to, length);
+            return;
+        }
+        if (stage == null) {
+            stage = Memory.wrap(Arena.ofAuto().allocate(DEVICE_CHUNK, Long.BYTES));
+        }
+        for (long done = 0; done < length; done += DEVICE_CHUNK) {
+            long run = Math.min(DEVICE_CHUNK, length - done);
+            Hmem.copy(ours, from + done, stage, 0, run);
+            combine(stage.segment(), 0, theirs.segment(), done, stage.segment(), 0, run);
+            Hmem.copy(stage, 0, target, to + done, run);
+        }
+    }
+
+    private void combine(
+            MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, long length) {
+        int size = type.byteSize();
+        int most = CHUNK / Math.max(size, Integer.BYTES);
+        for (long done = 0; done < length; done += (long) most * size) {
+            int count = (int) Math.min(most, (length - done) / size);
+            load(a, aAt + done, 0, count);
+            load(b, bAt + done, 1, count);
+            switch (type) {
+                case DOUBLE -> Kernels.apply(reduction, doubles[0], doubles[1], count);
+                case FLOAT -> Kernels.apply(reduction, floats[0], floats[1], count);
+                case INT64, UINT64 ->
+                    Kernels.apply(reduction, longs[0], longs[1], count, type == Datatype.UINT64 ? Long.MIN_VALUE : 0);
+                default ->
+                    Kernels.apply(reduction, ints[0], ints[1], count, type == Datatype.UINT32 ? Integer.MIN_VALUE : 0);
+            }
+            store(target, to + done, count);
+        }
+    }
+
+    private void load(MemorySegment source, long at, int side, int count) {
+        switch (type) {
+            case DOUBLE -> MemorySegment.copy(source, JAVA_DOUBLE_UNALIGNED, at, doubles[side], 0, count);
+            case FLOAT -> MemorySegment.copy(source, JAVA_FLOAT_UNALIGNED, at, floats[side], 0, count);
+            case INT64, UINT64 -> MemorySegment.copy(source, JAVA_LONG_UNALIGNED, at, longs[side], 0, count);
+            case INT32, UINT32 -> MemorySegment.copy(source, JAVA_INT_UNALIGNED, at, ints[side], 0, count);
+            case INT16, UINT16, INT8, UINT8 -> widen(source, at, ints[side], count);
+        }
+    }
+
+    private void widen(MemorySegment source, long at, int[] target, int count) {
+        int mask = type == Datatype.UINT8 ? 0xff : type == Datatype.UINT16 ? 0xffff : -1;
+        for (int i = 0; i < count; i++) {
+            target[i] = mask
+                    & (type.byteSize() == 1
+                            ? source.get(JAVA_BYTE, at + i)
+                            : source.get(JAVA_SHORT_UNALIGNED, at + 2L * i));
+        }
+    }
+
+    private void store(MemorySegment target, long at, int count) {
+        switch (type) {
+            case DOUBLE -> MemorySegment.copy(doubles[0], 0, target, JAVA_DOUBLE_UNALIGNED, at, count);
+            case FLOAT -> MemorySegment.copy(floats[0], 0, target, JAVA_FLOAT_UNALIGNED, at, count);
+            case INT64, UINT64 -> MemorySegment.copy(longs[0], 0, target, JAVA_LONG_UNALIGNED, at, count);
+            case INT32, UINT32 -> MemorySegment.copy(ints[0], 0, target, JAVA_INT_UNALIGNED, at, count);
+            case INT16, UINT16, INT8, UINT8 -> narrow(ints[0], target, at, count);
+        }
+    }
+
+    private void narrow(int[] source, MemorySegment target, long at, int count) {
+        for (int i = 0; i < count; i++) {
+            if (type.byteSize() == 1) {
+                target.set(JAVA_BYTE, at + i, (byte) source[i]);
+            } else {
+                target.set(JAVA_SHORT_UNALIGNED, at + 2L * i, (short) source[i]);
+            }
+        }
+    }
+}

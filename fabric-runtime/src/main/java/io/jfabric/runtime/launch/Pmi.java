@@ -1,0 +1,167 @@
+package io.jfabric.runtime.launch;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.os.InheritedSocket;
+import io.jfabric.os.OsException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Version 1.1 of the PMI wire protocol, which MPICH's {@code mpiexec} and Slurm's {@code pmi2} plug-in both serve.
+ *
+ * <p>What a rank puts is hidden until all are in the barrier, so it cannot show who is missing. Names are published at
+ * once: a rank that has had to wait publishes one, and one that gives up looks for the others'.
+ */
+final class Pmi implements Rendezvous {
+    private static final int SLICE_MILLIS = 100;
+    private static final int PATIENT_SLICES = 5;
+    private static final Duration REPLY_TIME = Duration.ofSeconds(60);
+
+    private final InheritedSocket socket;
+    private final int rank;
+    private final int size;
+    private final String space;
+    private final StringBuilder unread = new StringBuilder();
+    private boolean inBarrier;
+
+    Pmi(int descriptor, int rank, int size) {
+        if (rank >= size) {
+            throw new FabricException(Errno.EINVAL, "PMI_RANK is " + rank + ", and PMI_SIZE only " + size);
+        }
+        this.rank = rank;
+        this.size = size;
+        try {
+            socket = new InheritedSocket(descriptor);
+        } catch (OsException e) {
+            throw new FabricException(
+                    Errno.EINVAL,
+                    "PMI_FD is not an open socket; the launcher must start the JVM itself, or through scripts only",
+                    e);
+        }
+        ask("init pmi_version=1 pmi_subversion=1").requireSuccess();
+        space = ask("get_my_kvsname").requireSuccess().get("kvsname");
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public List<String> exchange(int round, String word, Deadline deadline) {
+        ask("put kvsname=" + space + " key=" + key(round, rank) + " value=" + word)
+                .requireSuccess();
+        barrier(round, deadline);
+        return IntStream.range(0, size)
+                .mapToObj(other -> ask("get kvsname=" + space + " key=" + key(round, other))
+                        .requireSuccess()
+                        .get("value"))
+                .toList();
+    }
+
+    private static String key(int round, int rank) {
+        return "jfabric-" + round + "-" + rank;
+    }
+
+    private void barrier(int round, Deadline deadline) {
+        send("barrier_in");
+        inBarrier = true;
+        for (int slices = 0; inBarrier; slices++) {
+            if (deadline.hasPassed()) {
+                throw deadline.missed(
+                        size,
+                        other -> other != rank
+                                && !ask("lookup_name service=" + name(round, other))
+                                        .isSuccess());
+            }
+            if (slices == PATIENT_SLICES) {
+                ask("publish_name service=" + name(round, rank) + " port=waiting");
+            } else {
+                next();
+            }
+        }
+    }
+
+    private String name(int round, int other) {
+        return space + "-" + key(round, other);
+    }
+
+    private PmiReply ask(String request) {
+        send(request);
+        for (Deadline deadline = new Deadline(REPLY_TIME); deadline.millisLeft() > 0; ) {
+            PmiReply reply = next();
+            if (reply != null) {
+                return reply;
+            }
+        }
+        throw new FabricException(
+                Errno.ETIMEDOUT, "the launcher has not answered for " + REPLY_TIME.toSeconds() + " s");
+    }
+
+    private void send(String request) {
+        try {
+            socket.send(("cmd=" + request + "\n").getBytes(US_ASCII));
+        } catch (OsException e) {
+            throw gone(e);
+        }
+    }
+
+    /** Waits a little, and returns the next reply unless that ends the barrier, which may come between any others. */
+    private @Nullable PmiReply next() {
+        if (unread.indexOf("\n") < 0) {
+            receive();
+        }
+        int end = unread.indexOf("\n");
+        if (end < 0) {
+            return null;
+        }
+        PmiReply reply = PmiReply.parse(unread.substring(0, end));
+        unread.delete(0, end + 1);
+        if (reply.is("barrier_out")) {
+            reply.requireSuccess();
+            inBarrier = false;
+            return null;
+        }
+        return reply;
+    }
+
+    private void receive() {
+        if (unread.length() > PmiReply.MAX_LENGTH) {
+            throw new FabricException(Errno.EPROTO, "a PMI reply of the launcher has no end");
+        }
+        try {
+            byte[] bytes = socket.receive(SLICE_MILLIS);
+            if (bytes == null) {
+                throw gone(null);
+            }
+            unread.append(new String(bytes, US_ASCII));
+        } catch (OsException e) {
+            throw gone(e);
+        }
+    }
+
+    private static FabricException gone(@Nullable OsException cause) {
+        return new FabricException(Errno.ECONNRESET, "the launcher has closed its connection", cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            ask("finalize");
+        } catch (FabricException launcherHasGone) {
+            // so there is nobody to tell
+        } finally {
+            socket.close();
+        }
+    }
+}

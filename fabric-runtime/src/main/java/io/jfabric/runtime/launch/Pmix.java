@@ -1,0 +1,67 @@
+package io.jfabric.runtime.launch;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** A job under a PMIx launcher, such as Open MPI's {@code mpirun}. */
+final class Pmix implements Rendezvous {
+    private static final int SLICE_MILLIS = 100;
+
+    private final PmixLibrary library;
+    private final int size;
+
+    Pmix(String file) {
+        library = new PmixLibrary(file);
+        size = library.size();
+    }
+
+    @Override
+    public int rank() {
+        return library.rank();
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public List<String> exchange(int round, String word, Deadline deadline) {
+        String key = "jfabric." + round;
+        library.put(key, word);
+        // Not every server keeps a time-out on a fence, and no call of the library can be interrupted.
+        CompletableFuture<?> fence = CompletableFuture.runAsync(
+                library::fence,
+                task -> Thread.ofPlatform().name("jfabric-fence").daemon().start(task));
+        while (!fence.isDone()) {
+            if (deadline.hasPassed()) {
+                throw deadline.missed(
+                        size,
+                        other -> other != rank() && library.find(other, key, 1).isEmpty());
+            }
+            fence.exceptionally(_ -> null)
+                    .completeOnTimeout(null, SLICE_MILLIS, TimeUnit.MILLISECONDS)
+                    .join();
+        }
+        if (fence.isCompletedExceptionally()) {
+            throw new FabricException(
+                    Errno.ECONNRESET,
+                    "the ranks cannot meet: " + fence.exceptionNow().getMessage(),
+                    fence.exceptionNow());
+        }
+        return IntStream.range(0, size)
+                .mapToObj(other -> library.find(other, key, 0)
+                        .orElseThrow(
+                                () -> new FabricException(Errno.EPROTO, "rank " + other + " does not run jfabric")))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        library.finish();
+    }
+}

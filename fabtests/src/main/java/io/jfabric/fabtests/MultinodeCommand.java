@@ -1,0 +1,54 @@
+package io.jfabric.fabtests;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.runtime.Job;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Checks a job: every rank runs this under a launcher. */
+@Command
+final class MultinodeCommand implements Runnable {
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Mixin
+    ProviderOptions provider = new ProviderOptions();
+
+    @Option(names = "-I", paramLabel = "N", description = "How often to run each check; once by default.")
+    int rounds = 1;
+
+    @Option(names = "-v", description = "Name each check as it passes.")
+    boolean verbose;
+
+    @Override
+    public void run() {
+        CommandLine line = requireNonNull(spec).commandLine();
+        if (rounds < 1) {
+            throw new ParameterException(line, "-I must be at least 1");
+        }
+        try (Job job = Job.builder().hints(provider.hints()).join()) {
+            Consumer<String> passed = what -> {
+                job.collectives().barrier();
+                if (verbose && job.rank() == 0) {
+                    line.getOut()
+                            .println(what + " passed on " + job.domain().info().fabricName());
+                }
+            };
+            for (int round = 0; round < rounds; round++) {
+                new JobChecks(job, round).run(passed);
+            }
+            if (job.rank() == 0) {
+                line.getOut().println(job.size() + " ranks passed");
+            }
+        }
+    }
+}
