@@ -31,6 +31,7 @@
     <module>examples</module>
     <module>fabtests</module>
     <module>benchmarks</module>
+    <module>stress</module>
   </modules>
 
   <properties>

@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>fabric-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
     </dependency>

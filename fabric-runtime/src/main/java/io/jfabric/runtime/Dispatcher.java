@@ -7,6 +7,8 @@ import io.jfabric.Endpoint;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.FailedCompletion;
+import io.jfabric.os.Log;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -207,7 +209,7 @@ final class Dispatcher implements CompletionHandler {
         } else if (request != null) {
             request.fail(failed.toException());
         } else if (failed.errno() != Errno.ECANCELED) {
-            System.getLogger("io.jfabric.runtime").log(System.Logger.Level.WARNING, endpoint + ": " + failed.message());
+            new Log("io.jfabric.runtime").log(Level.WARNING, endpoint + ": " + failed.message());
         }
     }
 

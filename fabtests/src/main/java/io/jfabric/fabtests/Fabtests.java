@@ -34,6 +34,7 @@ public final class Fabtests {
         }
         add(line, "pingpong", "Plays against libfabric's fi_pingpong, or itself.", new PingPongCommand());
         add(line, "multinode", "Checks the ranks of a job, under its launcher.", new MultinodeCommand());
+        add(line, "soak", "Checks mixed traffic while peers are killed and paused.", new SoakCommand());
         add(line, "conformance", "Holds a provider to the contract.", new ConformanceCommand());
         return line.setCaseInsensitiveEnumValuesAllowed(true)
                 .setSubcommandsCaseInsensitive(true)

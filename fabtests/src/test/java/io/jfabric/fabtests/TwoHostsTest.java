@@ -41,4 +41,11 @@ class TwoHostsTest {
         assertThat(run("cut", "rdm_tagged_pingpong -S l:8,64M -I 2000 -w 0").failure(1))
                 .contains("has not answered for 3 s");
     }
+
+    @Test
+    void aResetConnectionFailsWhatWaitsForThePeer() throws Exception {
+        assertThat(run("reset", "rdm_tagged_pingpong -S l:8,64M -I 2000 -w 0").failure(1))
+                .isNotBlank()
+                .doesNotContain("Exception");
+    }
 }

@@ -8,6 +8,7 @@ import io.jfabric.FabricException;
 import io.jfabric.hmem.driver.BuiltIn;
 import io.jfabric.hmem.spi.MemoryDriver;
 import io.jfabric.hmem.spi.MemoryInterface;
+import io.jfabric.os.Log;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -74,7 +75,7 @@ final class Drivers {
                 slots.put(plugIn.name(), new Slot(plugIn.name(), plugIn::load));
             }
         } catch (ServiceConfigurationError e) {
-            System.getLogger("io.jfabric.hmem").log(Level.WARNING, "a memory interface cannot be loaded", e);
+            new Log("io.jfabric.hmem").log(Level.WARNING, "a memory interface cannot be loaded", e);
         }
         return slots;
     }

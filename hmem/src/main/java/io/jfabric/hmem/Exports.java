@@ -7,6 +7,7 @@ import io.jfabric.Memory;
 import io.jfabric.hmem.spi.Allocation;
 import io.jfabric.hmem.spi.MemoryDriver;
 import io.jfabric.os.Linux;
+import io.jfabric.os.Log;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -55,8 +56,7 @@ final class Exports {
             try {
                 handle = driver.export(owner);
             } catch (FabricException e) {
-                System.getLogger("io.jfabric.hmem")
-                        .log(Level.DEBUG, "an allocation cannot be shared: " + e.getMessage());
+                new Log("io.jfabric.hmem").log(Level.DEBUG, "an allocation cannot be shared: " + e.getMessage());
             }
             known = new Export(name, owner.id(), handle);
             RECENT[slot] = known;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Memory;
 import io.jfabric.Ranges;
+import io.jfabric.os.MappedFiles;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
@@ -49,6 +50,7 @@ public final class IoCursor {
             DeviceCopier.toHost(source, sourceOffset, target, targetOffset, count);
         } else {
             copy(source.segment(), sourceOffset, target, targetOffset, count);
+            MappedFiles.check(source.segment());
         }
     }
 
@@ -58,16 +60,19 @@ public final class IoCursor {
             DeviceCopier.toDevice(source, sourceOffset, target, targetOffset, count);
         } else {
             copy(source, sourceOffset, target.segment(), targetOffset, count);
+            MappedFiles.check(target.segment());
         }
     }
 
     static void copy(Memory source, long from, Memory target, long to, long count) {
         if (!target.isDevice()) {
             read(open(source), from, open(target).segment(), to, count);
+            MappedFiles.check(target.segment());
         } else if (source.isDevice()) {
             DeviceCopier.between(source, from, target, to, count);
         } else {
             write(open(source).segment(), from, target, to, count);
+            MappedFiles.check(source.segment());
         }
     }
 

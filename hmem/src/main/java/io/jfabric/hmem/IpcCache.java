@@ -6,6 +6,7 @@ import io.jfabric.DeviceId;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.hmem.spi.MemoryDriver;
+import io.jfabric.os.Log;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -155,7 +156,7 @@ public final class IpcCache implements AutoCloseable {
     private void logOnce(RuntimeException cause) {
         if (!hasLogged) {
             hasLogged = true;
-            System.getLogger("io.jfabric.hmem")
+            new Log("io.jfabric.hmem")
                     .log(Level.INFO, "device memory goes through the host, since IPC failed: " + cause.getMessage());
         }
     }

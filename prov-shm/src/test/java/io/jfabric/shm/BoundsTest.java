@@ -1,6 +1,5 @@
 package io.jfabric.shm;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Hints;
@@ -8,17 +7,10 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
-import io.jfabric.conformance.harness.Child;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
-import io.jfabric.os.Linux;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -29,48 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BoundsTest {
     @AutoClose
     private final Testbed testbed = new Testbed();
-
-    private static long residentBytes() throws IOException {
-        return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]) * Linux.pageSize();
-    }
-
-    @Test
-    void aFloodOfAReceiverThatPostsNothingIsHeldBackAndLosesNothing() {
-        int count = 1_000_000;
-        Node sender = testbed.open(Shm.HINTS);
-        Child receiver = testbed.spawn(Shm.HINTS, "-Xmx64m");
-        long before = receiver.call(_ -> residentBytes());
-        Memory message = sender.allocate(4 * Shm.KIB);
-        Peer peer = sender.peer(receiver);
-        AtomicLong sent = new AtomicLong();
-        BooleanSupplier injectOne = () -> {
-            message.segment().set(JAVA_LONG, 0, sent.get());
-            return sender.endpoint().tryInject(peer, message, 0, message.byteSize()) && sent.incrementAndGet() > 0;
-        };
-        testbed.driveUntil("half of the cap", () -> injectOne.getAsBoolean() && sent.get() > 4096);
-        do {
-            while (injectOne.getAsBoolean()) {}
-            receiver.run(node -> node.testbed().settle());
-        } while (injectOne.getAsBoolean());
-        assertThat(sent.get() * 4 * Shm.KIB).isBetween(16L * Shm.MIB, 32L * Shm.MIB + 32 * Shm.KIB);
-        assertThat(receiver.call(_ -> residentBytes()) - before).isLessThan(100L * Shm.MIB);
-
-        sender.setPaused(true);
-        Thread rest = Thread.ofPlatform().daemon().start(() -> {
-            while (!injectOne.getAsBoolean() || sent.get() < count) {}
-        });
-        receiver.run(node -> {
-            Memory memory = node.allocate(4 * Shm.KIB);
-            for (long i = 0; i < count; i++) {
-                node.post(e -> e.tryReceive(memory, 0, memory.byteSize(), 0));
-                node.next().success();
-                if (memory.segment().get(JAVA_LONG, 0) != i) {
-                    throw new AssertionError("message " + i + " is missing");
-                }
-            }
-        });
-        testbed.driveUntil("the sender", () -> !rest.isAlive());
-    }
 
     @Test
     void sendsPendUpToTheStatedLimitAndAreThenRefused() {

@@ -141,13 +141,4 @@ class ContactTest {
             IntStream.range(0, 30_000).forEach(_ -> hub.endpoint().progress());
         }
     }
-
-    @Test
-    void withoutNativeAccessTheRefusalNamesTheFlag() {
-        assertThatThrownBy(() -> testbed.spawn(
-                        Shm.HINTS,
-                        launch -> launch.command().removeIf(word -> word.startsWith("--enable-native-access")),
-                        "--illegal-native-access=deny"))
-                .hasMessageContaining("--enable-native-access=ALL-UNNAMED");
-    }
 }

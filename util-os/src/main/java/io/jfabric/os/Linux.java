@@ -2,8 +2,12 @@ package io.jfabric.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.Optional;
 
 /** Facts about this process and its machine. */
@@ -39,6 +43,31 @@ public final class Linux {
     /** Returns the effective user id. */
     public static int userId() {
         return (int) Syscall.GETEUID.require();
+    }
+
+    /** Tells whether a user id is also what this process sees for every user that its namespace does not map. */
+    public static boolean standsForUnknownUsers(int userId) {
+        return userId == UnknownUser.ID;
+    }
+
+    private static final class UnknownUser {
+        private static final int USUAL = 65534;
+        static final long ID = find();
+
+        private static long find() {
+            try {
+                boolean mapsAll =
+                        Files.readString(Path.of("/proc/self/uid_map")).strip().endsWith(" 4294967295");
+                return mapsAll
+                        ? Long.MAX_VALUE
+                        : Integer.parseInt(Files.readAllLines(Path.of("/proc/sys/kernel/overflowuid"))
+                                .getFirst());
+            } catch (NoSuchFileException noNamespaces) {
+                return Long.MAX_VALUE;
+            } catch (IOException unknown) {
+                return USUAL;
+            }
+        }
     }
 
     /** Returns a number from the kernel's secure generator. */

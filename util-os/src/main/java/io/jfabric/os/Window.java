@@ -102,4 +102,9 @@ public final class Window implements AutoCloseable {
             closed = true;
         }
     }
+
+    /** Reads a word, after every earlier volatile access or atomic update of this thread. */
+    public static long getVolatile(long address) {
+        return (long) WORD.getVolatile(MEMORY, address);
+    }
 }

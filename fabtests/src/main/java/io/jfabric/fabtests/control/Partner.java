@@ -2,10 +2,7 @@ package io.jfabric.fabtests.control;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -15,21 +12,13 @@ public final class Partner implements AutoCloseable {
     /** The hidden option that tells the twin what it is, and which port to connect to. */
     public static final String OPTION = "--partner-port";
 
-    private static final String MAIN_CLASS = "io.jfabric.fabtests.Fabtests";
     private static final Duration GRACE = Duration.ofSeconds(5);
 
     private final Process process;
     private final CompletableFuture<String> errors = new CompletableFuture<>();
 
     Partner(List<String> arguments, int port) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        Module module = Partner.class.getModule();
-        command.addAll(
-                module.isNamed()
-                        ? List.of("--module", module.getName() + "/" + MAIN_CLASS)
-                        : List.of("--class-path", System.getProperty("java.class.path"), MAIN_CLASS));
+        List<String> command = Twin.command();
         command.add(arguments.getFirst());
         command.add(OPTION + "=" + port);
         command.addAll(arguments.subList(1, arguments.size()));

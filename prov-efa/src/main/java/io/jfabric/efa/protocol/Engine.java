@@ -14,6 +14,7 @@ import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.os.Linux;
+import io.jfabric.os.Log;
 import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
@@ -23,6 +24,7 @@ import io.jfabric.provider.region.Region;
 import io.jfabric.provider.transport.Switchboard;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -42,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The protocol of one endpoint: its channels, their turns at the device, and what the device gives back. */
 public final class Engine implements Transport {
-    private static final System.Logger LOG = System.getLogger("io.jfabric.efa");
+    private static final Log LOG = new Log("io.jfabric.efa");
 
     /** The longest sleep while only time can end a wait. */
     private static final long NAP_NANOS = 10_000_000;
@@ -268,7 +270,7 @@ public final class Engine implements Transport {
     }
 
     void warn(String message) {
-        LOG.log(System.Logger.Level.WARNING, address() + " " + message);
+        LOG.log(Level.WARNING, address() + " " + message);
     }
 
     /** Gives up on a peer that is still there. */

@@ -6,9 +6,11 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Identity;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.provider.operation.Failure;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -31,7 +33,7 @@ final class Doorman implements AutoCloseable {
 
     private static final Duration GREETING_TIME = Duration.ofSeconds(10);
     private static final Duration ROUND = Duration.ofMillis(500);
-    private static final System.Logger LOG = System.getLogger("io.jfabric.efa");
+    private static final Log LOG = new Log("io.jfabric.efa");
 
     private static final class Stranger {
         final long since = System.nanoTime();
@@ -149,7 +151,7 @@ final class Doorman implements AutoCloseable {
 
     private void warn(String message) {
         if (Long.bitCount(++turnedAway) == 1) {
-            LOG.log(System.Logger.Level.WARNING, self + " " + message + " (" + turnedAway + " so far)");
+            LOG.log(Level.WARNING, self + " " + message + " (" + turnedAway + " so far)");
         }
     }
 

@@ -1,6 +1,5 @@
 package io.jfabric.efa.soft;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.jfabric.Errno;
@@ -8,6 +7,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
+import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.provider.operation.Failure;
 import java.lang.foreign.MemorySegment;
@@ -79,25 +79,18 @@ final class FrameReader {
 
     private long receiveBody(Registration target) {
         try {
-            long count = connection.socket.receive(open(target), sinkOffset, bodyLeft);
+            long count = connection.socket.receive(target.openSegment(), sinkOffset, bodyLeft);
             if (count > 0) {
                 sinkOffset += count;
                 bodyLeft -= count;
             } else {
-                var _ = target.segment.get(JAVA_BYTE, sinkOffset); // a mapped file that has shrunk never gets ready
+                target.probe(sinkOffset);
             }
             return count;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             dropBody(Frames.FAULT);
             return TcpSocket.NOT_NOW;
         }
-    }
-
-    private static MemorySegment open(Registration registration) {
-        if (!registration.isOpen()) {
-            throw new IllegalStateException("the memory is no longer registered");
-        }
-        return registration.segment;
     }
 
     private void dropBody(int why) {
@@ -206,7 +199,8 @@ final class FrameReader {
     private void copyBody(long count) {
         try {
             if (sink != null) {
-                MemorySegment.copy(buffer, start, open(sink), sinkOffset, count);
+                MemorySegment.copy(buffer, start, sink.openSegment(), sinkOffset, count);
+                MappedFiles.check(sink.segment);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             dropBody(Frames.FAULT);

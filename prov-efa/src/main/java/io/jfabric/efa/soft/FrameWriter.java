@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
+import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -144,6 +145,7 @@ final class FrameWriter {
         } else {
             try {
                 MemorySegment.copy(open(frame), frame.offset, buffer, end, frame.length);
+                MappedFiles.check(open(frame));
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 bodyFailed = true;
                 MemorySegment.copy(ZEROS, 0, buffer, end, frame.length);
@@ -154,11 +156,7 @@ final class FrameWriter {
     }
 
     private static MemorySegment open(Frame frame) {
-        Registration source = requireNonNull(frame.source);
-        if (!source.isOpen()) {
-            throw new IllegalStateException("the memory is no longer registered");
-        }
-        return source.segment;
+        return requireNonNull(frame.source).openSegment();
     }
 
     private void put(long word) {
@@ -205,8 +203,7 @@ final class FrameWriter {
                     bodyFailed ? 0 : frame.offset + bodySent,
                     count);
             if (sent == TcpSocket.NOT_NOW && !bodyFailed) {
-                var _ = open(frame)
-                        .get(JAVA_BYTE, frame.offset + bodySent); // a mapped file that has shrunk never gets ready
+                requireNonNull(frame.source).probe(frame.offset + bodySent);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             bodyFailed = true;

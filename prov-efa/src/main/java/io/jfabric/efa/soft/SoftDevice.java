@@ -13,10 +13,12 @@ import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.CallScratch;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Poller;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.provider.operation.Failure;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -216,9 +218,9 @@ final class SoftDevice implements Device {
             try {
                 attach(paths.getOrDefault(arrival.peer(), new SoftPath(arrival.peer())), arrival.socket(), true);
             } catch (OsException e) {
-                System.getLogger("io.jfabric.efa")
+                new Log("io.jfabric.efa")
                         .log(
-                                System.Logger.Level.WARNING,
+                                Level.WARNING,
                                 Failure.ofSystem("accept " + arrival.peer(), e.errno(), e.getMessage())
                                         .message());
             }

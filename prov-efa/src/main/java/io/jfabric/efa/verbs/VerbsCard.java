@@ -9,10 +9,12 @@ import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.packet.Header;
+import io.jfabric.os.Log;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.operation.Failure;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,7 +106,7 @@ public final class VerbsCard implements Card {
                 } catch (OsException | FabricException e) {
                     if (name.startsWith("efa") || name.startsWith("rdmap")) { // the two names that udev gives them
                         reason = "the EFA card " + name + " cannot be used: " + explain(e);
-                        System.getLogger("io.jfabric.efa").log(System.Logger.Level.WARNING, reason);
+                        new Log("io.jfabric.efa").log(Level.WARNING, reason);
                     }
                 }
             }

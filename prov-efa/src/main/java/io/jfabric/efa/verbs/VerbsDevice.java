@@ -16,8 +16,10 @@ import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.operation.Failure;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -144,8 +146,7 @@ final class VerbsDevice implements Device {
         try {
             return memory.isNative() || memory.isDevice() ? resources.register(domain, memory, flags) : null;
         } catch (OsException e) {
-            System.getLogger("io.jfabric.efa")
-                    .log(System.Logger.Level.DEBUG, () -> "cannot register " + memory + ": " + VerbsCard.explain(e));
+            new Log("io.jfabric.efa").log(Level.DEBUG, "cannot register " + memory + ": " + VerbsCard.explain(e));
             return null;
         }
     }

@@ -18,14 +18,14 @@ public final class Doorbell {
     private final long word;
 
     /** Views a window of {@link #SIZE} bytes. */
-    public Doorbell(Window window) {
-        word = window.address();
+    public Doorbell(long address) {
+        word = address;
     }
 
     /** Sender: sets a bit, after publishing a record, and tells whether it must also nudge the receiver. */
     public boolean ring(int bit) {
         Window.setBits(word, 1L << bit);
-        return Window.getAcquire(word + ASLEEP) != 0 && Window.getAndSet(word + ASLEEP, 0) != 0;
+        return Window.getVolatile(word + ASLEEP) != 0 && Window.getAndSet(word + ASLEEP, 0) != 0;
     }
 
     /** Receiver: asks the next sender that rings for a nudge. It must {@link #answer} once more before it sleeps. */

@@ -54,8 +54,8 @@ public final class Link {
     private final long base;
 
     /** Views a window of {@link #SIZE} bytes. */
-    public Link(Window window) {
-        base = window.address();
+    public Link(long address) {
+        base = address;
     }
 
     /** Returns the address from which the layouts of the rings count. */

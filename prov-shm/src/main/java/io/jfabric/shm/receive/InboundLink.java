@@ -121,8 +121,7 @@ final class InboundLink {
         }
         switch (Records.type(kind)) {
             case Records.ACCESS -> accesses.access(requests);
-            case Records.WRITTEN ->
-                ledger.endServed(Flags.WRITE | Flags.REMOTE_DATA, requests.first(), requests.second(), sender, true);
+            case Records.WRITTEN -> written(requests.first());
             default -> {
                 return dispatchBulk(kind, limit == BATCH ? Receiver.STEP : Long.MAX_VALUE);
             }
@@ -155,6 +154,13 @@ final class InboundLink {
             throw new ProtocolViolation("a message was sent without credit");
         }
         inbox.deliver(sender, account, flags, tag(flags), data(flags), Window.MEMORY, requests.payload(), size);
+    }
+
+    private void written(long byteCount) {
+        if (!connection.couldHaveWritten(byteCount)) {
+            throw new ProtocolViolation("a write of " + byteCount + " bytes is reported that no mapping allows");
+        }
+        ledger.endServed(Flags.WRITE | Flags.REMOTE_DATA, byteCount, requests.second(), sender, true);
     }
 
     private void announce(long flags) {

@@ -3,6 +3,7 @@ package io.jfabric.shm.receive;
 import io.jfabric.Memory;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.CallScratch;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ProcessMemory;
 import io.jfabric.provider.observe.Incidents;
@@ -16,7 +17,7 @@ import java.lang.System.Logger.Level;
  * copy, or so shortly before that the id cannot have changed hands.
  */
 final class Puller {
-    private static final System.Logger LOG = System.getLogger("io.jfabric.shm");
+    private static final Log LOG = new Log("io.jfabric.shm");
     private static final long PROOF_LIFE_NANOS = 10_000_000;
 
     private final Incoming connection;

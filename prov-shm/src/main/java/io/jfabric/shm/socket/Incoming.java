@@ -8,6 +8,7 @@ import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
+import io.jfabric.provider.operation.OneSided;
 import io.jfabric.provider.region.Share;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
@@ -27,6 +28,7 @@ public final class Incoming extends Connection {
     private final Queue<Grant> grants = new ConcurrentLinkedQueue<>();
     private ControlMessage.@Nullable Greeting greeting;
     private @Nullable Link link;
+    private volatile long largestMapped = -1;
 
     Incoming(Port port, UnixSocket socket, int pid, int doorbellBit) {
         super(port, socket);
@@ -44,7 +46,7 @@ public final class Incoming extends Connection {
                 } catch (FabricException e) {
                     throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
                 }
-                link = new Link(openWindow(file, Link.SIZE, Link.SIZE));
+                link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
                 if (Enrolment.DONE) {
                     link.promiseToNudge();
                 }
@@ -60,8 +62,11 @@ public final class Incoming extends Connection {
         }
     }
 
+    @SuppressWarnings("NonAtomicVolatileUpdate") // under the port's monitor
     private void share(long key) {
         Share share = port.shares.findMappable(key);
+        largestMapped =
+                Math.max(largestMapped, share == null ? -1 : share.terms().byteSize()); // before the sender can know
         if (share == null
                 || !(share.region() instanceof SharedRegion region)
                 || !trySend(new ControlMessage.ShareGrant(share.terms()), region.file())) {
@@ -90,6 +95,11 @@ public final class Incoming extends Connection {
 
     boolean awaitsGreeting() {
         return greeting == null;
+    }
+
+    /** Tells whether the sender could have written so many bytes to the regions that it has been let map. */
+    public boolean couldHaveWritten(long byteCount) {
+        return byteCount >= 0 && largestMapped >= 0 && byteCount / OneSided.MAX_RANGES <= largestMapped;
     }
 
     /** Returns the link. */

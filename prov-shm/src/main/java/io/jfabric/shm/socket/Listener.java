@@ -4,6 +4,7 @@ import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.provider.operation.Failure;
@@ -53,7 +54,7 @@ final class Listener implements AutoCloseable {
                 Files.deleteIfExists(path);
             }
         } catch (IOException e) {
-            System.getLogger("io.jfabric.shm").log(Level.DEBUG, "cannot delete " + path, e);
+            new Log("io.jfabric.shm").log(Level.DEBUG, "cannot delete " + path, e);
         }
     }
 

@@ -37,7 +37,7 @@ public final class Outgoing extends Connection {
     /** Makes the link and sends it; returns {@code false} if the kernel wants that tried again later. */
     boolean greet(Address self) {
         try (Descriptor file = SharedMemory.create("jfabric-link", Link.SIZE)) {
-            link = new Link(openWindow(file, Link.SIZE, Link.SIZE));
+            link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
             long token = Linux.randomLong();
             return socket.send(new ControlMessage.Greeting(token, link.placeToken(token), self).encode(), file);
         }
@@ -81,7 +81,8 @@ public final class Outgoing extends Connection {
     private void welcome(int bit, @Nullable Descriptor file) {
         if (file != null && Enrolment.DONE) {
             doorbellBit = bit;
-            doorbell = new Doorbell(openWindow(file, Doorbell.SIZE, Doorbell.SIZE));
+            doorbell =
+                    new Doorbell(openWindow(file, Doorbell.SIZE, Doorbell.SIZE).address());
             link().promiseToRing();
         }
     }
@@ -118,5 +119,23 @@ public final class Outgoing extends Connection {
     /** Reads the socket now, so that a refusal which has been sent is known. */
     public void catchUp() {
         read();
+    }
+
+    /** Why the receiver hung up before the greeting could be sent, if it said so. */
+    @Nullable
+    String partingWords() {
+        try {
+            UnixSocket.Received received = socket.receive(ControlMessage.MAX_BYTES);
+            try (var _ = received == null ? null : received.file()) {
+                return received != null
+                                && !received.isHangUp()
+                                && ControlMessage.decode(received.bytes())
+                                        instanceof ControlMessage.Refusal(String reason)
+                        ? reason
+                        : null;
+            }
+        } catch (ProtocolViolation | OsException e) {
+            return null;
+        }
     }
 }

@@ -6,6 +6,7 @@ import io.jfabric.FabricException;
 import io.jfabric.os.CallScratch;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
@@ -41,7 +42,7 @@ public final class Port implements AutoCloseable {
     public record Ended(Connection connection) implements Event {}
 
     private static final Duration RETRY = Duration.ofMillis(100);
-    private static final System.Logger LOG = System.getLogger("io.jfabric.shm");
+    private static final Log LOG = new Log("io.jfabric.shm");
 
     final Consumer<Address> addressCheck;
     private final Address address;
@@ -104,7 +105,7 @@ public final class Port implements AutoCloseable {
 
     /** Returns the endpoint's doorbell. */
     public Doorbell doorbell() {
-        return new Doorbell(doorbell);
+        return new Doorbell(doorbell.address());
     }
 
     /** Tells whether {@link #pollEvent} may have something. */
@@ -167,6 +168,10 @@ public final class Port implements AutoCloseable {
             if (e.errno() == OsException.EAGAIN) {
                 return null;
             }
+            String reason = connection == null ? null : connection.partingWords();
+            if (reason != null) {
+                throw new FabricException(Errno.EPROTO, peer + " has refused the connection: " + reason);
+            }
             throw unreachable(peer, e);
         } finally {
             if (connection != null && !connections.contains(connection)) {
@@ -190,6 +195,10 @@ public final class Port implements AutoCloseable {
     }
 
     private @Nullable String objectionTo(UnixSocket.Credentials peer) {
+        if (peer.userId() == userId && !settings.anyUser() && Linux.standsForUnknownUsers(userId)) {
+            return "this user namespace shows all other users as user " + userId
+                    + ", which is ours; run as another user, or set FI_SHM_ANY_USER=1";
+        }
         return peer.userId() == userId || settings.anyUser()
                 ? null
                 : "user " + Integer.toUnsignedString(peer.userId()) + " is not user " + Integer.toUnsignedString(userId)

@@ -84,7 +84,8 @@ class BadPeerTest {
         "2,17,an announcement has",
         "1,16385,without credit",
         "7,8,has 0 ranges",
-        "9,8,has not begun"
+        "9,8,has not begun",
+        "10,0,no mapping allows"
     })
     void aFalseRecordIsRefused(int kind, int length, String expected) {
         ring.publish(kind, 0, 0, ring.claim(length), length);

@@ -1,5 +1,6 @@
 package io.jfabric.provider.completion;
 
+import io.jfabric.os.Log;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.locks.LockSupport;
 
@@ -33,7 +34,7 @@ public final class ProgressThread extends Waitable implements AutoCloseable {
             } catch (InterruptedException notOurs) {
                 // only closing ends this thread
             } catch (RuntimeException | OutOfMemoryError e) {
-                System.getLogger("io.jfabric").log(Level.ERROR, "automatic progress has failed, and will try again", e);
+                new Log("io.jfabric").log(Level.ERROR, "automatic progress has failed, and will try again", e);
                 LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
             }
         }

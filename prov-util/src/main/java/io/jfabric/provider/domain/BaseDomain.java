@@ -21,6 +21,7 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.Progress;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.completion.EventCounter;
@@ -138,7 +139,7 @@ public abstract class BaseDomain implements Domain, Region.Owner {
             try {
                 return adopt(regions, allocateOnNic(byteSize).under(AllocationHint.DEVICE_NIC_MEM));
             } catch (FabricException e) {
-                System.getLogger("io.jfabric." + info.providerName())
+                new Log("io.jfabric." + info.providerName())
                         .log(
                                 Level.DEBUG,
                                 "cannot allocate " + byteSize + " bytes of DEVICE_NIC_MEM, so they are host memory: "

@@ -6,6 +6,7 @@ import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Transfer;
+import io.jfabric.os.MappedFiles;
 import io.jfabric.os.Window;
 import io.jfabric.provider.atomic.Elements;
 import io.jfabric.provider.operation.DirectRegion;
@@ -115,6 +116,7 @@ public final class RdmEndpoint extends RmaEndpoint {
                 long former = Elements.update(Window.MEMORY, direct.address + at, type, operator, operand, compare);
                 if (resultSize > 0) {
                     Elements.set(result.segment(), resultOffset, type, former);
+                    MappedFiles.check(result.segment());
                 }
                 return endDirect(kind | transmitDefaults, context, size, direct);
             }

@@ -23,7 +23,9 @@ public record Failure(Errno errno, String message) {
                 new Failure(Errno.EMFILE, message + "; raise the limit on open files (ulimit -n)");
             case OsException.ENOMEM ->
                 new Failure(Errno.ENOMEM, message + "; check free memory, ulimit -v and vm.max_map_count");
-            case OsException.EPERM, OsException.EACCES -> new Failure(Errno.EACCES, message);
+            case OsException.EPERM ->
+                new Failure(Errno.EACCES, message + "; a seccomp profile or a security module may forbid the call");
+            case OsException.EACCES -> new Failure(Errno.EACCES, message);
             case OsException.ENOSYS -> new Failure(Errno.ENOSYS, message);
             case OsException.EADDRINUSE -> new Failure(Errno.EADDRINUSE, message);
             case OsException.EINVAL, OsException.ENAMETOOLONG -> new Failure(Errno.EINVAL, message);

@@ -1,19 +1,22 @@
 package io.jfabric.provider.transport;
 
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Poller;
 import io.jfabric.provider.completion.Threads;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The one thread of a domain, which sleeps until one of its sockets has something to read or a task is due. */
 public final class Switchboard implements AutoCloseable {
-    private static final System.Logger LOG = System.getLogger("io.jfabric");
+    private static final Log LOG = new Log("io.jfabric");
     private static final long NANOS_PER_MILLI = 1_000_000;
 
     private record Task(long due, Runnable action) {}
@@ -21,8 +24,7 @@ public final class Switchboard implements AutoCloseable {
     private final Poller poller = new Poller();
     private final Map<Long, Runnable> readers = new ConcurrentHashMap<>();
     private final Map<Descriptor, Long> keys = new ConcurrentHashMap<>();
-    private final Queue<Task> tasks =
-            new java.util.concurrent.PriorityBlockingQueue<>(4, (a, b) -> Long.signum(a.due() - b.due()));
+    private final Queue<Task> tasks = new PriorityBlockingQueue<>(4, (a, b) -> Long.signum(a.due() - b.due()));
     private final AtomicLong lastKey = new AtomicLong();
     private final Thread thread;
     private volatile boolean closed;
@@ -92,8 +94,10 @@ public final class Switchboard implements AutoCloseable {
             if (action != null) {
                 action.run();
             }
-        } catch (RuntimeException | OutOfMemoryError e) { // the domain's other sockets still need this thread
-            LOG.log(System.Logger.Level.ERROR, "a socket cannot be served", e);
+        } catch (RuntimeException
+                | OutOfMemoryError
+                | LinkageError e) { // the domain's other sockets still need this thread
+            LOG.log(Level.ERROR, "a socket cannot be served", e);
         }
     }
 

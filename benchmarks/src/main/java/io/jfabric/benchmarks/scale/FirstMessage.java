@@ -1,0 +1,20 @@
+package io.jfabric.benchmarks.scale;
+
+import io.jfabric.Capability;
+import io.jfabric.Domain;
+import io.jfabric.Fabric;
+import io.jfabric.Hints;
+
+/** Sends one message and exits; with an argument, only exits. */
+final class FirstMessage {
+    private FirstMessage() {}
+
+    static void main(String[] arguments) {
+        if (arguments.length == 0) {
+            try (Domain domain = Domain.open(Fabric.require(Hints.rdm().need(Capability.TAGGED)))) {
+                Station station = new Station(domain);
+                station.deliver(station.meet(station), station, 8);
+            }
+        }
+    }
+}

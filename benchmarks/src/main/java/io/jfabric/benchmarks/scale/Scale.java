@@ -1,0 +1,173 @@
+package io.jfabric.benchmarks.scale;
+
+import io.jfabric.Address;
+import io.jfabric.AddressVector;
+import io.jfabric.Domain;
+import io.jfabric.Fabric;
+import io.jfabric.Hints;
+import io.jfabric.Peer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+
+/** Measures each cost that could grow with a job, at its usual size and at ten times that. */
+final class Scale {
+    private static final int ROUNDS = 21;
+    private static final int STEPS = 100_000;
+    private static final int LIGHT_MESSAGES = 100;
+
+    private Scale() {}
+
+    static void main() throws IOException {
+        for (int peers : new int[] {255, 2550}) {
+            idlePeers(peers);
+        }
+        for (int peers : new int[] {100_000, 100_000, 1_000_000}) {
+            addressVector(peers);
+        }
+        for (int depth : new int[] {100_000, 1_000_000}) {
+            for (boolean posted : new boolean[] {true, false}) {
+                try (Domain domain = Station.openShm()) {
+                    compare(
+                            "a match among " + depth + (posted ? " posted" : " unexpected") + ", and among 10",
+                            STEPS,
+                            matching(domain, depth, posted),
+                            matching(domain, 10, posted));
+                }
+            }
+        }
+        compare("a JVM that sends a message, and an empty one", 1, () -> launch(), () -> launch("empty"));
+    }
+
+    private static void idlePeers(int count) throws IOException {
+        try (Domain domain = Station.openShm()) {
+            long before = sharedKibibytes();
+            Station hub = new Station(domain);
+            for (int i = 0; i < count; i++) {
+                pingPong(hub, new Station(domain), 256, LIGHT_MESSAGES).run();
+            }
+            report(
+                    "shared memory with %d peers, both directions: %.1f MiB",
+                    count, (sharedKibibytes() - before) / 1024.0);
+            compare(
+                    "a round trip beside " + count + " idle peers, and beside none",
+                    STEPS,
+                    pingPong(hub, new Station(domain), 8, STEPS),
+                    pingPong(new Station(domain), new Station(domain), 8, STEPS));
+        }
+    }
+
+    private static Runnable pingPong(Station one, Station other, int size, int count) {
+        Peer there = one.meet(other);
+        Peer back = other.meet(one);
+        return () -> {
+            for (int i = 0; i < count; i++) {
+                one.deliver(there, other, size);
+                other.deliver(back, one, size);
+            }
+        };
+    }
+
+    private static long sharedKibibytes() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/smaps_rollup")).stream()
+                .filter(line -> line.startsWith("Pss_Shmem:"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .sum();
+    }
+
+    private static void addressVector(int count) {
+        try (Domain domain =
+                Domain.open(Fabric.require(Hints.rdm().provider("efa").fabric("efa-soft")))) {
+            AddressVector peers = domain.openAddressVector();
+            Address own = domain.endpoint()
+                    .bind(peers)
+                    .bind(domain.openCompletionQueue(16))
+                    .enable()
+                    .address();
+            long before = liveBytes();
+            long start = System.nanoTime();
+            for (int i = 1; i <= count; i++) {
+                ByteBuffer identity = ByteBuffer.wrap(own.identity());
+                identity.putInt(12, identity.getInt(12) + i); // other loopback hosts, which are never contacted
+                peers.insert(Address.of(own.format(), identity.array(), own.route(), own.secret()));
+            }
+            long nanos = System.nanoTime() - start;
+            report(
+                    "an address vector of %d efa peers: %d ns and %d bytes a peer",
+                    count, nanos / count, (liveBytes() - before) / peers.size());
+        }
+    }
+
+    private static long liveBytes() {
+        System.gc();
+        return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    }
+
+    /** Keeps one entry for each of so many tags. A step matches one of them at random, and replaces it. */
+    private static Runnable matching(Domain domain, int depth, boolean posted) {
+        Station sender = new Station(domain);
+        Station receiver = new Station(domain);
+        Peer peer = sender.meet(receiver);
+        LongStream.range(0, depth).forEach(posted ? receiver::post : tag -> sender.inject(peer, receiver, tag, 8));
+        SplittableRandom random = new SplittableRandom(1);
+        return () -> {
+            for (int i = 0; i < STEPS; i++) {
+                long tag = random.nextInt(depth);
+                receiver.post(tag);
+                sender.inject(peer, receiver, tag, 8);
+                receiver.endpoint.progress();
+                receiver.awaitFrom(sender);
+            }
+        };
+    }
+
+    private static void launch(String... arguments) {
+        ProcessBuilder java = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                FirstMessage.class.getName());
+        java.command().addAll(List.of(arguments));
+        try {
+            if (java.inheritIO().start().onExit().join().exitValue() != 0) {
+                throw new IllegalStateException("the program has failed");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Runs two pieces of work in turns, and reports the medians of their times and of their ratio. */
+    private static void compare(String what, int steps, Runnable large, Runnable small) {
+        double[][] figures = new double[3][ROUNDS];
+        for (int round = steps == 1 ? 0 : -ROUNDS; round < ROUNDS; round++) { // the first half warms up
+            int at = Math.max(round, 0);
+            figures[0][at] = time(large) / steps;
+            figures[1][at] = time(small) / steps;
+            figures[2][at] = figures[0][at] / figures[1][at];
+        }
+        Arrays.stream(figures).forEach(Arrays::sort);
+        report(
+                "%s: %,.0f and %,.0f ns; ratio %.2f",
+                what, figures[0][ROUNDS / 2], figures[1][ROUNDS / 2], figures[2][ROUNDS / 2]);
+    }
+
+    private static double time(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (double) (System.nanoTime() - start);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
+    private static void report(String format, Object... values) {
+        IO.println(String.format(Locale.ROOT, format, values));
+    }
+}

@@ -1,0 +1,5 @@
+/** What grows with the size of a job. */
+@NullMarked
+package io.jfabric.benchmarks.scale;
+
+import org.jspecify.annotations.NullMarked;

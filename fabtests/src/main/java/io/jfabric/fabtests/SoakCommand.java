@@ -1,0 +1,83 @@
+package io.jfabric.fabtests;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Capability;
+import io.jfabric.Fabric;
+import io.jfabric.Info;
+import io.jfabric.fabtests.control.Twin;
+import io.jfabric.fabtests.soak.Supervisor;
+import io.jfabric.fabtests.soak.Worker;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Mixed checked traffic among processes that are killed, paused and restarted. */
+@Command
+final class SoakCommand implements Callable<Integer> {
+    private static final String WORKER = "--worker";
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Mixin
+    ProviderOptions provider = new ProviderOptions();
+
+    @Option(names = "--seconds", paramLabel = "N", description = "How long to run; 60 by default.")
+    int seconds = 60;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Decides the traffic, and who is killed or paused when.")
+    long seed = 1;
+
+    @Option(names = WORKER, hidden = true)
+    int worker = -1;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        CommandLine line = requireNonNull(spec).commandLine();
+        if (seconds < 1) {
+            throw new ParameterException(line, "--seconds must be at least 1");
+        }
+        Info info = Fabric.require(provider.hints()
+                .need(
+                        Capability.MSG,
+                        Capability.TAGGED,
+                        Capability.RMA,
+                        Capability.ATOMIC,
+                        Capability.DIRECTED_RECV,
+                        Capability.MULTI_RECV,
+                        Capability.FENCE,
+                        Capability.SOURCE));
+        if (worker >= 0) {
+            Worker.run(
+                    info, worker, seed, new BufferedReader(new InputStreamReader(System.in, US_ASCII)), line.getOut());
+        } else {
+            List<String> command = Twin.command();
+            command.addAll(List.of(
+                    "soak",
+                    "-p",
+                    info.providerName(),
+                    "-f",
+                    info.fabricName(),
+                    "-d",
+                    info.domainName(),
+                    "--seed=" + seed,
+                    WORKER));
+            new Supervisor(command, seed, line.getOut()).run(Duration.ofSeconds(seconds));
+        }
+        return CommandLine.ExitCode.OK;
+    }
+}

@@ -1,0 +1,68 @@
+package io.jfabric.fabtests.soak;
+
+import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
+import io.jfabric.fabtests.control.TestFailure;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.SplittableRandom;
+
+/** A buffer for one operation at a time. Now and then it is freed, and made again in any kind of memory. */
+final class Slate implements AutoCloseable {
+    private final Station station;
+    private final int size;
+    private Memory memory = Memory.NONE;
+    private Runnable free = () -> {};
+
+    Slate(Station station, int size) {
+        this.station = station;
+        this.size = size;
+    }
+
+    /** Returns the bytes that a seed stands for. */
+    static MemorySegment payload(long seed, int length) {
+        byte[] bytes = new byte[length];
+        new SplittableRandom(seed).nextBytes(bytes);
+        return MemorySegment.ofArray(bytes);
+    }
+
+    static void check(MemorySegment actual, long seed, int length, String what) {
+        long wrong = actual.mismatch(payload(seed, length));
+        if (wrong >= 0) {
+            throw new TestFailure("byte " + wrong + " of " + length + " is wrong in " + what);
+        }
+    }
+
+    /** Returns a length up to a bound, as often short as long. */
+    static int length(SplittableRandom random, int bound) {
+        return random.nextInt(1 + (bound >> random.nextInt(Integer.SIZE - Integer.numberOfLeadingZeros(bound))));
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // by free
+    Memory next(SplittableRandom random) {
+        if (memory.byteSize() == 0 || random.nextInt(200) == 0) {
+            close();
+            Memory array = random.nextInt(3) == 0 ? station.arrays.poll() : null;
+            if (array != null) {
+                memory = array;
+                free = () -> station.arrays.add(array);
+            } else if (random.nextBoolean()) {
+                Arena arena = Arena.ofShared();
+                memory = Memory.wrap(arena.allocate(size));
+                free = arena::close;
+            } else {
+                MemoryRegion region = station.domain.allocate(size);
+                memory = region;
+                free = region::close;
+            }
+        }
+        return memory;
+    }
+
+    @Override
+    public void close() {
+        free.run();
+        free = () -> {};
+        memory = Memory.NONE;
+    }
+}

@@ -1,0 +1,91 @@
+package io.jfabric.efa.soft;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.jfabric.Address;
+import io.jfabric.Domain;
+import io.jfabric.Fabric;
+import io.jfabric.Hints;
+import io.jfabric.Threading;
+import io.jfabric.efa.PacketFuzzer;
+import io.jfabric.efa.device.Identity;
+import io.jfabric.standin.FuzzInput;
+import io.jfabric.standin.Victim;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Plays a stranger that sends any greeting, and then a peer that knows the secret and sends any frames. */
+public final class FrameFuzzer {
+    private static final Domain DOMAIN = Domain.open(Fabric.require(Hints.rdm()
+            .provider("efa")
+            .fabric("efa-soft")
+            .threading(Threading.DOMAIN)
+            .set("FI_EFA_ENABLE_SHM_TRANSFER", "0")));
+
+    private FrameFuzzer() {}
+
+    public static void fuzzerTestOneInput(byte[] bytes) throws IOException {
+        FuzzInput input = new FuzzInput(bytes);
+        try (Victim victim = new Victim(DOMAIN);
+                ServerSocket own = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Socket socket = new Socket()) {
+            Address target = victim.endpoint.address();
+            Address self =
+                    SoftAddresses.of(own.getInetAddress(), own.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
+            byte[] greeting = new Greeting(self, "").write(target, new byte[0]);
+            byte[] forged = greeting.clone();
+            for (int changes = 1 + input.next() % 4; changes > 0; changes--) {
+                forged[input.next() % forged.length] ^= (byte) input.next();
+            }
+            assertEquals(Arrays.equals(forged, greeting), new Greeting(target, "").read(forged, new byte[0]) != null);
+
+            socket.setSoLinger(true, 0); // or the ports would run out
+            socket.setTcpNoDelay(true);
+            socket.connect(SoftAddresses.socketOf(Identity.fromBytes(target.identity())));
+            OutputStream out = socket.getOutputStream();
+            out.write(greeting);
+            out.write(frame(Frames.READ, 0, 0, new byte[16]));
+            while (socket.getInputStream().available() == 0) {
+                victim.poll();
+            }
+            input.know(victim.secrets());
+            play(input, victim, self, socket);
+        }
+    }
+
+    private static void play(FuzzInput input, Victim victim, Address self, Socket socket) {
+        try {
+            while (input.hasMore()) {
+                int kind = input.next() % 8;
+                if (kind == 0) {
+                    victim.post(input, self);
+                } else if (kind == Frames.PACKET) {
+                    byte[] packet = PacketFuzzer.packet(input);
+                    socket.getOutputStream().write(frame(kind, input.next(), packet.length, packet));
+                } else {
+                    byte[] frame = frame(kind, input.next(), (int) input.word(), input.fields());
+                    socket.getOutputStream()
+                            .write(Arrays.copyOf(frame, frame.length + Math.floorMod(input.word(), 1 << 15)));
+                }
+                victim.poll();
+                socket.getInputStream().skipNBytes(socket.getInputStream().available());
+            }
+        } catch (IOException cutOff) {
+            // as it may be
+        }
+    }
+
+    private static byte[] frame(int kind, int flags, int length, byte[] rest) {
+        return ByteBuffer.allocate(Frames.HEADER + rest.length)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(Frames.header(kind, flags, length))
+                .put(rest)
+                .array();
+    }
+}
