@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>benchmarks</artifactId>
+  <name>benchmarks</name>
   <description>JMH benchmarks of the parts.</description>
 
   <dependencies>
@@ -36,6 +37,9 @@
   <properties>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <build>

@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>conformance</artifactId>
+  <name>conformance</name>
   <description>The test kit that any provider runs.</description>
 
   <dependencies>

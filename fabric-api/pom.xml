@@ -6,9 +6,10 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>fabric-api</artifactId>
+  <name>fabric-api</name>
   <description>The public API, and the interface that providers implement.</description>
 </project>

@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>fabric-runtime</artifactId>
+  <name>fabric-runtime</name>
   <description>The one dependency of an application: the API, both providers, jobs, collectives and futures.</description>
 
   <dependencies>

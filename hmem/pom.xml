@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>hmem</artifactId>
+  <name>hmem</name>
   <description>Memory interfaces, and the cursor that copies between them.</description>
 
   <dependencies>

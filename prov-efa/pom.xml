@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>prov-efa</artifactId>
+  <name>prov-efa</name>
   <description>The efa provider: protocol version 4 between hosts, and shared memory within one.</description>
 
   <dependencies>

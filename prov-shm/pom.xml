@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>prov-shm</artifactId>
+  <name>prov-shm</name>
   <description>The shared-memory provider, for processes of one host.</description>
 
   <dependencies>

@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>prov-util</artifactId>
+  <name>prov-util</name>
   <description>The semantics that all of jfabric's providers share.</description>
 
   <dependencies>

@@ -6,15 +6,19 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>stress</artifactId>
+  <name>stress</name>
   <description>The slow tests: faults, hostile surroundings, races and fuzzing.</description>
 
   <properties>
     <jcstress.version>0.16</jcstress.version>
     <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
     <skipTests>true</skipTests>
   </properties>
 
@@ -47,6 +51,11 @@
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer</artifactId>
       <version>0.30.0</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

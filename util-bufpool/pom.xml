@@ -6,10 +6,11 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>util-bufpool</artifactId>
+  <name>util-bufpool</name>
   <description>Off-heap pools of fixed-size buffers.</description>
 
   <dependencies>

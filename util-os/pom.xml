@@ -6,9 +6,10 @@
   <parent>
     <groupId>io.jfabric</groupId>
     <artifactId>jfabric-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>util-os</artifactId>
+  <name>util-os</name>
   <description>Linux system calls through java.lang.foreign.</description>
 </project>

@@ -1,5 +1,6 @@
 /** The test kit that any provider runs. */
 @org.jspecify.annotations.NullMarked
+@SuppressWarnings("module") // fabtests is compiled later
 module io.jfabric.conformance {
     requires static transitive org.jspecify;
     requires transitive io.jfabric.api;
@@ -9,7 +10,8 @@ module io.jfabric.conformance {
     requires org.junit.platform.launcher;
 
     exports io.jfabric.conformance;
-    exports io.jfabric.conformance.harness;
+    exports io.jfabric.conformance.harness to
+            io.jfabric.fabtests;
 
     opens io.jfabric.conformance to
             org.junit.platform.commons;

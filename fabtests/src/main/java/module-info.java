@@ -2,8 +2,10 @@ import org.jspecify.annotations.NullMarked;
 
 /** The fabtests command line. */
 @NullMarked
+@SuppressWarnings("requires-automatic") // HdrHistogram has no descriptor
 module io.jfabric.fabtests {
     requires static org.jspecify;
+    requires HdrHistogram;
     requires info.picocli;
     requires io.jfabric.api;
     requires io.jfabric.conformance;

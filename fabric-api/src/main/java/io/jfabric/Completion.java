@@ -27,7 +27,7 @@ public interface Completion {
     /** Returns the tag that the message was sent with, or 0 if it was untagged. */
     long tag();
 
-    /** Returns the sender's remote completion data if {@link CompletionFlag#REMOTE_DATA} is set, and otherwise 0. */
+    /** Returns the remote completion data that has come from a peer with {@link CompletionFlag#REMOTE_DATA}, or 0. */
     long data();
 
     /**

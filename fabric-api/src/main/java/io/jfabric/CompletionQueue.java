@@ -7,6 +7,10 @@ import java.time.Duration;
  *
  * <p>It never loses an entry: it grows. Once it holds 262,144 unread entries, or its first size if that is more, its
  * endpoints refuse posts and take in no messages until some have been read.
+ *
+ * {@snippet :
+ * completions.await(done -> IO.println(done.context()), 16, Duration.ofSeconds(1));
+ * }
  */
 public interface CompletionQueue extends AutoCloseable {
     /**
@@ -22,6 +26,7 @@ public interface CompletionQueue extends AutoCloseable {
      * gives up its carrier.
      *
      * @param limit the most entries to hand over, at least 1
+     * @param timeout the longest wait; zero or less does not wait
      * @return the number handed over, which is 0 after a time-out or a {@link #signal()}
      * @throws InterruptedException if the thread is interrupted while there is no entry
      */

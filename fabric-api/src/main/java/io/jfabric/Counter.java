@@ -29,6 +29,7 @@ public interface Counter extends AutoCloseable {
      * Drives progress until the value is at least {@code threshold} ({@code fi_cntr_wait}). It spins briefly, and then
      * sleeps.
      *
+     * @param timeout the longest wait; zero or less does not wait
      * @return {@code false} after the time-out or a {@link #signal()}
      * @throws FabricException with {@link Errno#EAVAIL} if the threshold has not been reached, and there is a failure
      *     that neither this method nor {@link #errors()} had reported when the call began

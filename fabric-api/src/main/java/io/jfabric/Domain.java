@@ -4,6 +4,14 @@ package io.jfabric;
  * A way into a fabric, and the owner of all that is made from it ({@code fid_fabric} and {@code fid_domain}).
  *
  * <p>Its {@link Info#threading()} says which threads may use it and its children.
+ *
+ * {@snippet :
+ * try (Domain domain = Domain.open(info)) {
+ *     AddressVector peers = domain.openAddressVector();
+ *     CompletionQueue completions = domain.openCompletionQueue(256);
+ *     Endpoint endpoint = domain.endpoint().bind(peers).bind(completions).enable();
+ * }
+ * }
  */
 public interface Domain extends AutoCloseable {
     /**
@@ -38,7 +46,8 @@ public interface Domain extends AutoCloseable {
     EndpointBuilder endpoint();
 
     /**
-     * Returns the address that goes with a name, whether or not an endpoint has it yet ({@code fi_av_insertsvc}).
+     * Returns the address that goes with a name, whether or not an endpoint has it yet (the first half of
+     * {@code fi_av_insertsvc}).
      *
      * @throws FabricException with {@link Errno#EINVAL} if the provider cannot use the name
      */

@@ -7,7 +7,8 @@ package io.jfabric;
  *
  * <ul>
  *   <li>{@code true} means that the operation was accepted. It ends exactly once, with an entry in the queue bound
- *       for its direction; an inject, or any operation under selective completion, makes an entry only if it fails.
+ *       for its direction; an inject makes an entry only if it fails. So does any operation under selective
+ *       completion, unless it is flagged {@link TransferFlag#COMPLETION}.
  *   <li>{@code false} is back-pressure ({@code FI_EAGAIN}). Nothing was posted. The call has driven progress; read
  *       the completion queue and try again.
  *   <li>The buffer belongs to the endpoint until the operation's entry has been read, or the endpoint has been closed.
@@ -17,6 +18,12 @@ package io.jfabric;
  *       endpoint, closed memory or a capability that was not asked for throws {@link IllegalStateException}.
  *   <li>{@link Info#threading()} says which threads may call.
  * </ul>
+ *
+ * {@snippet :
+ * while (!endpoint.trySendTagged(peer, 7, row, 0, row.byteSize(), context)) {
+ *     completions.poll(handler, 16);
+ * }
+ * }
  */
 public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperations, AtomicOperations, AutoCloseable {
     /** Returns the address that peers insert to reach this endpoint ({@code fi_getname}). */

@@ -9,6 +9,10 @@ import java.util.ServiceLoader;
  *
  * <p>Providers are found by {@link ServiceLoader}. The setting {@code FI_PROVIDER} narrows them to a comma-separated
  * list of names, or, after a {@code ^}, to all but those.
+ *
+ * {@snippet :
+ * Info info = Fabric.require(Hints.rdm().need(Capability.TAGGED).prefer(Capability.HMEM));
+ * }
  */
 public final class Fabric {
     private Fabric() {}

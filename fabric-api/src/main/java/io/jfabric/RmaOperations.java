@@ -9,6 +9,12 @@ package io.jfabric;
  * or access with {@link Errno#EACCES}. Nothing is changed then.
  *
  * <p>Unless the provider says otherwise, the owner must drive progress for an access to complete.
+ *
+ * {@snippet :
+ * RemoteRegion window = endpoint.share(domain.allocate(1 << 20), RemoteAccess.WRITE);
+ * // at a peer, which has been sent window.toBytes():
+ * endpoint.tryWrite(owner, window, 4096, row, 0, row.byteSize(), context);
+ * }
  */
 public interface RmaOperations {
     /**

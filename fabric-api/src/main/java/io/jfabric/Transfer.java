@@ -6,11 +6,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The arguments of an operation that the short forms cannot express: several buffers, an ignore mask, flags or
- * remote completion data ({@code struct fi_msg} and its kin). A post ignores the parts that its kind does not have.
+ * remote completion data ({@code struct fi_msg} and its kin). A post ignores the parts that its kind does not have,
+ * but refuses remote completion data that it cannot carry.
  *
  * <p>A transfer is mutable, belongs to its caller and is not thread-safe. A post copies what it needs, so one
  * transfer can be changed and posted again at once, without allocating:
- * {@code endpoint.trySendTagged(transfer.clear().peer(peer).tag(7).add(header).add(body, 0, length))}.
+ *
+ * {@snippet :
+ * endpoint.trySendTagged(transfer.clear().peer(peer).tag(7).add(header).add(row, 0, 4096));
+ * }
  */
 public final class Transfer {
     private final Ranges<Memory> buffers = new Ranges<>();

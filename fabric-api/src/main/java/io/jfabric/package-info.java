@@ -8,5 +8,8 @@
  *
  * <p>A caller's bug throws the JDK's usual exception before anything is posted. A failure to set something up throws
  * {@link io.jfabric.FabricException}. Whatever fails later is a {@link io.jfabric.FailedCompletion}.
+ *
+ * <p>Later releases may add constants to any enum, so give a switch a default. They may add methods to any interface,
+ * but only with a default, so a provider keeps working.
  */
 package io.jfabric;

@@ -38,6 +38,10 @@ class AddressTest {
     void theFormsAreThoseThatUsersHaveStored() {
         assertThat(WHOLE.toText()).isEqualTo("efa://+00ff/host:1@+07");
         assertThat(HexFormat.of().formatHex(WHOLE.toBytes())).isEqualTo("01036566610200ff06686f73743a310107");
+        assertThat(Address.parse("efa://+00ff/host:1@+07").toBytes()).isEqualTo(WHOLE.toBytes());
+        assertThat(Address.fromBytes(HexFormat.of().parseHex("010373686d06736f6c7665720000"))
+                        .toText())
+                .isEqualTo("shm://solver");
     }
 
     @Test

@@ -1,9 +1,11 @@
 package io.jfabric;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -50,5 +52,20 @@ class RemoteRegionTest {
     @Test
     void aLogShowsNoKeyAndNoSecret() {
         assertThat(REGION).hasToString("RemoteRegion[64 bytes at efa://+01/+02, READ]");
+    }
+
+    @Test
+    void theFormsAreThoseThatUsersHaveStored() {
+        String fixed = "010205" + "0000000000001000" + "00007f0000000000" + "0000000000000011" + "8899aabbccddeeff";
+        String text = "region:" + fixed + ":efa://+00ff/host:1@+07";
+        byte[] bytes = HexFormat.of().parseHex(fixed + "01036566610200ff06686f73743a310107");
+        Address owner = Address.of("efa", new byte[] {0, -1}, "host:1".getBytes(US_ASCII), new byte[] {7});
+        RemoteRegion region = RemoteRegion.of(
+                owner, 4096, Set.of(RemoteAccess.WRITE), 0x7f0000000000L, 0x11, 0x8899aabbccddeeffL, (byte) 5);
+
+        assertThat(region.toText()).isEqualTo(text);
+        assertThat(region.toBytes()).isEqualTo(bytes);
+        assertThat(RemoteRegion.parse(text).toBytes()).isEqualTo(bytes);
+        assertThat(RemoteRegion.fromBytes(bytes).toText()).isEqualTo(text);
     }
 }

@@ -1,8 +1,13 @@
 package io.jfabric.fabtests;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.FabricException;
 import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.fabtests.measure.TestKind;
+import java.io.IOException;
+import java.io.InputStream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -10,7 +15,11 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. It exits with 0 for success, 2 for a wrong command line, and otherwise 1. */
-@Command(name = "fabtests", description = "Tests and times jfabric's providers.", synopsisSubcommandLabel = "TEST")
+@Command(
+        name = "fabtests",
+        description = "Tests and times jfabric's providers.",
+        synopsisSubcommandLabel = "TEST",
+        versionProvider = Fabtests.Version.class)
 public final class Fabtests {
     @Option(
             names = {"-h", "--help"},
@@ -18,6 +27,21 @@ public final class Fabtests {
             scope = ScopeType.INHERIT,
             description = "Show this help.")
     boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            try (InputStream text = requireNonNull(Fabtests.class.getResourceAsStream("version.txt"))) {
+                return new String[] {"jfabric " + new String(text.readAllBytes(), US_ASCII).strip()};
+            }
+        }
+    }
 
     private Fabtests() {}
 
@@ -28,14 +52,35 @@ public final class Fabtests {
 
     static CommandLine commandLine() {
         CommandLine line = new CommandLine(new Fabtests());
-        add(line, "info", "Lists the providers that match.", new InfoCommand());
+        add(line, "info", "Lists the providers that match.", "-p shm -v", new InfoCommand());
         for (TestKind kind : TestKind.values()) {
-            add(line, kind.command(), kind.description(), new TestCommand(kind));
+            add(line, kind.command(), kind.description(), kind.example() + " --pair", new TestCommand(kind));
         }
-        add(line, "pingpong", "Plays against libfabric's fi_pingpong, or itself.", new PingPongCommand());
-        add(line, "multinode", "Checks the ranks of a job, under its launcher.", new MultinodeCommand());
-        add(line, "soak", "Checks mixed traffic while peers are killed and paused.", new SoakCommand());
-        add(line, "conformance", "Holds a provider to the contract.", new ConformanceCommand());
+        add(
+                line,
+                "pingpong",
+                "Plays against libfabric's fi_pingpong, or itself.",
+                "-p shm -m tagged -c  # and in another shell, the same with 127.0.0.1",
+                new PingPongCommand());
+        add(
+                line,
+                "multinode",
+                "Checks the ranks of a job, under its launcher.",
+                "-v  # as each rank, such as after mpiexec -n 4",
+                new MultinodeCommand());
+        add(
+                line,
+                "soak",
+                "Checks mixed traffic while peers are killed and paused.",
+                "-p shm --seconds 20",
+                new SoakCommand());
+        add(line, "conformance", "Holds a provider to the contract.", "-p shm M1 T2", new ConformanceCommand());
+        add(
+                line,
+                "completion",
+                "Prints a completion script for bash and zsh.",
+                "> ~/.fabtests.sh && source ~/.fabtests.sh",
+                new CompletionCommand());
         return line.setCaseInsensitiveEnumValuesAllowed(true)
                 .setSubcommandsCaseInsensitive(true)
                 .setOverwrittenOptionsAllowed(true)
@@ -44,9 +89,14 @@ public final class Fabtests {
                 .setExecutionExceptionHandler((e, failed, _) -> failure(e, failed));
     }
 
-    private static void add(CommandLine parent, String name, String description, Object command) {
+    private static void add(CommandLine parent, String name, String description, String example, Object command) {
         CommandLine child = new CommandLine(command);
-        child.getCommandSpec().usageMessage().description(description).sortOptions(false);
+        child.getCommandSpec()
+                .usageMessage()
+                .description(description)
+                .footerHeading("%nExample:%n")
+                .footer("  fabtests " + name + " " + example)
+                .sortOptions(false);
         parent.addSubcommand(name, child, "fi_" + name);
     }
 

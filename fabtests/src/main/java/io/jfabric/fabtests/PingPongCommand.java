@@ -10,9 +10,11 @@ import io.jfabric.Info;
 import io.jfabric.Threading;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
-import io.jfabric.fabtests.measure.ResultTable;
 import io.jfabric.fabtests.pingpong.Control;
 import io.jfabric.fabtests.pingpong.Rally;
+import io.jfabric.fabtests.report.Format;
+import io.jfabric.fabtests.report.Measurement;
+import io.jfabric.fabtests.report.Report;
 import io.jfabric.spi.Setting;
 import java.io.IOException;
 import java.util.List;
@@ -104,11 +106,12 @@ final class PingPongCommand implements Runnable {
         try (ControlChannel channel = host == null
                         ? ControlChannel.serve(address, serverPort)
                         : ControlChannel.connect(host, clientPort);
-                Domain domain = Domain.open(provider.facing(channel, info, hints))) {
+                Domain domain = Domain.open(provider.facing(channel, info, hints));
+                Report report = new Report(line.getOut(), Format.TABLE, sizes.size())) {
             Rally rally = new Rally(domain, new Control(channel), family == Family.TAGGED, checks);
-            ResultTable results = new ResultTable(line.getOut());
+
             for (long each : sizes) {
-                results.add(each, iterations, 2L * iterations, rally.run(each, iterations));
+                report.add(new Measurement(each, iterations, 2L * iterations, rally.run(each, iterations), List.of()));
             }
             rally.finish();
         } catch (IOException e) {

@@ -12,10 +12,11 @@ import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.fabtests.measure.MemoryKind;
 import io.jfabric.fabtests.measure.Plan;
-import io.jfabric.fabtests.measure.ResultTable;
 import io.jfabric.fabtests.measure.RmaOperation;
 import io.jfabric.fabtests.measure.Sweep;
 import io.jfabric.fabtests.measure.TestKind;
+import io.jfabric.fabtests.report.Format;
+import io.jfabric.fabtests.report.Report;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
@@ -100,6 +101,9 @@ final class TestCommand implements Runnable {
     @Nullable
     Integer core;
 
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default), csv or json.")
+    Format format = Format.TABLE;
+
     private final TestKind kind;
 
     TestCommand(TestKind kind) {
@@ -125,9 +129,11 @@ final class TestCommand implements Runnable {
         }
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
-            try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel)) {
+            try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel);
+                    Report report =
+                            new Report(line.getOut(), format, plan.sizes().size())) {
                 pin();
-                sweep.run(new ResultTable(line.getOut()));
+                sweep.run(report);
             } catch (FabricException | TestFailure e) {
                 throw channel.explain(e);
             } catch (OutOfMemoryError e) {

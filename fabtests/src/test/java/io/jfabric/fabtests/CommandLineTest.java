@@ -6,6 +6,7 @@ import io.jfabric.standin.Gpu;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,20 @@ class CommandLineTest {
                         .skip(1)
                         .map(line -> line.substring(0, 16).strip().replaceAll(" +", " ")))
                 .containsExactly("0 50", "41 50", "16385 50", "1m 50");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rdm_pingpong", "rdm_bw_mt"})
+    void csvEndsWithRisingPercentiles(String test) throws Exception {
+        List<String> lines = Run.fabtests(test + " -p shm -S 8 -I 500 -w 5 --format CSV --pair")
+                .success();
+        assertThat(Arrays.stream(lines.getLast().split(",", -1))
+                        .skip(7)
+                        .map(Double::valueOf)
+                        .toList())
+                .hasSize(3)
+                .isSorted()
+                .allMatch(micros -> micros > 0);
     }
 
     @ParameterizedTest
@@ -136,5 +151,34 @@ class CommandLineTest {
         ProcessBuilder builder = Run.command("rdm_tagged_pingpong -p shm -D cuda -v --pair");
         builder.environment().put("CUDA_VISIBLE_DEVICES", "");
         assertThat(Run.of(builder.start()).failure(1)).hasLineCount(1).contains("cuda is not available");
+    }
+
+    @Test
+    void everyTestsHelpEndsWithAnExampleThatParses() {
+        Fabtests.commandLine().getSubcommands().values().stream()
+                .filter(test -> !test.getCommandName().equals("completion"))
+                .forEach(test -> {
+                    String[] words = test.getCommandSpec()
+                            .usageMessage()
+                            .footer()[0]
+                            .replaceAll("#.*", "")
+                            .strip()
+                            .split(" +", -1);
+                    assertThat(Fabtests.commandLine()
+                                    .parseArgs(Arrays.copyOfRange(words, 1, words.length))
+                                    .subcommand()
+                                    .commandSpec()
+                                    .name())
+                            .isEqualTo(test.getCommandName());
+                });
+    }
+
+    @Test
+    void itKnowsItsVersionAndCompletesItsOptions() throws Exception {
+        assertThat(Run.fabtests("--version").success())
+                .singleElement()
+                .asString()
+                .matches("jfabric \\d+\\.\\d+\\.\\d+.*");
+        assertThat(String.join("\n", Run.fabtests("completion").success())).contains("rdm_tagged_bw", "--pin-core");
     }
 }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Memory;
 import io.jfabric.Ranges;
 import io.jfabric.os.MappedFiles;
+import io.jfabric.os.NativeCopy;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Objects;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each buffer may be on the host or on any device. A copy returns when the device has finished it.
  */
 public final class IoCursor {
+    /** Testing for this class keeps the compiler's code for native memory fast, whatever other kinds it has seen. */
+    private static final Class<?> PLAIN = MemorySegment.NULL.getClass();
+
     private static final Memory[] NO_MEMORIES = {};
     private static final long[] NO_RANGES = {};
 
@@ -48,6 +52,8 @@ public final class IoCursor {
     public static void read(Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
         if (source.isDevice()) {
             DeviceCopier.toHost(source, sourceOffset, target, targetOffset, count);
+        } else if (source.segment().getClass() == PLAIN) {
+            copy(source.segment(), sourceOffset, target, targetOffset, count);
         } else {
             copy(source.segment(), sourceOffset, target, targetOffset, count);
             MappedFiles.check(source.segment());
@@ -58,6 +64,8 @@ public final class IoCursor {
     public static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
         if (target.isDevice()) {
             DeviceCopier.toDevice(source, sourceOffset, target, targetOffset, count);
+        } else if (target.segment().getClass() == PLAIN) {
+            copy(source, sourceOffset, target.segment(), targetOffset, count);
         } else {
             copy(source, sourceOffset, target.segment(), targetOffset, count);
             MappedFiles.check(target.segment());
@@ -79,7 +87,7 @@ public final class IoCursor {
     private static void copy(MemorySegment source, long from, MemorySegment target, long to, long count) {
         if (count == Long.BYTES) { // one number is the commonest message, and a call would cost more than its copy
             target.set(JAVA_LONG_UNALIGNED, to, source.get(JAVA_LONG_UNALIGNED, from));
-        } else {
+        } else if (!NativeCopy.tryCopy(source, from, target, to, count)) {
             // The form with layouts compiles to less code than the plain one.
             MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, count);
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.jfabric.DeviceId;
 import io.jfabric.Memory;
 import io.jfabric.standin.Gpu;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -119,5 +120,25 @@ class IoCursorTest {
         assertThatThrownBy(() -> from.copyTo(to, 4)).isInstanceOf(IndexOutOfBoundsException.class);
         assertThat(target).containsOnly(0);
         assertThat(from.position()).isZero();
+    }
+
+    @Test
+    void aLongCopyOfNativeMemoryMakesTheChecksOfAShortOne() {
+        MemorySegment open = Arena.ofAuto().allocate(8192).fill((byte) 7);
+        MemorySegment closing;
+        try (Arena arena = Arena.ofConfined()) {
+            closing = arena.allocate(8192);
+            IoCursor.read(Memory.wrap(open), 1, closing, 2, 4096);
+            assertThat(closing.asSlice(2).mismatch(open)).isEqualTo(4096);
+
+            assertThatThrownBy(() -> IoCursor.read(Memory.wrap(open), 4097, closing, 0, 4096))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> IoCursor.read(Memory.wrap(open), 0, closing, -1, 4096))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> IoCursor.read(Memory.wrap(open), 0, closing.asReadOnly(), 0, 4096))
+                    .isInstanceOf(IllegalArgumentException.class);
+        }
+        assertThatThrownBy(() -> IoCursor.read(Memory.wrap(open), 0, closing, 0, 4096))
+                .isInstanceOf(IllegalStateException.class);
     }
 }

@@ -101,6 +101,7 @@ class FaultTest {
         receiver.receive(plain(1, 200_000));
         sender.send(receiver, plain(1, 200_000));
         sender.next().failure(Errno.EOTHER);
+        assertThat(receiver.next().failure(Errno.EPROTO).message()).contains("cut this endpoint off");
         assertThat(log.lines).singleElement().asString().contains("cut off");
     }
 
@@ -129,8 +130,12 @@ class FaultTest {
         testbed.settle();
         assertThat(List.of(sender.unread(), receiver.unread())).allMatch(List::isEmpty);
         assertThat(EnumSet.complementOf(EnumSet.copyOf(network.packets.keySet())))
-                .as("what only C sends")
-                .containsOnly(PacketType.LONG_READ_WRITE, PacketType.RUNT_READ, PacketType.RUNT_READ_TAGGED);
+                .as("what only C sends, or a failed channel")
+                .containsOnly(
+                        PacketType.CUT_OFF,
+                        PacketType.LONG_READ_WRITE,
+                        PacketType.RUNT_READ,
+                        PacketType.RUNT_READ_TAGGED);
     }
 
     /** Emulates a write, a read and the three atomics, since the card cannot reach an array. */

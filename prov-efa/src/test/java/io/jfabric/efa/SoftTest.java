@@ -277,4 +277,17 @@ class SoftTest {
         assertThat(testbed.spawn(Efa.SOFT).<Long>call(node -> Efa.leastGarbage(node, size)))
                 .isZero();
     }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, 9000, 12 * Efa.KIB, 16 * Efa.KIB})
+    void injectsThatAreReceivedNeverRunOutOfCredit(int size) {
+        Node sender = testbed.open(Efa.SOFT);
+        Node receiver = testbed.open(Efa.SOFT);
+        Memory memory = sender.allocate(size);
+        for (int i = 0; i < 200; i++) {
+            receiver.post(e -> e.tryReceive(memory, 0, size, 0));
+            sender.post(e -> e.tryInject(sender.peer(receiver), memory, 0, size));
+            assertThat(receiver.next().success().byteCount()).isEqualTo(size);
+        }
+    }
 }

@@ -54,7 +54,7 @@ final class Libc {
         }
     }
 
-    private static MethodHandle link(String name, FunctionDescriptor signature, Linker.Option... options) {
+    static MethodHandle link(String name, FunctionDescriptor signature, Linker.Option... options) {
         Linker linker = Linker.nativeLinker();
         return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), signature, options);
     }

@@ -14,15 +14,17 @@ public final class Membarrier {
 
     private Membarrier() {}
 
+    private static final class Enrolment {
+        static final boolean DONE = Syscall.MEMBARRIER.call(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) == 0;
+    }
+
     /** Makes this process subject to others' fences, and tells whether that worked. The first call takes milliseconds. */
     public static boolean enrol() {
-        return Syscall.MEMBARRIER.call(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) == 0;
+        return Enrolment.DONE;
     }
 
     /** Runs a full fence on every thread of every enrolled process, and tells whether that worked. */
-    public static boolean fenceAll(CallScratch scratch) {
-        return Syscall.MEMBARRIER.callHolding(
-                        scratch.state, MemorySegment.NULL, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0, 0, 0, 0)
-                == 0;
+    public static boolean fenceAll() {
+        return Syscall.MEMBARRIER.attempt(MemorySegment.NULL, MEMBARRIER_CMD_GLOBAL_EXPEDITED, 0, 0, 0, 0, 0) == 0;
     }
 }

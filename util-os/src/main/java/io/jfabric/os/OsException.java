@@ -17,7 +17,6 @@ public final class OsException extends RuntimeException {
     public static final int ENAMETOOLONG = 36;
     public static final int ENOSYS = 38;
     public static final int EADDRINUSE = 98;
-    public static final int EADDRNOTAVAIL = 99;
     public static final int ECONNRESET = 104;
     public static final int EISCONN = 106;
     public static final int ETOOMANYREFS = 109;

@@ -34,12 +34,15 @@ final class Scale {
         }
         for (int depth : new int[] {100_000, 1_000_000}) {
             for (boolean posted : new boolean[] {true, false}) {
-                try (Domain domain = Station.openShm()) {
-                    compare(
-                            "a match among " + depth + (posted ? " posted" : " unexpected") + ", and among 10",
-                            STEPS,
-                            matching(domain, depth, posted),
-                            matching(domain, 10, posted));
+                for (int active : new int[] {10, depth}) {
+                    try (Domain domain = Station.openShm()) {
+                        compare(
+                                "a match of any of " + active + " among " + depth + (posted ? " posted" : " unexpected")
+                                        + ", and among 10",
+                                STEPS,
+                                matching(domain, depth, active, posted),
+                                matching(domain, 10, 10, posted));
+                    }
                 }
             }
         }
@@ -110,8 +113,8 @@ final class Scale {
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
-    /** Keeps one entry for each of so many tags. A step matches one of them at random, and replaces it. */
-    private static Runnable matching(Domain domain, int depth, boolean posted) {
+    /** Keeps one entry for each of so many tags. A step matches one of the active ones at random, and replaces it. */
+    private static Runnable matching(Domain domain, int depth, int active, boolean posted) {
         Station sender = new Station(domain);
         Station receiver = new Station(domain);
         Peer peer = sender.meet(receiver);
@@ -119,7 +122,7 @@ final class Scale {
         SplittableRandom random = new SplittableRandom(1);
         return () -> {
             for (int i = 0; i < STEPS; i++) {
-                long tag = random.nextInt(depth);
+                long tag = random.nextInt(active) * (long) (depth / active);
                 receiver.post(tag);
                 sender.inject(peer, receiver, tag, 8);
                 receiver.endpoint.progress();

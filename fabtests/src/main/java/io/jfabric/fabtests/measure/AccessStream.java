@@ -34,10 +34,12 @@ final class AccessStream implements Workload {
     }
 
     private void window(long size, int count, long stride) {
+        session.laps.start();
         for (int i = 0; i < count; i++) {
             accessor.post(i * stride, size);
         }
         session.awaitSends();
+        session.laps.end(count);
     }
 
     /** Returns once the server has seen some accesses, and their entries if they have any. */

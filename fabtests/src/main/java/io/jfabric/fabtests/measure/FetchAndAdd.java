@@ -28,8 +28,10 @@ final class FetchAndAdd implements Workload {
             session.awaitSignal();
             return iterations;
         }
+        session.laps.start();
         for (long left = iterations; left > 0; left--) {
             addOne();
+            session.laps.end(1);
         }
         session.signal();
         return iterations;

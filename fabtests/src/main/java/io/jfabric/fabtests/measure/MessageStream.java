@@ -16,6 +16,7 @@ final class MessageStream implements Workload {
     @Override
     public long run(long size, long iterations) {
         int window = plan.verify() ? plan.buffersAt(size) : plan.window();
+        session.laps.start();
         for (long left = iterations; left > 0; left -= window) {
             int count = (int) Math.min(left, window);
             if (client) {
@@ -23,6 +24,7 @@ final class MessageStream implements Workload {
             } else {
                 receiveWindow(size, count);
             }
+            session.laps.end(count);
         }
         return iterations;
     }

@@ -15,8 +15,10 @@ final class PingPong implements Workload {
 
     @Override
     public long run(long size, long iterations) {
+        session.laps.start();
         for (long left = iterations; left > 0; left--) {
             roundTrip(size);
+            session.laps.end(2);
         }
         session.awaitSends();
         return 2 * iterations;

@@ -31,6 +31,7 @@ public final class Session implements AutoCloseable, CompletionHandler {
     private static final int BATCH = 64;
     private static final Duration FOR_EVER = Duration.ofDays(365);
 
+    final Laps laps = new Laps();
     final Buffer outgoing;
     final Buffer incoming;
     final Domain domain;

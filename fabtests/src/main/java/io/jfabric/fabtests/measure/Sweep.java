@@ -2,11 +2,16 @@ package io.jfabric.fabtests.measure;
 
 import io.jfabric.Info;
 import io.jfabric.fabtests.control.ControlChannel;
+import io.jfabric.fabtests.report.Measurement;
+import io.jfabric.fabtests.report.Report;
 import java.util.ArrayList;
 import java.util.List;
+import org.HdrHistogram.Histogram;
 
 /** Times a test at each of its sizes. */
 public final class Sweep implements AutoCloseable {
+    private static final long MAX_LAPS = 100_000;
+
     private final Plan plan;
     private final ControlChannel channel;
     private final List<Session> sessions = new ArrayList<>();
@@ -42,8 +47,8 @@ public final class Sweep implements AutoCloseable {
     }
 
     /** Runs the test. A size's line is printed once both sides have passed it. */
-    public void run(ResultTable results) {
-        WarmUp warmUp = new WarmUp(workload, channel);
+    public void run(Report report) {
+        WarmUp warmUp = new WarmUp(this::rehearse, channel);
         for (long size : plan.sizes()) {
             if (plan.warmUp() == null) {
                 warmUp.run(size);
@@ -57,8 +62,32 @@ public final class Sweep implements AutoCloseable {
             long transfers = workload.run(size, iterations);
             long nanos = System.nanoTime() - start;
             channel.exchange("done");
-            results.add(size, iterations, transfers, nanos);
+            report.add(new Measurement(size, iterations, transfers, nanos, percentiles(size, iterations)));
         }
+    }
+
+    /** Runs both passes, so that neither is new to the compiler. */
+    private long rehearse(long size, long iterations) {
+        return run(size, iterations, true) + run(size, iterations, false);
+    }
+
+    private long run(long size, long iterations, boolean inLaps) {
+        sessions.forEach(session -> session.laps.switchTo(inLaps));
+        return workload.run(size, iterations);
+    }
+
+    private List<Double> percentiles(long size, long iterations) {
+        workload.run(size, 1);
+        run(size, Math.min(iterations, MAX_LAPS * (plan.kind().isStream() ? plan.window() : 1)), true);
+        channel.exchange("done");
+        Histogram all = sessions.getFirst().laps.histogram.copy();
+        sessions.stream().skip(1).forEach(session -> all.add(session.laps.histogram));
+        sessions.forEach(session -> session.laps.switchTo(false));
+        return all.getTotalCount() == 0
+                ? List.of()
+                : Measurement.PERCENTILES.stream()
+                        .map(rank -> (double) all.getValueAtPercentile(rank) / 1e6)
+                        .toList();
     }
 
     @Override

@@ -30,6 +30,7 @@ final class WritePingPong implements Workload {
         } else {
             session.signal();
         }
+        session.laps.start();
         for (long left = iterations; left > 0; left--) {
             if (client) {
                 write(size);
@@ -38,6 +39,7 @@ final class WritePingPong implements Workload {
             if (!client) {
                 write(size);
             }
+            session.laps.end(2);
         }
         session.awaitSends();
         return 2 * iterations;

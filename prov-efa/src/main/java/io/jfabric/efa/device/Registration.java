@@ -30,11 +30,6 @@ public final class Registration implements AutoCloseable {
         this.deregister = deregister;
     }
 
-    /** Tells whether the memory is still registered. */
-    public boolean isOpen() {
-        return !closed;
-    }
-
     @Override
     public void close() {
         if (!closed) {

@@ -14,6 +14,8 @@ public enum PacketType {
     RECEIPT(10, new ReplyLayouts.Receipt()),
     READ_NACK(11, new ReplyLayouts.EndOfRead()),
     CREDIT(62, new ReplyLayouts.Credit()),
+    /** jfabric's own: its sender will answer nothing more. */
+    CUT_OFF(61, new ReplyLayouts.Refusal()),
     REFUSAL(63, new ReplyLayouts.Refusal()),
     EAGER(64, new RequestLayouts.EagerMessage(), Kind.MESSAGE, false),
     EAGER_TAGGED(65, new RequestLayouts.EagerMessage(), Kind.TAGGED, false),

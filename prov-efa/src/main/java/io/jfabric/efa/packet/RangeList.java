@@ -5,9 +5,6 @@ public final class RangeList {
     /** The most ranges. */
     public static final int MAX = 4;
 
-    /** The length of one range on the wire. */
-    public static final int BYTES = 3 * Long.BYTES;
-
     private final long[] words = new long[3 * MAX];
     private int count;
 

@@ -44,7 +44,7 @@ final class Arrival extends Inflow {
     /** Whether further requests with its message id are expected. */
     private boolean listed;
 
-    /** Whether it has yet to take the payload of its first request. */
+    /** Whether it has yet to take the payload of its first request, which waits for the match so that it is copied once. */
     private boolean starting;
 
     /** What is held of the sender's credit. */
@@ -55,7 +55,7 @@ final class Arrival extends Inflow {
         this.messages = messages;
     }
 
-    /** Takes the first request, or throws {@link MalformedPacket} having done nothing. */
+    /** Takes the first request, or throws {@link MalformedPacket} with no effect outside this flow. */
     void check(Header header, Kind next, boolean runts) {
         receive = null;
         kind = next;
@@ -106,6 +106,7 @@ final class Arrival extends Inflow {
             count(header.offset, header.payloadLength);
             Shelf.Item item =
                     engine.shelf.put(header.offset, header.payload, header.payloadOffset, header.payloadLength);
+            channel().wasted += item.cost() - item.length;
             item.next = early;
             early = item;
         }
@@ -165,6 +166,7 @@ final class Arrival extends Inflow {
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 spoil(Failure.ofBuffer(e));
             }
+            channel().wasted -= item.cost() - item.length;
             engine.shelf.free(item);
         }
         if (charge > 0) {

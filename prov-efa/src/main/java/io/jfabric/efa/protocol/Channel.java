@@ -47,13 +47,16 @@ final class Channel {
 
     int servedFlows;
 
+    /** The room that early segments take beyond their bytes, which credit does not count. */
+    long wasted;
+
     private final Engine engine;
     private final OperationQueue backlog = new OperationQueue();
     private final Queue<Flow> flows = new ArrayDeque<>(0);
     private long shelved;
     private boolean known;
     private boolean greeted;
-    private boolean contacted;
+    boolean contacted;
     private long features;
     private long extensions;
 
@@ -119,7 +122,6 @@ final class Channel {
 
     /** Starts the engine's one outgoing header. */
     Header header(PacketType type) {
-        contacted = true;
         boolean introduces = type.isRequest() && (!known || peerHas(Features.WANTS_CONSTANT_HEADERS));
         return engine.outgoing.start(type, introduces ? Header.RAW_ADDRESS : Header.CONNECTION_ID);
     }
@@ -151,7 +153,7 @@ final class Channel {
     }
 
     boolean isFlooding() {
-        return shelved > HARD_LIMIT || credit.account.held() > engine.floodLimit || servedFlows > MAX_SERVED;
+        return shelved > HARD_LIMIT || credit.account.held() + wasted > engine.floodLimit || servedFlows > MAX_SERVED;
     }
 
     /** See {@link Route#tryQueue}. */
@@ -218,5 +220,12 @@ final class Channel {
             engine.host.ledger().endSend(operation, cause);
         }
         credit.account.close();
+    }
+
+    /** A card goes on taking a failed peer's packets, so the peer would wait for ever if it were not told. */
+    void sayCutOff() {
+        if (takesRefusals() && outlet.isIdle() && outlet.hasRoom(1)) {
+            outlet.post(outlet.take(null, header(PacketType.CUT_OFF)));
+        }
     }
 }

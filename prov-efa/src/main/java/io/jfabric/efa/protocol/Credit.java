@@ -7,7 +7,7 @@ import io.jfabric.provider.credit.CreditBudget;
 
 /** The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it likes. */
 final class Credit {
-    /** A rise of less is not worth a packet. Even so, a sender whose messages have all been received can inject. */
+    /** A rise of less is worth a packet only if the sender could not otherwise inject. */
     private static final long STEP = CreditBudget.BASE - CreditBudget.EAGER_LIMIT;
 
     final CreditAccount account;
@@ -27,7 +27,7 @@ final class Credit {
     void settle(boolean peerKeepsToIt) {
         applies = peerKeepsToIt;
         allowed = applies ? allowed : Long.MAX_VALUE;
-        grant(granted);
+        tellIfDue();
     }
 
     boolean covers(int size) {
@@ -49,7 +49,14 @@ final class Credit {
 
     private void grant(long limit) {
         granted = limit;
-        if (applies && granted - told >= STEP) {
+        tellIfDue();
+    }
+
+    /** Tells the peer of a rise. Spending can make one due, as can a grant. */
+    void tellIfDue() {
+        if (applies
+                && granted > told
+                && (granted - told >= STEP || told - account.spent() < CreditBudget.EAGER_LIMIT)) {
             told = granted;
             Header credit = channel.header(PacketType.CREDIT);
             credit.window = told;

@@ -42,7 +42,8 @@ final class DeviceEvents implements Device.Listener {
     @Override
     public void written(Path initiator, int length, int data) {
         Channel channel = closing ? null : engine.channelOf(initiator);
-        if (channel != null) {
+        if (channel != null && channel.failure == null) {
+            channel.heard = true;
             engine.host
                     .ledger()
                     .endServed(

@@ -112,7 +112,7 @@ public final class Engine implements Transport {
         packetSize = attributes.packetSize();
         maxRdmaSize = attributes.maxRdmaSize();
         window = (long) tuning.window() * (packetSize - Header.DATA);
-        floodLimit = host.budget().cap() + Channel.HARD_LIMIT;
+        floodLimit = host.budget().cap() * 17 / 16 + Channel.HARD_LIMIT; // a sixteenth for honest waste
         features = Features.DELIVERY_COMPLETE
                 | Features.WANTS_CONNECTION_ID
                 | Features.READ_NACK
@@ -277,7 +277,11 @@ public final class Engine implements Transport {
     void cutOff(Channel channel, Failure failure) {
         warn("cut off a peer: " + failure.message());
         lose(channel, failure);
-        device.drop(channel.path);
+        if (attributes.isConnected()) {
+            device.drop(channel.path);
+        } else {
+            channel.sayCutOff();
+        }
     }
 
     void lose(Channel channel, Failure failure) {

@@ -8,7 +8,7 @@ import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.provider.operation.Failure;
 import org.jspecify.annotations.Nullable;
 
-/** One side of a transfer that takes more than one step. It ends when it is over and the device has none of its requests. */
+/** One side of a transfer. It ends when it is over and the device has none of its requests. */
 abstract class Flow {
     final Engine engine;
 

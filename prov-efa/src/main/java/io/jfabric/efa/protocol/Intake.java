@@ -45,7 +45,13 @@ final class Intake {
                 throw new MalformedPacket("its sender is not known");
             }
             channel = engine.channelOf(path);
-            if (channel == null || channel.failure != null) {
+            if (channel == null) {
+                return;
+            }
+            if (channel.failure != null) {
+                if (header.type != PacketType.CUT_OFF) {
+                    channel.sayCutOff();
+                }
                 return;
             }
             channel.heard = true;
@@ -55,6 +61,7 @@ final class Intake {
             } else {
                 dispatch(channel);
             }
+            channel.credit.tellIfDue();
         } catch (MalformedPacket e) {
             drop(channel, e);
         }
@@ -126,6 +133,10 @@ final class Intake {
             case FETCH_ATOMIC -> accesses.atomic(channel, header, Flags.READ);
             case COMPARE_ATOMIC -> accesses.atomic(channel, header, Flags.READ | Flags.COMPARE);
             case HANDSHAKE -> channel.takeHandshake(header);
+            case CUT_OFF ->
+                engine.lose(
+                        channel,
+                        new Failure(Errno.EPROTO, channel.remote + " has cut this endpoint off; its log says why"));
             case CREDIT -> channel.credit.raise(header.window);
             case CTS_DATA, READ_RESPONSE -> reply(channel, header.receiveId);
             case CTS, END_OF_READ, READ_NACK, ATOMIC_RESPONSE, RECEIPT, REFUSAL -> reply(channel, header.sendId);

@@ -72,6 +72,7 @@ final class Outlet {
     }
 
     void post(Packet packet) {
+        channel.contacted = true;
         if (!unposted.isEmpty() || !engine.post(packet)) {
             unposted.add(packet);
             engine.list(channel);
@@ -120,7 +121,7 @@ final class Outlet {
         return count;
     }
 
-    /** Takes back a request whose receiver was not ready. The pause doubles until one gets through. */
+    /** Takes back a request whose receiver was not ready. The pause doubles until one ends. */
     void refused(Packet packet) {
         unposted.add(packet);
         engine.list(channel);

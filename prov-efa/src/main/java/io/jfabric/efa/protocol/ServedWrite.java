@@ -21,7 +21,7 @@ final class ServedWrite extends Inflow {
         access = engine.host.newServedAccess();
     }
 
-    /** Takes the request, or throws {@link MalformedPacket} having done nothing. */
+    /** Takes the request, or throws {@link MalformedPacket} with no effect outside this flow. */
     void check(Header header) {
         byRead = header.type == PacketType.LONG_READ_WRITE;
         expect(header.length, byRead ? 0 : header.length, header.payloadLength);

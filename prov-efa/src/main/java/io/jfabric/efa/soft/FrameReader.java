@@ -39,6 +39,9 @@ final class FrameReader {
     /** How the read or write at hand has gone. */
     private int status;
 
+    /** Whether the oldest awaited request has had its bytes. */
+    private boolean hadData;
+
     /** The length of the write at hand, or -1. */
     private int writeLength = -1;
 
@@ -108,7 +111,7 @@ final class FrameReader {
         long header = available < Frames.HEADER ? 0 : buffer.get(JAVA_LONG_UNALIGNED, start);
         int kind = Frames.kind(header);
         int length = Frames.length(header);
-        if (available >= Frames.HEADER && !isValid(kind, length)) {
+        if (available >= Frames.HEADER && !isValid(kind, Frames.flags(header), length)) {
             connection.end(new Failure(
                     Errno.EPROTO,
                     connection.path.address() + " has sent a frame of kind " + kind + " and length " + length
@@ -129,7 +132,7 @@ final class FrameReader {
         return true;
     }
 
-    private boolean isValid(int kind, int length) {
+    private boolean isValid(int kind, int flags, int length) {
         Request oldest = connection.awaited.peek();
         return connection.writer.queued() < MAX_ANSWERS
                 && (writeLength >= 0) == (kind == Frames.END)
@@ -137,7 +140,9 @@ final class FrameReader {
                     case Frames.PACKET -> length >= 0 && length <= Frames.MAX_PACKET;
                     case Frames.WRITE, Frames.READ -> length >= 0 && length <= Frames.MAX_RDMA;
                     case Frames.DATA -> oldest != null && oldest.kind == Request.Kind.READ && oldest.length == length;
-                    case Frames.ACK -> oldest != null;
+                    case Frames.ACK ->
+                        oldest != null
+                                && (oldest.kind != Request.Kind.READ || hadData || Frames.failureOf(flags) != null);
                     default -> kind == Frames.END;
                 };
     }
@@ -168,6 +173,7 @@ final class FrameReader {
             }
             case Frames.DATA -> {
                 Request read = connection.awaited.element();
+                hadData = true;
                 sink = read.local;
                 sinkOffset = read.offset;
                 bodyLeft = length;
@@ -175,6 +181,7 @@ final class FrameReader {
             default -> {
                 Failure failure = status == Frames.DONE ? Frames.failureOf(flags) : Frames.LOCAL_FAULT;
                 connection.admitted = true;
+                hadData = false;
                 dropBody(Frames.DONE);
                 listener.finished(connection.awaited.remove(), failure);
             }

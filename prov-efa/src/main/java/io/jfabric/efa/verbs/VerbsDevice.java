@@ -222,7 +222,7 @@ final class VerbsDevice implements Device {
 
     @Override
     public long prepareToSleep() {
-        return completions.prepareToSleep();
+        return rejected.isEmpty() ? completions.prepareToSleep() : 0; // a rejection raises no interrupt
     }
 
     @Override

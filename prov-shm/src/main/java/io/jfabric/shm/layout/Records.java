@@ -38,7 +38,7 @@ public final class Records {
     public static final int ON_DEVICE = 0x80;
 
     /** The length of a chunk between hosts, which stays in the cache. */
-    public static final int HOST_CHUNK = 16 << 10;
+    public static final int HOST_CHUNK = 32 << 10;
 
     /** The length of a chunk to or from a device, where each copy has a high fixed cost. */
     public static final int DEVICE_CHUNK = 128 << 10;

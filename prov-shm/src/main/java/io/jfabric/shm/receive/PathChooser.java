@@ -6,22 +6,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses between pulling a message and streaming it, by timing both.
  *
- * <p>Neither always wins. A stream copies twice but on two cores, so it is twice as fast as a pull between cores that
- * share a cache, and half as fast between cores that do not, or when the sender is busy elsewhere. That can change at
+ * <p>Neither always wins. A stream copies twice but on two cores, so it is up to three times as fast as a pull,
+ * but slower on some processors between cores that share no cache, or when the sender is busy elsewhere. That can change at
  * any moment, so the loser is tried again now and then, for about one part in a hundred of the time.
  */
 final class PathChooser {
     private static final int SAMPLES = 5;
     private static final int TIME_PER_TRIAL = 100;
 
+    /** A stream reaches its speed only once the caches of both sides have warmed to it. */
+    private static final long STREAM_TRIAL_BYTES = 16 << 20;
+
     /** Messages from this size up are timed together. */
     private static final int LARGEST_CLASS = 22;
 
     /**
      * Streaming is slow until the JIT compiler has seen enough of it, which it never would if it only ran as the loser.
-     * So trials get half of the time until the process has streamed this many more bytes.
+     * So its trials get half of the time until the process has streamed this many more bytes.
      */
-    private static final AtomicLong TRAINING_BYTES = new AtomicLong(1 << 30);
+    private static final AtomicLong TRAINING_BYTES = new AtomicLong(2L << 30);
 
     private final @Nullable SizeClass[] classes = new SizeClass[LARGEST_CLASS + 1];
     private long lastEnd = System.nanoTime();
@@ -55,12 +58,21 @@ final class PathChooser {
         final Costs stream = new Costs();
         boolean trialStreams;
         int trialLeft;
+        boolean streamWon;
+
+        /** How many times longer than a trial the winner runs before the next. */
+        int timePerTrial = 1;
 
         /** The time that has gone to the winner since the last trial. */
         long nanosSinceTrial;
 
         boolean streamWins() {
             return stream.median < pull.median;
+        }
+
+        /** A loser that looks far slower was interrupted, and must not be kept waiting for that. */
+        double loserCost() {
+            return Math.min(Math.max(pull.median, stream.median), 4 * Math.min(pull.median, stream.median));
         }
     }
 
@@ -83,12 +95,19 @@ final class PathChooser {
             known.trialLeft -= streamed == known.trialStreams ? 1 : 0;
             return;
         }
+        if (known.streamWins() != known.streamWon) { // perhaps only for a moment, so the loser soon gets another chance
+            known.streamWon = known.streamWins();
+            known.timePerTrial = 1;
+        }
         known.nanosSinceTrial += nanos;
-        double loserNanos = Math.max(known.pull.median, known.stream.median) * size;
-        if (loserNanos > 0 && known.nanosSinceTrial > (training ? 1 : TIME_PER_TRIAL) * SAMPLES * loserNanos) {
+        long length = known.streamWon ? SAMPLES : Math.max(2 * SAMPLES, STREAM_TRIAL_BYTES / size);
+        double trialNanos = (double) length * size * known.loserCost();
+        if (trialNanos > 0
+                && known.nanosSinceTrial > (training && !known.streamWon ? 1 : known.timePerTrial) * trialNanos) {
             known.nanosSinceTrial = 0;
-            known.trialStreams = !known.streamWins();
-            known.trialLeft = SAMPLES;
+            known.timePerTrial = Math.min(2 * known.timePerTrial, TIME_PER_TRIAL);
+            known.trialStreams = !known.streamWon;
+            known.trialLeft = (int) length;
         }
     }
 

@@ -1,6 +1,5 @@
 package io.jfabric.shm.receive;
 
-import io.jfabric.os.CallScratch;
 import io.jfabric.os.Membarrier;
 import io.jfabric.shm.layout.Doorbell;
 import java.util.ArrayList;
@@ -21,16 +20,16 @@ final class PollSet {
     private static final int ALWAYS_POLLED = 2;
 
     private final Doorbell doorbell;
-    private final CallScratch scratch;
+
     private final List<List<InboundLink>> parkedByBit = new ArrayList<>();
     private @Nullable InboundLink polled;
     private int polledCount;
     private int untilSweep = POLLS_PER_SWEEP;
     private boolean canFence = true;
 
-    PollSet(Doorbell doorbell, CallScratch scratch) {
+    PollSet(Doorbell doorbell) {
         this.doorbell = doorbell;
-        this.scratch = scratch;
+
         for (int bit = 0; bit < Doorbell.BITS; bit++) {
             parkedByBit.add(new ArrayList<>());
         }
@@ -115,7 +114,7 @@ final class PollSet {
             link.quiet = true;
         }
         if (marked) {
-            canFence = Membarrier.fenceAll(scratch);
+            canFence = Membarrier.fenceAll();
             parkMarked();
         }
     }

@@ -29,7 +29,7 @@ public final class Receiver implements AutoCloseable {
     public Receiver(TransportHost host, Doorbell doorbell, boolean mayPull) {
         this.host = host;
         this.mayPull = mayPull;
-        pollSet = new PollSet(doorbell, scratch);
+        pollSet = new PollSet(doorbell);
     }
 
     /** Reads a batch from each link that is not idle. */

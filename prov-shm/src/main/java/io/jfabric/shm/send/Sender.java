@@ -72,7 +72,7 @@ public final class Sender {
                 reliable &= !busy[i].isBusy();
             }
         }
-        canFence = canFence && (!asked || Membarrier.fenceAll(port.scratch));
+        canFence = canFence && (!asked || Membarrier.fenceAll());
         return reliable && canFence;
     }
 

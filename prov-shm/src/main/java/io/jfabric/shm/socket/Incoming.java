@@ -6,6 +6,7 @@ import io.jfabric.Address;
 import io.jfabric.FabricException;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
+import io.jfabric.os.Membarrier;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.provider.operation.OneSided;
@@ -47,7 +48,7 @@ public final class Incoming extends Connection {
                     throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
                 }
                 link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
-                if (Enrolment.DONE) {
+                if (Membarrier.enrol()) {
                     link.promiseToNudge();
                 }
                 greeting = first;

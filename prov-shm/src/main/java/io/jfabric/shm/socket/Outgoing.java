@@ -6,6 +6,7 @@ import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
+import io.jfabric.os.Membarrier;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
@@ -79,7 +80,7 @@ public final class Outgoing extends Connection {
     }
 
     private void welcome(int bit, @Nullable Descriptor file) {
-        if (file != null && Enrolment.DONE) {
+        if (file != null && Membarrier.enrol()) {
             doorbellBit = bit;
             doorbell =
                     new Doorbell(openWindow(file, Doorbell.SIZE, Doorbell.SIZE).address());

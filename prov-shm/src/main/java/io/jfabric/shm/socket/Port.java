@@ -7,6 +7,7 @@ import io.jfabric.os.CallScratch;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Log;
+import io.jfabric.os.Membarrier;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
@@ -99,7 +100,7 @@ public final class Port implements AutoCloseable {
         }
         listen();
         switchboard.after(Duration.ZERO, () -> {
-            boolean _ = Enrolment.DONE;
+            boolean _ = Membarrier.enrol(); // here, as it takes milliseconds
         });
     }
 

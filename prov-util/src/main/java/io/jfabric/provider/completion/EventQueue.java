@@ -39,7 +39,8 @@ public final class EventQueue extends Waitable implements CompletionQueue {
             throw new IllegalArgumentException("the limit is negative: " + limit);
         }
         drive();
-        return dispatch(handler, limit);
+        // A look without the lock. Keeping empty polls out of dispatch makes the compiler see its loop as hot.
+        return entries.isEmpty() ? 0 : dispatch(handler, limit);
     }
 
     private int dispatch(CompletionHandler handler, int limit) {

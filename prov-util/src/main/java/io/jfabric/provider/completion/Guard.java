@@ -1,7 +1,6 @@
 package io.jfabric.provider.completion;
 
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,17 +10,18 @@ import org.jspecify.annotations.Nullable;
  * acquisition together, and endpoints that share no queue never contend. Two locks are always taken older first.
  */
 public final class Guard {
+    private static final long FIRST_STREAK = 4096;
     private static final AtomicLong AGES = new AtomicLong();
 
     private final long age = AGES.getAndIncrement();
-    private final @Nullable ReentrantLock first;
-    private final @Nullable ReentrantLock second;
+    private final @Nullable BiasedLock first;
+    private final @Nullable BiasedLock second;
 
     Guard(boolean locks) {
-        this(locks ? new ReentrantLock() : null, null);
+        this(locks ? new BiasedLock(FIRST_STREAK) : null, null);
     }
 
-    private Guard(@Nullable ReentrantLock first, @Nullable ReentrantLock second) {
+    private Guard(@Nullable BiasedLock first, @Nullable BiasedLock second) {
         this.first = first;
         this.second = second;
     }

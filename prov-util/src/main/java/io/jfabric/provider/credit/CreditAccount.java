@@ -91,4 +91,9 @@ public final class CreditAccount {
         }
         budget.available -= charged;
     }
+
+    /** Returns all that the sender has spent. */
+    public long spent() {
+        return spent;
+    }
 }

@@ -133,14 +133,15 @@ public final class HintMatcher {
         }
         enabled.addAll(FREE);
         enabled.retainAll(offered);
-        addDirections(enabled, MESSAGING, MESSAGING_MODIFIERS);
-        addDirections(enabled, REMOTE_ACCESS, ACCESS_MODIFIERS);
+        addDirections(enabled, hints, MESSAGING, MESSAGING_MODIFIERS);
+        addDirections(enabled, hints, REMOTE_ACCESS, ACCESS_MODIFIERS);
         enabled.retainAll(offered);
         return enabled;
     }
 
-    private static void addDirections(Set<Capability> enabled, Set<Capability> family, Set<Capability> modifiers) {
-        if (!Collections.disjoint(enabled, family) && Collections.disjoint(enabled, modifiers)) {
+    private static void addDirections(
+            Set<Capability> enabled, Hints hints, Set<Capability> family, Set<Capability> modifiers) {
+        if (!Collections.disjoint(enabled, family) && Collections.disjoint(hints.needed(), modifiers)) {
             enabled.addAll(modifiers);
         }
     }

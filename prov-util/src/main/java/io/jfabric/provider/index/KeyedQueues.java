@@ -14,8 +14,15 @@ public final class KeyedQueues {
 
     private static final int FIRST_SLOTS = 16;
 
-    private long[] keys = new long[2 * FIRST_SLOTS];
-    private int[] heads = emptyHeads(FIRST_SLOTS);
+    private static final int TAG = 0;
+    private static final int SOURCE = 1;
+    private static final int HEAD = 2;
+    private static final int WORDS = 3;
+
+    /** A slot's words lie together, so that a look-up in a large table misses the cache once. */
+    private long[] slots = emptySlots(FIRST_SLOTS);
+
+    private int mask = FIRST_SLOTS - 1;
     private int keyCount;
 
     /** For each id, the next and the previous in its queue. */
@@ -30,7 +37,7 @@ public final class KeyedQueues {
 
     /** Returns the oldest id of a queue, or {@link #NONE}. */
     public int first(long tag, long source) {
-        return keyCount == 0 ? NONE : heads[slotOf(tag, source)];
+        return keyCount == 0 ? NONE : head(slotOf(tag, source));
     }
 
     /** Returns the id after another in the queue that starts with {@code first}, or {@link #NONE}. */
@@ -43,7 +50,7 @@ public final class KeyedQueues {
             links = Arrays.copyOf(links, 4 * id);
         }
         int slot = slotOf(tag, source);
-        int head = heads[slot];
+        int head = head(slot);
         if (head != NONE) {
             link(links[2 * head + 1], id);
             link(id, head);
@@ -51,7 +58,7 @@ public final class KeyedQueues {
         }
         link(id, id);
         put(slot, tag, source, id);
-        if (++keyCount > heads.length / 2) {
+        if (++keyCount > mask / 2) {
             grow();
         }
     }
@@ -64,8 +71,8 @@ public final class KeyedQueues {
             return;
         }
         link(links[2 * id + 1], next);
-        if (heads[slot] == id) {
-            heads[slot] = next;
+        if (head(slot) == id) {
+            slots[WORDS * slot + HEAD] = next;
         }
     }
 
@@ -77,8 +84,8 @@ public final class KeyedQueues {
     /** Returns the slot that holds a key, or the empty one in which it would go. */
     private int slotOf(long tag, long source) {
         int slot = home(tag, source);
-        while (heads[slot] != NONE && (keys[2 * slot] != tag || keys[2 * slot + 1] != source)) {
-            slot = (slot + 1) & (heads.length - 1);
+        while (head(slot) != NONE && (slots[WORDS * slot + TAG] != tag || slots[WORDS * slot + SOURCE] != source)) {
+            slot = (slot + 1) & mask;
         }
         return slot;
     }
@@ -86,46 +93,47 @@ public final class KeyedQueues {
     private int home(long tag, long source) {
         long mixed = (tag + source * 0xC2B2AE3D27D4EB4FL) * 0x9E3779B97F4A7C15L;
         mixed = (mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L;
-        return (int) (mixed >>> 32) & (heads.length - 1);
+        return (int) (mixed >>> 32) & mask;
     }
 
     private void put(int slot, long tag, long source, int head) {
-        keys[2 * slot] = tag;
-        keys[2 * slot + 1] = source;
-        heads[slot] = head;
+        slots[WORDS * slot + TAG] = tag;
+        slots[WORDS * slot + SOURCE] = source;
+        slots[WORDS * slot + HEAD] = head;
+    }
+
+    private int head(int slot) {
+        return (int) slots[WORDS * slot + HEAD];
     }
 
     /** Empties a slot, and moves back the later keys that could not be found across the gap. */
     private void vacate(int slot) {
-        int mask = heads.length - 1;
         int gap = slot;
-        for (int at = (gap + 1) & mask; heads[at] != NONE; at = (at + 1) & mask) {
-            int displacement = (at - home(keys[2 * at], keys[2 * at + 1])) & mask;
-            if (displacement >= ((at - gap) & mask)) {
-                put(gap, keys[2 * at], keys[2 * at + 1], heads[at]);
+        for (int at = (gap + 1) & mask; head(at) != NONE; at = (at + 1) & mask) {
+            long tag = slots[WORDS * at + TAG];
+            long source = slots[WORDS * at + SOURCE];
+            if (((at - home(tag, source)) & mask) >= ((at - gap) & mask)) {
+                put(gap, tag, source, head(at));
                 gap = at;
             }
         }
-        heads[gap] = NONE;
+        slots[WORDS * gap + HEAD] = NONE;
         keyCount--;
     }
 
     private void grow() {
-        long[] oldKeys = keys;
-        int[] oldHeads = heads;
-        keys = new long[2 * oldKeys.length];
-        heads = emptyHeads(2 * oldHeads.length);
-        for (int slot = 0; slot < oldHeads.length; slot++) {
-            if (oldHeads[slot] != NONE) {
-                long tag = oldKeys[2 * slot];
-                long source = oldKeys[2 * slot + 1];
-                put(slotOf(tag, source), tag, source, oldHeads[slot]);
+        long[] old = slots;
+        mask = 2 * mask + 1;
+        slots = emptySlots(mask + 1);
+        for (int at = 0; at < old.length; at += WORDS) {
+            if (old[at + HEAD] != NONE) {
+                put(slotOf(old[at + TAG], old[at + SOURCE]), old[at + TAG], old[at + SOURCE], (int) old[at + HEAD]);
             }
         }
     }
 
-    private static int[] emptyHeads(int slots) {
-        int[] empty = new int[slots];
+    private static long[] emptySlots(int count) {
+        long[] empty = new long[WORDS * count];
         Arrays.fill(empty, NONE);
         return empty;
     }

@@ -198,6 +198,10 @@ public final class Inbox implements AutoCloseable {
 
     /** Describes the tagged message that a receive would get, if there is one, and on request claims it. */
     public boolean peek(long tag, long ignore, @Nullable Remote from, boolean claim, Envelope found) {
+        if (taggedMessages.isClaim(found.ticket())) {
+            throw new IllegalArgumentException(
+                    "the envelope holds a claim: receive or discard that first, or it would be lost");
+        }
         WaitingMessage message = taggedMessages.find(tag, ignore, from);
         if (message != null) {
             long ticket = claim ? taggedMessages.claim(message) : 0;

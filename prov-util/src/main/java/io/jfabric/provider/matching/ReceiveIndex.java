@@ -16,6 +16,8 @@ final class ReceiveIndex {
 
     private final KeyedQueues byContext = new KeyedQueues();
 
+    private int directed;
+
     ReceiveIndex(Ledger ledger) {
         this.ledger = ledger;
     }
@@ -27,6 +29,7 @@ final class ReceiveIndex {
             masked.add(0, Remote.ANY, receive.id);
         } else {
             exact.add(receive.tag, source(receive), receive.id);
+            directed += receive.remote == null ? 0 : 1;
         }
     }
 
@@ -36,12 +39,14 @@ final class ReceiveIndex {
             masked.remove(0, Remote.ANY, receive.id);
         } else {
             exact.remove(receive.tag, source(receive), receive.id);
+            directed -= receive.remote == null ? 0 : 1;
         }
     }
 
     @Nullable
     Operation find(long tag, Remote sender) {
-        return get(olderMasked(older(exact.first(tag, Remote.ANY), exact.first(tag, sender.id())), tag, sender));
+        int fromSender = directed == 0 ? KeyedQueues.NONE : exact.first(tag, sender.id());
+        return get(olderMasked(older(exact.first(tag, Remote.ANY), fromSender), tag, sender));
     }
 
     @Nullable

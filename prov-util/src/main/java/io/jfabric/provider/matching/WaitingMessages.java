@@ -12,8 +12,11 @@ import org.jspecify.annotations.Nullable;
 /** The messages of one kind, tagged or untagged, that wait for a receive. Each is in three queues at once. */
 final class WaitingMessages {
     private final KeyedQueues byArrival = new KeyedQueues();
-    private final KeyedQueues byTag = new KeyedQueues();
-    private final KeyedQueues byTagAndSource = new KeyedQueues();
+
+    // Each index is made by the first search that needs it: most programs need only one.
+    private @Nullable KeyedQueues byTag;
+    private @Nullable KeyedQueues byTagAndSource;
+
     private WaitingMessage[] messages = {};
     private int[] free = {};
     private int freeCount;
@@ -34,8 +37,12 @@ final class WaitingMessages {
         message.size = size;
         sender.hold();
         byArrival.add(0, Remote.ANY, message.id);
-        byTag.add(tag, Remote.ANY, message.id);
-        byTagAndSource.add(tag, message.source, message.id);
+        if (byTag != null) {
+            byTag.add(tag, Remote.ANY, message.id);
+        }
+        if (byTagAndSource != null) {
+            byTagAndSource.add(tag, message.source, message.id);
+        }
         return message;
     }
 
@@ -48,10 +55,24 @@ final class WaitingMessages {
         int id;
         if (ignore != 0) {
             id = search(tag, ignore, from);
+        } else if (from == null) {
+            if (byTag == null) {
+                byTag = index(false);
+            }
+            id = byTag.first(tag, Remote.ANY);
         } else {
-            id = from == null ? byTag.first(tag, Remote.ANY) : byTagAndSource.first(tag, from.id());
+            if (byTagAndSource == null) {
+                byTagAndSource = index(true);
+            }
+            id = byTagAndSource.first(tag, from.id());
         }
         return id == KeyedQueues.NONE ? null : messages[id];
+    }
+
+    private KeyedQueues index(boolean bySource) {
+        KeyedQueues index = new KeyedQueues();
+        inOrder().forEach(message -> index.add(message.tag, bySource ? message.source : Remote.ANY, message.id));
+        return index;
     }
 
     private int search(long tag, long ignore, @Nullable Remote from) {
@@ -73,17 +94,25 @@ final class WaitingMessages {
     }
 
     WaitingMessage claimed(long ticket) {
-        int id = (int) ticket;
-        if (ticket == 0 || id < 0 || id >= messages.length || messages[id].ticket != ticket) {
+        if (!isClaim(ticket)) {
             throw new IllegalArgumentException("the envelope is no claim of this endpoint's, or has been used");
         }
-        return messages[id];
+        return messages[(int) ticket];
+    }
+
+    boolean isClaim(long ticket) {
+        int id = (int) ticket;
+        return ticket != 0 && id >= 0 && id < messages.length && messages[id].ticket == ticket;
     }
 
     private void unlist(WaitingMessage message) {
         byArrival.remove(0, Remote.ANY, message.id);
-        byTag.remove(message.tag, Remote.ANY, message.id);
-        byTagAndSource.remove(message.tag, message.source, message.id);
+        if (byTag != null) {
+            byTag.remove(message.tag, Remote.ANY, message.id);
+        }
+        if (byTagAndSource != null) {
+            byTagAndSource.remove(message.tag, message.source, message.id);
+        }
     }
 
     void remove(WaitingMessage message) {

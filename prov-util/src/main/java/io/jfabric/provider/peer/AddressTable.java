@@ -37,7 +37,7 @@ public final class AddressTable implements AddressVector {
     private final List<TablePeer> retiring = new ArrayList<>();
 
     private volatile long version;
-    private boolean closed;
+    private volatile boolean closed;
 
     /** Makes an empty table, which takes the addresses for which {@code addressCheck} does not throw. */
     public AddressTable(Consumer<Address> addressCheck, Consumer<AddressTable> onClose) {
@@ -110,16 +110,19 @@ public final class AddressTable implements AddressVector {
 
     @Override
     public void setUserId(Peer peer, long userId) {
+        checkOpen();
         entryOf(peer).userId = userId;
     }
 
     @Override
     public Optional<Peer> find(Address address) {
+        checkOpen();
         return Optional.ofNullable(lookUp(address));
     }
 
     @Override
     public int size() {
+        checkOpen();
         return byAddress.size();
     }
 

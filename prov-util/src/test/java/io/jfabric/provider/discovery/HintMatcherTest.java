@@ -117,4 +117,9 @@ class HintMatcherTest {
         assertThat(info.source()).contains(Address.parse("test://a"));
         assertThat(info.destination()).contains(Address.parse("test://h:b"));
     }
+
+    @Test
+    void preferringADirectionTakesNoOtherAway() {
+        assertThat(match(easy.need(MSG).prefer(SEND)).capabilities()).contains(SEND, RECV);
+    }
 }

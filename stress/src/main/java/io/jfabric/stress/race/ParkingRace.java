@@ -2,7 +2,6 @@ package io.jfabric.stress.race;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import io.jfabric.os.CallScratch;
 import io.jfabric.os.Membarrier;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.RingLayout;
@@ -24,7 +23,6 @@ import org.openjdk.jcstress.infra.results.II_Result;
 public class ParkingRace {
     private static final RingLayout ONE_SLOT = new RingLayout(448, 1, 0, 0, 256);
     private static final boolean ENROLLED = Membarrier.enrol();
-    private static final ThreadLocal<CallScratch> SCRATCH = ThreadLocal.withInitial(CallScratch::new);
 
     private final long base = Pages.blank();
     private final Link link = new Link(base);
@@ -40,6 +38,6 @@ public class ParkingRace {
     @Actor
     public void receiver(II_Result result) {
         link.setParked(true);
-        result.r2 = !ENROLLED || !Membarrier.fenceAll(SCRATCH.get()) ? -1 : reader.hasNext() ? 1 : 0;
+        result.r2 = !ENROLLED || !Membarrier.fenceAll() ? -1 : reader.hasNext() ? 1 : 0;
     }
 }

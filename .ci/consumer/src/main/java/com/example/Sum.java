@@ -1,0 +1,17 @@
+package com.example;
+
+import io.jfabric.runtime.Job;
+import io.jfabric.runtime.Reduction;
+
+public final class Sum {
+    private Sum() {}
+
+    static void main() {
+        try (Job job = Job.join()) {
+            long sum = job.collectives().allreduce(job.rank() + 1, Reduction.SUM);
+            if (job.rank() == 0) {
+                IO.println("sum " + sum);
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.jfabric.fabtests.report;
+
+import java.io.Console;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Prints results, and on a terminal a progress bar below them. Nothing is drawn while a size is being measured. */
+public final class Report implements AutoCloseable {
+    private static final int WIDTH = 30;
+    private static final String ERASE_LINE = "\r\033[K";
+
+    private final PrintWriter out;
+    private final Format format;
+    private final @Nullable PrintWriter terminal;
+    private final int sizes;
+    private int done;
+
+    public Report(PrintWriter out, Format format, int sizes) {
+        Console console = sizes > 1 ? System.console() : null;
+        this(out, format, sizes, console != null && console.isTerminal() ? console.writer() : null);
+    }
+
+    Report(PrintWriter out, Format format, int sizes, @Nullable PrintWriter terminal) {
+        this.out = out;
+        this.format = format;
+        this.sizes = sizes;
+        this.terminal = terminal;
+        drawBar();
+    }
+
+    public void add(Measurement result) {
+        draw("");
+        if (done++ == 0) {
+            format.header().ifPresent(out::println);
+        }
+        out.println(format.line(result));
+        out.flush();
+        drawBar();
+    }
+
+    private void drawBar() {
+        int filled = (int) ((long) WIDTH * done / sizes);
+        draw("[" + "#".repeat(filled) + " ".repeat(WIDTH - filled) + "] " + done + " of " + sizes + " sizes");
+    }
+
+    private void draw(String text) {
+        if (terminal != null) {
+            terminal.append(ERASE_LINE).append(text).flush();
+        }
+    }
+
+    @Override
+    public void close() {
+        draw("");
+    }
+}
