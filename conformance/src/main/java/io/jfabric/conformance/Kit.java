@@ -22,8 +22,11 @@ import org.junit.platform.launcher.core.LauncherFactory;
 public final class Kit {
     /** How a test has ended. */
     public enum Status {
+        /** The provider keeps the rule. */
         PASSED,
+        /** It breaks the rule, or hangs. */
         FAILED,
+        /** It does not advertise what the rule needs. */
         SKIPPED
     }
 

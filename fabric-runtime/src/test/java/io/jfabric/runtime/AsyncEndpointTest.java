@@ -74,10 +74,10 @@ class AsyncEndpointTest {
             List<Future<Long>> answers = LongStream.range(0, 2000)
                     .mapToObj(id -> threads.submit(() -> {
                         long[] answer = new long[1];
+                        // The receive comes first: a send that is out of credit waits for it.
+                        Request receive = b.receiveTaggedAsync(null, id, Memory.wrap(answer), 0, 8);
                         a.sendTagged(toB, id, Memory.wrap(new long[] {-id}), 0, 8);
-                        assertThat(b.receiveTagged(null, id, Memory.wrap(answer), 0, 8)
-                                        .source())
-                                .contains(toA);
+                        assertThat(receive.get().source()).contains(toA);
                         return answer[0];
                     }))
                     .toList();
