@@ -149,6 +149,7 @@ class SurroundingsTest {
         Child child = testbed.spawn(fabric.hints);
         Node early = testbed.open(fabric.hints);
         Fabrics.talk(child, early);
+        child.run(_ -> {}); // loads this class, which is in no open jar
         limit(child, "--nofile=3:");
         assertThatThrownBy(() -> child.run(node -> node.domain().allocate(8))).hasMessageContaining("ulimit -n");
         assertThatThrownBy(() -> child.run(node -> node.domain()

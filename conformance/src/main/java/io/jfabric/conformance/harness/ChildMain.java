@@ -45,6 +45,9 @@ final class ChildMain {
     }
 
     private Object answer(Object request) {
+        if (request instanceof Throwable unreadable) {
+            return unreadable;
+        }
         try {
             if (request instanceof Partner.Task<?> task) {
                 return task.call(requireNonNull(node));
