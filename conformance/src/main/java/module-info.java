@@ -15,4 +15,6 @@ module io.jfabric.conformance {
 
     opens io.jfabric.conformance to
             org.junit.platform.commons;
+    opens io.jfabric.conformance.harness to
+            org.junit.platform.commons;
 }
