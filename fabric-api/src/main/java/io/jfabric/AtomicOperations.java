@@ -30,7 +30,9 @@ public interface AtomicOperations {
     boolean tryInjectAtomic(
             Peer peer, RemoteRegion target, long targetOffset, Datatype type, AtomicOperator operator, long operand);
 
-    /** Does so for up to {@link Limit#ATOMIC_INJECT_SIZE} bytes of operands, which are copied before the call returns. */
+    /**
+     * Does so for up to {@link Limit#ATOMIC_INJECT_SIZE} bytes of operands, which are copied before the call returns.
+     */
     boolean tryInjectAtomic(Transfer transfer);
 
     /** Updates one element, and completes once its former value is in {@code result}. */

@@ -22,8 +22,8 @@ public interface CompletionQueue extends AutoCloseable {
     int poll(CompletionHandler handler, int limit);
 
     /**
-     * Polls until there is at least one entry ({@code fi_cq_sread}). It spins briefly, and then sleeps; a virtual thread
-     * gives up its carrier.
+     * Polls until there is at least one entry ({@code fi_cq_sread}). It spins briefly, and then sleeps; a virtual
+     * thread gives up its carrier.
      *
      * @param limit the most entries to hand over, at least 1
      * @param timeout the longest wait; zero or less does not wait

@@ -20,7 +20,9 @@ public record EndpointOption<T>(String name, Class<T> type) {
     public static final EndpointOption<Boolean> SHARED_MEMORY_PERMITTED =
             new EndpointOption<>("SHARED_MEMORY_PERMITTED", Boolean.class);
 
-    /** How often a card resends to a receiver that is not ready, from 0 to 7 for ever ({@code FI_OPT_EFA_RNR_RETRY}). */
+    /**
+     * How often a card resends to a receiver that is not ready, from 0 to 7 for ever ({@code FI_OPT_EFA_RNR_RETRY}).
+     */
     public static final EndpointOption<Long> RNR_RETRY = new EndpointOption<>("RNR_RETRY", Long.class);
 
     @Override

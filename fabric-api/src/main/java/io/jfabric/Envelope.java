@@ -4,7 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What is known of a tagged message that waits for a receive. It belongs to its caller, and
- * {@linkplain TaggedOperations#peek each use} fills it in anew. One that holds a claim must be received or discarded first.
+ * {@linkplain TaggedOperations#peek each use} fills it in anew. One that holds a claim must be received or discarded
+ * first.
  */
 public final class Envelope {
     private long byteCount;

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The right to access a peer's region (a {@code fi_rma_iov}'s address and key). An immutable value that travels over the
- * application's own control plane, as {@linkplain #toBytes() bytes} or as {@linkplain #toText() text}. Every later
+ * The right to access a peer's region (a {@code fi_rma_iov}'s address and key). An immutable value that travels over
+ * the application's own control plane, as {@linkplain #toBytes() bytes} or as {@linkplain #toText() text}. Every later
  * release reads both forms. Whoever has either has the access, so treat them as secrets.
  */
 public final class RemoteRegion {

@@ -4,9 +4,9 @@ package io.jfabric;
  * Reads and writes of a peer's memory ({@code fi_rma}), which need {@link Capability#RMA}. {@link Endpoint} states the
  * rules that all posts share.
  *
- * <p>A range outside the {@link RemoteRegion}, an access that it does not allow, or a peer that is not its owner throws.
- * The owner checks again: a region that it has closed fails the operation with {@link Errno#ENOKEY}, and a forged range
- * or access with {@link Errno#EACCES}. Nothing is changed then.
+ * <p>A range outside the {@link RemoteRegion}, an access that it does not allow, or a peer that is not its owner
+ * throws. The owner checks again: a region that it has closed fails the operation with {@link Errno#ENOKEY}, and a
+ * forged range or access with {@link Errno#EACCES}. Nothing is changed then.
  *
  * <p>Unless the provider says otherwise, the owner must drive progress for an access to complete.
  *
@@ -47,7 +47,9 @@ public interface RmaOperations {
     boolean tryInjectWrite(
             Peer peer, RemoteRegion target, long targetOffset, Memory memory, long byteOffset, long byteCount);
 
-    /** Injects a transfer's buffers into its remote ranges, with its data if it has any ({@code fi_inject_writedata}). */
+    /**
+     * Injects a transfer's buffers into its remote ranges, with its data if it has any ({@code fi_inject_writedata}).
+     */
     boolean tryInjectWrite(Transfer transfer);
 
     /** Reads from a peer's region ({@code fi_read}). It completes once the bytes are in the buffer. */

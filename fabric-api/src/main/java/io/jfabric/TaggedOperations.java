@@ -12,7 +12,10 @@ public interface TaggedOperations {
     /** Sends a transfer's buffers as one message with its tag, and its data if it has any ({@code fi_tsendmsg}). */
     boolean trySendTagged(Transfer transfer);
 
-    /** Sends up to {@link Limit#TAGGED_INJECT_SIZE} bytes, which are copied before the call returns ({@code fi_tinject}). */
+    /**
+     * Sends up to {@link Limit#TAGGED_INJECT_SIZE} bytes, which are copied before the call returns
+     * ({@code fi_tinject}).
+     */
     boolean tryInjectTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount);
 
     /** Injects a transfer's buffers with its tag, and its data if it has any ({@code fi_tinjectdata}). */
@@ -32,8 +35,8 @@ public interface TaggedOperations {
     boolean tryReceiveTagged(Transfer transfer);
 
     /**
-     * Drives progress, and describes the message that a receive with the filter's peer, tag and ignore mask would get now
-     * ({@code FI_PEEK}). The message goes on waiting. The answer is immediate, and makes no entry.
+     * Drives progress, and describes the message that a receive with the filter's peer, tag and ignore mask would get
+     * now ({@code FI_PEEK}). The message goes on waiting. The answer is immediate, and makes no entry.
      *
      * @return whether there is such a message
      */
@@ -49,6 +52,8 @@ public interface TaggedOperations {
      */
     boolean tryReceiveClaimed(Envelope claim, Transfer transfer);
 
-    /** Drops a claimed message, without an entry ({@code FI_DISCARD}). Its send completes as if it had been received. */
+    /**
+     * Drops a claimed message, without an entry ({@code FI_DISCARD}). Its send completes as if it had been received.
+     */
     void discard(Envelope claim);
 }

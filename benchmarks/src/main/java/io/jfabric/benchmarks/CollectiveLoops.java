@@ -16,7 +16,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** The loops of {@code collectives/mpi_loops.c}. Its argument comes after a threading level, and {@code native} or {@code heap}. */
+/**
+ * The loops of {@code collectives/mpi_loops.c}. Its argument comes after a threading level, and {@code native} or
+ * {@code heap}.
+ */
 public final class CollectiveLoops {
     private static final int MOST = 131_072;
 

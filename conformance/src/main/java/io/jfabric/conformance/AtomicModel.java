@@ -7,7 +7,9 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.DoubleBinaryOperator;
 
-/** What {@code fi_atomic(3)} says each operator does, in exact arithmetic. An element is the low bits of a {@code long}. */
+/**
+ * What {@code fi_atomic(3)} says each operator does, in exact arithmetic. An element is the low bits of a {@code long}.
+ */
 final class AtomicModel {
     private AtomicModel() {}
 

@@ -43,7 +43,9 @@ public final class Kit {
 
     private Kit() {}
 
-    /** Runs the tests of the rules that a filter accepts by their numbers, such as {@code M4}, on the calling thread. */
+    /**
+     * Runs the tests of the rules that a filter accepts by their numbers, such as {@code M4}, on the calling thread.
+     */
     public static void run(ProviderConformance suite, Predicate<String> rules, Consumer<Result> results) {
         PostDiscoveryFilter filter =
                 test -> FilterResult.includedIf(ruleOf(test).map(rules::test).orElse(true));

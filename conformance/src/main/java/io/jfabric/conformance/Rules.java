@@ -85,7 +85,10 @@ abstract class Rules {
         demand(Arrays.toString(orders), info.ordering().containsAll(List.of(orders)), hints.order(orders));
     }
 
-    /** Takes stricter hints. If the provider does not advertise what they ask, it must refuse them, and the test is skipped. */
+    /**
+     * Takes stricter hints. If the provider does not advertise what they ask, it must refuse them, and the test is
+     * skipped.
+     */
     final void demand(String what, boolean advertised, Hints stricter) {
         if (!advertised) {
             assertErrno(Errno.ENODATA, () -> Fabric.require(stricter));

@@ -22,8 +22,8 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /**
- * Calls to an {@link RpcServer} on rank 0, from many virtual threads on every rank. The job only starts the processes and
- * tells them the server's address: each client opens an endpoint of which the server has never heard.
+ * Calls to an {@link RpcServer} on rank 0, from many virtual threads on every rank. The job only starts the processes
+ * and tells them the server's address: each client opens an endpoint of which the server has never heard.
  */
 public final class Rpc {
     private static final int CALLS = 500;

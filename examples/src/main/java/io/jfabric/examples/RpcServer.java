@@ -21,8 +21,8 @@ import io.jfabric.TransferFlag;
 import java.time.Duration;
 
 /**
- * Squares numbers for anyone who has its address. A request is an id and a number, and its answer has the id as its tag.
- * Requests are packed into two buffers, each of which is posted again when it has been released.
+ * Squares numbers for anyone who has its address. A request is an id and a number, and its answer has the id as its
+ * tag. Requests are packed into two buffers, each of which is posted again when it has been released.
  */
 final class RpcServer implements CompletionHandler, AutoCloseable {
     static final long REQUEST_BYTES = 2 * Long.BYTES;

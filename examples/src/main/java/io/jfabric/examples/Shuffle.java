@@ -28,8 +28,8 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /**
- * The shuffle of a map-reduce job. Each rank writes a file with a block for every rank, maps it and shares it. The others
- * read their blocks from it by RMA, into a GPU if there is one.
+ * The shuffle of a map-reduce job. Each rank writes a file with a block for every rank, maps it and shares it. The
+ * others read their blocks from it by RMA, into a GPU if there is one.
  *
  * <p>A file starts with the offsets of its blocks, and of its end.
  */

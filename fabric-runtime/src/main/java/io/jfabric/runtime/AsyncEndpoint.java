@@ -44,8 +44,8 @@ public final class AsyncEndpoint implements AutoCloseable {
     @FunctionalInterface
     public interface Post {
         /**
-         * Makes one {@code try} call with a context, and returns its answer. It may be called again, from any thread. The
-         * operation must make exactly one entry, so it can be neither an inject nor a multi-receive.
+         * Makes one {@code try} call with a context, and returns its answer. It may be called again, from any thread.
+         * The operation must make exactly one entry, so it can be neither an inject nor a multi-receive.
          */
         boolean tryOn(Endpoint endpoint, long context);
     }
@@ -196,7 +196,9 @@ public final class AsyncEndpoint implements AutoCloseable {
         return (on, context) -> on.tryRead(peer, region, regionOffset, memory, byteOffset, byteCount, context);
     }
 
-    /** Posts any operation, after the earlier ones to its peer; or a receive, with no peer, after the earlier receives. */
+    /**
+     * Posts any operation, after the earlier ones to its peer; or a receive, with no peer, after the earlier receives.
+     */
     public Request postAsync(@Nullable Peer peer, Post operation) {
         Request request = dispatcher.offer(peer == null ? RECEIVES : peer, operation);
         if (request == null) {
@@ -221,7 +223,9 @@ public final class AsyncEndpoint implements AutoCloseable {
         }
     }
 
-    /** Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. Closing again does nothing. */
+    /**
+     * Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. Closing again does nothing.
+     */
     @Override
     public void close() {
         dispatcher.close();

@@ -130,7 +130,10 @@ public final class Collectives {
         run(Kind.REDUCE_SCATTER, source, target, reduction, 0);
     }
 
-    /** Cuts each rank's source into equal blocks, and puts block <i>j</i> of rank <i>i</i> in block <i>i</i> of rank <i>j</i>'s target. */
+    /**
+     * Cuts each rank's source into equal blocks, and puts block <i>j</i> of rank <i>i</i> in block <i>i</i> of rank
+     * <i>j</i>'s target.
+     */
     public void allToAll(Values source, Values target) {
         checkUsable(source, false);
         checkTarget(source, target, blockOf(source) * exchange.size, false);

@@ -23,9 +23,9 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests of an {@link AsyncEndpoint}, and the thread that ends them. A post that the endpoint refuses waits in the
- * <em>lane</em> of its peer, or in that of the receives: so each keeps its order, and a slow peer holds up no other.
- * No request is completed under the lock.
+ * The requests of an {@link AsyncEndpoint}, and the thread that ends them. A post that the endpoint refuses waits in
+ * the <em>lane</em> of its peer, or in that of the receives: so each keeps its order, and a slow peer holds up no
+ * other. No request is completed under the lock.
  */
 final class Dispatcher implements CompletionHandler {
     private static final Duration RETRY = Duration.ofMillis(1);

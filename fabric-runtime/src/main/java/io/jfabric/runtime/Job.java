@@ -171,8 +171,9 @@ public final class Job implements AutoCloseable {
     }
 
     /**
-     * Closes the domain and all that is in it, and tells the launcher. It does not wait for other ranks: if they may still
-     * send to this one or access its memory, call {@link Collectives#barrier()} first. Closing again does nothing.
+     * Closes the domain and all that is in it, and tells the launcher. It does not wait for other ranks: if they may
+     * still send to this one or access its memory, call {@link Collectives#barrier()} first. Closing again does
+     * nothing.
      */
     @Override
     public void close() {
@@ -204,7 +205,10 @@ public final class Job implements AutoCloseable {
 
         private Builder() {}
 
-        /** Adds to what the job asks for itself: tagged and directed receives, and the other primary capabilities where there are any. */
+        /**
+         * Adds to what the job asks for itself: tagged and directed receives, and the other primary capabilities where
+         * there are any.
+         */
         public Builder hints(Hints value) {
             hints = requireNonNull(value);
             return this;
@@ -217,8 +221,9 @@ public final class Job implements AutoCloseable {
         }
 
         /**
-         * Meets the other ranks in a directory that all can write, and ignores any launcher. Jobs may use one directory one
-         * after another, but not at once. This takes the place of {@code FI_JOB_DIR}, {@code FI_JOB_RANK} and {@code FI_JOB_SIZE}.
+         * Meets the other ranks in a directory that all can write, and ignores any launcher. Jobs may use one directory
+         * one after another, but not at once. This takes the place of {@code FI_JOB_DIR}, {@code FI_JOB_RANK} and
+         * {@code FI_JOB_SIZE}.
          */
         public Builder directory(Path shared, int rank, int size) {
             if (rank < 0 || rank >= size) {
@@ -229,7 +234,9 @@ public final class Job implements AutoCloseable {
             return this;
         }
 
-        /** Sets how long to wait for the other ranks, in place of {@code FI_JOB_TIMEOUT}, whose default is two minutes. */
+        /**
+         * Sets how long to wait for the other ranks, in place of {@code FI_JOB_TIMEOUT}, whose default is two minutes.
+         */
         public Builder timeout(Duration value) {
             if (!value.isPositive()) {
                 throw new IllegalArgumentException("the time-out must be positive, not " + value);

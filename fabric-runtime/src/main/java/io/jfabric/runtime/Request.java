@@ -7,8 +7,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 
 /**
- * An operation of an {@link AsyncEndpoint}. It completes with its result, or with a {@link FabricException}, and its buffer
- * is then free.
+ * An operation of an {@link AsyncEndpoint}. It completes with its result, or with a {@link FabricException}, and its
+ * buffer is then free.
  *
  * <p>If the application completes it first, as {@link #orTimeout} does, the operation is withdrawn where it can be.
  * Otherwise it goes on, and its buffer is free only when {@link #ended()} is.
@@ -28,13 +28,16 @@ public final class Request extends CompletableFuture<Result> {
         var _ = whenComplete((_, _) -> cancel(false));
     }
 
-    /** Returns the end of the operation itself, whatever has been done to this future. From then on the buffer is free. */
+    /**
+     * Returns the end of the operation itself, whatever has been done to this future. From then on the buffer is free.
+     */
     public CompletionStage<Result> ended() {
         return outcome.minimalCompletionStage();
     }
 
     /**
-     * Withdraws an operation that is still queued, or a receive that no message has matched. Others cannot be cancelled.
+     * Withdraws an operation that is still queued, or a receive that no message has matched. Others cannot be
+     * cancelled.
      *
      * @return whether it has been withdrawn. If so, the buffer is free, and nothing was sent or received. If not, the
      *     operation ends as it would have

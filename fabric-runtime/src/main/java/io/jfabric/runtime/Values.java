@@ -6,8 +6,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Elements of one type, for a {@linkplain Collectives collective} to read or fill: an array, or any {@link Memory}. It is
- * a view and no copy, so make it once and use it again.
+ * Elements of one type, for a {@linkplain Collectives collective} to read or fill: an array, or any {@link Memory}. It
+ * is a view and no copy, so make it once and use it again.
  */
 public final class Values {
     /** No elements, for an argument that only the root uses. */

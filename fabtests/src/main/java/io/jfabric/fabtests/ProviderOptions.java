@@ -38,7 +38,9 @@ final class ProviderOptions {
         return domain == null ? hints : hints.domain(domain);
     }
 
-    /** efa-soft listens on loopback unless it is told otherwise, so it is told where the other side has found this one. */
+    /**
+     * efa-soft listens on loopback unless it is told otherwise, so it is told where the other side has found this one.
+     */
     Info facing(ControlChannel channel, Info info, Hints hints) {
         boolean onLoopback =
                 info.fabricName().equals("efa-soft") && info.domainName().equals("lo") && domain == null;

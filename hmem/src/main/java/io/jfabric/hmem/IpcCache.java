@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies from device memory that other processes of this host have {@linkplain Hmem#export exported}.
  *
- * <p>Opening an allocation is slow, so the most recently used stay open. They are known by their allocation and never by
- * their address, which may have been given out again. One thread at a time may use a cache.
+ * <p>Opening an allocation is slow, so the most recently used stay open. They are known by their allocation and never
+ * by their address, which may have been given out again. One thread at a time may use a cache.
  */
 public final class IpcCache implements AutoCloseable {
     /** The length of a handle. */

@@ -53,7 +53,10 @@ public class EfaProvider implements Provider {
                 .toList();
     }
 
-    /** Returns the cards that the settings or else the hints name, best first, and adds a line for each kind that is missing. */
+    /**
+     * Returns the cards that the settings or else the hints name, best first, and adds a line for each kind that is
+     * missing.
+     */
     protected List<Card> cards(
             Map<String, String> settings,
             Optional<String> fabricName,

@@ -18,7 +18,9 @@ final class Efa {
 
     private Efa() {}
 
-    /** Returns what the best of some batches of messages and writes allocates, since the first ones are not compiled. */
+    /**
+     * Returns what the best of some batches of messages and writes allocates, since the first ones are not compiled.
+     */
     static long leastGarbage(Node node, int size) {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         Endpoint endpoint = node.endpoint();

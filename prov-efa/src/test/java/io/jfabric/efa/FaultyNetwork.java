@@ -29,8 +29,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * A card and its network in memory, with seeded faults. Like the hardware, it has no connections, moves requests whoever
- * polls, and reports a death only to a request. All of it is under one monitor.
+ * A card and its network in memory, with seeded faults. Like the hardware, it has no connections, moves requests
+ * whoever polls, and reports a death only to a request. All of it is under one monitor.
  */
 final class FaultyNetwork implements Card {
     static final Map<String, FaultyNetwork> ALL = new ConcurrentHashMap<>();

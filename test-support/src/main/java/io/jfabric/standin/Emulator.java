@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The stand-in for an EFA card, in {@code test-support/efa-emulator}. It is built once, under the module whose tests run. */
+/**
+ * The stand-in for an EFA card, in {@code test-support/efa-emulator}. It is built once, under the module whose tests
+ * run.
+ */
 public final class Emulator {
     /** Where it is built. */
     public static final Path DIRECTORY = Path.of("target", "efa-emulator").toAbsolutePath();
@@ -48,7 +51,10 @@ public final class Emulator {
         built = true;
     }
 
-    /** Returns what puts a process on the card, with some {@code NAME=value} variables. Those with one directory reach each other. */
+    /**
+     * Returns what puts a process on the card, with some {@code NAME=value} variables. Those with one directory reach
+     * each other.
+     */
     public static Consumer<ProcessBuilder> on(Path network, String... variables) {
         build();
         return launch -> {

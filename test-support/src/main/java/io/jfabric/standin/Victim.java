@@ -27,7 +27,9 @@ import java.util.Set;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** An endpoint that a fuzzer plays a peer of. It has work of every kind for that peer, and memory that must not change. */
+/**
+ * An endpoint that a fuzzer plays a peer of. It has work of every kind for that peer, and memory that must not change.
+ */
 public final class Victim implements CompletionHandler, AutoCloseable {
     /** Held here, or the logging would forget its level. */
     private static final Logger LOG = Logger.getLogger("io.jfabric");
@@ -142,7 +144,10 @@ public final class Victim implements CompletionHandler, AutoCloseable {
         onCompletion(failure);
     }
 
-    /** Closes the endpoint, and fails unless every operation has ended once and no memory was touched that should not be. */
+    /**
+     * Closes the endpoint, and fails unless every operation has ended once and no memory was touched that should not
+     * be.
+     */
     @Override
     public void close() {
         long staged = endpoint.statistics().stagedBytes();

@@ -18,7 +18,9 @@ public final class Membarrier {
         static final boolean DONE = Syscall.MEMBARRIER.call(MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED) == 0;
     }
 
-    /** Makes this process subject to others' fences, and tells whether that worked. The first call takes milliseconds. */
+    /**
+     * Makes this process subject to others' fences, and tells whether that worked. The first call takes milliseconds.
+     */
     public static boolean enrol() {
         return Enrolment.DONE;
     }

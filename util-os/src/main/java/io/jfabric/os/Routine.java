@@ -95,7 +95,9 @@ public final class Routine {
         }
     }
 
-    /** Calls a function that returns a pointer, and throws an {@link OsException} with {@code errno} if that is null. */
+    /**
+     * Calls a function that returns a pointer, and throws an {@link OsException} with {@code errno} if that is null.
+     */
     public long create(long a, long b, long c, long d) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(Libc.CALL_STATE);

@@ -136,7 +136,10 @@ public final class TcpSocket implements AutoCloseable {
         return Syscall.RECVFROM.attempt(target, number, target.address() + offset, count, 0, 0, 0);
     }
 
-    /** Sends part of a native segment. With {@code more}, the kernel may hold it back until {@link #push}, or for 200 ms. */
+    /**
+     * Sends part of a native segment. With {@code more}, the kernel may hold it back until {@link #push}, or for 200
+     * ms.
+     */
     public long send(MemorySegment source, long offset, long count, boolean more) {
         Objects.checkFromIndexSize(offset, count, source.byteSize());
         return Syscall.SENDTO.attempt(

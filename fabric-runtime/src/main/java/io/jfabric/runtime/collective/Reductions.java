@@ -115,7 +115,9 @@ public final class Reductions {
         }
     }
 
-    /** The ranks beyond the largest power of two leave their values with one below it, and get the result from there. */
+    /**
+     * The ranks beyond the largest power of two leave their values with one below it, and get the result from there.
+     */
     private void reduceByDoubling(Values source, Memory target, long at) {
         int core = Integer.highestOneBit(size);
         long length = source.byteSize();
@@ -168,7 +170,9 @@ public final class Reductions {
         }
     }
 
-    /** Sends one segment of each block round the ring, and returns this rank's with the values of all the others in it. */
+    /**
+     * Sends one segment of each block round the ring, and returns this rank's with the values of all the others in it.
+     */
     private Memory circulateSums(Values source, Blocks blocks, long skip) {
         Memory incoming = first.atLeast(segment(blocks, 0, skip));
         Memory spare = size == 2 ? Memory.NONE : second.atLeast(segment(blocks, 0, skip));

@@ -25,8 +25,8 @@ import java.util.concurrent.locks.LockSupport;
  * answer-ROUND-RANK  by RANK      CALL TOKEN WORD
  * </pre>
  *
- * Each rank has a random token, and rank 0's is the call. Rank 0 takes only answers to its call, and a rank takes only a
- * roster that has its token, so nothing stale is ever believed. Files appear whole, by renaming.
+ * Each rank has a random token, and rank 0's is the call. Rank 0 takes only answers to its call, and a rank takes only
+ * a roster that has its token, so nothing stale is ever believed. Files appear whole, by renaming.
  */
 public final class SharedDirectory implements Rendezvous {
     private static final long FIRST_PAUSE_NANOS = 500_000;

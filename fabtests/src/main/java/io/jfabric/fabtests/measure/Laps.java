@@ -3,7 +3,10 @@ package io.jfabric.fabtests.measure;
 import java.time.Duration;
 import org.HdrHistogram.Histogram;
 
-/** Times each round trip or window while it is switched on. Reading the clock would spoil the mean, so the timed pass runs with it off. */
+/**
+ * Times each round trip or window while it is switched on. Reading the clock would spoil the mean, so the timed pass
+ * runs with it off.
+ */
 final class Laps {
     private static final long PICOS_PER_NANO = 1000;
     private static final long LONGEST_PICOS = Duration.ofHours(1).toNanos() * PICOS_PER_NANO;

@@ -20,14 +20,18 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker's reads, writes and atomics in another's regions, one at a time. Each region starts with a word that all add
- * to, and then has a cell for each of the latest workers: a word for its atomics, and bytes that it writes and reads back.
+ * One worker's reads, writes and atomics in another's regions, one at a time. Each region starts with a word that all
+ * add to, and then has a cell for each of the latest workers: a word for its atomics, and bytes that it writes and
+ * reads back.
  */
 final class Accesses {
     private static final int LONGEST = 160 << 10;
     private static final int CELL = Long.BYTES + LONGEST;
 
-    /** More than one for each place, since a paused owner may get a dead worker's last write after its successor's first. */
+    /**
+     * More than one for each place, since a paused owner may get a dead worker's last write after its successor's
+     * first.
+     */
     private static final int CELLS = 4 * Worker.PLACES;
 
     static final int REGION_BYTES = Long.BYTES + CELLS * CELL;

@@ -19,7 +19,10 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The untagged messages of all workers, which land in multi-receive buffers. A note starts with its sender and its number. */
+/**
+ * The untagged messages of all workers, which land in multi-receive buffers. A note starts with its sender and its
+ * number.
+ */
 final class Notes {
     private static final int HEADER = Long.BYTES;
     private static final int LONGEST = 3000;
@@ -31,7 +34,10 @@ final class Notes {
     private final Map<Integer, Tally> tallies = new ConcurrentHashMap<>();
     private final Set<Long> contexts = new HashSet<>();
 
-    /** The latest buffers, by context. One is kept past its release, since another thread may yet be handed a note in it. */
+    /**
+     * The latest buffers, by context. One is kept past its release, since another thread may yet be handed a note in
+     * it.
+     */
     private final Map<Long, Memory> trays = new ConcurrentHashMap<>();
 
     private final BitSet forgotten = new BitSet();

@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 /**
  * CUDA's driver API. Each call pushes the context that owns its pointer, and pops it again.
  *
- * <p>The context stack belongs to the carrier thread. Nothing between a push and its pop can block in Java, so a virtual
- * thread cannot change carriers there.
+ * <p>The context stack belongs to the carrier thread. Nothing between a push and its pop can block in Java, so a
+ * virtual thread cannot change carriers there.
  */
 final class CudaDriver implements MemoryDriver {
     private static final int[] ATTRIBUTES = {

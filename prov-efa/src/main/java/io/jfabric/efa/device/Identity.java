@@ -6,7 +6,8 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
- * Which endpoint an address means. A queue pair's number is reused, and the random connection id tells its owners apart.
+ * Which endpoint an address means. A queue pair's number is reused, and the random connection id tells its owners
+ * apart.
  *
  * @param gidHigh the first 8 bytes of the card's GID, read as a little-endian number
  * @param gidLow the last 8

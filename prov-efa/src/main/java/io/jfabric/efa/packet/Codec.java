@@ -6,7 +6,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 
-/** Goes through a packet field by field. Each method writes its argument and returns it, or else returns what it reads. */
+/**
+ * Goes through a packet field by field. Each method writes its argument and returns it, or else returns what it reads.
+ */
 final class Codec {
     private MemorySegment memory = MemorySegment.NULL;
     private long at;

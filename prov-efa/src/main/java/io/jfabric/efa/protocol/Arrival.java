@@ -15,7 +15,10 @@ import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** A message of more than one packet, from its first until its receive ends. What comes before a receive does is shelved. */
+/**
+ * A message of more than one packet, from its first until its receive ends. What comes before a receive does is
+ * shelved.
+ */
 final class Arrival extends Inflow {
     /** How the rest of a message comes. */
     enum Kind {
@@ -44,7 +47,9 @@ final class Arrival extends Inflow {
     /** Whether further requests with its message id are expected. */
     private boolean listed;
 
-    /** Whether it has yet to take the payload of its first request, which waits for the match so that it is copied once. */
+    /**
+     * Whether it has yet to take the payload of its first request, which waits for the match so that it is copied once.
+     */
     private boolean starting;
 
     /** What is held of the sender's credit. */

@@ -5,7 +5,10 @@ import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
 
-/** The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it likes. */
+/**
+ * The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it
+ * likes.
+ */
 final class Credit {
     /** A rise of less is worth a packet only if the sender could not otherwise inject. */
     private static final long STEP = CreditBudget.BASE - CreditBudget.EAGER_LIMIT;

@@ -9,7 +9,10 @@ import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** A write by the device's own RDMA: straight from a buffer that can be registered, and otherwise by way of packets' buffers. */
+/**
+ * A write by the device's own RDMA: straight from a buffer that can be registered, and otherwise by way of packets'
+ * buffers.
+ */
 final class DeviceWrite extends Flow {
     private final RangeCursor target = new RangeCursor();
     private @Nullable Operation operation;

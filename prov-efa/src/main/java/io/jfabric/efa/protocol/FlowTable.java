@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's flows, by id. An id is a place in the table and a count of its uses, so that a late reply finds nothing. */
+/**
+ * An endpoint's flows, by id. An id is a place in the table and a count of its uses, so that a late reply finds
+ * nothing.
+ */
 final class FlowTable {
     private static final int INDEX_BITS = 24;
     private static final int INDEX_MASK = (1 << INDEX_BITS) - 1;

@@ -198,7 +198,9 @@ abstract class Inflow extends Flow {
         }
     }
 
-    /** Tells the sender that its buffers are no longer read, or with {@link PacketType#READ_NACK} that they will not be. */
+    /**
+     * Tells the sender that its buffers are no longer read, or with {@link PacketType#READ_NACK} that they will not be.
+     */
     final void answerSources(PacketType answer) {
         Header header = channel().header(answer);
         header.sendId = sendId;

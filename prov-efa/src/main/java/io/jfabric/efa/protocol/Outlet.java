@@ -6,7 +6,10 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** The way from one channel to the device: its share of the packets, those that must be posted again, and the pause between. */
+/**
+ * The way from one channel to the device: its share of the packets, those that must be posted again, and the pause
+ * between.
+ */
 final class Outlet {
     /** The most requests that one peer has at once, so that one which has stalled leaves packets for the others. */
     static final int SHARE = 128;

@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The registrations of users' buffers. Each belongs to one {@link Memory} object, never to an address, and dies with it. */
+/**
+ * The registrations of users' buffers. Each belongs to one {@link Memory} object, never to an address, and dies with
+ * it.
+ */
 final class RegistrationCache implements AutoCloseable {
     /** A registration, or the device's refusal of one. */
     static final class Entry extends WeakReference<Memory> {

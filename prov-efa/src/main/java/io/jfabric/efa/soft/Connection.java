@@ -117,7 +117,9 @@ final class Connection {
         }
     }
 
-    /** Takes word that the peer sends its packets this way. If that is our own connection, it has left any of its own. */
+    /**
+     * Takes word that the peer sends its packets this way. If that is our own connection, it has left any of its own.
+     */
     void carriesPackets() {
         path.peerHasSent = true;
         if (!accepted && path.connections.size() == 2 && !path.moving && !retired) {
@@ -135,7 +137,9 @@ final class Connection {
         device.list(this);
     }
 
-    /** Marks this connection as ended, for a reason or else for that of its socket. The device acts on it when it polls. */
+    /**
+     * Marks this connection as ended, for a reason or else for that of its socket. The device acts on it when it polls.
+     */
     void end(@Nullable Failure reason) {
         if (failure == null) {
             failure = reason == null ? reasonOfSocket() : reason;

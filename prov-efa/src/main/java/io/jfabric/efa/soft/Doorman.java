@@ -23,7 +23,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
-/** What an endpoint's sockets need while it does not poll. This runs on the domain's thread, and under its own monitor. */
+/**
+ * What an endpoint's sockets need while it does not poll. This runs on the domain's thread, and under its own monitor.
+ */
 final class Doorman implements AutoCloseable {
     /** A connection whose greeting was right. */
     record Arrival(TcpSocket socket, Address peer) {}

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  *  0 magic and version   6 the dialler's identity   28 a nonce   44 the dialler's secret, masked   60 the proof
  * </pre>
  *
- * <p>Mask and proof are HMAC-SHA256 under the listener's secret, so whoever has taken over a dead listener's port learns
- * neither secret. A named endpoint has the same identity each time it starts, so it sends a challenge first.
+ * <p>Mask and proof are HMAC-SHA256 under the listener's secret, so whoever has taken over a dead listener's port
+ * learns neither secret. A named endpoint has the same identity each time it starts, so it sends a challenge first.
  */
 final class Greeting {
     static final int BYTES = 92;

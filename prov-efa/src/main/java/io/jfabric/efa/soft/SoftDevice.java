@@ -276,7 +276,9 @@ final class SoftDevice implements Device {
         return !sent.isEmpty() || !ended.isEmpty() ? 0 : unflushed.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
-    /** A socket that is closed with bytes unread is reset, which drops those that the other host has not acknowledged. */
+    /**
+     * A socket that is closed with bytes unread is reset, which drops those that the other host has not acknowledged.
+     */
     @Override
     public boolean isSending() {
         return connections.stream()

@@ -10,8 +10,8 @@ import java.util.List;
  * The connections to one peer. This side's requests take the first.
  *
  * <p>If both sides have dialled at once there are two, and each would carry the other's bare acknowledgements, which
- * nearly doubles the cost of a round trip. So the side with the greater identity moves to its peer's connection, once all
- * that it has sent on its own has been confirmed.
+ * nearly doubles the cost of a round trip. So the side with the greater identity moves to its peer's connection, once
+ * all that it has sent on its own has been confirmed.
  */
 final class SoftPath implements Path, Origin {
     final List<Connection> connections = new ArrayList<>(1);

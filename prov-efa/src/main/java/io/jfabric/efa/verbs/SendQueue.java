@@ -72,7 +72,9 @@ final class SendQueue {
         return requireNonNull(byId[(int) id]);
     }
 
-    /** Posts the batch. If the card will not have it, its requests go to {@code rejected}, and this returns the error. */
+    /**
+     * Posts the batch. If the card will not have it, its requests go to {@code rejected}, and this returns the error.
+     */
     int flush(Queue<Request> rejected) {
         start.call(queue);
         for (int i = 0; i < batch.size(); i++) {

@@ -4,7 +4,8 @@ import io.jfabric.os.Window;
 
 /**
  * One word that a receiver shares with all of its senders. A sender whose link is parked sets that link's bit, so the
- * receiver polls one word in place of any number of idle rings. Links share the 64 bits in turn. The next word says that the receiver sleeps.
+ * receiver polls one word in place of any number of idle rings. Links share the 64 bits in turn. The next word says
+ * that the receiver sleeps.
  */
 public final class Doorbell {
     /** The number of bits. */

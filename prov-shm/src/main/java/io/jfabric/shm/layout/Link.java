@@ -130,7 +130,9 @@ public final class Link {
         return Window.getAndSet(base + SENDER_ASLEEP, 1) == 0;
     }
 
-    /** Receiver: tells, after reading or replying, whether to nudge. The fence between the two is the sender's to run. */
+    /**
+     * Receiver: tells, after reading or replying, whether to nudge. The fence between the two is the sender's to run.
+     */
     public boolean takeWishForNudge() {
         return Window.getAcquire(base + SENDER_ASLEEP) != 0 && Window.getAndSet(base + SENDER_ASLEEP, 0) != 0;
     }

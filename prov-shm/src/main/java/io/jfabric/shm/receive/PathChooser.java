@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Chooses between pulling a message and streaming it, by timing both.
  *
- * <p>Neither always wins. A stream copies twice but on two cores, so it is up to three times as fast as a pull,
- * but slower on some processors between cores that share no cache, or when the sender is busy elsewhere. That can change at
+ * <p>Neither always wins. A stream copies twice but on two cores, so it is up to three times as fast as a pull, but
+ * slower on some processors between cores that share no cache, or when the sender is busy elsewhere. That can change at
  * any moment, so the loser is tried again now and then, for about one part in a hundred of the time.
  */
 final class PathChooser {

@@ -12,8 +12,10 @@ package io.jfabric.shm.ring;
  * </pre>
  *
  * <p>The writer alone writes slots and data, and one store of the header publishes a record. A header's place never
- * holds a payload, so nothing needs clearing: the reader tells a new record from last lap's by its number. Only where a kind of record asks for an answer does the reader write to the first argument and the payload, before it counts the record as finished. The reader alone writes the count of records that it has finished with, which the writer reads only when it seems to be out of
- * room.
+ * holds a payload, so nothing needs clearing: the reader tells a new record from last lap's by its number. Only where a
+ * kind of record asks for an answer does the reader write to the first argument and the payload, before it counts the
+ * record as finished. The reader alone writes the count of records that it has finished with, which the writer reads
+ * only when it seems to be out of room.
  *
  * @param slots the offset of the first slot
  * @param slotCount a power of two

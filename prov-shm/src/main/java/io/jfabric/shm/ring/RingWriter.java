@@ -61,7 +61,9 @@ public final class RingWriter {
         return consumed >= count;
     }
 
-    /** Returns the address for the payload of the next record, or {@link #FULL}. It may take a quarter of the data area. */
+    /**
+     * Returns the address for the payload of the next record, or {@link #FULL}. It may take a quarter of the data area.
+     */
     public long claim(int length) {
         if (!hasConsumed(position - mask)) {
             return FULL;

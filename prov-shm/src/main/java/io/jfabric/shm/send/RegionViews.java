@@ -45,7 +45,9 @@ final class RegionViews {
         return view == null ? null : view.region;
     }
 
-    /** Tells whether {@link #find} may yet give a region, which this asks for if it is new. It may drop other mappings. */
+    /**
+     * Tells whether {@link #find} may yet give a region, which this asks for if it is new. It may drop other mappings.
+     */
     boolean isComing(long key) {
         View view = viewOf(key);
         if (view != null) {

@@ -21,7 +21,9 @@ import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.ProtocolViolation;
 import org.jspecify.annotations.Nullable;
 
-/** The way to one remote. It dials on first use, and again after a link has ended, since a name can have a new owner. */
+/**
+ * The way to one remote. It dials on first use, and again after a link has ended, since a name can have a new owner.
+ */
 final class ShmRoute implements Route {
     private static final long INJECTED_WRITE = Flags.RMA | Flags.WRITE | Flags.INJECTED;
 

@@ -34,7 +34,9 @@ final class SourceWriter {
         return (buffers.isNative() || buffers.deviceBufferCount() == buffers.bufferCount()) && buffers.isAlive();
     }
 
-    /** Claims a record, and writes an {@link AnnouncePayload} at an offset in it; or returns {@link RingWriter#FULL}. */
+    /**
+     * Claims a record, and writes an {@link AnnouncePayload} at an offset in it; or returns {@link RingWriter#FULL}.
+     */
     long claim(Operation operation, int offset) {
         IoCursor buffers = operation.buffers;
         int count = canShow(buffers) ? buffers.bufferCount() : 0;

@@ -16,8 +16,8 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
 /**
- * A peer's read, write or atomic on this endpoint's regions. A transport {@linkplain #begin begins} it, adds its ranges,
- * moves its bytes and {@linkplain #end ends} it. Once anything has gone wrong, the rest does nothing. Reused.
+ * A peer's read, write or atomic on this endpoint's regions. A transport {@linkplain #begin begins} it, adds its
+ * ranges, moves its bytes and {@linkplain #end ends} it. Once anything has gone wrong, the rest does nothing. Reused.
  */
 public final class ServedAccess {
     /** The ranges, for a transport that moves the bytes itself. */

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something that drives the endpoints bound to it, and on which threads wait: they spin briefly, and then park.
  *
- * <p>No wake-up is lost, because a thread lists itself as a sleeper first, then has each endpoint prepare, and only then
- * looks for the last time. Whatever happens after that look finds it listed.
+ * <p>No wake-up is lost, because a thread lists itself as a sleeper first, then has each endpoint prepare, and only
+ * then looks for the last time. Whatever happens after that look finds it listed.
  */
 public abstract class Waitable {
     private static final long SPIN_NANOS = 50_000;
@@ -94,7 +94,9 @@ public abstract class Waitable {
         }
     }
 
-    /** An endpoint that may fail to wake us is looked at the sooner, the shorter the time for which it has been idle. */
+    /**
+     * An endpoint that may fail to wake us is looked at the sooner, the shorter the time for which it has been idle.
+     */
     private void sleep(long goal, long mark, long signalsBefore, long patience, long idleNanos) {
         setSleeping(true);
         try {

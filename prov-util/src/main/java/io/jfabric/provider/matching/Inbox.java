@@ -74,7 +74,9 @@ public final class Inbox implements AutoCloseable {
         }
     }
 
-    /** Packs the waiting messages that a new multi-receive buffer accepts into it, and leaves the rest of it to wait. */
+    /**
+     * Packs the waiting messages that a new multi-receive buffer accepts into it, and leaves the rest of it to wait.
+     */
     public void postMulti(Operation buffer) {
         buffer.holds = 1;
         WaitingMessages waiting = messages(buffer.flags);
@@ -143,7 +145,9 @@ public final class Inbox implements AutoCloseable {
         }
     }
 
-    /** Takes a message that came with its bytes, for which the account had credit. They are copied before it returns. */
+    /**
+     * Takes a message that came with its bytes, for which the account had credit. They are copied before it returns.
+     */
     public void deliver(
             Remote sender,
             CreditAccount account,

@@ -85,7 +85,9 @@ final class WaitingMessages {
         return id;
     }
 
-    /** Hides a message from receives, and returns a ticket for it that no other endpoint is likely to take for its own. */
+    /**
+     * Hides a message from receives, and returns a ticket for it that no other endpoint is likely to take for its own.
+     */
     long claim(WaitingMessage message) {
         unlist(message);
         claims += 2;

@@ -138,7 +138,9 @@ public final class Remote {
         return region == recentRegion;
     }
 
-    /** Returns the mapping of a region if an access may be made in it now, overtaking none, and otherwise {@code null}. */
+    /**
+     * Returns the mapping of a region if an access may be made in it now, overtaking none, and otherwise {@code null}.
+     */
     public @Nullable DirectRegion directRegion(RemoteRegion region) {
         DirectRegion mapping = recentMapping;
         if (mapping == null || !mapping.isKnownAs(region)) {

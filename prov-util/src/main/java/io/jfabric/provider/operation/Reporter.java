@@ -21,7 +21,9 @@ public final class Reporter {
     private final @Nullable Tally tallies;
     private final boolean reportsStrangers;
 
-    /** Makes a reporter. With {@code reportsStrangers}, what comes from outside the address vector is an error entry. */
+    /**
+     * Makes a reporter. With {@code reportsStrangers}, what comes from outside the address vector is an error entry.
+     */
     public Reporter(
             EntryRing transmitEntries,
             EntryRing receiveEntries,

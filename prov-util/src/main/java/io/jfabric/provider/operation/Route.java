@@ -16,8 +16,8 @@ public interface Route {
     Failure open();
 
     /**
-     * Sends a message at once, so that it has reached its completion level, or does nothing and returns {@code false}. If the
-     * buffer throws, nothing has been sent.
+     * Sends a message at once, so that it has reached its completion level, or does nothing and returns {@code false}.
+     * If the buffer throws, nothing has been sent.
      */
     default boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
         return false;
@@ -29,8 +29,8 @@ public interface Route {
     }
 
     /**
-     * Starts an injected write without an {@link Operation}, or does nothing and returns {@code false}. The route reports
-     * it to the ledger itself, now or later. If the buffer throws, nothing has been sent.
+     * Starts an injected write without an {@link Operation}, or does nothing and returns {@code false}. The route
+     * reports it to the ledger itself, now or later. If the buffer throws, nothing has been sent.
      */
     default boolean tryWriteNow(
             long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
