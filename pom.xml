@@ -244,6 +244,11 @@
       <build>
         <plugins>
           <plugin>
+            <!-- Later versions run the jar tool of Maven's own Java, which cannot read our module descriptors. -->
+            <artifactId>maven-jar-plugin</artifactId>
+            <version>3.1.0</version>
+          </plugin>
+          <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
             <version>3.3.0</version>
             <executions>
@@ -300,9 +305,11 @@
       </build>
     </profile>
 
+    <!-- So does the javadoc plugin, which reads the compiled module descriptors itself. -->
     <profile>
       <id>documentation</id>
       <activation>
+        <jdk>[25,)</jdk>
         <property>
           <name>!quick</name>
         </property>
