@@ -3,6 +3,7 @@ package io.jfabric.efa;
 import static io.jfabric.conformance.harness.Message.plain;
 import static io.jfabric.conformance.harness.Message.tagged;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.jfabric.AtomicOperator;
 import io.jfabric.CompletionLevel;
@@ -228,6 +229,21 @@ class FaultTest {
         assertThat(receiver.next().failure(Errno.EPROTO).message()).contains("more than this endpoint can hold");
         assertThat(sent).isBetween(32_768, 32_770);
         testbed.open(network.hints()).transfer(receiver, plain(2, 8));
+    }
+
+    @Test
+    void tinySegmentsCountForTheRoomThatTheyTake() {
+        sender = testbed.open(network.hints());
+        receiver = testbed.open(network.hints().set("FI_UNEXPECTED_BYTES", "0"));
+        receiver.post(e -> e.tryReceive(receiver.peer(sender), Memory.NONE, 0, 0, 1));
+        long size = 255L * Efa.MIB; // which leaves 1 MiB of the limit, and each byte wastes 255 more
+        int sent = 0;
+        for (; receiver.unread().isEmpty() && sent < 10_000; testbed.drive()) {
+            network.forge(
+                    sender.address(), receiver.address(), Forged.mediumByte(sender.address(), 0, 1, size, sent++));
+        }
+        assertThat(sent).isCloseTo(Efa.MIB / 255, within(3));
+        assertThat(receiver.next().failure(Errno.EPROTO).message()).contains("more than this endpoint can hold");
     }
 
     @Test

@@ -21,4 +21,19 @@ final class Forged {
                 .putInt(Identity.fromBytes(from.identity()).connectionId())
                 .array();
     }
+
+    /** One byte of a tagged medium message, with its sender's connection id. */
+    static byte[] mediumByte(Address from, int messageId, long tag, long size, long offset) {
+        return ByteBuffer.allocate(37)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .put((byte) 67)
+                .put((byte) 4)
+                .putShort((short) 0x800c)
+                .putInt(messageId)
+                .putLong(size)
+                .putLong(offset)
+                .putLong(tag)
+                .putInt(Identity.fromBytes(from.identity()).connectionId())
+                .array();
+    }
 }

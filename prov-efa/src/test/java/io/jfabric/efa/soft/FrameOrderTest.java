@@ -1,0 +1,94 @@
+package io.jfabric.efa.soft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jfabric.Errno;
+import io.jfabric.Memory;
+import io.jfabric.efa.device.Card;
+import io.jfabric.efa.device.Device;
+import io.jfabric.efa.device.Origin;
+import io.jfabric.efa.device.Path;
+import io.jfabric.efa.device.Request;
+import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.transport.Switchboard;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+/** A device's read, answered frame by frame from a plain socket. */
+class FrameOrderTest implements Device.Listener {
+    private static final long DATA = Frames.header(Frames.DATA, 0, Long.BYTES);
+    private static final long ACK = Frames.header(Frames.ACK, Frames.DONE, 0);
+
+    private final MemorySegment target = Arena.ofAuto().allocate(Long.BYTES);
+    private boolean ended;
+    private Failure outcome;
+
+    @Test
+    void aReadSucceedsOnceItHasItsBytes() throws IOException {
+        answerRead(DATA, 42, ACK);
+        assertThat(outcome).isNull();
+        assertThat(target.asByteBuffer().get(0)).isEqualTo((byte) 42);
+    }
+
+    @Test
+    void aReadThatIsAcknowledgedWithoutItsBytesFails() throws IOException {
+        answerRead(ACK);
+        assertThat(outcome).isNotNull().extracting(Failure::errno).isEqualTo(Errno.EPROTO);
+    }
+
+    private void answerRead(long... words) throws IOException {
+        Card card = SoftCard.find(List.of()).getFirst();
+        try (Switchboard switchboard = new Switchboard();
+                Device device = card.open(new Card.Setup(null, Map.of(), null, 0, switchboard, () -> {}));
+                ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Request read = new Request(0);
+            read.kind = Request.Kind.READ;
+            read.path = device.pathTo(
+                    SoftAddresses.of(peer.getInetAddress(), peer.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]));
+            read.local = device.register(Memory.wrap(target), Set.of());
+            read.length = Long.BYTES;
+            assertThat(device.post(read)).isTrue();
+            device.flush(false);
+
+            try (Socket socket = peer.accept()) {
+                while (socket.getInputStream().available() < Greeting.BYTES + Frames.LONG_HEADER) {
+                    device.poll(this);
+                }
+                ByteBuffer answer = ByteBuffer.allocate(words.length * Long.BYTES);
+                answer.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(words);
+                socket.getOutputStream().write(answer.array());
+                while (!ended) {
+                    device.poll(this);
+                }
+            }
+        }
+    }
+
+    @Override
+    public void finished(Request request, Failure failure) {
+        ended = true;
+        outcome = failure;
+    }
+
+    @Override
+    public void received(Origin origin, MemorySegment bytes, long offset, int length) {}
+
+    @Override
+    public void written(Path initiator, int length, int data) {}
+
+    @Override
+    public void refused(Request request) {}
+
+    @Override
+    public void lost(Path path, Failure failure) {}
+}
