@@ -9,31 +9,27 @@ import java.nio.ByteOrder;
 final class Forged {
     private Forged() {}
 
-    /** An eager tagged message, with its sender's connection id. */
+    /** An eager tagged message. */
     static byte[] eager(Address from, int messageId, long tag, int size) {
-        return ByteBuffer.allocate(20 + size)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .put((byte) 65)
-                .put((byte) 4)
-                .putShort((short) 0x800c)
-                .putInt(messageId)
-                .putLong(tag)
-                .putInt(Identity.fromBytes(from.identity()).connectionId())
-                .array();
+        return taggedRequest(65, from, messageId, size, tag);
     }
 
-    /** One byte of a tagged medium message, with its sender's connection id. */
+    /** One byte of a tagged medium message. */
     static byte[] mediumByte(Address from, int messageId, long tag, long size, long offset) {
-        return ByteBuffer.allocate(37)
+        return taggedRequest(67, from, messageId, 1, size, offset, tag);
+    }
+
+    /** A request with its type's own fields, its sender's connection id, and a payload of zeros. */
+    private static byte[] taggedRequest(int type, Address from, int messageId, int payloadSize, long... fields) {
+        ByteBuffer packet = ByteBuffer.allocate(12 + fields.length * Long.BYTES + payloadSize)
                 .order(ByteOrder.LITTLE_ENDIAN)
-                .put((byte) 67)
+                .put((byte) type)
                 .put((byte) 4)
                 .putShort((short) 0x800c)
-                .putInt(messageId)
-                .putLong(size)
-                .putLong(offset)
-                .putLong(tag)
-                .putInt(Identity.fromBytes(from.identity()).connectionId())
-                .array();
+                .putInt(messageId);
+        for (long field : fields) {
+            packet.putLong(field);
+        }
+        return packet.putInt(Identity.fromBytes(from.identity()).connectionId()).array();
     }
 }
