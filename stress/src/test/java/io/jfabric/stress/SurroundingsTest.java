@@ -223,6 +223,24 @@ class SurroundingsTest {
         Fabrics.talk(testbed.open(lax), stranger);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"INJECT", "DELIVERY"})
+    void aMessageThatWentBeforeTheRefusalCameGivesOneError(CompletionLevel level) throws IOException {
+        Child stranger = testbed.spawn(SHM.set("FI_SHM_ANY_USER", "1"), Fabrics.through(AS_STRANGER));
+        Child strict = testbed.spawn(SHM);
+        Address target = strict.address();
+        Fabrics.run("sh", "-c", "kill -STOP " + strict.handle().pid());
+        stranger.run(node ->
+                node.post(e -> e.trySend(new Transfer().peer(node.peer(target)).level(level))));
+        Fabrics.run("sh", "-c", "kill -CONT " + strict.handle().pid());
+        if (level == CompletionLevel.INJECT) {
+            stranger.next().success();
+        }
+        assertThat(stranger.next().failure(Errno.EPROTO).message()).contains("user 4242");
+        stranger.settle();
+        assertThat(stranger.unread()).isEmpty();
+    }
+
     @Test
     void aUserNamespaceThatHidesWhoIsWhoAdmitsNobody() {
         Child unmapped = testbed.spawn(SHM, Fabrics.through("unshare --user"));

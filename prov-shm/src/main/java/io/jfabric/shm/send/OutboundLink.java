@@ -50,6 +50,9 @@ final class OutboundLink {
     /** The ring's position after the last record that spent credit. */
     private long lastEager;
 
+    /** The same for the last message whose send did not wait for its delivery. */
+    private long lastCompleted;
+
     OutboundLink(Outgoing connection, ShmRoute route, Ledger ledger, RegionTable regions, DirectAccess runner) {
         this.connection = connection;
         this.route = route;
@@ -74,8 +77,8 @@ final class OutboundLink {
     }
 
     /** Tells whether a message whose send has completed is still unread. */
-    boolean hasUnreadMessages() {
-        return ring.readerPosition() < lastEager;
+    boolean hasUnreadCompletedSends() {
+        return ring.readerPosition() < lastCompleted;
     }
 
     boolean tryEager(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
@@ -115,6 +118,9 @@ final class OutboundLink {
         creditSpent += CreditBudget.cost(size);
         eager.add(size);
         lastEager = ring.position();
+        if ((flags & Flags.DELIVERY) == 0) {
+            lastCompleted = lastEager;
+        }
     }
 
     /**
@@ -123,7 +129,7 @@ final class OutboundLink {
      */
     private boolean mustAnnounce(Operation send) {
         return send.messageSize > CreditBudget.EAGER_LIMIT
-                || (!hasUnreadMessages() && !hasCredit((int) send.messageSize));
+                || (ring.readerPosition() >= lastEager && !hasCredit((int) send.messageSize));
     }
 
     /** Takes an operation as far as it can go, and tells whether later ones may now start. */

@@ -246,7 +246,7 @@ final class ShmRoute implements Route {
             return new Failure(Errno.ECONNRESET, remote + " has closed its endpoint or died");
         }
         refusal = new Failure(Errno.EPROTO, "the link to " + remote + " was cut off: " + reason);
-        if (ended.hasUnreadMessages()) {
+        if (ended.hasUnreadCompletedSends()) {
             // Their sends have completed, so nothing else would tell a program that waits for an answer.
             ledger.endSendAtOnce(Flags.SEND | Flags.INJECT, 0, 0, 0, refusal);
         }
