@@ -3,6 +3,8 @@ package io.jfabric.stress;
 import io.jfabric.os.Linux;
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -14,6 +16,13 @@ final class Holdings {
 
     static long residentBytes() throws IOException {
         return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[1]) * Linux.pageSize();
+    }
+
+    /** Returns the native memory that only the collector frees. */
+    static long collectedBytes() {
+        return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .mapToLong(BufferPoolMXBean::getMemoryUsed)
+                .sum();
     }
 
     /** Returns the numbers of shared mappings, of descriptors that are no files, and of threads. */

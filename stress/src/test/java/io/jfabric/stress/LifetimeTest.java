@@ -15,6 +15,7 @@ import io.jfabric.MemoryRegion;
 import io.jfabric.Peer;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.conformance.harness.MemoryKind;
 import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
@@ -184,6 +185,15 @@ class LifetimeTest {
                 node.close();
             }
         }
+    }
+
+    @Test
+    void closingLeavesLittleNativeMemoryForTheCollector() {
+        long before = Holdings.collectedBytes();
+        try (Node other = testbed.open(hints)) {
+            other.transfer(receiver, Message.tagged(1, 20_480).in(MemoryKind.HEAP));
+        }
+        assertThat(Holdings.collectedBytes() - before).isLessThan(32 << 10);
     }
 
     @Test

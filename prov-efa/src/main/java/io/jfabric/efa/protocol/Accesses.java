@@ -9,7 +9,6 @@ import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.operation.Flags;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Serves the writes, reads and atomics that peers send as packets. */
@@ -17,12 +16,13 @@ final class Accesses {
     private final ServedAccess access;
     private final FlowTable.Pool<ServedWrite> writes;
     private final FlowTable.Pool<ServedRead> reads;
-    private final MemorySegment values = Arena.ofAuto().allocate(2L * AtomicVector.MAX_BYTES, Long.BYTES);
+    private final MemorySegment values;
     private final Engine engine;
 
     Accesses(Engine engine) {
         this.engine = engine;
         access = engine.host.newServedAccess();
+        values = engine.arena.allocate(2L * AtomicVector.MAX_BYTES, Long.BYTES);
         writes = engine.flows.new Pool<>(engine, ServedWrite::new, true);
         reads = engine.flows.new Pool<>(engine, ServedRead::new, true);
     }

@@ -68,6 +68,10 @@ public final class Engine implements Transport {
     /** The bytes of a window that this side grants. */
     final long window;
 
+    /** For working buffers that last as long as the engine. */
+    @SuppressWarnings("MustBeClosedChecker") // close() does
+    final Arena arena = Arena.ofShared();
+
     final FlowTable flows = new FlowTable();
     final Shelf shelf = new Shelf();
     final Header outgoing = new Header();
@@ -124,8 +128,8 @@ public final class Engine implements Transport {
         outgoing.queuePair = self.queuePair();
         outgoing.connectionId = self.connectionId();
         outgoing.deviceVersion = attributes.version();
-        draft = Memory.wrap(Arena.ofAuto().allocate(packetSize, Long.BYTES));
         packets = new PacketPool(device, packetSize, tuning.backing());
+        draft = Memory.wrap(arena.allocate(packetSize, Long.BYTES));
         long cachedBytes = attributes.pinsMemory() ? tuning.cachedBytes() : Long.MAX_VALUE;
         localBuffers = new RegistrationCache(device, Set.of(), tuning.cachedCount(), cachedBytes);
         shownBuffers = new RegistrationCache(device, Set.of(RemoteAccess.READ), tuning.cachedCount(), cachedBytes);
@@ -347,6 +351,7 @@ public final class Engine implements Transport {
         packets.close();
         device.close();
         shelf.close();
+        arena.close();
     }
 
     private void linger() {

@@ -12,7 +12,6 @@ import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ final class Intake {
         this.engine = engine;
         messages = new Messages(engine);
         accesses = new Accesses(engine);
-        replay = Memory.wrap(Arena.ofAuto().allocate(engine.packetSize, Long.BYTES));
+        replay = Memory.wrap(engine.arena.allocate(engine.packetSize, Long.BYTES));
     }
 
     void take(Origin origin, MemorySegment bytes, long offset, int length) {
