@@ -34,6 +34,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -203,8 +204,12 @@ class LifetimeTest {
                 .run(node -> {
                     List<Long> before = null;
                     long resident = 0;
-                    for (int i = 0; i <= 1000; i++) {
-                        try (Node other = node.testbed().open(own)) {
+                    for (int i = 0; i <= 100; i++) {
+                        // Ten at a time, so that their closes wait together for TCP's delayed acknowledgements.
+                        List<Node> others = Stream.generate(() -> node.testbed().open(own))
+                                .limit(10)
+                                .toList();
+                        for (Node other : others) {
                             send(
                                     other,
                                     other.address(),
@@ -212,7 +217,8 @@ class LifetimeTest {
                                     Payload.fill(other.domain().allocate(20_480), 1));
                             expect(other, 1, 20_480);
                         }
-                        resident = i == 200 ? Holdings.residentBytes() : resident;
+                        others.forEach(Node::close);
+                        resident = i == 20 ? Holdings.residentBytes() : resident;
                         before = before == null ? Holdings.handles() : before;
                     }
                     assertThat(Holdings.handles()).isEqualTo(before);
