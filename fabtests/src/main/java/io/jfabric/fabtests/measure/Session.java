@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Session implements AutoCloseable, CompletionHandler {
     private static final long TAG = 1;
     private static final int BATCH = 64;
+    private static final int IDLE_POLLS_PER_YIELD = 2048;
     private static final Duration FOR_EVER = Duration.ofDays(365);
 
     final Laps laps = new Laps();
@@ -53,6 +54,7 @@ public final class Session implements AutoCloseable, CompletionHandler {
     private final boolean tagged;
 
     private long pendingReceives;
+    private int idlePolls;
 
     /** Opens a domain, and exchanges addresses. */
     public Session(Info info, Plan plan, ControlChannel channel) {
@@ -184,8 +186,14 @@ public final class Session implements AutoCloseable, CompletionHandler {
         awaitReceives();
     }
 
+    /** Yields after long idleness: on a shared core, each message would otherwise cost a whole time slice. */
+    @SuppressWarnings("ThreadPriorityCheck") // only the speed depends on it
     void poll() {
-        if (completions.poll(this, BATCH) == 0) {
+        if (completions.poll(this, BATCH) > 0) {
+            idlePolls = 0;
+        } else if (++idlePolls % IDLE_POLLS_PER_YIELD == 0) {
+            Thread.yield();
+        } else {
             Thread.onSpinWait();
         }
     }
