@@ -28,6 +28,10 @@ public abstract class Waitable {
     private final AtomicLong signals = new AtomicLong();
     private volatile long signalsTaken;
     private volatile boolean hasSleepers;
+
+    /** Counts the wakes, since a thread's permit is lost if it waits for a lock on its way to sleep. */
+    private final AtomicLong wakes = new AtomicLong();
+
     private volatile @Nullable Binding bindings;
     private volatile @Nullable Binding background;
     private volatile boolean closed;
@@ -98,11 +102,12 @@ public abstract class Waitable {
      * An endpoint that may fail to wake us is looked at the sooner, the shorter the time for which it has been idle.
      */
     private void sleep(long goal, long mark, long signalsBefore, long patience, long idleNanos) {
+        long wakesBefore = wakes.get();
         setSleeping(true);
         try {
             long nanos = prepare(background, prepare(bindings, Long.MAX_VALUE));
             untilBackgroundTurn = 0;
-            if (!closed && signals.get() == signalsBefore && !isReady(goal, mark)) {
+            if (!closed && signals.get() == signalsBefore && !isReady(goal, mark) && wakes.get() == wakesBefore) {
                 LockSupport.parkNanos(
                         this, Math.min(patience, nanos == Long.MAX_VALUE ? nanos : Math.min(nanos, idleNanos / 2)));
             }
@@ -129,6 +134,7 @@ public abstract class Waitable {
     /** Makes the threads that sleep here look again. Any thread may call this. */
     public final void wake() {
         if (hasSleepers) {
+            wakes.incrementAndGet();
             synchronized (sleepers) {
                 for (int i = 0; i < sleepers.size(); i++) {
                     LockSupport.unpark(sleepers.get(i));
