@@ -12,4 +12,12 @@
   <artifactId>util-os</artifactId>
   <name>util-os</name>
   <description>Linux system calls through java.lang.foreign.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

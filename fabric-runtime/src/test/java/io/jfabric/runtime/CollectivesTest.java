@@ -19,9 +19,11 @@ import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
+import net.jqwik.api.Group;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AfterContainer;
+import net.jqwik.api.lifecycle.BeforeProperty;
 
 /** Every collective, on any number of ranks, type and memory, against {@link Reference}. */
 class CollectivesTest {
@@ -95,9 +97,19 @@ class CollectivesTest {
         check(kind, seed, new int[] {3, 4}, Ranks.TCP, null);
     }
 
-    @Property(seed = "3", tries = 60)
-    void soDoTheyOnDeviceMemory(@ForAll Kind kind, @ForAll long seed) {
-        check(kind, seed, new int[] {1, 2, 5}, Ranks.SHM, new DeviceId(Gpu.CUDA.install(), 0));
+    @Group
+    class WithADevice {
+        private DeviceId device;
+
+        @BeforeProperty
+        void installTheDriver() {
+            device = new DeviceId(Gpu.CUDA.install(), 0);
+        }
+
+        @Property(seed = "3", tries = 60)
+        void soDoTheyOnDeviceMemory(@ForAll Kind kind, @ForAll long seed) {
+            check(kind, seed, new int[] {1, 2, 5}, Ranks.SHM, device);
+        }
     }
 
     /** Blocks that end at, just after and well after the segment in which they go round the ring. */

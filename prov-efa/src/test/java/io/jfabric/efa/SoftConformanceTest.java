@@ -8,7 +8,7 @@ import org.junit.jupiter.api.BeforeAll;
 class SoftConformanceTest extends ProviderConformance {
     @BeforeAll
     static void provideADevice() {
-        Gpu.CUDA.install();
+        Gpu.CUDA.installIfPossible();
     }
 
     @Override

@@ -36,7 +36,7 @@ public final class Emulator {
         }
         var _ = prefix();
         var _ = Toolchain.includeOption("rdma/fabric.h");
-        Toolchain.compile("int main(void) { return 0; }", "-fsyntax-only", "-xc", "-");
+        Toolchain.requireCompiler();
         try {
             Process build = new ProcessBuilder("../test-support/efa-emulator/build", DIRECTORY.toString())
                     .redirectErrorStream(true)

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
+import org.opentest4j.TestAbortedException;
 
 /** The GPU drivers that tests run on: the real CUDA driver on a machine that has one, and otherwise stand-ins. */
 public enum Gpu {
@@ -52,6 +53,15 @@ public enum Gpu {
             }
         }
         return interfaceName;
+    }
+
+    /** Installs the driver for tests that run without it too. Where the tools are required, a lack of them fails. */
+    public void installIfPossible() {
+        try {
+            install();
+        } catch (TestAbortedException noTools) {
+            // the tests then find no device
+        }
     }
 
     /** Tells whether tests run on the stand-in. */

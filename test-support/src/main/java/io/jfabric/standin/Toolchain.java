@@ -16,9 +16,34 @@ import java.util.stream.Stream;
 
 /** The C compiler and the drivers' headers. */
 public final class Toolchain {
+    private static final String PROBE = """
+            #include <pthread.h>
+            #include <stdio.h>
+            #include <sys/syscall.h>
+            int main(void) { return 0; }
+            """;
+
+    /** Whether a program that uses the C library's and the kernel's headers can be built. */
+    private static final class Compiler {
+        static final boolean WORKS = works();
+
+        private static boolean works() {
+            try {
+                return run(PROBE, "-xc", "-", "-o", "/dev/null").succeeded();
+            } catch (IOException missing) {
+                return false;
+            }
+        }
+    }
+
+    private record Result(boolean succeeded, String output) {}
+
     private Toolchain() {}
 
-    /** Skips the test if something is missing, or fails it under {@code -Djfabric.test.requireTools}. */
+    /**
+     * Skips the test if something is missing, or fails it under {@code -Djfabric.test.requireTools}. A jqwik property
+     * must ask in a {@code BeforeProperty} method: within a try, a skip only discards that try.
+     */
     public static void require(boolean present, String what) {
         if (!present && Boolean.getBoolean("jfabric.test.requireTools")) {
             throw new AssertionError(what + " is missing");
@@ -39,27 +64,32 @@ public final class Toolchain {
 
     /** Runs the compiler with every warning as an error, and returns what it prints. */
     public static String compile(String input, String... options) {
+        requireCompiler();
+        try {
+            Result result = run(input, options);
+            if (!result.succeeded()) {
+                throw new AssertionError(result.output());
+            }
+            return result.output();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Skips the test unless C programs can be built. */
+    public static void requireCompiler() {
+        require(Compiler.WORKS, "a C compiler with the headers of the C library and the kernel");
+    }
+
+    private static Result run(String input, String... options) throws IOException {
         ProcessBuilder builder = new ProcessBuilder("cc", "-Wall", "-Wextra", "-Werror").redirectErrorStream(true);
         builder.command().addAll(List.of(options));
-        Process compiler;
-        try {
-            compiler = builder.start();
-        } catch (IOException e) {
-            require(false, "the C compiler");
-            throw new UncheckedIOException(e);
+        Process compiler = builder.start();
+        try (BufferedWriter source = compiler.outputWriter()) {
+            source.write(input);
         }
-        try {
-            try (BufferedWriter source = compiler.outputWriter()) {
-                source.write(input);
-            }
-            String output = compiler.inputReader().readAllAsString();
-            if (compiler.onExit().join().exitValue() != 0) {
-                throw new AssertionError(output);
-            }
-            return output;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        String output = compiler.inputReader().readAllAsString();
+        return new Result(compiler.onExit().join().exitValue() == 0, output);
     }
 
     /** Copies some of this package's resources into a directory. */
