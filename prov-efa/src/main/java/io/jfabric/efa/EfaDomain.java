@@ -73,15 +73,15 @@ final class EfaDomain extends BaseDomain {
                     EndpointOption.RNR_RETRY + " must be from 0 to " + RNR_FOR_EVER + ", not " + retries);
         }
         Device device = card.open(new Card.Setup(
-                address, info().settings(), tuning.backing(), (int) retries, switchboard(), host.wake()));
+                address, info().settings(), tuning.backing(), (int) retries, socketLoop(), host.wake()));
         ShmTransport near = null;
         try {
             if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !EfaSettings.SHM.get(info().settings())) {
-                return new Engine(host, device, card.attributes(), tuning, switchboard(), _ -> {});
+                return new Engine(host, device, card.attributes(), tuning, socketLoop(), _ -> {});
             }
-            near = shm.open(host, device.address(), switchboard());
+            near = shm.open(host, device.address(), socketLoop());
             return new EfaTransport(
-                    near, new Engine(host, device, card.attributes(), tuning, switchboard(), near::drain));
+                    near, new Engine(host, device, card.attributes(), tuning, socketLoop(), near::drain));
         } catch (RuntimeException e) {
             if (near != null) {
                 near.close();

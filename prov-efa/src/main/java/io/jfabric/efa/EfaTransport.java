@@ -5,7 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.efa.protocol.Engine;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.region.Region;
 import io.jfabric.provider.transport.Transport;
@@ -20,7 +20,7 @@ record EfaTransport(ShmTransport near, Engine far) implements Transport {
     }
 
     @Override
-    public Route routeTo(Remote remote) {
+    public Route routeTo(PeerState remote) {
         return !far.knows(remote) && near.reaches(remote.address()) ? near.routeTo(remote) : far.routeTo(remote);
     }
 

@@ -32,7 +32,7 @@ final class ShmDomain extends BaseDomain {
 
     @Override
     protected Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
-        return shm.open(host, address == null ? ShmAddresses.random() : address, switchboard());
+        return shm.open(host, address == null ? ShmAddresses.random() : address, socketLoop());
     }
 
     @Override

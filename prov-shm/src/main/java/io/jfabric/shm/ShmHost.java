@@ -7,7 +7,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
@@ -54,8 +54,8 @@ public final class ShmHost {
     }
 
     /** Opens an endpoint's transport. */
-    public ShmTransport open(TransportHost host, Address address, Switchboard switchboard) {
-        return new ShmTransport(host, address, addressCheck, settings, switchboard, regions);
+    public ShmTransport open(TransportHost host, Address address, SocketLoop socketLoop) {
+        return new ShmTransport(host, address, addressCheck, settings, socketLoop, regions);
     }
 
     /** Allocates a region that the peers can map. */

@@ -15,7 +15,7 @@ import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.discovery.HintMatcher;
 import io.jfabric.provider.domain.BaseDomain;
 import io.jfabric.provider.operation.OneSided;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.socket.ShmAddresses;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
@@ -41,7 +41,7 @@ public final class ShmProvider implements Provider {
             .limit(Limit.ATOMIC_INJECT_SIZE, AtomicVector.MAX_BYTES)
             .limit(Limit.ATOMIC_SIZE, AtomicVector.MAX_BYTES)
             .limit(Limit.REMOTE_IOV_COUNT, OneSided.MAX_RANGES)
-            .limit(Limit.IOV_COUNT, AnnouncePayload.MAX_SOURCES)
+            .limit(Limit.IOV_COUNT, RendezvousPayload.MAX_SOURCES)
             .limit(Limit.DATA_SIZE, Long.BYTES)
             .limit(Limit.PENDING_SENDS, ShmHost.MAX_PENDING)
             .limit(Limit.PENDING_RECEIVES, BaseDomain.PENDING_RECEIVES)

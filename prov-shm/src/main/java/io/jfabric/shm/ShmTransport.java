@@ -1,12 +1,12 @@
 package io.jfabric.shm;
 
 import io.jfabric.Address;
-import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.matching.Matcher;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.receive.Receiver;
@@ -26,7 +26,7 @@ public final class ShmTransport implements Transport {
     private static final long NAP_NANOS = 10_000_000;
 
     private final Address address;
-    private final Inbox inbox;
+    private final Matcher matcher;
     private final Port port;
     private final Sender sender;
     private final Receiver receiver;
@@ -39,12 +39,12 @@ public final class ShmTransport implements Transport {
             Address address,
             Consumer<Address> addressCheck,
             ShmSettings settings,
-            Switchboard switchboard,
+            SocketLoop socketLoop,
             RegionTable regions) {
         this.address = address;
-        inbox = host.inbox();
-        port = new Port(switchboard, address, addressCheck, settings, regions, host);
-        sender = new Sender(port, host.ledger(), regions, this::lost);
+        matcher = host.matcher();
+        port = new Port(socketLoop, address, addressCheck, settings, regions, host);
+        sender = new Sender(port, host.operations(), regions, this::lost);
         receiver = new Receiver(host, port.doorbell(), settings.pull());
     }
 
@@ -54,7 +54,7 @@ public final class ShmTransport implements Transport {
     }
 
     @Override
-    public Route routeTo(Remote remote) {
+    public Route routeTo(PeerState remote) {
         return sender.routeTo(remote);
     }
 
@@ -90,14 +90,14 @@ public final class ShmTransport implements Transport {
         return count;
     }
 
-    /** Fails the receives directed at a remote that has gone, after giving them all that it sent before it went. */
-    private void lost(Remote remote, Failure failure) {
+    /** Fails the receives directed at a peer that has gone, after giving them all that it sent before it went. */
+    private void lost(PeerState remote, Failure failure) {
         drain(remote);
-        inbox.failDirectedAt(remote, failure);
+        matcher.failDirectedAt(remote, failure);
     }
 
-    /** Takes in all that a remote has sent so far. */
-    public void drain(Remote remote) {
+    /** Takes in all that a peer has sent so far. */
+    public void drain(PeerState remote) {
         port.catchUp();
         runIncomingEvents();
         port.remind();

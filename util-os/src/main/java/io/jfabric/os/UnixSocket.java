@@ -134,7 +134,7 @@ public final class UnixSocket implements AutoCloseable {
     }
 
     /** Sends a message of one byte, without allocating. It is dropped if there is no room, or the peer has gone. */
-    public void nudge(CallScratch scratch) {
+    public void wakeUp(CallScratch scratch) {
         descriptor.attempt(Syscall.SENDTO, scratch.arguments.address(), 1, MSG_NOSIGNAL);
     }
 

@@ -5,7 +5,7 @@ import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.ServiceName;
 import io.jfabric.bufpool.Backing;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
@@ -26,7 +26,7 @@ public interface Card {
             Map<String, String> settings,
             Backing backing,
             int rnrRetry,
-            Switchboard switchboard,
+            SocketLoop socketLoop,
             Runnable wake) {}
 
     /** Returns what this card can do. */

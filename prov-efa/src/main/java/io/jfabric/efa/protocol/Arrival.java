@@ -10,14 +10,14 @@ import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.matching.Announcement;
+import io.jfabric.provider.matching.RendezvousRequest;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A message of more than one packet, from its first until its receive ends. What comes before a receive does is
- * shelved.
+ * stashed.
  */
 final class Arrival extends Inflow {
     /** How the rest of a message comes. */
@@ -27,7 +27,7 @@ final class Arrival extends Inflow {
         READ
     }
 
-    private final Announcement announcement = new Announcement() {
+    private final RendezvousRequest request = new RendezvousRequest() {
         @Override
         protected void accept(Operation matched) {
             match(matched);
@@ -92,7 +92,7 @@ final class Arrival extends Inflow {
         }
         setListed(header.payloadLength < granted);
         starting = true;
-        engine.host.inbox().announce(channel().remote, flags, header.tag, header.data, total, announcement);
+        engine.host.matcher().announce(channel().remote, flags, header.tag, header.data, total, request);
         starting = false;
         segment(header);
     }
@@ -222,10 +222,10 @@ final class Arrival extends Inflow {
     @Override
     void conclude() {
         setListed(false);
-        engine.host.inbox().withdraw(announcement);
+        engine.host.matcher().withdraw(request);
         unshelve();
         if (receive != null) {
-            engine.host.ledger().endReceive(receive, channel().remote, failure);
+            engine.host.operations().endReceive(receive, channel().remote, failure);
             receive = null;
         }
     }

@@ -10,7 +10,7 @@ import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.OperationQueue;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -28,7 +28,7 @@ final class Channel {
     /** The packets that a flow, and the backlog, may write before the next peer has its turn. */
     static final int TURN = 16;
 
-    final Remote remote;
+    final PeerState remote;
     final Path path;
     final Outlet outlet;
     final Credit credit;
@@ -60,7 +60,7 @@ final class Channel {
     private long features;
     private long extensions;
 
-    Channel(Engine engine, Remote remote, Path path) {
+    Channel(Engine engine, PeerState remote, Path path) {
         this.engine = engine;
         this.remote = remote;
         this.path = path;
@@ -217,7 +217,7 @@ final class Channel {
         engine.flows.of(this).forEach(flow -> flow.abort(cause));
         for (Operation operation; (operation = backlog.peek()) != null; ) {
             backlog.remove();
-            engine.host.ledger().endSend(operation, cause);
+            engine.host.operations().endSend(operation, cause);
         }
         credit.account.close();
     }

@@ -45,7 +45,7 @@ final class DeviceEvents implements Device.Listener {
         if (channel != null && channel.failure == null) {
             channel.heard = true;
             engine.host
-                    .ledger()
+                    .operations()
                     .endServed(
                             Flags.WRITE | Flags.REMOTE_DATA,
                             length,

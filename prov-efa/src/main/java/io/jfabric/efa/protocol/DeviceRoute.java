@@ -6,17 +6,17 @@ import io.jfabric.FabricException;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import org.jspecify.annotations.Nullable;
 
-/** The way to one remote through the device. It outlasts a channel where the device can start afresh. */
+/** The way to one peer through the device. It outlasts a channel where the device can start afresh. */
 final class DeviceRoute implements Route {
     private final Engine engine;
-    private final Remote remote;
+    private final PeerState remote;
     private @Nullable Channel channel;
 
-    DeviceRoute(Engine engine, Remote remote) {
+    DeviceRoute(Engine engine, PeerState remote) {
         this.engine = engine;
         this.remote = remote;
     }

@@ -18,10 +18,10 @@ import io.jfabric.os.Log;
 import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import java.lang.System.Logger.Level;
@@ -85,11 +85,11 @@ public final class Engine implements Transport {
 
     private final Device device;
     private final Attributes attributes;
-    private final Switchboard switchboard;
-    private final Consumer<Remote> beforeLoss;
+    private final SocketLoop socketLoop;
+    private final Consumer<PeerState> beforeLoss;
     private final DeviceEvents events;
     private final IdentityHashMap<Path, Channel> channels = new IdentityHashMap<>();
-    private final Set<Remote> contacts = new HashSet<>();
+    private final Set<PeerState> contacts = new HashSet<>();
     private final Queue<Channel> busy = new ArrayDeque<>();
     private final Map<Region, List<Registration>> shared = new HashMap<>();
     private boolean unflushed;
@@ -99,19 +99,19 @@ public final class Engine implements Transport {
     private volatile boolean tickDue;
     private long refusals;
 
-    /** Starts an engine, which runs {@code beforeLoss} before it fails the receives that wait for a remote. */
+    /** Starts an engine, which runs {@code beforeLoss} before it fails the receives that wait for a peer. */
     public Engine(
             TransportHost host,
             Device device,
             Attributes attributes,
             Tuning tuning,
-            Switchboard switchboard,
-            Consumer<Remote> beforeLoss) {
+            SocketLoop socketLoop,
+            Consumer<PeerState> beforeLoss) {
         this.host = host;
         this.device = device;
         this.attributes = attributes;
         this.tuning = tuning;
-        this.switchboard = switchboard;
+        this.socketLoop = socketLoop;
         this.beforeLoss = beforeLoss;
         packetSize = attributes.packetSize();
         maxRdmaSize = attributes.maxRdmaSize();
@@ -143,12 +143,12 @@ public final class Engine implements Transport {
     }
 
     @Override
-    public Route routeTo(Remote remote) {
+    public Route routeTo(PeerState remote) {
         return new DeviceRoute(this, remote);
     }
 
-    /** Tells whether packets have gone to or come from a remote. */
-    public boolean knows(Remote remote) {
+    /** Tells whether packets have gone to or come from a peer. */
+    public boolean knows(PeerState remote) {
         return contacts.contains(remote);
     }
 
@@ -156,7 +156,7 @@ public final class Engine implements Transport {
         return (features & Features.RDMA_READ) != 0;
     }
 
-    Channel channelTo(Remote remote) {
+    Channel channelTo(PeerState remote) {
         packets.reserve(1);
         return channels.computeIfAbsent(device.pathTo(remote.address()), path -> open(remote, path));
     }
@@ -172,7 +172,7 @@ public final class Engine implements Transport {
                 warn("cannot answer " + path.address() + ": " + e.getMessage());
                 return null;
             }
-            channel = open(host.directory().of(path.address()), path);
+            channel = open(host.peerTable().of(path.address()), path);
             channels.put(path, channel);
         }
         return channel;
@@ -183,7 +183,7 @@ public final class Engine implements Transport {
         return channels.get(path);
     }
 
-    private Channel open(Remote remote, Path path) {
+    private Channel open(PeerState remote, Path path) {
         contacts.add(remote);
         if (!ticking) {
             tickLater();
@@ -213,7 +213,7 @@ public final class Engine implements Transport {
 
     @Override
     public int progress() {
-        int work = host.ledger().isReceiveQueueFull() ? 0 : device.poll(events);
+        int work = host.operations().isReceiveQueueFull() ? 0 : device.poll(events);
         if (tickDue) {
             tick();
         }
@@ -232,7 +232,7 @@ public final class Engine implements Transport {
 
     private void tickLater() {
         ticking = true;
-        switchboard.after(TICK, () -> {
+        socketLoop.after(TICK, () -> {
             tickDue = true;
             host.wake().run();
         });
@@ -299,10 +299,10 @@ public final class Engine implements Transport {
         }
     }
 
-    void failReceives(Remote remote, Failure failure) {
+    void failReceives(PeerState remote, Failure failure) {
         if (remote.hasOperations()) {
             beforeLoss.accept(remote);
-            host.inbox().failDirectedAt(remote, failure);
+            host.matcher().failDirectedAt(remote, failure);
         }
     }
 

@@ -149,6 +149,6 @@ final class LongSend extends Outflow {
     @Override
     void conclude() {
         releaseLeases();
-        engine.host.ledger().endSend(requireNonNull(operation), failure);
+        engine.host.operations().endSend(requireNonNull(operation), failure);
     }
 }

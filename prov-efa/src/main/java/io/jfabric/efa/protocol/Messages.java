@@ -5,7 +5,7 @@ import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.provider.index.KeyedQueues;
 import io.jfabric.provider.operation.Flags;
 
-/** Hands the messages of all peers to the inbox, each in its turn. */
+/** Hands the messages of all peers to the matcher, each in its turn. */
 final class Messages {
     private final Engine engine;
     private final FlowTable.Pool<Arrival> arrivals;
@@ -25,7 +25,7 @@ final class Messages {
 
     void eager(Channel channel, Header header) {
         engine.host
-                .inbox()
+                .matcher()
                 .deliver(
                         channel.remote,
                         channel.credit.account,

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Where packets and segments wait: in blocks, so that they take no more room than they have bytes. */
 final class Shelf implements AutoCloseable {
-    /** Some bytes on the shelf. Reused. */
+    /** Some bytes on the stash. Reused. */
     static final class Item {
         /** What its owner knows it by: a message id, or an offset. */
         long label;

@@ -30,7 +30,7 @@ final class Starter {
         longSends = engine.flows.new Pool<>(engine, LongSend::new, false);
         deviceWrites = engine.flows.new Pool<>(engine, DeviceWrite::new, false);
         reads = engine.flows.new Pool<>(engine, RemoteRead::new, false);
-        Meters meters = engine.host.ledger().meters;
+        Meters meters = engine.host.operations().meters;
         eager = meters.of("efa.eager");
         medium = meters.of("efa.medium");
         longCts = meters.of("efa.long-cts");
@@ -46,7 +46,7 @@ final class Starter {
         }
         if (operation.is(Flags.DELIVERY) && channel.isKnown() && !channel.peerHas(Features.DELIVERY_COMPLETE)) {
             engine.host
-                    .ledger()
+                    .operations()
                     .endSend(operation, new Failure(Errno.EPROTO, channel.remote + " has no delivery-complete"));
             return true;
         }

@@ -146,6 +146,6 @@ final class WholeSend extends Flow {
 
     @Override
     void conclude() {
-        engine.host.ledger().endSend(requireNonNull(operation), failure);
+        engine.host.operations().endSend(requireNonNull(operation), failure);
     }
 }

@@ -41,7 +41,7 @@ final class Connection {
     /** Whether the device no longer reads it. */
     boolean retired;
 
-    /** Set by the doorman, which then shuts the socket down. */
+    /** Set by the acceptor, which then shuts the socket down. */
     volatile boolean silent;
 
     private final boolean accepted;

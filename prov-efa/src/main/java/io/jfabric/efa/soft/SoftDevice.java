@@ -56,7 +56,7 @@ final class SoftDevice implements Device {
     private final Address address;
     private final Card.Setup setup;
     private final Poller poller;
-    private final Doorman doorman;
+    private final Acceptor acceptor;
     private final Map<Address, SoftPath> paths = new HashMap<>();
 
     /** Each is known to the poller by its place here. */
@@ -72,8 +72,8 @@ final class SoftDevice implements Device {
         this.setup = setup;
         greeting = new Greeting(address, jobKey);
         poller = new Poller();
-        doorman = new Doorman(listener, address, greeting, patience, setup);
-        doorman.listen();
+        acceptor = new Acceptor(listener, address, greeting, patience, setup);
+        acceptor.listen();
     }
 
     @Override
@@ -117,8 +117,8 @@ final class SoftDevice implements Device {
         paths.put(path.address(), path);
         path.moving = path.connections.size() == 2
                 && Arrays.compare(address.identity(), path.address().identity()) > 0;
-        doorman.watched.add(connection);
-        doorman.startRounds();
+        acceptor.watched.add(connection);
+        acceptor.startRounds();
         return connection;
     }
 
@@ -167,7 +167,7 @@ final class SoftDevice implements Device {
 
     @Override
     public int poll(Listener listener) {
-        int work = doorman.hasArrivals() ? admit(listener) : 0;
+        int work = acceptor.hasArrivals() ? admit(listener) : 0;
         return connections.isEmpty() ? work : work + pollConnections(listener);
     }
 
@@ -186,7 +186,7 @@ final class SoftDevice implements Device {
         }
         flush(false);
         for (Connection connection; (connection = ended.poll()) != null; work++) {
-            doorman.catchUp();
+            acceptor.catchUp();
             admit(listener);
             lose(connection.path, connection.failure(), listener);
         }
@@ -207,7 +207,7 @@ final class SoftDevice implements Device {
 
     private int admit(Listener listener) {
         int count = 0;
-        for (Doorman.Arrival arrival; (arrival = doorman.pollArrival()) != null; count++) {
+        for (Acceptor.Arrival arrival; (arrival = acceptor.pollArrival()) != null; count++) {
             SoftPath old = paths.get(arrival.peer());
             if (old != null) {
                 drain(old, listener);
@@ -260,7 +260,7 @@ final class SoftDevice implements Device {
             connections.set(place, last);
             poller.rename(last.socket.descriptor(), place);
         }
-        doorman.watched.remove(connection);
+        acceptor.watched.remove(connection);
     }
 
     private void detach(Connection connection, List<Request> unfinished) {
@@ -272,7 +272,7 @@ final class SoftDevice implements Device {
 
     @Override
     public long prepareToSleep() {
-        setup.switchboard().watchOnce(poller.descriptor(), setup.wake());
+        setup.socketLoop().watchOnce(poller.descriptor(), setup.wake());
         return !sent.isEmpty() || !ended.isEmpty() ? 0 : unflushed.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
@@ -289,8 +289,8 @@ final class SoftDevice implements Device {
 
     @Override
     public void close() {
-        doorman.close();
-        setup.switchboard().forget(poller.descriptor());
+        acceptor.close();
+        setup.socketLoop().forget(poller.descriptor());
         paths.values().forEach(path -> path.connections.forEach(connection -> connection.close(new ArrayList<>())));
         poller.close();
         scratch.close();

@@ -75,7 +75,7 @@ final class Completions {
                     "ibv_destroy_comp_channel");
             Descriptor descriptor = Descriptor.nonBlockingCopyOf(Struct.intAt(channel + Abi.IbvCompChannel.FD));
             resources.atClose(() -> {
-                setup.switchboard().forget(descriptor);
+                setup.socketLoop().forget(descriptor);
                 descriptor.close();
             });
             long created = create(size, channel);
@@ -149,7 +149,7 @@ final class Completions {
                 != 0) {
             return NAP_NANOS;
         }
-        setup.switchboard().watchOnce(events, setup.wake());
+        setup.socketLoop().watchOnce(events, setup.wake());
         return Long.MAX_VALUE;
     }
 }

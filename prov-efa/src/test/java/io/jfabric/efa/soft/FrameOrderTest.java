@@ -10,7 +10,7 @@ import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Request;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -48,8 +48,8 @@ class FrameOrderTest implements Device.Listener {
 
     private void answerRead(long... words) throws IOException {
         Card card = SoftCard.find(List.of()).getFirst();
-        try (Switchboard switchboard = new Switchboard();
-                Device device = card.open(new Card.Setup(null, Map.of(), null, 0, switchboard, () -> {}));
+        try (SocketLoop socketLoop = new SocketLoop();
+                Device device = card.open(new Card.Setup(null, Map.of(), null, 0, socketLoop, () -> {}));
                 ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Request read = new Request(0);
             read.kind = Request.Kind.READ;

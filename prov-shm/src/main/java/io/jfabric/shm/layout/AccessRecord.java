@@ -5,7 +5,7 @@ import io.jfabric.provider.access.ServedAccess;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.ring.ProtocolViolation;
 
 /**
@@ -17,7 +17,7 @@ import io.jfabric.shm.ring.ProtocolViolation;
  * payload  for each range: key, offset, length; then the body
  * </pre>
  *
- * <p>The body of an atomic is its values, and that of an offered write an {@link AnnouncePayload}. Any other is the
+ * <p>The body of an atomic is its values, and that of an offered write an {@link RendezvousPayload}. Any other is the
  * first bytes of a write or room for those of a read, and {@link Records#CONTINUE} records have the rest. The target
  * works in place: it fills the room, leaves an atomic's former values, and sets its answer unless that is 0.
  */
@@ -99,7 +99,7 @@ public final class AccessRecord {
     }
 
     /** Runs a {@link #PLAIN_WRITE} if the record has all of it and nothing is amiss, and otherwise does nothing. */
-    public static boolean tryWrite(ServedAccess access, long payload, int length, Remote initiator) {
+    public static boolean tryWrite(ServedAccess access, long payload, int length, PeerState initiator) {
         long count = Window.get(payload + 2 * Long.BYTES);
         return count == length - RANGE_BYTES
                 && access.tryWrite(

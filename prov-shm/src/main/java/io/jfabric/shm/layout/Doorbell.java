@@ -23,14 +23,14 @@ public final class Doorbell {
         word = address;
     }
 
-    /** Sender: sets a bit, after publishing a record, and tells whether it must also nudge the receiver. */
+    /** Sender: sets a bit, after publishing a record, and tells whether it must also wake the receiver. */
     public boolean ring(int bit) {
         Window.setBits(word, 1L << bit);
         return Window.getVolatile(word + ASLEEP) != 0 && Window.getAndSet(word + ASLEEP, 0) != 0;
     }
 
-    /** Receiver: asks the next sender that rings for a nudge. It must {@link #answer} once more before it sleeps. */
-    public void askForNudge() {
+    /** Receiver: asks the next sender that rings for a wake-up. It must {@link #answer} once more before it sleeps. */
+    public void askForWakeUp() {
         Window.setFenced(word + ASLEEP, 1);
     }
 

@@ -11,10 +11,10 @@ import java.lang.invoke.VarHandle;
  *     0 token            sender, once     a random word by which the receiver proves that it can pull
  *     8 epoch            sender           rises when buffers that were announced may no longer be read
  *    16 rings doorbell   sender, once     not 0: the link may be parked
- *    24 sender asleep    both             set by a sender that wants a nudge, and cleared by the receiver that gives it
+ *    24 sender asleep    both             set by a sender that wants a wake-up, and cleared by the receiver that gives it
  *   128 parked           receiver         not 0: the link is not polled
  *   136 closed           receiver         not 0: nothing more is read; the sender sets it for one that has died
- *   144 nudges           receiver, once   not 0: the sender may sleep
+ *   144 wakes           receiver, once   not 0: the sender may sleep
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
@@ -48,7 +48,7 @@ public final class Link {
     private static final long SENDER_ASLEEP = 24;
     private static final long PARKED = 128;
     private static final long CLOSED = 136;
-    private static final long NUDGES = 144;
+    private static final long WAKES = 144;
     private static final long CREDIT_LIMIT = 264;
 
     private final long base;
@@ -115,25 +115,25 @@ public final class Link {
         return base + CLOSED;
     }
 
-    /** Receiver: promises to nudge a sender that sleeps, and that a {@code membarrier} reaches it. */
-    public void promiseToNudge() {
-        Window.setFenced(base + NUDGES, 1);
+    /** Receiver: promises to wake a sender that sleeps, and that a {@code membarrier} reaches it. */
+    public void promiseToWake() {
+        Window.setFenced(base + WAKES, 1);
     }
 
     /** Sender: tells whether the receiver has made that promise. */
-    public boolean receiverNudges() {
-        return Window.getAcquire(base + NUDGES) != 0;
+    public boolean receiverWakes() {
+        return Window.getAcquire(base + WAKES) != 0;
     }
 
-    /** Sender: asks for a nudge. If that is new, it must fence the receiver and look again before it sleeps. */
-    public boolean askForNudge() {
+    /** Sender: asks for a wake-up. If that is new, it must fence the receiver and look again before it sleeps. */
+    public boolean askForWakeUp() {
         return Window.getAndSet(base + SENDER_ASLEEP, 1) == 0;
     }
 
     /**
-     * Receiver: tells, after reading or replying, whether to nudge. The fence between the two is the sender's to run.
+     * Receiver: tells, after reading or replying, whether to wake. The fence between the two is the sender's to run.
      */
-    public boolean takeWishForNudge() {
+    public boolean takeWakeUpRequest() {
         return Window.getAcquire(base + SENDER_ASLEEP) != 0 && Window.getAndSet(base + SENDER_ASLEEP, 0) != 0;
     }
 

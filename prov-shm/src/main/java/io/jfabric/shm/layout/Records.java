@@ -8,7 +8,7 @@ import io.jfabric.provider.operation.Flags;
  * <pre>
  * kind      first        second     payload
  * EAGER     tag          data       the message
- * ANNOUNCE  tag          data       see {@link AnnouncePayload}
+ * RENDEZVOUS tag         data       see {@link RendezvousPayload}
  * CHUNK     fetch id     position   the next bytes of a stream
  * ABORT     fetch id                                    the sender's buffer failed; the stream ends here
  *
@@ -24,7 +24,7 @@ import io.jfabric.provider.operation.Flags;
  */
 public final class Records {
     public static final int EAGER = 1;
-    public static final int ANNOUNCE = 2;
+    public static final int RENDEZVOUS = 2;
     public static final int CHUNK = 3;
     public static final int ABORT = 4;
     public static final int DONE = 5;
@@ -34,7 +34,7 @@ public final class Records {
     public static final int CONTINUE = 9;
     public static final int WRITTEN = 10;
 
-    /** The flag of an announcement or an offer whose sources are on a device. */
+    /** The flag of a rendezvous request or an offer whose sources are on a device. */
     public static final int ON_DEVICE = 0x80;
 
     /** The length of a chunk between hosts, which stays in the cache. */

@@ -5,9 +5,9 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.access.ServedAccess;
 import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.layout.AccessRecord;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
@@ -21,10 +21,10 @@ final class AccessServer {
     }
 
     private final ServedAccess access;
-    private final Remote initiator;
+    private final PeerState initiator;
     private final SenderMemory senderMemory;
     private final PathChooser chooser = new PathChooser();
-    private final AnnouncePayload sources = new AnnouncePayload();
+    private final RendezvousPayload sources = new RendezvousPayload();
     private State state = State.IDLE;
     private long data;
 
@@ -36,7 +36,7 @@ final class AccessServer {
 
     private long startNanos;
 
-    AccessServer(ServedAccess access, Remote initiator, SenderMemory senderMemory) {
+    AccessServer(ServedAccess access, PeerState initiator, SenderMemory senderMemory) {
         this.access = access;
         this.initiator = initiator;
         this.senderMemory = senderMemory;

@@ -3,16 +3,16 @@ package io.jfabric.shm.receive;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.matching.Announcement;
+import io.jfabric.provider.matching.RendezvousRequest;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import org.jspecify.annotations.Nullable;
 
-/** An announced message, from its announcement until its receive ends. Its fetcher reuses it. */
-final class Fetch extends Announcement {
+/** A rendezvous message, from its rendezvous request until its receive ends. Its fetcher reuses it. */
+final class Fetch extends RendezvousRequest {
     final int id;
-    final AnnouncePayload message = new AnnouncePayload();
+    final RendezvousPayload message = new RendezvousPayload();
 
     /** The receive that has matched, if one has. */
     @Nullable

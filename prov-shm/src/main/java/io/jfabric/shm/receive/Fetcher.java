@@ -7,7 +7,7 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.observe.Meter;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
@@ -20,7 +20,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
 
-/** Gets the bytes of one link's announced messages, in the order in which they are matched. */
+/** Gets the bytes of one link's rendezvous messages, in the order in which they are matched. */
 final class Fetcher {
     /** Enough to keep the ring full. Streams beyond it are not asked for yet, so that their path is chosen late. */
     private static final long STREAM_AHEAD = 2L * Link.REQUESTS.dataSize();
@@ -33,7 +33,7 @@ final class Fetcher {
 
     private final InboundLink link;
     private final TransportHost host;
-    private final Remote sender;
+    private final PeerState sender;
     private final RingWriter replies;
     private final SenderMemory senderMemory;
     private final Meter pulled;
@@ -47,18 +47,18 @@ final class Fetcher {
     /** The bytes that have been asked for and have not come. */
     private long awaitedBytes;
 
-    Fetcher(InboundLink link, TransportHost host, Remote sender, SenderMemory senderMemory) {
+    Fetcher(InboundLink link, TransportHost host, PeerState sender, SenderMemory senderMemory) {
         this.link = link;
         this.host = host;
         this.sender = sender;
         this.senderMemory = senderMemory;
-        pulled = host.ledger().meters.of("shm.received-by-pull");
-        mapped = host.ledger().meters.of("shm.received-by-mapping");
-        streamed = host.ledger().meters.of("shm.received-by-stream");
+        pulled = host.operations().meters.of("shm.received-by-pull");
+        mapped = host.operations().meters.of("shm.received-by-mapping");
+        streamed = host.operations().meters.of("shm.received-by-stream");
         replies = new RingWriter(link.memory.base(), Link.REPLIES);
     }
 
-    /** Returns a fetch for the announcement that is the ring's current record. */
+    /** Returns a fetch for the rendezvous request that is the ring's current record. */
     Fetch open(RingReader requests) {
         Fetch fetch = unused.pollLast();
         if (fetch == null) {
@@ -199,7 +199,7 @@ final class Fetcher {
         if (fetch.failure == null) {
             (fetch.streaming ? streamed : fetch.timed ? pulled : mapped).add(fetch.end);
         }
-        host.ledger().endReceive(requireNonNull(fetch.receive), sender, fetch.failure);
+        host.operations().endReceive(requireNonNull(fetch.receive), sender, fetch.failure);
         fetch.receive = null;
         fetch.failure = null;
         fetch.streaming = false;
@@ -210,7 +210,7 @@ final class Fetcher {
     void failAll(Failure failure) {
         matched.clear();
         for (Fetch fetch : fetches) {
-            host.inbox().withdraw(fetch);
+            host.matcher().withdraw(fetch);
             if (fetch.receive != null) {
                 fetch.failure = failure;
                 finish(fetch);

@@ -4,12 +4,12 @@ import io.jfabric.Errno;
 import io.jfabric.os.Window;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.matching.Matcher;
 import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
@@ -18,12 +18,12 @@ import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import org.jspecify.annotations.Nullable;
 
-/** The receiver's end of a link: reads its records, and passes each to the inbox, the fetcher or the access server. */
+/** The receiver's end of a link: reads its records, and passes each to the matcher, the fetcher or the access server. */
 final class InboundLink {
     private static final int BATCH = 64;
 
     final Incoming connection;
-    final Remote sender;
+    final PeerState sender;
     final Link memory;
 
     /** Whether the poll set has stopped polling this link. */
@@ -40,8 +40,8 @@ final class InboundLink {
     private boolean fetching;
 
     private final PollSet pollSet;
-    private final Ledger ledger;
-    private final Inbox inbox;
+    private final OperationPool operations;
+    private final Matcher matcher;
     private final RingReader requests;
     private final CreditAccount account;
     private final Fetcher fetcher;
@@ -51,11 +51,11 @@ final class InboundLink {
     InboundLink(Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory) {
         this.connection = connection;
         this.pollSet = pollSet;
-        sender = host.directory().of(connection.sender());
+        sender = host.peerTable().of(connection.sender());
         sender.hold();
         memory = connection.link();
-        ledger = host.ledger();
-        inbox = host.inbox();
+        operations = host.operations();
+        matcher = host.matcher();
         requests = new RingReader(memory.base(), Link.REQUESTS);
         account = new CreditAccount(host.budget(), memory::setCreditLimit);
         fetcher = new Fetcher(this, host, sender, senderMemory);
@@ -75,7 +75,7 @@ final class InboundLink {
     }
 
     int poll() {
-        return hasWork() && !ledger.isReceiveQueueFull() ? read(BATCH) : 0;
+        return hasWork() && !operations.isReceiveQueueFull() ? read(BATCH) : 0;
     }
 
     /** Reads all that has been published, however full the queue is: the sender has gone, or has a newer link. */
@@ -101,8 +101,8 @@ final class InboundLink {
                 count += fetcher.progress();
                 fetching = fetcher.hasWork();
             }
-            if (memory.takeWishForNudge()) {
-                connection.nudge();
+            if (memory.takeWakeUpRequest()) {
+                connection.wakeUp();
             }
             return count;
         } catch (ProtocolViolation e) {
@@ -132,7 +132,7 @@ final class InboundLink {
 
     private boolean dispatchBulk(int kind, long step) {
         switch (Records.type(kind)) {
-            case Records.ANNOUNCE -> announce(Records.messageFlags(kind));
+            case Records.RENDEZVOUS -> announce(Records.messageFlags(kind));
             case Records.CHUNK -> fetcher.chunk(requests);
             case Records.ABORT -> fetcher.abort(requests.first());
             case Records.CONTINUE -> accesses.proceed(requests);
@@ -153,19 +153,19 @@ final class InboundLink {
         if (size > CreditBudget.EAGER_LIMIT || !account.covers(CreditBudget.cost(size))) {
             throw new ProtocolViolation("a message was sent without credit");
         }
-        inbox.deliver(sender, account, flags, tag(flags), data(flags), Window.MEMORY, requests.payload(), size);
+        matcher.deliver(sender, account, flags, tag(flags), data(flags), Window.MEMORY, requests.payload(), size);
     }
 
     private void written(long byteCount) {
         if (!connection.couldHaveWritten(byteCount)) {
             throw new ProtocolViolation("a write of " + byteCount + " bytes is reported that no mapping allows");
         }
-        ledger.endServed(Flags.WRITE | Flags.REMOTE_DATA, byteCount, requests.second(), sender, true);
+        operations.endServed(Flags.WRITE | Flags.REMOTE_DATA, byteCount, requests.second(), sender, true);
     }
 
     private void announce(long flags) {
         Fetch fetch = fetcher.open(requests);
-        inbox.announce(sender, flags, tag(flags), data(flags), fetch.message.size(), fetch);
+        matcher.announce(sender, flags, tag(flags), data(flags), fetch.message.size(), fetch);
     }
 
     private long tag(long flags) {
@@ -183,7 +183,7 @@ final class InboundLink {
             fetcher.failAll(new Failure(Errno.ECONNRESET, sender + " closed its endpoint or died in mid-message"));
         } else {
             fetcher.failAll(violation);
-            inbox.failDirectedAt(sender, violation);
+            matcher.failDirectedAt(sender, violation);
         }
         Incidents.peerLost(
                 sender.address(), violation == null ? "its link to this endpoint has ended" : violation.message());

@@ -1,7 +1,7 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.os.Mapping;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.foreign.MemorySegment;
@@ -67,7 +67,7 @@ final class MappedRegions {
                 evict(slot);
             }
         }
-        int slot = slotOf(AnnouncePayload.NO_REGION);
+        int slot = slotOf(RendezvousPayload.NO_REGION);
         if (slot < 0 && keys.length < MAX_REGIONS) {
             slot = keys.length;
             keys = Arrays.copyOf(keys, Math.max(4, 2 * slot));
@@ -85,6 +85,6 @@ final class MappedRegions {
             connection.unmap(file);
         }
         files[slot] = null;
-        keys[slot] = AnnouncePayload.NO_REGION;
+        keys[slot] = RendezvousPayload.NO_REGION;
     }
 }

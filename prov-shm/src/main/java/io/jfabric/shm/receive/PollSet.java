@@ -95,9 +95,9 @@ final class PollSet {
         }
     }
 
-    /** Parks every link that can be, and tells whether any new record is now sure to bring a nudge. */
+    /** Parks every link that can be, and tells whether any new record is now sure to bring a wake-up. */
     boolean prepareToSleep() {
-        doorbell.askForNudge();
+        doorbell.askForWakeUp();
         sweep(true);
         return polled == null;
     }

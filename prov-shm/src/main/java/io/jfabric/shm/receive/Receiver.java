@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.socket.Incoming;
@@ -37,7 +37,7 @@ public final class Receiver implements AutoCloseable {
         return pollSet.poll();
     }
 
-    /** Asks the senders for a nudge, and tells whether that can be relied on. */
+    /** Asks the senders for a wake-up, and tells whether that can be relied on. */
     public boolean prepareToSleep() {
         return pollSet.prepareToSleep();
     }
@@ -59,8 +59,8 @@ public final class Receiver implements AutoCloseable {
         deviceImports.forget(connection.pid());
     }
 
-    /** Reads all that a remote has published. */
-    public void drain(Remote remote) {
+    /** Reads all that a peer has published. */
+    public void drain(PeerState remote) {
         for (InboundLink link : links.values()) {
             if (link.sender == remote) {
                 link.drain();

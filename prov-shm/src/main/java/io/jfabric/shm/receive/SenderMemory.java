@@ -2,14 +2,14 @@ package io.jfabric.shm.receive;
 
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.IpcCache;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.foreign.MemorySegment;
 
-/** Copies an announced message straight out of the sender's memory, with no help from the sender. */
+/** Copies a rendezvous message straight out of the sender's memory, with no help from the sender. */
 final class SenderMemory {
     /** How a message can be read. */
     enum Access {
@@ -35,7 +35,7 @@ final class SenderMemory {
         this.puller = puller;
     }
 
-    Access accessTo(AnnouncePayload message, IoCursor target) {
+    Access accessTo(RendezvousPayload message, IoCursor target) {
         if (message.sourceCount() == 0 || !link.isStillEpoch(message.epoch())) {
             return Access.NONE;
         }
@@ -44,7 +44,7 @@ final class SenderMemory {
         }
         Access access = Access.MAPPED;
         for (int i = 0; i < message.sourceCount(); i++) {
-            if (message.key(i) == AnnouncePayload.NO_REGION) {
+            if (message.key(i) == RendezvousPayload.NO_REGION) {
                 access = Access.PULL;
             } else if (regions.find(message.key(i)) == null) {
                 return Access.NONE;
@@ -54,7 +54,7 @@ final class SenderMemory {
     }
 
     /** Fills the target up to a position, and returns {@code false} if what it wrote there cannot be trusted. */
-    boolean read(AnnouncePayload message, IoCursor target, long goal) {
+    boolean read(RendezvousPayload message, IoCursor target, long goal) {
         long sourceStart = 0;
         for (int i = 0; target.position() < goal; i++) {
             long sourceEnd = sourceStart + message.byteCount(i);
@@ -67,14 +67,14 @@ final class SenderMemory {
         return link.isStillEpoch(message.epoch());
     }
 
-    private boolean readSource(AnnouncePayload message, int source, long skip, IoCursor target, long count) {
+    private boolean readSource(RendezvousPayload message, int source, long skip, IoCursor target, long count) {
         if (message.isOnDevice()) {
             return deviceImports.read(
                     message.handles(), (long) source * IpcCache.HANDLE_BYTES, pid, skip, target, count);
         }
         long key = message.key(source);
         long from = message.start(source) + skip;
-        if (key == AnnouncePayload.NO_REGION) {
+        if (key == RendezvousPayload.NO_REGION) {
             return puller.pull(from, target, count);
         }
         MemorySegment file = regions.find(key);

@@ -6,13 +6,13 @@ import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.provider.region.Region;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.RegionFile;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The open regions of one domain, by key. The switchboard's thread reads it. */
+/** The open regions of one domain, by key. The socket loop's thread reads it. */
 public final class RegionTable {
 
     private final Map<Long, SharedRegion> regions = new ConcurrentHashMap<>();
@@ -26,7 +26,7 @@ public final class RegionTable {
         long key;
         do {
             key = Linux.randomLong();
-        } while (key == AnnouncePayload.NO_REGION || regions.containsKey(key));
+        } while (key == RendezvousPayload.NO_REGION || regions.containsKey(key));
         Descriptor file = SharedMemory.create("jfabric-region", fileSize);
         try {
             // A memory file is charged page by page, so the kernel would grant one that it can never back. Private

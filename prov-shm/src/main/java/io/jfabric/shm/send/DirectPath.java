@@ -2,7 +2,7 @@ package io.jfabric.shm.send;
 
 import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
@@ -27,7 +27,7 @@ final class DirectPath {
     private final ShmRoute route;
     private final Meter meter;
     private final DirectAccess runner;
-    private final DirectRegion[] mappings = new DirectRegion[OneSided.MAX_RANGES];
+    private final MappedRegion[] mappings = new MappedRegion[OneSided.MAX_RANGES];
 
     DirectPath(
             RegionViews views,
@@ -50,7 +50,7 @@ final class DirectPath {
             return Outcome.NOT_MAPPED;
         }
         for (int i = 0; i < parts.rangeCount(); i++) {
-            DirectRegion mapping = views.find(parts.region(i).key());
+            MappedRegion mapping = views.find(parts.region(i).key());
             if (mapping == null) {
                 return views.isComing(parts.region(i).key()) ? Outcome.NOT_YET : Outcome.NOT_MAPPED;
             }

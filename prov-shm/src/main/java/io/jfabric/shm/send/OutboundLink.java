@@ -7,10 +7,10 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
@@ -29,7 +29,7 @@ final class OutboundLink {
     final AccessWriter accesses;
 
     private final ShmRoute route;
-    private final Ledger ledger;
+    private final OperationPool operations;
 
     private final Link link;
     private final RequestWriter requests;
@@ -53,23 +53,23 @@ final class OutboundLink {
     /** The same for the last message whose send did not wait for its delivery. */
     private long lastCompleted;
 
-    OutboundLink(Outgoing connection, ShmRoute route, Ledger ledger, RegionTable regions, DirectAccess runner) {
+    OutboundLink(Outgoing connection, ShmRoute route, OperationPool operations, RegionTable regions, DirectAccess runner) {
         this.connection = connection;
         this.route = route;
-        this.ledger = ledger;
+        this.operations = operations;
 
-        eager = ledger.meters.of("shm.eager");
-        announced = ledger.meters.of("shm.announced");
+        eager = operations.meters.of("shm.eager");
+        announced = operations.meters.of("shm.announced");
         link = connection.link();
         requests = new RequestWriter(connection);
         ring = requests.ring();
         replies = new RingReader(link.base(), Link.REPLIES);
-        receipts = new Receipts(ring, ledger, route);
+        receipts = new Receipts(ring, operations, route);
         streamer = new Streamer(requests, receipts);
         sources = new SourceWriter(ring, link, regions);
-        accesses = new AccessWriter(requests, receipts, sources, route, ledger.meters.of("shm.served-access"));
+        accesses = new AccessWriter(requests, receipts, sources, route, operations.meters.of("shm.served-access"));
         views = new RegionViews(connection);
-        direct = new DirectPath(views, requests, receipts, route, runner, ledger.meters.of(DirectAccess.PROTOCOL));
+        direct = new DirectPath(views, requests, receipts, route, runner, operations.meters.of(DirectAccess.PROTOCOL));
     }
 
     boolean isOpen() {
@@ -127,7 +127,7 @@ final class OutboundLink {
      * Tells whether a send should be announced rather than wait to go whole. Credit that is short while the receiver
      * has messages to read may yet come back; once it has read them all, only a receive of its own would bring any.
      */
-    private boolean mustAnnounce(Operation send) {
+    private boolean needsRendezvous(Operation send) {
         return send.messageSize > CreditBudget.EAGER_LIMIT
                 || (ring.readerPosition() >= lastEager && !hasCredit((int) send.messageSize));
     }
@@ -135,7 +135,7 @@ final class OutboundLink {
     /** Takes an operation as far as it can go, and tells whether later ones may now start. */
     boolean tryStart(Operation operation) {
         if (operation.is(Flags.SEND)) {
-            return mustAnnounce(operation) ? !operation.is(Flags.COPY) && tryAnnounce(operation) : tryEager(operation);
+            return needsRendezvous(operation) ? !operation.is(Flags.COPY) && tryRendezvous(operation) : tryEager(operation);
         }
         DirectPath.Outcome outcome =
                 operation.stage == Stage.QUEUED ? direct.tryRun(operation) : DirectPath.Outcome.NOT_MAPPED;
@@ -157,15 +157,15 @@ final class OutboundLink {
         return true;
     }
 
-    private boolean tryAnnounce(Operation send) {
+    private boolean tryRendezvous(Operation send) {
         long payload = sources.claim(send, 0);
         if (payload == RingWriter.FULL) {
             return false;
         }
-        send.stage = Stage.ANNOUNCED;
+        send.stage = Stage.REQUESTED;
         announced.add(send.messageSize);
         requests.publish(
-                Records.messageKind(Records.ANNOUNCE, send.flags) | sources.kindFlags(),
+                Records.messageKind(Records.RENDEZVOUS, send.flags) | sources.kindFlags(),
                 send.tag,
                 send.data,
                 payload,
@@ -174,7 +174,7 @@ final class OutboundLink {
     }
 
     @Nullable
-    DirectRegion findMapping(long key) {
+    MappedRegion findMapping(long key) {
         return views.find(key);
     }
 
@@ -197,8 +197,8 @@ final class OutboundLink {
         int count = 0;
         for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
             long ids = replies.first();
-            Operation send = ledger.find(Records.sendId(ids));
-            if (send == null || !route.owns(send) || send.stage != Stage.ANNOUNCED) {
+            Operation send = operations.find(Records.sendId(ids));
+            if (send == null || !route.owns(send) || send.stage != Stage.REQUESTED) {
                 throw new ProtocolViolation("a reply names a send that is not waiting for one");
             }
             if (replies.kind() == Records.DONE) {

@@ -7,7 +7,7 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
@@ -34,7 +34,7 @@ final class Receipts {
     private static final int MASK = Link.REQUESTS.slotCount() - 1;
 
     private final RingWriter ring;
-    private final Ledger ledger;
+    private final OperationPool operations;
     private final ShmRoute route;
 
     /** A ring of entries, which are made as they are needed. */
@@ -52,9 +52,9 @@ final class Receipts {
         int resultLength;
     }
 
-    Receipts(RingWriter ring, Ledger ledger, ShmRoute route) {
+    Receipts(RingWriter ring, OperationPool operations, ShmRoute route) {
         this.ring = ring;
-        this.ledger = ledger;
+        this.operations = operations;
         this.route = route;
     }
 
@@ -117,7 +117,7 @@ final class Receipts {
                 route.endInject(Verdict.of(AccessRecord.answer(ring.firstOf(entry.position)))
                         .failure());
             } else {
-                settle(entry, ledger.get(entry.operation));
+                settle(entry, operations.get(entry.operation));
             }
         }
         ring.keepFrom(size == 0 ? Long.MAX_VALUE : first().position);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.os.Window;
 import io.jfabric.provider.index.KeyedQueues;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.shm.socket.Outgoing;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class RegionViews {
         Window window;
 
         @Nullable
-        DirectRegion region;
+        MappedRegion region;
     }
 
     RegionViews(Outgoing connection) {
@@ -37,7 +37,7 @@ final class RegionViews {
 
     /** Returns a region's mapping, or {@code null}. */
     @Nullable
-    DirectRegion find(long key) {
+    MappedRegion find(long key) {
         View view = viewOf(key);
         if (view != null && !view.answered) {
             takeAnswers();
@@ -82,7 +82,7 @@ final class RegionViews {
 
     private int vacantSlot() {
         for (int slot = 0; slot < views.size(); slot++) {
-            DirectRegion region = views.get(slot).region;
+            MappedRegion region = views.get(slot).region;
             if (region != null && region.isRevoked()) {
                 return evict(slot);
             }
@@ -106,6 +106,6 @@ final class RegionViews {
 
     /** Stops all use of the mappings, which close with their connection. */
     void forgetAll() {
-        views.stream().map(view -> view.region).filter(Objects::nonNull).forEach(DirectRegion::forget);
+        views.stream().map(view -> view.region).filter(Objects::nonNull).forEach(MappedRegion::forget);
     }
 }

@@ -3,8 +3,8 @@ package io.jfabric.shm.send;
 import io.jfabric.os.Membarrier;
 import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Ledger;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.shm.layout.Link;
@@ -20,26 +20,26 @@ import org.jspecify.annotations.Nullable;
 /** The routes of one endpoint. Progress visits only those that have work. */
 public final class Sender {
     private final Port port;
-    private final Ledger ledger;
+    private final OperationPool operations;
     private final RegionTable regions;
-    private final BiConsumer<Remote, Failure> onLost;
+    private final BiConsumer<PeerState, Failure> onLost;
     private final Map<Outgoing, ShmRoute> routes = new HashMap<>();
     private final DirectAccess runner = new DirectAccess();
     private ShmRoute[] busy = {};
     private int busyCount;
     private boolean canFence = true;
 
-    /** Makes a sender, which tells {@code onLost} of a remote that has gone while receives were directed at it. */
-    public Sender(Port port, Ledger ledger, RegionTable regions, BiConsumer<Remote, Failure> onLost) {
+    /** Makes a sender, which tells {@code onLost} of a peer that has gone while receives were directed at it. */
+    public Sender(Port port, OperationPool operations, RegionTable regions, BiConsumer<PeerState, Failure> onLost) {
         this.port = port;
-        this.ledger = ledger;
+        this.operations = operations;
         this.regions = regions;
         this.onLost = onLost;
     }
 
     /** Returns a new route. */
-    public Route routeTo(Remote remote) {
-        return new ShmRoute(this, ledger, remote);
+    public Route routeTo(PeerState remote) {
+        return new ShmRoute(this, operations, remote);
     }
 
     /** Moves the queued sends forward. */
@@ -60,14 +60,14 @@ public final class Sender {
         return work;
     }
 
-    /** Asks the receivers that are waited for to give a nudge, and tells whether that can be relied on. */
+    /** Asks the receivers that are waited for to give a wake-up, and tells whether that can be relied on. */
     public boolean prepareToSleep() {
         boolean reliable = true;
         boolean asked = false;
         for (int i = 0; i < busyCount; i++) {
             Link link = busy[i].link();
-            if (link != null && link.receiverNudges()) {
-                asked |= link.askForNudge();
+            if (link != null && link.receiverWakes()) {
+                asked |= link.askForWakeUp();
             } else {
                 reliable &= !busy[i].isBusy();
             }
@@ -90,13 +90,13 @@ public final class Sender {
     }
 
     @Nullable
-    OutboundLink dial(ShmRoute route, Remote remote) {
+    OutboundLink dial(ShmRoute route, PeerState remote) {
         Outgoing connection = port.dial(remote.address());
         if (connection == null) {
             return null;
         }
         routes.put(connection, route);
-        return new OutboundLink(connection, route, ledger, regions, runner);
+        return new OutboundLink(connection, route, operations, regions, runner);
     }
 
     void hangUp(OutboundLink link) {
@@ -114,7 +114,7 @@ public final class Sender {
         }
     }
 
-    void lost(Remote remote, Failure failure) {
+    void lost(PeerState remote, Failure failure) {
         onLost.accept(remote, failure);
     }
 }

@@ -8,13 +8,13 @@ import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.observe.Incidents;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.OperationQueue;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.region.Region;
 import io.jfabric.shm.layout.Link;
@@ -22,14 +22,14 @@ import io.jfabric.shm.ring.ProtocolViolation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to one remote. It dials on first use, and again after a link has ended, since a name can have a new owner.
+ * The way to one peer. It dials on first use, and again after a link has ended, since a name can have a new owner.
  */
 final class ShmRoute implements Route {
     private static final long INJECTED_WRITE = Flags.RMA | Flags.WRITE | Flags.INJECTED;
 
     private final Sender sender;
-    private final Ledger ledger;
-    private final Remote remote;
+    private final OperationPool operations;
+    private final PeerState remote;
     private final OperationQueue backlog = new OperationQueue();
 
     private @Nullable OutboundLink link;
@@ -49,9 +49,9 @@ final class ShmRoute implements Route {
     /** Whether the sender's progress visits this route. */
     boolean listed;
 
-    ShmRoute(Sender sender, Ledger ledger, Remote remote) {
+    ShmRoute(Sender sender, OperationPool operations, PeerState remote) {
         this.sender = sender;
-        this.ledger = ledger;
+        this.operations = operations;
         this.remote = remote;
     }
 
@@ -115,7 +115,7 @@ final class ShmRoute implements Route {
                 || !link.accesses.tryInject(region, at, memory, byteOffset, (int) byteCount)) {
             return false;
         }
-        ledger.openInject(remote, INJECTED_WRITE);
+        operations.openInject(remote, INJECTED_WRITE);
         pending++;
         injects++;
         sender.list(this);
@@ -126,7 +126,7 @@ final class ShmRoute implements Route {
     void endInject(@Nullable Failure failure) {
         pending--;
         injects--;
-        ledger.endInject(remote, INJECTED_WRITE, failure);
+        operations.endInject(remote, INJECTED_WRITE, failure);
     }
 
     @Override
@@ -146,7 +146,7 @@ final class ShmRoute implements Route {
     }
 
     @Override
-    public @Nullable DirectRegion findMapping(long key) {
+    public @Nullable MappedRegion findMapping(long key) {
         return link == null ? null : link.findMapping(key);
     }
 
@@ -201,7 +201,7 @@ final class ShmRoute implements Route {
 
     void end(Operation send, @Nullable Failure failure) {
         pending--;
-        ledger.endSend(send, failure);
+        operations.endSend(send, failure);
     }
 
     /** Ends the first operation of the backlog. */
@@ -248,7 +248,7 @@ final class ShmRoute implements Route {
         refusal = new Failure(Errno.EPROTO, "the link to " + remote + " was cut off: " + reason);
         if (ended.hasUnreadCompletedSends()) {
             // Their sends have completed, so nothing else would tell a program that waits for an answer.
-            ledger.endSendAtOnce(Flags.SEND | Flags.INJECT, 0, 0, 0, refusal);
+            operations.endSendAtOnce(Flags.SEND | Flags.INJECT, 0, 0, 0, refusal);
         }
         return refusal;
     }
@@ -261,7 +261,7 @@ final class ShmRoute implements Route {
             endInject(failure);
         }
         if (pending > 0) {
-            ledger.pending(this::owns).forEach(send -> end(send, failure));
+            operations.pending(this::owns).forEach(send -> end(send, failure));
         }
         if (remote.hasOperations()) {
             sender.lost(remote, failure);

@@ -5,7 +5,7 @@ import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.shm.layout.AnnouncePayload;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.region.RegionTable;
@@ -35,13 +35,13 @@ final class SourceWriter {
     }
 
     /**
-     * Claims a record, and writes an {@link AnnouncePayload} at an offset in it; or returns {@link RingWriter#FULL}.
+     * Claims a record, and writes an {@link RendezvousPayload} at an offset in it; or returns {@link RingWriter#FULL}.
      */
     long claim(Operation operation, int offset) {
         IoCursor buffers = operation.buffers;
         int count = canShow(buffers) ? buffers.bufferCount() : 0;
         onDevice = count > 0 && !buffers.isNative();
-        length = offset + AnnouncePayload.handleOffset(count, onDevice ? count : 0);
+        length = offset + RendezvousPayload.handleOffset(count, onDevice ? count : 0);
         long payload = ring.claim(length);
         if (payload == RingWriter.FULL) {
             return payload;
@@ -49,10 +49,10 @@ final class SourceWriter {
         if (onDevice && !export(buffers, payload + offset)) {
             onDevice = false;
             count = 0;
-            length = offset + AnnouncePayload.length(0);
+            length = offset + RendezvousPayload.length(0);
             payload = ring.claim(length);
         }
-        AnnouncePayload.write(payload + offset, operation.messageSize, operation.id, epoch);
+        RendezvousPayload.write(payload + offset, operation.messageSize, operation.id, epoch);
         for (int i = 0; i < count; i++) {
             describe(buffers, i, payload + offset);
         }
@@ -71,20 +71,20 @@ final class SourceWriter {
 
     private void describe(IoCursor buffers, int index, long at) {
         Memory memory = buffers.memory(index);
-        long key = AnnouncePayload.NO_REGION;
+        long key = RendezvousPayload.NO_REGION;
         long start = buffers.byteOffset(index);
         if (memory instanceof SharedRegion region && region.isIn(regions)) {
             key = region.key();
         } else if (!memory.isDevice()) {
             start += memory.segment().address();
         }
-        AnnouncePayload.writeSource(at, index, key, start, buffers.byteCount(index));
+        RendezvousPayload.writeSource(at, index, key, start, buffers.byteCount(index));
     }
 
     private static boolean export(IoCursor buffers, long at) {
         try {
             for (int i = 0; i < buffers.bufferCount(); i++) {
-                long handle = at + AnnouncePayload.handleOffset(buffers.bufferCount(), i);
+                long handle = at + RendezvousPayload.handleOffset(buffers.bufferCount(), i);
                 if (!Hmem.export(
                         buffers.memory(i), buffers.byteOffset(i), buffers.byteCount(i), Window.MEMORY, handle)) {
                     return false;

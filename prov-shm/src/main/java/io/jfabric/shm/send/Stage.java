@@ -8,7 +8,7 @@ final class Stage {
     static final int QUEUED = 0;
 
     /** Announced, and waiting for the receiver's reply. */
-    static final int ANNOUNCED = 1;
+    static final int REQUESTED = 1;
 
     /** In the streamer's queue. */
     static final int STREAMING = 2;

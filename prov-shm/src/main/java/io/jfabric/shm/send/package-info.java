@@ -1,7 +1,7 @@
 /**
  * The sending side.
  *
- * <p>A {@code ShmRoute} lasts as long as its remote, dials it, and queues the sends that cannot go yet. Its
+ * <p>A {@code ShmRoute} lasts as long as its peer, dials it, and queues the sends that cannot go yet. Its
  * {@code OutboundLink} lasts as long as one connection. That writes a small message whole, and announces a large one,
  * or one for which there is no credit; its {@code Streamer} then writes whatever the receiver asks for in chunks.
  *

@@ -130,8 +130,8 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     }
 
     /** Wakes the threads that sleep on the peer's endpoint. The caller holds this endpoint's guard. */
-    public final void nudge() {
-        socket.nudge(port.scratch);
+    public final void wakeUp() {
+        socket.wakeUp(port.scratch);
     }
 
     /** Cuts the link off, and tells the peer and the log why. */
@@ -148,7 +148,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
 
     private void end() {
         ended = true;
-        port.switchboard.forget(socket.descriptor());
+        port.socketLoop.forget(socket.descriptor());
         socket.close();
         onEnd();
     }
@@ -157,7 +157,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     public final void close() {
         synchronized (port) {
             ended = true;
-            port.switchboard.forget(socket.descriptor());
+            port.socketLoop.forget(socket.descriptor());
             socket.close();
             mappings.forEach(Mapping::close);
             mappings.clear();

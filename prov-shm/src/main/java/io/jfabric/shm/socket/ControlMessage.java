@@ -14,7 +14,7 @@ import java.util.Arrays;
 /**
  * What travels on a link's socket: a magic number, the version and a kind, 4 bytes each and big-endian, and then the
  * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ. A
- * message of one byte is none of these, but a nudge that wakes a sleeper.
+ * message of one byte is none of these, but a wake-up that wakes a sleeper.
  */
 sealed interface ControlMessage {
     int MAX_BYTES = 512;

@@ -49,7 +49,7 @@ public final class Incoming extends Connection {
                 }
                 link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
                 if (Membarrier.enrol()) {
-                    link.promiseToNudge();
+                    link.promiseToWake();
                 }
                 greeting = first;
                 port.post(new Port.Arrived(this));

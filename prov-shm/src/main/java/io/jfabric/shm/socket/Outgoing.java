@@ -11,7 +11,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outgoing extends Connection {
     /** The receiver's answer to {@link #requestShare}, which has neither part if the region cannot be mapped. */
     public record Answer(
-            long key, @Nullable Window window, @Nullable DirectRegion region) {}
+            long key, @Nullable Window window, @Nullable MappedRegion region) {}
 
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private @Nullable Link link;
@@ -66,7 +66,7 @@ public final class Outgoing extends Connection {
                 return new Answer(
                         terms.key(),
                         window,
-                        new DirectRegion(start + RegionFile.dataOffset(), terms, link().closedWord(), start));
+                        new MappedRegion(start + RegionFile.dataOffset(), terms, link().closedWord(), start));
             }
         } catch (OsException e) {
             port.warn("cannot map a peer's region, so the peer must run the accesses to it: " + e.getMessage());
@@ -103,7 +103,7 @@ public final class Outgoing extends Connection {
     public void ring() {
         Doorbell bell = doorbell;
         if (bell != null && bell.ring(doorbellBit)) {
-            nudge();
+            wakeUp();
         }
     }
 

@@ -14,7 +14,7 @@ import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.region.ShareTable;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.region.RegionTable;
@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sockets of one endpoint. Its monitor is shared by the switchboard's thread and the endpoint's, which takes it
+ * The sockets of one endpoint. Its monitor is shared by the socket loop's thread and the endpoint's, which takes it
  * only as a link begins or ends.
  */
 public final class Port implements AutoCloseable {
@@ -47,7 +47,7 @@ public final class Port implements AutoCloseable {
 
     final Consumer<Address> addressCheck;
     private final Address address;
-    final Switchboard switchboard;
+    final SocketLoop socketLoop;
     final RegionTable regions;
     final ShareTable shares;
 
@@ -72,13 +72,13 @@ public final class Port implements AutoCloseable {
 
     /** Takes an address. Peers can map the regions that messages come from, and those that the host shares. */
     public Port(
-            Switchboard switchboard,
+            SocketLoop socketLoop,
             Address address,
             Consumer<Address> addressCheck,
             ShmSettings settings,
             RegionTable regions,
             TransportHost host) {
-        this.switchboard = switchboard;
+        this.socketLoop = socketLoop;
         this.address = address;
         this.addressCheck = addressCheck;
         this.settings = settings;
@@ -99,7 +99,7 @@ public final class Port implements AutoCloseable {
             throw e;
         }
         listen();
-        switchboard.after(Duration.ZERO, () -> {
+        socketLoop.after(Duration.ZERO, () -> {
             boolean _ = Membarrier.enrol(); // here, as it takes milliseconds
         });
     }
@@ -162,7 +162,7 @@ public final class Port implements AutoCloseable {
             if (!connection.greet(address)) {
                 return null;
             }
-            switchboard.watch(socket.descriptor(), connection::read);
+            socketLoop.watch(socket.descriptor(), connection::read);
             connections.add(connection);
             return connection;
         } catch (OsException e) {
@@ -220,7 +220,7 @@ public final class Port implements AutoCloseable {
         paused = false;
         try {
             if (!closed) {
-                switchboard.watch(listener.socket.descriptor(), this::acceptAll);
+                socketLoop.watch(listener.socket.descriptor(), this::acceptAll);
             }
         } catch (OsException e) {
             pause(e);
@@ -243,8 +243,8 @@ public final class Port implements AutoCloseable {
                 .message());
         if (!paused) {
             paused = true;
-            switchboard.forget(listener.socket.descriptor());
-            switchboard.after(RETRY, this::listen);
+            socketLoop.forget(listener.socket.descriptor());
+            socketLoop.after(RETRY, this::listen);
         }
     }
 
@@ -254,7 +254,7 @@ public final class Port implements AutoCloseable {
         connections.add(connection);
         String objection = objectionTo(peer);
         try {
-            switchboard.watch(socket.descriptor(), connection::read);
+            socketLoop.watch(socket.descriptor(), connection::read);
         } catch (OsException e) {
             objection = String.valueOf(e.getMessage());
         }
@@ -275,7 +275,7 @@ public final class Port implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        switchboard.forget(listener.socket.descriptor());
+        socketLoop.forget(listener.socket.descriptor());
         listener.close();
         List.copyOf(connections).forEach(Connection::close);
         doorbell.close();

@@ -81,7 +81,7 @@ class BadPeerTest {
     @CsvSource({
         "31,0,no record of kind",
         "3,8,not asked for",
-        "2,17,an announcement has",
+        "2,17,a rendezvous request has",
         "1,16385,without credit",
         "7,8,has 0 ranges",
         "9,8,has not begun",

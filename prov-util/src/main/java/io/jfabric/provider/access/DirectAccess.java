@@ -2,7 +2,7 @@ package io.jfabric.provider.access;
 
 import io.jfabric.os.Window;
 import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
@@ -24,7 +24,7 @@ public final class DirectAccess {
     public DirectAccess() {}
 
     /** Runs an operation, given the mapping of each of its ranges, and returns why it failed if it did. */
-    public @Nullable Failure run(Operation operation, DirectRegion[] mappings) {
+    public @Nullable Failure run(Operation operation, MappedRegion[] mappings) {
         OneSided access = operation.oneSided();
         for (int i = 0; i < access.rangeCount(); i++) {
             Verdict verdict = mappings[i].isRevoked()
@@ -53,7 +53,7 @@ public final class DirectAccess {
         return null;
     }
 
-    private void move(Operation operation, OneSided access, DirectRegion[] mappings) {
+    private void move(Operation operation, OneSided access, MappedRegion[] mappings) {
         boolean atomic = operation.is(Flags.ATOMIC);
         if (atomic) {
             if (values.byteSize() == 0) {

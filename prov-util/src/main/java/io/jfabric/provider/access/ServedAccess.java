@@ -6,8 +6,8 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.region.Region;
 import io.jfabric.provider.region.Share;
 import io.jfabric.provider.region.ShareTable;
@@ -24,7 +24,7 @@ public final class ServedAccess {
     public final IoCursor memory = new IoCursor();
 
     private final ShareTable shares;
-    private final Ledger ledger;
+    private final OperationPool operations;
     private final AtomicVector vector;
     private long flags;
     private Datatype type = Datatype.UINT64;
@@ -33,14 +33,14 @@ public final class ServedAccess {
     private Verdict verdict = Verdict.GRANTED;
 
     /** Makes an access that has not begun. */
-    public ServedAccess(ShareTable shares, Ledger ledger, AtomicVector vector) {
+    public ServedAccess(ShareTable shares, OperationPool operations, AtomicVector vector) {
         this.shares = shares;
-        this.ledger = ledger;
+        this.operations = operations;
         this.vector = vector;
     }
 
     /** Runs a whole write of one range without data, if it is allowed. If not, the usual steps will say why. */
-    public boolean tryWrite(long key, long offset, MemorySegment bytes, long from, long count, Remote initiator) {
+    public boolean tryWrite(long key, long offset, MemorySegment bytes, long from, long count, PeerState initiator) {
         Share share = shares.find(key);
         if (share == null
                 || !share.region().isAlive()
@@ -53,7 +53,7 @@ public final class ServedAccess {
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             return false;
         }
-        ledger.endServed(Flags.WRITE, count, 0, initiator, true);
+        operations.endServed(Flags.WRITE, count, 0, initiator, true);
         return true;
     }
 
@@ -149,9 +149,9 @@ public final class ServedAccess {
     }
 
     /** Counts the access and makes its entry, if it has either. One that was refused leaves no trace. */
-    public void end(Remote initiator, long data) {
+    public void end(PeerState initiator, long data) {
         if (verdict == Verdict.GRANTED || verdict == Verdict.FAULT) {
-            ledger.endServed(flags, byteCount, data, initiator, verdict == Verdict.GRANTED);
+            operations.endServed(flags, byteCount, data, initiator, verdict == Verdict.GRANTED);
         }
         memory.clear();
     }

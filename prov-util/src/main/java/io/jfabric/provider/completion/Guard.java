@@ -27,7 +27,7 @@ public final class Guard {
     }
 
     /** Returns the guard of an endpoint that is bound to two queues, which may be the same. */
-    public static Guard of(EventQueue one, EventQueue other) {
+    public static Guard of(DefaultCompletionQueue one, DefaultCompletionQueue other) {
         Guard a = one.guard;
         Guard b = other.guard;
         if (a.age == b.age) {

@@ -24,8 +24,8 @@ import io.jfabric.Progress;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.completion.EventCounter;
-import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.completion.DefaultCounter;
+import io.jfabric.provider.completion.DefaultCompletionQueue;
 import io.jfabric.provider.completion.ProgressThread;
 import io.jfabric.provider.completion.Waitable;
 import io.jfabric.provider.endpoint.EndpointSetup;
@@ -34,7 +34,7 @@ import io.jfabric.provider.endpoint.RdmEndpoint;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Switchboard;
+import io.jfabric.provider.transport.SocketLoop;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import java.lang.System.Logger.Level;
@@ -51,11 +51,11 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     private final Info info;
     private final Set<RdmEndpoint> endpoints = new LinkedHashSet<>();
     private final Set<AddressTable> tables = new LinkedHashSet<>();
-    private final Set<EventQueue> queues = new LinkedHashSet<>();
+    private final Set<DefaultCompletionQueue> queues = new LinkedHashSet<>();
     private final Set<Region> regions = new LinkedHashSet<>();
-    private final Set<EventCounter> counters = new LinkedHashSet<>();
+    private final Set<DefaultCounter> counters = new LinkedHashSet<>();
     private @Nullable ProgressThread progressThread;
-    private @Nullable Switchboard switchboard;
+    private @Nullable SocketLoop socketLoop;
     private boolean closed;
 
     /** Makes a domain without children. */
@@ -86,11 +86,11 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     protected void release() {}
 
     /** Returns the thread that this domain's endpoints share, which starts with the first of them. */
-    protected final synchronized Switchboard switchboard() {
-        if (switchboard == null) {
-            switchboard = new Switchboard();
+    protected final synchronized SocketLoop socketLoop() {
+        if (socketLoop == null) {
+            socketLoop = new SocketLoop();
         }
-        return switchboard;
+        return socketLoop;
     }
 
     @Override
@@ -107,13 +107,13 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     @Override
     public final synchronized CompletionQueue openCompletionQueue(int size) {
         checkOpen();
-        return adopt(queues, new EventQueue(size, EndpointSetup.needsLocks(info), queue -> disown(queues, queue)));
+        return adopt(queues, new DefaultCompletionQueue(size, EndpointSetup.needsLocks(info), queue -> disown(queues, queue)));
     }
 
     @Override
     public final synchronized Counter openCounter() {
         checkOpen();
-        return adopt(counters, new EventCounter(EndpointSetup.needsLocks(info), counter -> disown(counters, counter)));
+        return adopt(counters, new DefaultCounter(EndpointSetup.needsLocks(info), counter -> disown(counters, counter)));
     }
 
     @Override
@@ -241,12 +241,12 @@ public abstract class BaseDomain implements Domain, Region.Owner {
         if (progressThread != null) {
             progressThread.close();
         }
-        snapshot(counters).forEach(EventCounter::close);
-        snapshot(queues).forEach(EventQueue::close);
+        snapshot(counters).forEach(DefaultCounter::close);
+        snapshot(queues).forEach(DefaultCompletionQueue::close);
         snapshot(tables).forEach(AddressTable::close);
         snapshot(regions).forEach(Region::close);
-        if (switchboard != null) {
-            switchboard.close();
+        if (socketLoop != null) {
+            socketLoop.close();
         }
         release();
     }

@@ -11,8 +11,8 @@ import io.jfabric.Counter;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
 import io.jfabric.EndpointOption;
-import io.jfabric.provider.completion.EventCounter;
-import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.completion.DefaultCounter;
+import io.jfabric.provider.completion.DefaultCompletionQueue;
 import io.jfabric.provider.endpoint.EndpointSetup;
 import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.operation.Flags;
@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
 final class Bindings implements EndpointBuilder {
     private final BaseDomain domain;
     private @Nullable AddressTable peers;
-    private @Nullable EventQueue transmitQueue;
-    private @Nullable EventQueue receiveQueue;
+    private @Nullable DefaultCompletionQueue transmitQueue;
+    private @Nullable DefaultCompletionQueue receiveQueue;
     private @Nullable Address address;
-    private final Map<Counted, EventCounter> counters = new EnumMap<>(Counted.class);
-    private final Set<EventQueue> drivers = new LinkedHashSet<>();
+    private final Map<Counted, DefaultCounter> counters = new EnumMap<>(Counted.class);
+    private final Set<DefaultCompletionQueue> drivers = new LinkedHashSet<>();
     private long transmitDefaults;
     private long receiveDefaults;
     private Options options;
@@ -52,19 +52,19 @@ final class Bindings implements EndpointBuilder {
 
     @Override
     public EndpointBuilder bindTransmit(CompletionQueue completions) {
-        transmitQueue = domain.child(completions, EventQueue.class, "completion queue");
+        transmitQueue = domain.child(completions, DefaultCompletionQueue.class, "completion queue");
         return this;
     }
 
     @Override
     public EndpointBuilder bindReceive(CompletionQueue completions) {
-        receiveQueue = domain.child(completions, EventQueue.class, "completion queue");
+        receiveQueue = domain.child(completions, DefaultCompletionQueue.class, "completion queue");
         return this;
     }
 
     @Override
     public EndpointBuilder bind(Counter counter, Counted... kinds) {
-        EventCounter own = domain.child(counter, EventCounter.class, "counter");
+        DefaultCounter own = domain.child(counter, DefaultCounter.class, "counter");
         if (kinds.length == 0) {
             throw new IllegalArgumentException("say what the counter is to count");
         }
@@ -83,7 +83,7 @@ final class Bindings implements EndpointBuilder {
 
     @Override
     public EndpointBuilder alsoDrivenBy(CompletionQueue other) {
-        drivers.add(domain.child(other, EventQueue.class, "completion queue"));
+        drivers.add(domain.child(other, DefaultCompletionQueue.class, "completion queue"));
         return this;
     }
 
@@ -117,8 +117,8 @@ final class Bindings implements EndpointBuilder {
         if (peers == null) {
             throw new IllegalStateException("bind an address vector before enabling the endpoint");
         }
-        EventQueue transmit = queueFor(transmitQueue, receiveQueue, Capability.SEND, Capability.READ, Capability.WRITE);
-        EventQueue receive = queueFor(receiveQueue, transmitQueue, Capability.RECV, Capability.REMOTE_WRITE);
+        DefaultCompletionQueue transmit = queueFor(transmitQueue, receiveQueue, Capability.SEND, Capability.READ, Capability.WRITE);
+        DefaultCompletionQueue receive = queueFor(receiveQueue, transmitQueue, Capability.RECV, Capability.REMOTE_WRITE);
         long level = Flags.of(options.get(EndpointOption.COMPLETION_LEVEL));
         return domain.enable(
                 new EndpointSetup(
@@ -137,8 +137,8 @@ final class Bindings implements EndpointBuilder {
     }
 
     /** Returns a direction's queue. One that the endpoint does not have makes no entries, so any queue will do. */
-    private EventQueue queueFor(@Nullable EventQueue bound, @Nullable EventQueue other, Capability... users) {
-        EventQueue queue = bound == null && Stream.of(users).noneMatch(domain.info()::has) ? other : bound;
+    private DefaultCompletionQueue queueFor(@Nullable DefaultCompletionQueue bound, @Nullable DefaultCompletionQueue other, Capability... users) {
+        DefaultCompletionQueue queue = bound == null && Stream.of(users).noneMatch(domain.info()::has) ? other : bound;
         if (queue == null) {
             throw new IllegalStateException(
                     "bind a completion queue for " + users[0] + " before enabling the endpoint");

@@ -14,14 +14,14 @@ import io.jfabric.provider.completion.Guard;
 import io.jfabric.provider.completion.Producer;
 import io.jfabric.provider.completion.Waitable;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.matching.Matcher;
 import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.Directory;
+import io.jfabric.provider.operation.PeerTable;
 import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Ledger;
-import io.jfabric.provider.operation.Remote;
-import io.jfabric.provider.operation.Reporter;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.CompletionWriter;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.region.Region;
@@ -35,10 +35,10 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     final EndpointSetup setup;
     final Guard guard;
     final PostChecks checks;
-    final Ledger ledger;
-    final Directory directory;
-    final Outbox outbox;
-    final Inbox inbox;
+    final OperationPool operations;
+    final PeerTable peerTable;
+    final Dispatcher dispatcher;
+    final Matcher matcher;
     final ShareTable shares = new ShareTable();
     final Transport transport;
     final long transmitDefaults;
@@ -62,24 +62,24 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
         checks = new PostChecks(
                 info,
                 setup.progressThread() == null ? null : setup.progressThread().thread());
-        ledger = new Ledger(new Reporter(
+        operations = new OperationPool(new CompletionWriter(
                 setup.transmitQueue().entries(),
                 setup.receiveQueue().entries(),
                 setup.counters(),
                 info.has(Capability.SOURCE_ERR)));
-        mappedAccesses = ledger.meters.of(DirectAccess.PROTOCOL);
-        directory = new Directory(setup.peers(), this::routeTo);
-        outbox = new Outbox(ledger, info.limit(Limit.PENDING_SENDS));
-        inbox = new Inbox(ledger, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
+        mappedAccesses = operations.meters.of(DirectAccess.PROTOCOL);
+        peerTable = new PeerTable(setup.peers(), this::routeTo);
+        dispatcher = new Dispatcher(operations, info.limit(Limit.PENDING_SENDS));
+        matcher = new Matcher(operations, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
         AtomicVector vector = new AtomicVector(EndpointSetup.needsLocks(info));
-        transport = transports.apply(new TransportHost(ledger, directory, inbox, budget, shares, vector, this::wake));
+        transport = transports.apply(new TransportHost(operations, peerTable, matcher, budget, shares, vector, this::wake));
         progress = new ProgressCall(transport);
     }
 
     /** Unbinds the endpoint, once it has closed. */
     abstract void closed();
 
-    private Route routeTo(Remote remote) {
+    private Route routeTo(PeerState remote) {
         return transport.routeTo(remote);
     }
 
@@ -98,9 +98,9 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
         guard.enter();
         try {
             Statistics.Builder statistics = Statistics.builder().refusedPosts(refusedPosts);
-            ledger.meters.report(statistics);
+            operations.meters.report(statistics);
             if (!checks.isClosed()) {
-                inbox.report(statistics.pendingOperations(ledger.size()).registeredBytes(shares.byteCount()));
+                matcher.report(statistics.pendingOperations(operations.size()).registeredBytes(shares.byteCount()));
                 transport.report(statistics);
             }
             return statistics.build();
@@ -113,7 +113,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     public final String dump() {
         guard.enter();
         try {
-            return checks.isClosed() ? this + " is closed" : PendingReport.of(this, ledger, inbox);
+            return checks.isClosed() ? this + " is closed" : PendingReport.of(this, operations, matcher);
         } finally {
             guard.exit();
         }
@@ -135,13 +135,13 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     }
 
     final int step() {
-        return progress.run() + outbox.progress();
+        return progress.run() + dispatcher.progress();
     }
 
     /** Drives progress, so that a caller who only retries gets through, and says no. */
     final boolean refuse() {
         refusedPosts++;
-        if (ledger.isTransmitQueueFull() || ledger.isReceiveQueueFull()) {
+        if (operations.isTransmitQueueFull() || operations.isReceiveQueueFull()) {
             Incidents.capReached("unread completions");
         }
         step();
@@ -193,7 +193,7 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
     public final boolean isBusyWith(Address address) {
         guard.enter();
         try {
-            return directory.isBusyWith(address);
+            return peerTable.isBusyWith(address);
         } finally {
             guard.exit();
         }
@@ -221,8 +221,8 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
             }
             checks.close();
             transport.close();
-            ledger.failAll(new Failure(Errno.ECANCELED, "the endpoint was closed"));
-            inbox.close();
+            operations.failAll(new Failure(Errno.ECANCELED, "the endpoint was closed"));
+            matcher.close();
         } finally {
             leave();
         }

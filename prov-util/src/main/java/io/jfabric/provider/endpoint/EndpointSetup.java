@@ -4,8 +4,8 @@ import io.jfabric.Counted;
 import io.jfabric.Info;
 import io.jfabric.Progress;
 import io.jfabric.Threading;
-import io.jfabric.provider.completion.EventCounter;
-import io.jfabric.provider.completion.EventQueue;
+import io.jfabric.provider.completion.DefaultCounter;
+import io.jfabric.provider.completion.DefaultCompletionQueue;
 import io.jfabric.provider.completion.ProgressThread;
 import io.jfabric.provider.completion.Waitable;
 import io.jfabric.provider.peer.AddressTable;
@@ -27,10 +27,10 @@ public record EndpointSetup(
         Info info,
         Region.Owner domain,
         AddressTable peers,
-        EventQueue transmitQueue,
-        EventQueue receiveQueue,
-        Map<Counted, EventCounter> counters,
-        List<EventQueue> drivers,
+        DefaultCompletionQueue transmitQueue,
+        DefaultCompletionQueue receiveQueue,
+        Map<Counted, DefaultCounter> counters,
+        List<DefaultCompletionQueue> drivers,
         @Nullable ProgressThread progressThread,
         long transmitDefaults,
         long receiveDefaults,

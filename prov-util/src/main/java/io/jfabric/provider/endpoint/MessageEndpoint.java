@@ -107,9 +107,9 @@ abstract class MessageEndpoint extends EndpointCore {
         guard.enter();
         try {
             checks.checkOutgoing(kind, memory, offset, count);
-            return (!ledger.isTransmitQueueFull()
-                            && outbox.trySend(
-                                    directory.of(peer), kind | transmitDefaults, tag, memory, offset, count, context))
+            return (!operations.isTransmitQueueFull()
+                            && dispatcher.trySend(
+                                    peerTable.of(peer), kind | transmitDefaults, tag, memory, offset, count, context))
                     || refuse();
         } finally {
             leave();
@@ -121,7 +121,7 @@ abstract class MessageEndpoint extends EndpointCore {
         try {
             long flags = checks.checkOutgoing(kind, transmitDefaults, transfer);
             Peer peer = PostChecks.destination(transfer);
-            return (!ledger.isTransmitQueueFull() && outbox.trySend(directory.of(peer), flags, tag, transfer))
+            return (!operations.isTransmitQueueFull() && dispatcher.trySend(peerTable.of(peer), flags, tag, transfer))
                     || refuse();
         } finally {
             leave();
@@ -137,9 +137,9 @@ abstract class MessageEndpoint extends EndpointCore {
                 return refuse();
             }
             Operation receive =
-                    ledger.open(kind | receiveDefaults, peer == null ? null : directory.of(peer), tag, context);
+                    operations.open(kind | receiveDefaults, peer == null ? null : peerTable.of(peer), tag, context);
             receive.buffers.add(memory, offset, count);
-            inbox.post(receive);
+            matcher.post(receive);
             return true;
         } finally {
             leave();
@@ -154,13 +154,13 @@ abstract class MessageEndpoint extends EndpointCore {
             if (!canReceive()) {
                 return refuse();
             }
-            Operation receive = ledger.open(flags, peer == null ? null : directory.of(peer), tag, transfer.context());
+            Operation receive = operations.open(flags, peer == null ? null : peerTable.of(peer), tag, transfer.context());
             receive.ignore = ignore;
             receive.buffers.addAll(transfer.buffers());
             if (receive.is(Flags.RELEASE)) {
-                inbox.postMulti(receive);
+                matcher.postMulti(receive);
             } else {
-                inbox.post(receive);
+                matcher.post(receive);
             }
             return true;
         } finally {
@@ -169,11 +169,11 @@ abstract class MessageEndpoint extends EndpointCore {
     }
 
     private boolean canReceive() {
-        if (ledger.size() >= maxReceives && inbox.postedCount() >= maxReceives) {
+        if (operations.size() >= maxReceives && matcher.postedCount() >= maxReceives) {
             Incidents.capReached("pending receives");
             return false;
         }
-        return !ledger.isReceiveQueueFull();
+        return !operations.isReceiveQueueFull();
     }
 
     @Override
@@ -192,7 +192,7 @@ abstract class MessageEndpoint extends EndpointCore {
             Peer peer = filter.peer();
             checks.checkReceive(RECEIVE_TAGGED, peer, Memory.NONE, 0, 0);
             step();
-            return inbox.peek(filter.tag(), filter.ignore(), peer == null ? null : directory.of(peer), claim, found);
+            return matcher.peek(filter.tag(), filter.ignore(), peer == null ? null : peerTable.of(peer), claim, found);
         } finally {
             leave();
         }
@@ -206,13 +206,13 @@ abstract class MessageEndpoint extends EndpointCore {
             if ((flags & Flags.RELEASE) != 0) {
                 throw new IllegalArgumentException("a claimed message cannot go to a multi-receive buffer");
             }
-            inbox.checkClaim(claim.ticket());
-            if (ledger.isReceiveQueueFull()) {
+            matcher.checkClaim(claim.ticket());
+            if (operations.isReceiveQueueFull()) {
                 return refuse();
             }
-            Operation receive = ledger.open(flags, null, 0, transfer.context());
+            Operation receive = operations.open(flags, null, 0, transfer.context());
             receive.buffers.addAll(transfer.buffers());
-            inbox.postClaimed(receive, claim.ticket());
+            matcher.postClaimed(receive, claim.ticket());
             return true;
         } finally {
             leave();
@@ -224,9 +224,9 @@ abstract class MessageEndpoint extends EndpointCore {
         guard.enter();
         try {
             checks.checkOpen();
-            inbox.checkClaim(claim.ticket());
-            inbox.postClaimed(
-                    ledger.open(RECEIVE_TAGGED | Flags.SILENT | Flags.UNREPORTED, null, 0, 0), claim.ticket());
+            matcher.checkClaim(claim.ticket());
+            matcher.postClaimed(
+                    operations.open(RECEIVE_TAGGED | Flags.SILENT | Flags.UNREPORTED, null, 0, 0), claim.ticket());
         } finally {
             leave();
         }
@@ -237,7 +237,7 @@ abstract class MessageEndpoint extends EndpointCore {
         guard.enter();
         try {
             checks.checkOpen();
-            return inbox.cancel(context);
+            return matcher.cancel(context);
         } finally {
             leave();
         }

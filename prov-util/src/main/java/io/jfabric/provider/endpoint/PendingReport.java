@@ -1,11 +1,11 @@
 package io.jfabric.provider.endpoint;
 
 import io.jfabric.Endpoint;
-import io.jfabric.provider.matching.Inbox;
+import io.jfabric.provider.matching.Matcher;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -17,10 +17,10 @@ final class PendingReport {
 
     private PendingReport() {}
 
-    static String of(Endpoint endpoint, Ledger ledger, Inbox inbox) {
+    static String of(Endpoint endpoint, OperationPool operations, Matcher matcher) {
         StringJoiner text = new StringJoiner("\n  ").add(endpoint + ": " + endpoint.statistics());
-        list(text, ledger.pending(_ -> true), PendingReport::describe);
-        list(text, inbox.unexpected(), Object::toString);
+        list(text, operations.pending(_ -> true), PendingReport::describe);
+        list(text, matcher.unexpected(), Object::toString);
         return text.toString();
     }
 
@@ -32,7 +32,7 @@ final class PendingReport {
     }
 
     private static String describe(Operation operation) {
-        Remote remote = operation.remote;
+        PeerState remote = operation.remote;
         String party = remote == null ? "anyone" : remote.name();
         String what = operation.is(Flags.RECEIVE)
                 ? "receive of " + operation.buffers.byteSize() + " bytes from "
@@ -51,7 +51,7 @@ final class PendingReport {
 
     private static String stateOf(Operation operation) {
         if (operation.is(Flags.RECEIVE)) {
-            return Inbox.isUnmatched(operation) ? "no message has matched" : "matched, and waits for the bytes";
+            return Matcher.isUnmatched(operation) ? "no message has matched" : "matched, and waits for the bytes";
         }
         return operation.stage == Operation.HELD
                 ? "behind a fence"

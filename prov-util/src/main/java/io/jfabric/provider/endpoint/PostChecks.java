@@ -16,7 +16,7 @@ import io.jfabric.Transfer;
 import io.jfabric.TransferFlag;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -184,7 +184,7 @@ final class PostChecks {
         }
     }
 
-    static void checkOwner(Remote remote, RemoteRegion region) {
+    static void checkOwner(PeerState remote, RemoteRegion region) {
         if (!remote.owns(region)) {
             throw new IllegalArgumentException(region + " does not belong to the peer, " + remote);
         }

@@ -9,11 +9,11 @@ import io.jfabric.Transfer;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.Window;
 import io.jfabric.provider.atomic.Elements;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
 import java.util.function.Consumer;
@@ -106,8 +106,8 @@ public final class RdmEndpoint extends RmaEndpoint {
             PostChecks.checkOperator(kind, type, operator);
             PostChecks.checkRemote(kind, operator, target, at, size);
             PostChecks.checkAligned(type, target, at, size);
-            Remote remote = directory.of(peer);
-            DirectRegion direct = result.isDevice() ? null : directRegion(remote, target);
+            PeerState remote = peerTable.of(peer);
+            MappedRegion direct = result.isDevice() ? null : mappedRegion(remote, target);
             if (direct != null) {
                 if (resultSize > 0) {
                     Elements.set(

@@ -12,11 +12,11 @@ import io.jfabric.Transfer;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.DirectRegion;
+import io.jfabric.provider.operation.MappedRegion;
 import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OneSided;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.region.Region;
 import io.jfabric.provider.transport.Transport;
 import io.jfabric.provider.transport.TransportHost;
@@ -89,9 +89,9 @@ abstract class RmaEndpoint extends MessageEndpoint {
         try {
             checks.checkOutgoing(kind, memory, offset, count);
             PostChecks.checkRemote(kind, NONE, target, at, count);
-            Remote remote = directory.of(peer);
+            PeerState remote = peerTable.of(peer);
             long flags = kind | transmitDefaults;
-            DirectRegion direct = directRegion(remote, target);
+            MappedRegion direct = mappedRegion(remote, target);
             if (direct == null) {
                 return ((kind & Flags.INJECT) != 0 && tryWriteNow(flags, remote, target, at, memory, offset, count))
                         || post(flags, remote, target, at, memory, offset, count, context);
@@ -108,10 +108,10 @@ abstract class RmaEndpoint extends MessageEndpoint {
     }
 
     private boolean tryWriteNow(
-            long flags, Remote remote, RemoteRegion region, long at, Memory memory, long offset, long count) {
+            long flags, PeerState remote, RemoteRegion region, long at, Memory memory, long offset, long count) {
         return remote.owns(region)
                 && !remote.isFenced()
-                && !ledger.isTransmitQueueFull()
+                && !operations.isTransmitQueueFull()
                 && remote.route().tryWriteNow(flags, region, at, memory, offset, count);
     }
 
@@ -122,8 +122,8 @@ abstract class RmaEndpoint extends MessageEndpoint {
         try {
             checks.checkOutgoing(READ, memory, offset, count);
             PostChecks.checkRemote(READ, NONE, source, at, count);
-            Remote remote = directory.of(peer);
-            DirectRegion direct = directRegion(remote, source);
+            PeerState remote = peerTable.of(peer);
+            MappedRegion direct = mappedRegion(remote, source);
             if (direct == null) {
                 return post(READ | transmitDefaults, remote, source, at, memory, offset, count, context);
             }
@@ -135,19 +135,19 @@ abstract class RmaEndpoint extends MessageEndpoint {
     }
 
     /** Returns the mapping in which an access can be made within its post, or {@code null}. */
-    final @Nullable DirectRegion directRegion(Remote remote, RemoteRegion region) {
-        return ledger.isTransmitQueueFull() ? null : remote.directRegion(region);
+    final @Nullable MappedRegion mappedRegion(PeerState remote, RemoteRegion region) {
+        return operations.isTransmitQueueFull() ? null : remote.mappedRegion(region);
     }
 
-    final boolean endDirect(long flags, long context, long byteCount, DirectRegion direct) {
+    final boolean endDirect(long flags, long context, long byteCount, MappedRegion direct) {
         mappedAccesses.add(byteCount);
-        ledger.endSendAtOnce(flags, context, byteCount, 0, direct.isRevoked() ? Verdict.NO_KEY.failure() : null);
+        operations.endSendAtOnce(flags, context, byteCount, 0, direct.isRevoked() ? Verdict.NO_KEY.failure() : null);
         return true;
     }
 
     private boolean post(
             long flags,
-            Remote remote,
+            PeerState remote,
             RemoteRegion region,
             long at,
             Memory memory,
@@ -159,16 +159,16 @@ abstract class RmaEndpoint extends MessageEndpoint {
         return submit(access);
     }
 
-    final Operation open(long flags, Remote remote, RemoteRegion region, long at, long count, long context) {
+    final Operation open(long flags, PeerState remote, RemoteRegion region, long at, long count, long context) {
         PostChecks.checkOwner(remote, region);
-        Operation access = ledger.open(flags, remote, 0, context);
+        Operation access = operations.open(flags, remote, 0, context);
         access.messageSize = count;
         access.oneSided().addRange(region, at, count);
         return access;
     }
 
     final boolean submit(Operation access) {
-        return outbox.trySubmit(access) || refuse();
+        return dispatcher.trySubmit(access) || refuse();
     }
 
     @Override
@@ -191,12 +191,12 @@ abstract class RmaEndpoint extends MessageEndpoint {
         guard.enter();
         try {
             long flags = checks.checkAccess(kind, transmitDefaults, transfer);
-            Remote remote = directory.of(PostChecks.destination(transfer));
+            PeerState remote = peerTable.of(PostChecks.destination(transfer));
             Ranges<RemoteRegion> ranges = transfer.remotes();
             for (int i = 0; i < ranges.size(); i++) {
                 PostChecks.checkOwner(remote, ranges.get(i));
             }
-            Operation access = ledger.open(flags, remote, 0, transfer.context());
+            Operation access = operations.open(flags, remote, 0, transfer.context());
             access.messageSize = ranges.totalBytes();
             access.data = transfer.data();
             describe(access, transfer);

@@ -1,9 +1,9 @@
 package io.jfabric.provider.matching;
 
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ final class PostedReceives {
     private static final int IN_LINE = -1;
     private static final int INDEXED = -2;
 
-    private final Ledger ledger;
+    private final OperationPool operations;
     private final ReceiveIndex index;
     private int indexed;
 
@@ -28,9 +28,9 @@ final class PostedReceives {
     private int head;
     private int tail;
 
-    PostedReceives(Ledger ledger) {
-        this.ledger = ledger;
-        this.index = new ReceiveIndex(ledger);
+    PostedReceives(OperationPool operations) {
+        this.operations = operations;
+        this.index = new ReceiveIndex(operations);
     }
 
     static boolean holds(Operation operation) {
@@ -72,7 +72,7 @@ final class PostedReceives {
 
     /** Removes and returns the oldest receive that accepts a message, or returns {@code null}. */
     @Nullable
-    Operation take(long tag, Remote sender) {
+    Operation take(long tag, PeerState sender) {
         Operation receive = indexed == 0 ? null : index.find(tag, sender);
         if (receive != null) {
             if (!receive.is(Flags.RELEASE)) {
@@ -87,7 +87,7 @@ final class PostedReceives {
         return receive.accepts(tag, sender) && !receive.is(Flags.RELEASE) ? receive : passOver(receive, tag, sender);
     }
 
-    private @Nullable Operation passOver(Operation first, long tag, Remote sender) {
+    private @Nullable Operation passOver(Operation first, long tag, PeerState sender) {
         for (Operation receive = first; ; receive = nextInLine()) {
             boolean accepts = receive.accepts(tag, sender);
             if (!accepts || receive.is(Flags.RELEASE)) {
@@ -100,7 +100,7 @@ final class PostedReceives {
     }
 
     private Operation nextInLine() {
-        return ledger.get(line[head++ & (line.length - 1)]);
+        return operations.get(line[head++ & (line.length - 1)]);
     }
 
     private void addToIndex(Operation receive) {

@@ -3,12 +3,12 @@ package io.jfabric.provider.operation;
 import io.jfabric.hmem.IoCursor;
 import org.jspecify.annotations.Nullable;
 
-/** An accepted post that has not ended. The {@link Ledger} reuses these, so none may be touched after its end. */
+/** An accepted post that has not ended. The {@link OperationPool} reuses these, so none may be touched after its end. */
 public final class Operation {
     /** The {@link #stage} of an outgoing operation that no transport has yet. */
     public static final int HELD = -3;
 
-    /** This object's place in its ledger, by which a peer's reply can name it. */
+    /** This object's place in its operation pool, by which a peer's reply can name it. */
     public final int id;
 
     /** The user's buffers. */
@@ -29,7 +29,7 @@ public final class Operation {
     public long sequence;
 
     /** Where a send goes, or whom a directed receive accepts. */
-    public @Nullable Remote remote;
+    public @Nullable PeerState remote;
 
     /** How far a transport has taken it, in that transport's own terms; 0 at first. */
     public int stage;
@@ -78,7 +78,7 @@ public final class Operation {
     }
 
     /** Tells whether this receive accepts a message. */
-    public boolean accepts(long messageTag, @Nullable Remote sender) {
+    public boolean accepts(long messageTag, @Nullable PeerState sender) {
         return ((tag ^ messageTag) & ~ignore) == 0 && (remote == null || remote == sender);
     }
 }

@@ -5,7 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.os.Linux;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import io.jfabric.provider.region.Region;
 import java.util.Set;
@@ -15,8 +15,8 @@ public interface Transport {
     /** Returns the endpoint's address. */
     Address address();
 
-    /** Returns a way to a remote, without making contact yet. */
-    Route routeTo(Remote remote);
+    /** Returns a way to a peer, without making contact yet. */
+    Route routeTo(PeerState remote);
 
     /** Does a bounded amount of pending work, and returns a count of it. */
     int progress();

@@ -9,7 +9,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.II_Result;
 
-/** A receiver that goes to sleep while a sender rings either sees the bit or is nudged. */
+/** A receiver that goes to sleep while a sender rings either sees the bit or is woken. */
 @JCStressTest
 @State
 @Outcome(
@@ -26,7 +26,7 @@ public class DoorbellRace {
 
     @Actor
     public void receiver(II_Result result) {
-        doorbell.askForNudge();
+        doorbell.askForWakeUp();
         result.r2 = (int) doorbell.answer();
     }
 }

@@ -10,9 +10,9 @@ import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,23 +22,23 @@ import org.jspecify.annotations.Nullable;
  * The receiving half of an endpoint, which all of its transports feed. The {@code flags} of a message are
  * {@link Flags#MESSAGE} or {@link Flags#TAGGED}, with {@link Flags#REMOTE_DATA} if it has data.
  */
-public final class Inbox implements AutoCloseable {
+public final class Matcher implements AutoCloseable {
     private static final Failure CANCELLED = new Failure(Errno.ECANCELED, "the receive was cancelled");
 
-    private final Ledger ledger;
+    private final OperationPool operations;
     private final long minMultiReceive;
     private final PostedReceives taggedReceives;
     private final PostedReceives untaggedReceives;
-    private final WaitingMessages taggedMessages = new WaitingMessages();
-    private final WaitingMessages untaggedMessages = new WaitingMessages();
+    private final UnexpectedQueue taggedMessages = new UnexpectedQueue();
+    private final UnexpectedQueue untaggedMessages = new UnexpectedQueue();
     private final PayloadStore store = new PayloadStore();
 
-    /** Makes an empty inbox, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
-    public Inbox(Ledger ledger, long minMultiReceive) {
-        this.ledger = ledger;
+    /** Makes an empty matcher, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
+    public Matcher(OperationPool operations, long minMultiReceive) {
+        this.operations = operations;
         this.minMultiReceive = Math.max(1, minMultiReceive);
-        taggedReceives = new PostedReceives(ledger);
-        untaggedReceives = new PostedReceives(ledger);
+        taggedReceives = new PostedReceives(operations);
+        untaggedReceives = new PostedReceives(operations);
     }
 
     /** Returns the number of receives that wait for a message. */
@@ -66,7 +66,7 @@ public final class Inbox implements AutoCloseable {
 
     /** Gives a new receive the oldest message that it accepts, or leaves it to wait for one. */
     public void post(Operation receive) {
-        WaitingMessage message = messages(receive.flags).find(receive.tag, receive.ignore, receive.remote);
+        UnexpectedMessage message = messages(receive.flags).find(receive.tag, receive.ignore, receive.remote);
         if (message != null) {
             receiveWaiting(receive, message);
         } else {
@@ -79,14 +79,14 @@ public final class Inbox implements AutoCloseable {
      */
     public void postMulti(Operation buffer) {
         buffer.holds = 1;
-        WaitingMessages waiting = messages(buffer.flags);
-        for (WaitingMessage message; (message = waiting.find(buffer.tag, buffer.ignore, buffer.remote)) != null; ) {
+        UnexpectedQueue waiting = messages(buffer.flags);
+        for (UnexpectedMessage message; (message = waiting.find(buffer.tag, buffer.ignore, buffer.remote)) != null; ) {
             Operation part = carve(buffer, message.size);
             if (part != null) {
                 receiveWaiting(part, message);
             }
             if (part == null || buffer.buffers.remaining() < minMultiReceive) {
-                ledger.retire(buffer, null);
+                operations.retire(buffer, null);
                 return;
             }
         }
@@ -107,19 +107,19 @@ public final class Inbox implements AutoCloseable {
             return null;
         }
         long length = Math.min(size, room.remaining());
-        Operation part = ledger.openPart(buffer, room.currentOffset());
+        Operation part = operations.openPart(buffer, room.currentOffset());
         part.buffers.add(room.currentMemory(), room.currentOffset(), length);
         room.seek(room.position() + length);
         return part;
     }
 
-    private void receiveWaiting(Operation receive, WaitingMessage message) {
+    private void receiveWaiting(Operation receive, UnexpectedMessage message) {
         describe(receive, message.flags, message.tag, message.data, message.size);
-        Announcement announcement = message.announcement;
-        if (announcement != null) {
-            announcement.waiting = null;
+        RendezvousRequest request = message.request;
+        if (request != null) {
+            request.waiting = null;
             messages(message.flags).remove(message);
-            announcement.accept(receive);
+            request.accept(receive);
             return;
         }
         CreditAccount account = message.account;
@@ -130,11 +130,11 @@ public final class Inbox implements AutoCloseable {
             failure = readStored(message, receive);
             account.released(CreditBudget.cost((int) message.size));
         }
-        ledger.endReceive(receive, message.sender, failure);
+        operations.endReceive(receive, message.sender, failure);
         messages(message.flags).remove(message);
     }
 
-    private @Nullable Failure readStored(WaitingMessage message, Operation receive) {
+    private @Nullable Failure readStored(UnexpectedMessage message, Operation receive) {
         try {
             store.read(message.payload, Math.min(message.size, receive.buffers.byteSize()), receive.buffers);
             return null;
@@ -149,7 +149,7 @@ public final class Inbox implements AutoCloseable {
      * Takes a message that came with its bytes, for which the account had credit. They are copied before it returns.
      */
     public void deliver(
-            Remote sender,
+            PeerState sender,
             CreditAccount account,
             long flags,
             long tag,
@@ -160,7 +160,7 @@ public final class Inbox implements AutoCloseable {
         Operation receive = take(sender, flags, tag, data, size);
         if (receive == null) {
             int payload = store.put(bytes, offset, size);
-            WaitingMessage message = messages(flags).add(sender, flags, tag, data, size);
+            UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
             message.payload = payload;
             message.account = account;
             account.stored(CreditBudget.cost(size));
@@ -172,28 +172,28 @@ public final class Inbox implements AutoCloseable {
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             failure = Failure.ofBuffer(e);
         }
-        ledger.endReceive(receive, sender, failure);
+        operations.endReceive(receive, sender, failure);
         account.passed(CreditBudget.cost(size));
     }
 
-    /** Takes a message that came without its bytes. The announcement is accepted when a receive matches. */
-    public void announce(Remote sender, long flags, long tag, long data, long size, Announcement announcement) {
+    /** Takes a message that came without its bytes. The rendezvous request is accepted when a receive matches. */
+    public void announce(PeerState sender, long flags, long tag, long data, long size, RendezvousRequest request) {
         Operation receive = take(sender, flags, tag, data, size);
         if (receive != null) {
-            announcement.accept(receive);
+            request.accept(receive);
             return;
         }
-        WaitingMessage message = messages(flags).add(sender, flags, tag, data, size);
-        message.announcement = announcement;
-        announcement.waiting = message;
+        UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
+        message.request = request;
+        request.waiting = message;
     }
 
-    /** Forgets an announced message, if it is still waiting. One that has been claimed stays, to fail its receive. */
-    public void withdraw(Announcement announcement) {
-        WaitingMessage message = announcement.waiting;
+    /** Forgets a rendezvous message, if it is still waiting. One that has been claimed stays, to fail its receive. */
+    public void withdraw(RendezvousRequest request) {
+        UnexpectedMessage message = request.waiting;
         if (message != null) {
-            announcement.waiting = null;
-            message.announcement = null;
+            request.waiting = null;
+            message.request = null;
             if (message.ticket == 0) {
                 messages(message.flags).remove(message);
             }
@@ -201,12 +201,12 @@ public final class Inbox implements AutoCloseable {
     }
 
     /** Describes the tagged message that a receive would get, if there is one, and on request claims it. */
-    public boolean peek(long tag, long ignore, @Nullable Remote from, boolean claim, Envelope found) {
+    public boolean peek(long tag, long ignore, @Nullable PeerState from, boolean claim, Envelope found) {
         if (taggedMessages.isClaim(found.ticket())) {
             throw new IllegalArgumentException(
                     "the envelope holds a claim: receive or discard that first, or it would be lost");
         }
-        WaitingMessage message = taggedMessages.find(tag, ignore, from);
+        UnexpectedMessage message = taggedMessages.find(tag, ignore, from);
         if (message != null) {
             long ticket = claim ? taggedMessages.claim(message) : 0;
             boolean hasData = (message.flags & Flags.REMOTE_DATA) != 0;
@@ -241,10 +241,10 @@ public final class Inbox implements AutoCloseable {
         return receive != null;
     }
 
-    /** Fails the receives that wait for a remote, all of whose messages the transport has handed over. */
-    public void failDirectedAt(Remote remote, Failure failure) {
+    /** Fails the receives that wait for a peer, all of whose messages the transport has handed over. */
+    public void failDirectedAt(PeerState remote, Failure failure) {
         if (remote.hasOperations()) {
-            ledger.pending(candidate -> candidate.remote == remote && PostedReceives.holds(candidate))
+            operations.pending(candidate -> candidate.remote == remote && PostedReceives.holds(candidate))
                     .forEach(receive -> endUnmatched(receive, failure));
         }
     }
@@ -252,13 +252,13 @@ public final class Inbox implements AutoCloseable {
     private void endUnmatched(Operation receive, @Nullable Failure failure) {
         receives(receive.flags).remove(receive);
         if (receive.is(Flags.RELEASE)) {
-            ledger.retire(receive, failure);
+            operations.retire(receive, failure);
         } else {
-            ledger.endReceive(receive, receive.remote, failure);
+            operations.endReceive(receive, receive.remote, failure);
         }
     }
 
-    private @Nullable Operation take(Remote sender, long flags, long tag, long data, long size) {
+    private @Nullable Operation take(PeerState sender, long flags, long tag, long data, long size) {
         Operation receive = receives(flags).take(tag, sender);
         if (receive != null && receive.is(Flags.RELEASE)) {
             return takePart(receive, sender, flags, tag, data, size);
@@ -269,7 +269,7 @@ public final class Inbox implements AutoCloseable {
         return receive;
     }
 
-    private @Nullable Operation takePart(Operation buffer, Remote sender, long flags, long tag, long data, long size) {
+    private @Nullable Operation takePart(Operation buffer, PeerState sender, long flags, long tag, long data, long size) {
         Operation part = carve(buffer, size);
         if (part == null || buffer.buffers.remaining() < minMultiReceive) {
             endUnmatched(buffer, null);
@@ -293,7 +293,7 @@ public final class Inbox implements AutoCloseable {
         return (flags & Flags.TAGGED) != 0 ? taggedReceives : untaggedReceives;
     }
 
-    private WaitingMessages messages(long flags) {
+    private UnexpectedQueue messages(long flags) {
         return (flags & Flags.TAGGED) != 0 ? taggedMessages : untaggedMessages;
     }
 

@@ -2,11 +2,11 @@ package io.jfabric.provider.matching;
 
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import org.jspecify.annotations.Nullable;
 
-/** A message that no receive has accepted yet: its bytes in the store, or an announcement of them. Reused. */
-final class WaitingMessage {
+/** A message that no receive has accepted yet: its bytes in the store, or a rendezvous request of them. Reused. */
+final class UnexpectedMessage {
     final int id;
 
     long flags;
@@ -22,15 +22,15 @@ final class WaitingMessage {
     long ticket;
 
     @Nullable
-    Remote sender;
+    PeerState sender;
 
     @Nullable
     CreditAccount account;
 
     @Nullable
-    Announcement announcement;
+    RendezvousRequest request;
 
-    WaitingMessage(int id) {
+    UnexpectedMessage(int id) {
         this.id = id;
     }
 

@@ -8,43 +8,43 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Opens and ends the operations of one endpoint. Every accepted post ends in the {@link Reporter}, exactly once. */
-public final class Ledger {
+/** Opens and ends the operations of one endpoint. Every accepted post ends in the {@link CompletionWriter}, exactly once. */
+public final class OperationPool {
     /** Where the transports count their traffic. */
     public final Meters meters = new Meters();
 
-    private final Reporter reporter;
-    private Operation[] operations = {};
+    private final CompletionWriter writer;
+    private Operation[] all = {};
     private int[] free = {};
     private int freeCount;
     private long nextSequence;
 
-    /** Makes an empty ledger. */
-    public Ledger(Reporter reporter) {
-        this.reporter = reporter;
+    /** Makes an empty operation pool. */
+    public OperationPool(CompletionWriter writer) {
+        this.writer = writer;
     }
 
     /** Tells whether sends must be refused until completions have been read. */
     public boolean isTransmitQueueFull() {
-        return reporter.isTransmitQueueFull();
+        return writer.isTransmitQueueFull();
     }
 
     /** Tells whether receives must be refused, and intake must pause, until completions have been read. */
     public boolean isReceiveQueueFull() {
-        return reporter.isReceiveQueueFull();
+        return writer.isReceiveQueueFull();
     }
 
     /** Returns the number of pending operations. */
     public int size() {
-        return operations.length - freeCount;
+        return all.length - freeCount;
     }
 
     /** Opens an operation, as yet without buffers. */
-    public Operation open(long flags, @Nullable Remote remote, long tag, long context) {
+    public Operation open(long flags, @Nullable PeerState remote, long tag, long context) {
         if (freeCount == 0) {
             grow();
         }
-        Operation operation = operations[free[--freeCount]];
+        Operation operation = all[free[--freeCount]];
         operation.flags = flags;
         operation.context = context;
         operation.tag = tag;
@@ -70,28 +70,28 @@ public final class Ledger {
     }
 
     private void grow() {
-        int old = operations.length;
-        operations = Arrays.copyOf(operations, Math.max(16, 2 * old));
-        free = new int[operations.length];
-        for (int id = operations.length - 1; id >= old; id--) {
-            operations[id] = new Operation(id);
+        int old = all.length;
+        all = Arrays.copyOf(all, Math.max(16, 2 * old));
+        free = new int[all.length];
+        for (int id = all.length - 1; id >= old; id--) {
+            all[id] = new Operation(id);
             free[freeCount++] = id;
         }
     }
 
     /** Returns the operation with an id that this side has kept. */
     public Operation get(int id) {
-        return operations[id];
+        return all[id];
     }
 
     /** Returns the pending operation with an id that a peer has sent, or {@code null} if there is none. */
     public @Nullable Operation find(int id) {
-        return id >= 0 && id < operations.length && operations[id].flags != 0 ? operations[id] : null;
+        return id >= 0 && id < all.length && all[id].flags != 0 ? all[id] : null;
     }
 
     /** Returns the pending operations that pass a test, in the order of their posts. It searches, and allocates. */
     public List<Operation> pending(Predicate<Operation> test) {
-        return Arrays.stream(operations)
+        return Arrays.stream(all)
                 .filter(operation -> operation.flags != 0 && test.test(operation))
                 .sorted(Comparator.comparingLong(operation -> operation.sequence))
                 .toList();
@@ -99,24 +99,24 @@ public final class Ledger {
 
     /** Ends an outgoing operation, well if there is no failure. */
     public void endSend(Operation send, @Nullable Failure failure) {
-        reporter.outgoing(send.flags, send.context, send.messageSize, send.tag, failure);
+        writer.outgoing(send.flags, send.context, send.messageSize, send.tag, failure);
         abandon(send);
     }
 
     /** Ends one that needed no {@link Operation}, because it ended within its post. */
     public void endSendAtOnce(long flags, long context, long byteCount, long tag, @Nullable Failure failure) {
-        reporter.outgoing(flags, context, byteCount, tag, failure);
+        writer.outgoing(flags, context, byteCount, tag, failure);
     }
 
     /** Counts in an inject that a transport keeps track of itself. Closing the endpoint forgets it. */
-    public void openInject(Remote remote, long flags) {
+    public void openInject(PeerState remote, long flags) {
         remote.countOperation(flags, 1);
     }
 
-    /** Ends such an inject. The transport still holds its remote. */
-    public void endInject(Remote remote, long flags, @Nullable Failure failure) {
+    /** Ends such an inject. The transport still holds its peer. */
+    public void endInject(PeerState remote, long flags, @Nullable Failure failure) {
         remote.countOperation(flags, -1);
-        reporter.outgoing(flags, 0, 0, 0, failure);
+        writer.outgoing(flags, 0, 0, 0, failure);
     }
 
     /** Takes back an outgoing operation whose post is refused after all. */
@@ -129,11 +129,11 @@ public final class Ledger {
     }
 
     /** Ends a receive. With no failure, its buffers hold as much of the message as fits. */
-    public void endReceive(Operation receive, @Nullable Remote sender, @Nullable Failure failure) {
+    public void endReceive(Operation receive, @Nullable PeerState sender, @Nullable Failure failure) {
         long placed = failure == null ? Math.min(receive.messageSize, receive.buffers.byteSize()) : 0;
         long discarded = failure == null ? receive.messageSize - placed : 0;
         Operation whole = receive.whole;
-        reporter.incoming(
+        writer.incoming(
                 receive.flags,
                 receive.context,
                 placed,
@@ -158,18 +158,18 @@ public final class Ledger {
 
     private void letGo(Operation buffer) {
         if (--buffer.holds == 0) {
-            reporter.incoming(Flags.RELEASE, buffer.context, 0, 0, 0, 0, null, buffer.failure, 0);
+            writer.incoming(Flags.RELEASE, buffer.context, 0, 0, 0, 0, null, buffer.failure, 0);
             abandon(buffer);
         }
     }
 
     /** Ends a peer's access, which has the initiator's flags. Only a write with data that went well makes an entry. */
-    public void endServed(long flags, long byteCount, long data, Remote initiator, boolean success) {
+    public void endServed(long flags, long byteCount, long data, PeerState initiator, boolean success) {
         long served = (flags & Flags.READ) != 0 ? Flags.REMOTE_READ : Flags.REMOTE_WRITE;
         if (success && (flags & Flags.REMOTE_DATA) != 0) {
-            reporter.incoming(served | Flags.RMA | Flags.REMOTE_DATA, 0, byteCount, 0, 0, data, initiator, null, 0);
+            writer.incoming(served | Flags.RMA | Flags.REMOTE_DATA, 0, byteCount, 0, 0, data, initiator, null, 0);
         } else {
-            reporter.count(served, success);
+            writer.count(served, success);
         }
     }
 
@@ -198,7 +198,7 @@ public final class Ledger {
         if (operation.flags == 0) {
             throw new AssertionError("operation " + operation.id + " has ended twice");
         }
-        Remote remote = operation.remote;
+        PeerState remote = operation.remote;
         if (remote != null) {
             operation.remote = null;
             remote.countOperation(operation.flags, -1);

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The one thread of a domain, which sleeps until one of its sockets has something to read or a task is due. */
-public final class Switchboard implements AutoCloseable {
+public final class SocketLoop implements AutoCloseable {
     private static final Log LOG = new Log("io.jfabric");
     private static final long NANOS_PER_MILLI = 1_000_000;
 
@@ -30,7 +30,7 @@ public final class Switchboard implements AutoCloseable {
     private volatile boolean closed;
 
     /** Starts the thread. */
-    public Switchboard() {
+    public SocketLoop() {
         thread = Thread.ofPlatform()
                 .name("jfabric-sockets")
                 .daemon()

@@ -10,62 +10,62 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The remotes that one endpoint has dealings with. A peer that it has never contacted costs it nothing. */
-public final class Directory {
+/** The peers that one endpoint has dealings with. A peer that it has never contacted costs it nothing. */
+public final class PeerTable {
     final AddressTable table;
 
-    private final Function<Remote, Route> router;
-    private final Map<Address, Remote> byAddress = new HashMap<>();
-    private @Nullable Remote[] byPeerIndex = new Remote[16];
-    private long lastId = Remote.ANY;
+    private final Function<PeerState, Route> router;
+    private final Map<Address, PeerState> byAddress = new HashMap<>();
+    private @Nullable PeerState[] byPeerIndex = new PeerState[16];
+    private long lastId = PeerState.ANY;
 
-    /** Makes an empty directory, which asks {@code router} for the way to a remote when it first needs one. */
-    public Directory(AddressTable table, Function<Remote, Route> router) {
+    /** Makes an empty directory, which asks {@code router} for the way to a peer when it first needs one. */
+    public PeerTable(AddressTable table, Function<PeerState, Route> router) {
         this.table = table;
         this.router = router;
     }
 
     /** Returns the remote for a caller's peer, or throws if the peer is not in the address vector. */
-    public Remote of(Peer peer) {
+    public PeerState of(Peer peer) {
         TablePeer entry = table.entryOf(peer);
         int index = entry.index();
-        Remote remote = index < byPeerIndex.length ? byPeerIndex[index] : null;
+        PeerState remote = index < byPeerIndex.length ? byPeerIndex[index] : null;
         return remote != null && remote.peer == entry ? remote : introduce(entry);
     }
 
-    private Remote introduce(TablePeer entry) {
-        Remote remote = of(entry.address());
+    private PeerState introduce(TablePeer entry) {
+        PeerState remote = of(entry.address());
         setPeer(remote, entry);
         remote.peerVersion = -1;
         return remote;
     }
 
     /** Returns the remote with an address, which the caller must hold or forget. */
-    public Remote of(Address address) {
-        return byAddress.computeIfAbsent(address, _ -> new Remote(this, ++lastId, address));
+    public PeerState of(Address address) {
+        return byAddress.computeIfAbsent(address, _ -> new PeerState(this, ++lastId, address));
     }
 
     /** Tells whether an operation with an address is pending. */
     public boolean isBusyWith(Address address) {
-        Remote remote = byAddress.get(address);
+        PeerState remote = byAddress.get(address);
         return remote != null && remote.hasOperations();
     }
 
-    Route routeTo(Remote remote) {
+    Route routeTo(PeerState remote) {
         return router.apply(remote);
     }
 
-    void refreshPeer(Remote remote) {
+    void refreshPeer(PeerState remote) {
         remote.peerVersion = table.version(); // before the look-up, so that a change between the two is seen later
         setPeer(remote, table.lookUp(remote.address()));
     }
 
-    void forget(Remote remote) {
+    void forget(PeerState remote) {
         byAddress.remove(remote.address(), remote);
         unindex(remote);
     }
 
-    private void setPeer(Remote remote, @Nullable TablePeer entry) {
+    private void setPeer(PeerState remote, @Nullable TablePeer entry) {
         unindex(remote);
         remote.peer = entry;
         if (entry != null && byAddress.get(remote.address()) == remote) {
@@ -76,7 +76,7 @@ public final class Directory {
         }
     }
 
-    private void unindex(Remote remote) {
+    private void unindex(PeerState remote) {
         int index = remote.peer == null ? byPeerIndex.length : remote.peer.index();
         if (index < byPeerIndex.length && byPeerIndex[index] == remote) {
             byPeerIndex[index] = null;

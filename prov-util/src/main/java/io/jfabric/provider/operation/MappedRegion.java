@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The peer sets one word before its endpoint closes, which an access must check first, and another before it frees
  * the region, which an access must check last. A late store then only hits pages that nobody else has.
  */
-public final class DirectRegion {
+public final class MappedRegion {
     /** The address of the first byte, which is that of a page. */
     public final long address;
 
@@ -24,7 +24,7 @@ public final class DirectRegion {
     private @Nullable RemoteRegion knownAs;
 
     /** Describes a mapping, which has been granted on some terms. */
-    public DirectRegion(long address, RemoteRegion terms, long closedWord, long revokedWord) {
+    public MappedRegion(long address, RemoteRegion terms, long closedWord, long revokedWord) {
         this.address = address;
         this.terms = terms;
         this.closedWord = closedWord;

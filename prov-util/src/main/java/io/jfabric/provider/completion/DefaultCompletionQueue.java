@@ -9,15 +9,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The completion queue: drives its endpoints, and hands their entries to handlers outside of any lock. */
-public final class EventQueue extends Waitable implements CompletionQueue {
+public final class DefaultCompletionQueue extends Waitable implements CompletionQueue {
     private static final int MAX_SIZE = 1 << 24;
 
     final Guard guard;
     private final EntryRing entries;
-    private final Consumer<EventQueue> onClose;
+    private final Consumer<DefaultCompletionQueue> onClose;
 
     /** Makes an empty queue, which has a lock if more than one thread may use it. */
-    public EventQueue(int size, boolean locks, Consumer<EventQueue> onClose) {
+    public DefaultCompletionQueue(int size, boolean locks, Consumer<DefaultCompletionQueue> onClose) {
         super("completion queue");
         if (size < 1 || size > MAX_SIZE) {
             throw new IllegalArgumentException("a queue's size must be from 1 to " + MAX_SIZE + ", not " + size);

@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Another endpoint, as one endpoint knows it: by its address, whether or not that is in the address vector. It stays in
- * its {@link Directory} for as long as an operation, a waiting message or a transport holds it.
+ * its {@link PeerTable} for as long as an operation, a waiting message or a transport holds it.
  */
-public final class Remote {
+public final class PeerState {
     /** The id that no remote has, which a receive uses to accept any. */
     public static final long ANY = 0;
 
-    private final Directory directory;
+    private final PeerTable peerTable;
     private final long id;
     private final Address address;
     private @Nullable Route route;
@@ -29,7 +29,7 @@ public final class Remote {
 
     private int heldCount;
 
-    private @Nullable DirectRegion recentMapping;
+    private @Nullable MappedRegion recentMapping;
     private @Nullable RemoteRegion recentRegion;
 
     @Nullable
@@ -38,8 +38,8 @@ public final class Remote {
     /** The version of the address vector in which {@link #peer} was looked up. */
     long peerVersion = -1;
 
-    Remote(Directory directory, long id, Address address) {
-        this.directory = directory;
+    PeerState(PeerTable peerTable, long id, Address address) {
+        this.peerTable = peerTable;
         this.id = id;
         this.address = address;
     }
@@ -57,15 +57,15 @@ public final class Remote {
     /** Returns the way to this remote, which is chosen once. */
     public Route route() {
         if (route == null) {
-            route = directory.routeTo(this);
+            route = peerTable.routeTo(this);
         }
         return route;
     }
 
     /** Returns this remote's entry in the address vector, or {@code null}. */
     public @Nullable TablePeer peer() {
-        if (peerVersion != directory.table.version()) {
-            directory.refreshPeer(this);
+        if (peerVersion != peerTable.table.version()) {
+            peerTable.refreshPeer(this);
         }
         return peer;
     }
@@ -141,8 +141,8 @@ public final class Remote {
     /**
      * Returns the mapping of a region if an access may be made in it now, overtaking none, and otherwise {@code null}.
      */
-    public @Nullable DirectRegion directRegion(RemoteRegion region) {
-        DirectRegion mapping = recentMapping;
+    public @Nullable MappedRegion mappedRegion(RemoteRegion region) {
+        MappedRegion mapping = recentMapping;
         if (mapping == null || !mapping.isKnownAs(region)) {
             mapping = (region.traits() & Region.MAPPABLE) == 0 ? null : route().findMapping(region.key());
             if (mapping == null || !mapping.recognises(region)) {
@@ -156,7 +156,7 @@ public final class Remote {
     /** Drops this remote from the directory if nothing holds it. */
     public void forgetIfUnused() {
         if (holds == 0 && operations == 0) {
-            directory.forget(this);
+            peerTable.forget(this);
         }
     }
 

@@ -4,17 +4,17 @@ import io.jfabric.Counted;
 import io.jfabric.Errno;
 import io.jfabric.provider.completion.EntryRing;
 import io.jfabric.provider.completion.ErrorEntry;
-import io.jfabric.provider.completion.EventCounter;
+import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.peer.TablePeer;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The one place where an ended operation becomes its queue entry and its count. */
-public final class Reporter {
+public final class CompletionWriter {
     /** An immutable list of the counters, each with the {@link Flags} of what it counts. */
     private record Tally(
-            long kinds, EventCounter counter, @Nullable Tally next) {}
+            long kinds, DefaultCounter counter, @Nullable Tally next) {}
 
     private final EntryRing transmitEntries;
     private final EntryRing receiveEntries;
@@ -24,16 +24,16 @@ public final class Reporter {
     /**
      * Makes a reporter. With {@code reportsStrangers}, what comes from outside the address vector is an error entry.
      */
-    public Reporter(
+    public CompletionWriter(
             EntryRing transmitEntries,
             EntryRing receiveEntries,
-            Map<Counted, EventCounter> counters,
+            Map<Counted, DefaultCounter> counters,
             boolean reportsStrangers) {
         this.transmitEntries = transmitEntries;
         this.receiveEntries = receiveEntries;
         this.reportsStrangers = reportsStrangers;
         Tally list = null;
-        for (Map.Entry<Counted, EventCounter> bound : counters.entrySet()) {
+        for (Map.Entry<Counted, DefaultCounter> bound : counters.entrySet()) {
             list = new Tally(Flags.of(bound.getKey()), bound.getValue(), list);
         }
         tallies = list;
@@ -63,7 +63,7 @@ public final class Reporter {
             long byteOffset,
             long tag,
             long data,
-            @Nullable Remote sender,
+            @Nullable PeerState sender,
             @Nullable Failure failure,
             long discarded) {
         TablePeer source = sender == null ? null : sender.peer();
@@ -87,7 +87,7 @@ public final class Reporter {
             long byteOffset,
             long tag,
             long data,
-            @Nullable Remote sender,
+            @Nullable PeerState sender,
             Failure failure,
             long discarded) {
         if ((flags & Flags.UNREPORTED) == 0) {
@@ -99,7 +99,7 @@ public final class Reporter {
                     tag,
                     data,
                     sender == null ? null : sender.peer(),
-                    Optional.ofNullable(sender).map(Remote::address),
+                    Optional.ofNullable(sender).map(PeerState::address),
                     failure.errno(),
                     failure.message(),
                     discarded));

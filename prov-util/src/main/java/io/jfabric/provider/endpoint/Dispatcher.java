@@ -8,49 +8,49 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.observe.Incidents;
 import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Ledger;
+import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import io.jfabric.provider.operation.Route;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Decides whether a checked operation goes at once, is queued, waits behind a fence, fails or is refused. */
-final class Outbox {
-    private final Ledger ledger;
+final class Dispatcher {
+    private final OperationPool operations;
     private final long maxPending;
     private final IoCursor scratch = new IoCursor();
 
-    /** The remotes that have operations behind a fence. */
-    private final List<Remote> fenced = new ArrayList<>();
+    /** The peers that have operations behind a fence. */
+    private final List<PeerState> fenced = new ArrayList<>();
 
-    Outbox(Ledger ledger, long maxPending) {
-        this.ledger = ledger;
+    Dispatcher(OperationPool operations, long maxPending) {
+        this.operations = operations;
         this.maxPending = maxPending;
     }
 
-    boolean trySend(Remote remote, long flags, long tag, Memory memory, long byteOffset, long byteCount, long context) {
+    boolean trySend(PeerState remote, long flags, long tag, Memory memory, long byteOffset, long byteCount, long context) {
         Route route = remote.route();
         Failure failure = route.open();
         if (failure != null || (!remote.isFenced() && route.trySendNow(flags, tag, 0, memory, byteOffset, byteCount))) {
-            ledger.endSendAtOnce(flags, context, byteCount, tag, failure);
+            operations.endSendAtOnce(flags, context, byteCount, tag, failure);
             return true;
         }
-        Operation send = ledger.open(flags, remote, tag, context);
+        Operation send = operations.open(flags, remote, tag, context);
         send.buffers.add(memory, byteOffset, byteCount);
         send.messageSize = byteCount;
         return trySubmit(send);
     }
 
-    boolean trySend(Remote remote, long flags, long tag, Transfer transfer) {
+    boolean trySend(PeerState remote, long flags, long tag, Transfer transfer) {
         Route route = remote.route();
         Failure failure = route.open();
         boolean unfenced = !remote.isFenced() && (flags & Flags.FENCE) == 0;
         if (failure != null || (unfenced && trySendNow(route, flags, tag, transfer))) {
-            ledger.endSendAtOnce(flags, transfer.context(), transfer.byteCount(), tag, failure);
+            operations.endSendAtOnce(flags, transfer.context(), transfer.byteCount(), tag, failure);
             return true;
         }
-        Operation send = ledger.open(flags, remote, tag, transfer.context());
+        Operation send = operations.open(flags, remote, tag, transfer.context());
         send.buffers.addAll(transfer.buffers());
         send.messageSize = transfer.byteCount();
         send.data = transfer.data();
@@ -67,9 +67,9 @@ final class Outbox {
 
     /** Starts or holds an operation that has just been opened, or else abandons it. */
     boolean trySubmit(Operation operation) {
-        Remote remote = requireNonNull(operation.remote);
+        PeerState remote = requireNonNull(operation.remote);
         boolean mustWait = remote.isFenced() || (operation.is(Flags.FENCE) && remote.outgoingCount() > 1);
-        if (remote.outgoingCount() <= maxPending && !ledger.isTransmitQueueFull()) {
+        if (remote.outgoingCount() <= maxPending && !operations.isTransmitQueueFull()) {
             if (mustWait && !operation.is(Flags.COPY)) {
                 if (!remote.isFenced()) {
                     fenced.add(remote);
@@ -84,16 +84,16 @@ final class Outbox {
         if (remote.outgoingCount() > maxPending) {
             Incidents.capReached("pending sends");
         }
-        ledger.abandon(operation);
+        operations.abandon(operation);
         return false;
     }
 
-    private boolean tryStart(Remote remote, Operation operation) {
+    private boolean tryStart(PeerState remote, Operation operation) {
         operation.stage = Operation.HELD; // so that an earlier link's end leaves it alone
         Failure failure = remote.route().open();
         operation.stage = 0;
         if (failure != null) {
-            ledger.endSend(operation, failure);
+            operations.endSend(operation, failure);
             return true;
         }
         return remote.route().tryQueue(operation);
@@ -107,7 +107,7 @@ final class Outbox {
     private int liftFences() {
         int count = 0;
         for (int i = fenced.size() - 1; i >= 0; i--) {
-            Remote remote = fenced.get(i);
+            PeerState remote = fenced.get(i);
             for (Operation operation; (operation = remote.takeUnfenced()) != null; count++) {
                 var _ = tryStart(remote, operation); // only an operation that must be copied at once is ever refused
             }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an endpoint's sockets need while it does not poll. This runs on the domain's thread, and under its own monitor.
  */
-final class Doorman implements AutoCloseable {
+final class Acceptor implements AutoCloseable {
     /** A connection whose greeting was right. */
     record Arrival(TcpSocket socket, Address peer) {}
 
@@ -59,7 +59,7 @@ final class Doorman implements AutoCloseable {
     private boolean inRounds;
     private boolean closed;
 
-    Doorman(TcpSocket listener, Address self, Greeting greeting, Duration patience, Card.Setup setup) {
+    Acceptor(TcpSocket listener, Address self, Greeting greeting, Duration patience, Card.Setup setup) {
         this.listener = listener;
         this.self = self;
         this.greeting = greeting;
@@ -68,7 +68,7 @@ final class Doorman implements AutoCloseable {
     }
 
     synchronized void listen() {
-        setup.switchboard().watch(listener.descriptor(), this::acceptAll);
+        setup.socketLoop().watch(listener.descriptor(), this::acceptAll);
         listening = true;
     }
 
@@ -99,7 +99,7 @@ final class Doorman implements AutoCloseable {
             }
         } catch (OsException e) { // the callers wait in the backlog until the next round
             warn(Failure.ofSystem("accept a peer", e.errno(), e.getMessage()).message());
-            setup.switchboard().forget(listener.descriptor());
+            setup.socketLoop().forget(listener.descriptor());
             listening = false;
             startRounds();
         }
@@ -116,7 +116,7 @@ final class Doorman implements AutoCloseable {
             stranger.challenge = Greeting.random16();
             socket.send(buffer.copyFrom(MemorySegment.ofArray(stranger.challenge)), 0, Greeting.CHALLENGE_BYTES, false);
         }
-        setup.switchboard().watch(socket.descriptor(), () -> hear(socket));
+        setup.socketLoop().watch(socket.descriptor(), () -> hear(socket));
         hear(socket);
     }
 
@@ -137,7 +137,7 @@ final class Doorman implements AutoCloseable {
             return;
         }
         strangers.remove(socket);
-        setup.switchboard().forget(socket.descriptor());
+        setup.socketLoop().forget(socket.descriptor());
         arrivals.add(new Arrival(socket, peer));
         hasArrivals = true;
         setup.wake().run();
@@ -147,7 +147,7 @@ final class Doorman implements AutoCloseable {
         if (requireNonNull(strangers.remove(socket)).length > 0 && !closed) {
             warn("turned away a connection that did not prove the secret or FI_EFA_AUTH_KEY");
         }
-        setup.switchboard().forget(socket.descriptor());
+        setup.socketLoop().forget(socket.descriptor());
         socket.close();
     }
 
@@ -160,7 +160,7 @@ final class Doorman implements AutoCloseable {
     synchronized void startRounds() {
         if (!inRounds) {
             inRounds = true;
-            setup.switchboard().after(ROUND, this::round);
+            setup.socketLoop().after(ROUND, this::round);
         }
     }
 
@@ -192,7 +192,7 @@ final class Doorman implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        setup.switchboard().forget(listener.descriptor());
+        setup.socketLoop().forget(listener.descriptor());
         listener.close();
         List.copyOf(strangers.keySet()).forEach(this::turnAway);
         arrivals.forEach(arrival -> arrival.socket().close());

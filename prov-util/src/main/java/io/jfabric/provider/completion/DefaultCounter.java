@@ -9,17 +9,17 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** The counter. Endpoints with different guards may share one, so under locks its additions are atomic. */
-public final class EventCounter extends Waitable implements Counter {
+public final class DefaultCounter extends Waitable implements Counter {
     private final AtomicLong successes = new AtomicLong();
     private final AtomicLong failures = new AtomicLong();
     private final boolean shared;
-    private final Consumer<EventCounter> onClose;
+    private final Consumer<DefaultCounter> onClose;
 
     /** The number of failures that the application has been told. */
     private volatile long reported;
 
     /** Makes a counter at zero, which more than one thread may use if it is {@code shared}. */
-    public EventCounter(boolean shared, Consumer<EventCounter> onClose) {
+    public DefaultCounter(boolean shared, Consumer<DefaultCounter> onClose) {
         super("counter");
         this.shared = shared;
         this.onClose = onClose;

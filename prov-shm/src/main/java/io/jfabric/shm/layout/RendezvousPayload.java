@@ -19,7 +19,7 @@ import java.lang.foreign.MemorySegment;
  * <p>The sources are the whole message, or there are none because the receiver could not read one of them. An instance
  * is the receiver's checked copy.
  */
-public final class AnnouncePayload {
+public final class RendezvousPayload {
     /** The most sources. */
     public static final int MAX_SOURCES = 8;
 
@@ -42,7 +42,7 @@ public final class AnnouncePayload {
     private MemorySegment handles = MemorySegment.NULL;
 
     /** Makes an empty copy. */
-    public AnnouncePayload() {}
+    public RendezvousPayload() {}
 
     /** Returns the length of a payload. */
     public static int length(int sourceCount) {
@@ -80,7 +80,7 @@ public final class AnnouncePayload {
         if (sourceCount < 0
                 || sourceCount > MAX_SOURCES
                 || length != handleOffset(sourceCount, onDevice ? sourceCount : 0)) {
-            throw new ProtocolViolation("an announcement has " + length + " bytes");
+            throw new ProtocolViolation("a rendezvous request has " + length + " bytes");
         }
         if (onDevice) {
             int handleBytes = length - length(sourceCount);
@@ -97,7 +97,7 @@ public final class AnnouncePayload {
             sources[word] = Window.get(at + SOURCES + (long) word * Long.BYTES);
         }
         if (size < 0 || (sourceCount > 0 && !sourcesAddUp())) {
-            throw new ProtocolViolation("the sources of an announcement are not its " + size + " bytes");
+            throw new ProtocolViolation("the sources of a rendezvous request are not its " + size + " bytes");
         }
     }
 

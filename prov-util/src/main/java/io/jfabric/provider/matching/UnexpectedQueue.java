@@ -3,32 +3,32 @@ package io.jfabric.provider.matching;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.provider.index.KeyedQueues;
-import io.jfabric.provider.operation.Remote;
+import io.jfabric.provider.operation.PeerState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of one kind, tagged or untagged, that wait for a receive. Each is in three queues at once. */
-final class WaitingMessages {
+final class UnexpectedQueue {
     private final KeyedQueues byArrival = new KeyedQueues();
 
     // Each index is made by the first search that needs it: most programs need only one.
     private @Nullable KeyedQueues byTag;
     private @Nullable KeyedQueues byTagAndSource;
 
-    private WaitingMessage[] messages = {};
+    private UnexpectedMessage[] messages = {};
     private int[] free = {};
     private int freeCount;
 
     /** Odd, so that no ticket is 0. */
     private int claims = System.identityHashCode(this) | 1;
 
-    WaitingMessage add(Remote sender, long flags, long tag, long data, long size) {
+    UnexpectedMessage add(PeerState sender, long flags, long tag, long data, long size) {
         if (freeCount == 0) {
             grow();
         }
-        WaitingMessage message = messages[free[--freeCount]];
+        UnexpectedMessage message = messages[free[--freeCount]];
         message.sender = sender;
         message.source = sender.id();
         message.flags = flags;
@@ -36,9 +36,9 @@ final class WaitingMessages {
         message.data = data;
         message.size = size;
         sender.hold();
-        byArrival.add(0, Remote.ANY, message.id);
+        byArrival.add(0, PeerState.ANY, message.id);
         if (byTag != null) {
-            byTag.add(tag, Remote.ANY, message.id);
+            byTag.add(tag, PeerState.ANY, message.id);
         }
         if (byTagAndSource != null) {
             byTagAndSource.add(tag, message.source, message.id);
@@ -48,7 +48,7 @@ final class WaitingMessages {
 
     /** Returns the oldest message that a receive accepts, or {@code null}. */
     @Nullable
-    WaitingMessage find(long tag, long ignore, @Nullable Remote from) {
+    UnexpectedMessage find(long tag, long ignore, @Nullable PeerState from) {
         if (byArrival.isEmpty()) {
             return null;
         }
@@ -59,7 +59,7 @@ final class WaitingMessages {
             if (byTag == null) {
                 byTag = index(false);
             }
-            id = byTag.first(tag, Remote.ANY);
+            id = byTag.first(tag, PeerState.ANY);
         } else {
             if (byTagAndSource == null) {
                 byTagAndSource = index(true);
@@ -71,12 +71,12 @@ final class WaitingMessages {
 
     private KeyedQueues index(boolean bySource) {
         KeyedQueues index = new KeyedQueues();
-        inOrder().forEach(message -> index.add(message.tag, bySource ? message.source : Remote.ANY, message.id));
+        inOrder().forEach(message -> index.add(message.tag, bySource ? message.source : PeerState.ANY, message.id));
         return index;
     }
 
-    private int search(long tag, long ignore, @Nullable Remote from) {
-        int first = byArrival.first(0, Remote.ANY);
+    private int search(long tag, long ignore, @Nullable PeerState from) {
+        int first = byArrival.first(0, PeerState.ANY);
         int id = first;
         while (id != KeyedQueues.NONE
                 && (((messages[id].tag ^ tag) & ~ignore) != 0 || (from != null && from != messages[id].sender))) {
@@ -88,14 +88,14 @@ final class WaitingMessages {
     /**
      * Hides a message from receives, and returns a ticket for it that no other endpoint is likely to take for its own.
      */
-    long claim(WaitingMessage message) {
+    long claim(UnexpectedMessage message) {
         unlist(message);
         claims += 2;
         message.ticket = (long) claims << Integer.SIZE | message.id;
         return message.ticket;
     }
 
-    WaitingMessage claimed(long ticket) {
+    UnexpectedMessage claimed(long ticket) {
         if (!isClaim(ticket)) {
             throw new IllegalArgumentException("the envelope is no claim of this endpoint's, or has been used");
         }
@@ -107,17 +107,17 @@ final class WaitingMessages {
         return ticket != 0 && id >= 0 && id < messages.length && messages[id].ticket == ticket;
     }
 
-    private void unlist(WaitingMessage message) {
-        byArrival.remove(0, Remote.ANY, message.id);
+    private void unlist(UnexpectedMessage message) {
+        byArrival.remove(0, PeerState.ANY, message.id);
         if (byTag != null) {
-            byTag.remove(message.tag, Remote.ANY, message.id);
+            byTag.remove(message.tag, PeerState.ANY, message.id);
         }
         if (byTagAndSource != null) {
             byTagAndSource.remove(message.tag, message.source, message.id);
         }
     }
 
-    void remove(WaitingMessage message) {
+    void remove(UnexpectedMessage message) {
         if (message.ticket == 0) {
             unlist(message);
         }
@@ -125,7 +125,7 @@ final class WaitingMessages {
         requireNonNull(message.sender).release();
         message.sender = null;
         message.account = null;
-        message.announcement = null;
+        message.request = null;
         free[freeCount++] = message.id;
     }
 
@@ -134,9 +134,9 @@ final class WaitingMessages {
     }
 
     /** Returns those that have not been claimed, oldest first. */
-    List<WaitingMessage> inOrder() {
-        List<WaitingMessage> all = new ArrayList<>();
-        int first = byArrival.first(0, Remote.ANY);
+    List<UnexpectedMessage> inOrder() {
+        List<UnexpectedMessage> all = new ArrayList<>();
+        int first = byArrival.first(0, PeerState.ANY);
         for (int id = first; id != KeyedQueues.NONE; id = byArrival.after(id, first)) {
             all.add(messages[id]);
         }
@@ -148,7 +148,7 @@ final class WaitingMessages {
         messages = Arrays.copyOf(messages, Math.max(16, 2 * old));
         free = new int[messages.length];
         for (int id = messages.length - 1; id >= old; id--) {
-            messages[id] = new WaitingMessage(id);
+            messages[id] = new UnexpectedMessage(id);
             free[freeCount++] = id;
         }
     }

@@ -10,8 +10,8 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class EventQueueTest {
-    private final EventQueue queue = new EventQueue(2, true, _ -> {});
+class DefaultCompletionQueueTest {
+    private final DefaultCompletionQueue queue = new DefaultCompletionQueue(2, true, _ -> {});
     private final List<Long> seen = new ArrayList<>();
 
     private void add(long... contexts) {

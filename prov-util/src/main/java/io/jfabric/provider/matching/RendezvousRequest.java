@@ -4,13 +4,13 @@ import io.jfabric.provider.operation.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** A transport's handle on a message whose bytes are still with the sender. */
-public abstract class Announcement {
+public abstract class RendezvousRequest {
     @Nullable
-    WaitingMessage waiting;
+    UnexpectedMessage waiting;
 
     /** Makes a handle, which the transport may reuse once its message has been received or withdrawn. */
-    protected Announcement() {}
+    protected RendezvousRequest() {}
 
-    /** Starts to fetch as much of the message as fits the receive, which the transport then ends in the ledger. */
+    /** Starts to fetch as much of the message as fits the receive, which the transport then ends in the operation pool. */
     protected abstract void accept(Operation receive);
 }
