@@ -97,7 +97,7 @@ final class Accesses {
             Header response = channel.header(PacketType.ATOMIC_RESPONSE);
             response.sendId = header.sendId;
             response.length = size;
-            channel.outlet.reply(response, values, (int) size);
+            channel.transmitQueue.reply(response, values, (int) size);
         } else if (header.type.wantsReceipt) {
             channel.receipt(header.sendId, header.messageId);
         }

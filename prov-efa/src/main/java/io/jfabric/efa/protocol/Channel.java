@@ -30,7 +30,7 @@ final class Channel {
 
     final PeerState remote;
     final Path path;
-    final Outlet outlet;
+    final TransmitQueue transmitQueue;
     final Credit credit;
     final ReorderWindow order;
 
@@ -53,7 +53,7 @@ final class Channel {
     private final Engine engine;
     private final OperationQueue backlog = new OperationQueue();
     private final Queue<Flow> flows = new ArrayDeque<>(0);
-    private long shelved;
+    private long stashed;
     private boolean known;
     private boolean greeted;
     boolean contacted;
@@ -64,7 +64,7 @@ final class Channel {
         this.engine = engine;
         this.remote = remote;
         this.path = path;
-        outlet = new Outlet(engine, this);
+        transmitQueue = new TransmitQueue(engine, this);
         credit = new Credit(engine.host.budget(), this);
         nextMessageId = engine.tuning.firstMessageId();
         order = new ReorderWindow(engine.tuning.reorderWindow(), nextMessageId);
@@ -97,7 +97,7 @@ final class Channel {
             handshake.flags |= Header.DEVICE_VERSION;
             handshake.features = engine.features;
             handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS;
-            outlet.reply(handshake);
+            transmitQueue.reply(handshake);
         }
     }
 
@@ -117,7 +117,7 @@ final class Channel {
 
     /** Sends a request that does nothing, except fail if the peer has gone. */
     void probe() {
-        outlet.reply(header(PacketType.EAGER_WRITE));
+        transmitQueue.reply(header(PacketType.EAGER_WRITE));
     }
 
     /** Starts the engine's one outgoing header. */
@@ -131,34 +131,34 @@ final class Channel {
         Header refusal = header(PacketType.REFUSAL);
         refusal.sendId = peersId;
         refusal.verdict = verdict.number();
-        outlet.reply(refusal);
+        transmitQueue.reply(refusal);
     }
 
     void receipt(int sendId, int messageId) {
         Header receipt = header(PacketType.RECEIPT);
         receipt.sendId = sendId;
         receipt.messageId = messageId;
-        outlet.reply(receipt);
+        transmitQueue.reply(receipt);
     }
 
-    Shelf.Item shelve(long label, MemorySegment bytes, long offset, int length) {
-        Shelf.Item item = engine.shelf.put(label, bytes, offset, length);
-        shelved += item.cost();
+    PacketStash.Item stash(long label, MemorySegment bytes, long offset, int length) {
+        PacketStash.Item item = engine.stash.put(label, bytes, offset, length);
+        stashed += item.cost();
         return item;
     }
 
-    int unshelve(Shelf.Item item, Memory target) {
-        shelved -= item.cost();
-        return engine.shelf.takeInto(item, target);
+    int unstash(PacketStash.Item item, Memory target) {
+        stashed -= item.cost();
+        return engine.stash.takeInto(item, target);
     }
 
     boolean isFlooding() {
-        return shelved > HARD_LIMIT || credit.account.held() + wasted > engine.floodLimit || servedFlows > MAX_SERVED;
+        return stashed > HARD_LIMIT || credit.account.held() + wasted > engine.floodLimit || servedFlows > MAX_SERVED;
     }
 
     /** See {@link Route#tryQueue}. */
     boolean tryQueue(Operation operation) {
-        if (backlog.isEmpty() && engine.starter.tryStart(this, operation)) {
+        if (backlog.isEmpty() && engine.selector.tryStart(this, operation)) {
             return true;
         }
         if (operation.is(Flags.COPY)) {
@@ -179,7 +179,7 @@ final class Channel {
     }
 
     boolean isBusy() {
-        return !flows.isEmpty() || !backlog.isEmpty() || outlet.isBlocked();
+        return !flows.isEmpty() || !backlog.isEmpty() || transmitQueue.isBlocked();
     }
 
     /** Tells whether something here needs the peer to be alive. */
@@ -189,8 +189,8 @@ final class Channel {
 
     /** Takes a turn, and returns a count of the work. */
     int progress() {
-        int work = outlet.flush();
-        for (; work < TURN && !flows.isEmpty() && outlet.hasRoom(1); work++) {
+        int work = transmitQueue.flush();
+        for (; work < TURN && !flows.isEmpty() && transmitQueue.hasRoom(1); work++) {
             Flow flow = flows.element();
             if (flow.isOver() || !flow.emit()) {
                 flows.remove();
@@ -200,7 +200,7 @@ final class Channel {
         }
         Operation first;
         for (int started = 0;
-                started < TURN && (first = backlog.peek()) != null && engine.starter.tryStart(this, first);
+                started < TURN && (first = backlog.peek()) != null && engine.selector.tryStart(this, first);
                 started++, work++) {
             backlog.remove();
         }
@@ -210,8 +210,8 @@ final class Channel {
     /** Ends all that needs the peer. A flow ends once the device has given back its requests. */
     void fail(Failure cause) {
         failure = cause;
-        outlet.clear();
-        order.clear(engine.shelf);
+        transmitQueue.clear();
+        order.clear(engine.stash);
         flows.forEach(flow -> flow.scheduled = false);
         flows.clear();
         engine.flows.of(this).forEach(flow -> flow.abort(cause));
@@ -224,8 +224,8 @@ final class Channel {
 
     /** A card goes on taking a failed peer's packets, so the peer would wait for ever if it were not told. */
     void sayCutOff() {
-        if (takesRefusals() && outlet.isIdle() && outlet.hasRoom(1)) {
-            outlet.post(outlet.take(null, header(PacketType.CUT_OFF)));
+        if (takesRefusals() && transmitQueue.isIdle() && transmitQueue.hasRoom(1)) {
+            transmitQueue.post(transmitQueue.take(null, header(PacketType.CUT_OFF)));
         }
     }
 }

@@ -63,7 +63,7 @@ final class Credit {
             told = granted;
             Header credit = channel.header(PacketType.CREDIT);
             credit.window = told;
-            channel.outlet.reply(credit);
+            channel.transmitQueue.reply(credit);
         }
     }
 }

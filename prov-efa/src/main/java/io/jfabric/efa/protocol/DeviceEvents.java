@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** Acts on what the device tells. While the endpoint closes, nothing reaches a flow any more. */
 final class DeviceEvents implements Device.Listener {
     private final Engine engine;
-    private final Intake intake;
+    private final PacketDispatcher dispatcher;
     private boolean closing;
 
     DeviceEvents(Engine engine) {
         this.engine = engine;
-        intake = new Intake(engine);
+        dispatcher = new PacketDispatcher(engine);
     }
 
     /** Takes word that the endpoint is closing. */
@@ -35,7 +35,7 @@ final class DeviceEvents implements Device.Listener {
     @Override
     public void received(Origin origin, MemorySegment bytes, long offset, int length) {
         if (!closing) {
-            intake.take(origin, bytes, offset, length);
+            dispatcher.take(origin, bytes, offset, length);
         }
     }
 
@@ -59,7 +59,7 @@ final class DeviceEvents implements Device.Listener {
     public void refused(Request request) {
         Channel channel = requireNonNull(((Packet) request).channel);
         if (channel.failure == null) {
-            channel.outlet.refused((Packet) request);
+            channel.transmitQueue.refused((Packet) request);
         } else {
             finished(request, channel.failure);
         }
@@ -76,7 +76,7 @@ final class DeviceEvents implements Device.Listener {
         if (flow != null) {
             flow.finished(packet, failure);
         }
-        channel.outlet.release(packet);
+        channel.transmitQueue.release(packet);
         if (flow != null) {
             flow.settle();
         }
@@ -89,7 +89,7 @@ final class DeviceEvents implements Device.Listener {
             empty.messageId = failed.messageId;
             empty.datatype = Arithmetic.number(Datatype.UINT64);
             empty.operator = Arithmetic.number(AtomicOperator.SUM);
-            channel.outlet.reply(empty);
+            channel.transmitQueue.reply(empty);
         } else {
             engine.cutOff(channel, failure);
         }
@@ -103,7 +103,7 @@ final class DeviceEvents implements Device.Listener {
         }
         if (closing) {
             channel.failure = failure;
-            channel.outlet.clear();
+            channel.transmitQueue.clear();
             return;
         }
         engine.lose(channel, failure);

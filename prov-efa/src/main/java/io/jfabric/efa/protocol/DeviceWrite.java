@@ -46,7 +46,7 @@ final class DeviceWrite extends Flow {
         Operation write = requireNonNull(operation);
         IoCursor source = write.buffers;
         long run = Math.min(target.seek(source.position()).run(), engine.maxRdmaSize);
-        Packet packet = channel().outlet.take(this);
+        Packet packet = channel().transmitQueue.take(this);
         boolean copies = write.is(Flags.COPY)
                 || (run <= engine.packetSize && (run <= engine.tuning.copyLimit() || source.currentRun() < run));
         RegistrationCache.Entry lease = copies ? null : engine.localBuffers.acquire(source.currentMemory());
@@ -60,10 +60,10 @@ final class DeviceWrite extends Flow {
             packet.offset = source.currentOffset();
             source.seek(source.position() + length);
         } else if (!copy(source, packet)) {
-            channel().outlet.release(packet);
+            channel().transmitQueue.release(packet);
             return false;
         }
-        channel().outlet.post(packet);
+        channel().transmitQueue.post(packet);
         if (source.remaining() == 0) {
             end(null);
         }

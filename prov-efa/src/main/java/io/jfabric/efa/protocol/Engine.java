@@ -73,7 +73,7 @@ public final class Engine implements Transport {
     final Arena arena = Arena.ofShared();
 
     final FlowTable flows = new FlowTable();
-    final Shelf shelf = new Shelf();
+    final PacketStash stash = new PacketStash();
     final Header outgoing = new Header();
     final Packet[] segments = new Packet[Tuning.MAX_SEGMENTS];
     final SplittableRandom random = new SplittableRandom();
@@ -81,7 +81,7 @@ public final class Engine implements Transport {
     final PacketPool packets;
     final RegistrationCache localBuffers;
     final RegistrationCache shownBuffers;
-    final Starter starter;
+    final ProtocolSelector selector;
 
     private final Device device;
     private final Attributes attributes;
@@ -133,7 +133,7 @@ public final class Engine implements Transport {
         long cachedBytes = attributes.pinsMemory() ? tuning.cachedBytes() : Long.MAX_VALUE;
         localBuffers = new RegistrationCache(device, Set.of(), tuning.cachedCount(), cachedBytes);
         shownBuffers = new RegistrationCache(device, Set.of(RemoteAccess.READ), tuning.cachedCount(), cachedBytes);
-        starter = new Starter(this);
+        selector = new ProtocolSelector(this);
         events = new DeviceEvents(this);
     }
 
@@ -246,7 +246,7 @@ public final class Engine implements Transport {
         shownBuffers.purge();
         if (!attributes.isConnected()) {
             for (Channel channel : channels.values()) {
-                if (!channel.heard && channel.isWaiting() && channel.outlet.isIdle()) {
+                if (!channel.heard && channel.isWaiting() && channel.transmitQueue.isIdle()) {
                     channel.probe();
                 }
                 channel.heard = false;
@@ -260,7 +260,7 @@ public final class Engine implements Transport {
     @Override
     public long prepareToSleep() {
         long nanos = device.prepareToSleep();
-        return busy.stream().anyMatch(channel -> channel.outlet.isBlocked()) ? Math.min(nanos, NAP_NANOS) : nanos;
+        return busy.stream().anyMatch(channel -> channel.transmitQueue.isBlocked()) ? Math.min(nanos, NAP_NANOS) : nanos;
     }
 
     /** Tells an initiator that its access has been refused, if it can be told, and otherwise the log. */
@@ -329,7 +329,7 @@ public final class Engine implements Transport {
     @Override
     public void report(Statistics.Builder statistics) {
         statistics
-                .stagedBytes(shelf.byteCount() + packets.lentBytes())
+                .stagedBytes(stash.byteCount() + packets.lentBytes())
                 .registeredBytes(localBuffers.byteCount() + shownBuffers.byteCount() + packets.registeredBytes());
     }
 
@@ -350,16 +350,16 @@ public final class Engine implements Transport {
         linger();
         packets.close();
         device.close();
-        shelf.close();
+        stash.close();
         arena.close();
     }
 
     private void linger() {
         for (long start = System.nanoTime(); System.nanoTime() - start < LINGER_NANOS; ) {
-            busy.forEach(channel -> channel.outlet.flush());
+            busy.forEach(channel -> channel.transmitQueue.flush());
             device.flush(false);
             int work = device.poll(events);
-            if (!device.isSending() && busy.stream().noneMatch(channel -> channel.outlet.isBlocked())) {
+            if (!device.isSending() && busy.stream().noneMatch(channel -> channel.transmitQueue.isBlocked())) {
                 return;
             }
             if (work == 0) {

@@ -128,7 +128,7 @@ abstract class Inflow extends Flow {
         cts.sendId = sendId;
         cts.receiveId = id;
         cts.window = window;
-        channel().outlet.reply(cts);
+        channel().transmitQueue.reply(cts);
     }
 
     @Override
@@ -147,7 +147,7 @@ abstract class Inflow extends Flow {
         }
         IoCursor target = target().seek(readPosition);
         long run = Math.min(Math.min(sources.seek(readPosition).run(), readEnd - readPosition), engine.maxRdmaSize);
-        Packet packet = channel().outlet.take(this);
+        Packet packet = channel().transmitQueue.take(this);
         boolean small = run <= Math.min(engine.packetSize, engine.tuning.copyLimit());
         RegistrationCache.Entry lease = small ? null : engine.localBuffers.acquire(target.currentMemory());
         if (lease != null) {
@@ -166,7 +166,7 @@ abstract class Inflow extends Flow {
         packet.position = readPosition;
         readPosition += run;
         reads++;
-        channel().outlet.post(packet);
+        channel().transmitQueue.post(packet);
         return readPosition < readEnd;
     }
 
@@ -205,7 +205,7 @@ abstract class Inflow extends Flow {
         Header header = channel().header(answer);
         header.sendId = sendId;
         header.receiveId = id;
-        channel().outlet.reply(header);
+        channel().transmitQueue.reply(header);
     }
 
     /** Keeps the sources of a request, which must be its whole length. */

@@ -8,14 +8,14 @@ import io.jfabric.provider.operation.Flags;
 /** Hands the messages of all peers to the matcher, each in its turn. */
 final class Messages {
     private final Engine engine;
-    private final FlowTable.Pool<Arrival> arrivals;
+    private final FlowTable.Pool<MediumOrLongReceive> arrivals;
 
     /** The arrivals that expect more requests, by message id and sender. */
     private final KeyedQueues expected = new KeyedQueues();
 
     Messages(Engine engine) {
         this.engine = engine;
-        arrivals = engine.flows.new Pool<>(engine, pool -> new Arrival(pool, this), true);
+        arrivals = engine.flows.new Pool<>(engine, pool -> new MediumOrLongReceive(pool, this), true);
     }
 
     private static long flagsOf(Header header) {
@@ -41,8 +41,8 @@ final class Messages {
     }
 
     /** Takes the first request of a longer message. */
-    void first(Channel channel, Header header, Arrival.Kind kind, boolean runts) {
-        Arrival arrival = arrivals.open(channel);
+    void first(Channel channel, Header header, MediumOrLongReceive.Kind kind, boolean runts) {
+        MediumOrLongReceive arrival = arrivals.open(channel);
         try {
             arrival.check(header, kind, runts);
         } catch (MalformedPacket e) {
@@ -58,14 +58,14 @@ final class Messages {
     /** Takes a request whose message has had its turn. */
     void later(Channel channel, Header header) {
         int index = expected.first(header.messageId, channel.remote.id());
-        if (index == KeyedQueues.NONE || !(engine.flows.get(index) instanceof Arrival arrival) || arrival.isOver()) {
+        if (index == KeyedQueues.NONE || !(engine.flows.get(index) instanceof MediumOrLongReceive arrival) || arrival.isOver()) {
             throw new MalformedPacket("message " + Integer.toUnsignedString(header.messageId) + " has had its turn");
         }
         arrival.segment(header);
         arrival.settle();
     }
 
-    void setExpected(Arrival arrival, int messageId, boolean expects) {
+    void setExpected(MediumOrLongReceive arrival, int messageId, boolean expects) {
         if (expects) {
             expected.add(messageId, arrival.channel().remote.id(), arrival.index);
         } else {

@@ -48,11 +48,11 @@ abstract class Outflow extends Flow {
     final void send(Header header, int length) {
         header.receiveId = receiveId;
         header.length = length;
-        Outlet outlet = channel().outlet;
-        Packet packet = outlet.take(this, header);
+        TransmitQueue transmitQueue = channel().transmitQueue;
+        Packet packet = transmitQueue.take(this, header);
         Failure fault = read(packet.memory(), packet.start + packet.length, length);
         if (fault != null) {
-            outlet.release(packet);
+            transmitQueue.release(packet);
             end(fault);
             if (channel().takesRefusals()) {
                 channel().refuse(receiveId, Verdict.FAULT);
@@ -60,7 +60,7 @@ abstract class Outflow extends Flow {
             return;
         }
         packet.length += length;
-        outlet.post(packet);
+        transmitQueue.post(packet);
         sent += length;
         if (sent == total) {
             allSent();

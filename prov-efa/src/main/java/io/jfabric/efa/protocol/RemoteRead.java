@@ -30,7 +30,7 @@ final class RemoteRead extends Inflow {
                 size <= engine.packetSize - Header.RESPONSE ? PacketType.SHORT_READ : PacketType.LONG_CTS_READ;
         Header header = Requests.start(channel(), type, read, this);
         header.window = granted;
-        channel().outlet.post(channel().outlet.take(this, header));
+        channel().transmitQueue.post(channel().transmitQueue.take(this, header));
     }
 
     @Override

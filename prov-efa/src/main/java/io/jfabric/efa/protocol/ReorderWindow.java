@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The requests of one peer that have come before their turn. Ids wrap, so only their differences are compared. */
 final class ReorderWindow {
-    private static final Shelf.@Nullable Item[] NONE = {};
+    private static final PacketStash.@Nullable Item[] NONE = {};
 
     private final int size;
-    private Shelf.@Nullable Item[] slots = NONE;
-    private @Nullable Queue<Shelf.Item> overflow;
+    private PacketStash.@Nullable Item[] slots = NONE;
+    private @Nullable Queue<PacketStash.Item> overflow;
     private int expected;
     private int count;
 
@@ -25,7 +25,7 @@ final class ReorderWindow {
     }
 
     /** Keeps a packet, whose label is its message id. */
-    void hold(Shelf.Item packet) {
+    void hold(PacketStash.Item packet) {
         count++;
         if (distanceOf((int) packet.label) < size) {
             file(packet);
@@ -38,9 +38,9 @@ final class ReorderWindow {
         overflow.add(packet);
     }
 
-    private void file(Shelf.Item packet) {
+    private void file(PacketStash.Item packet) {
         if (slots.length == 0) {
-            slots = new Shelf.Item[size];
+            slots = new PacketStash.Item[size];
         }
         int slot = (int) packet.label & (size - 1);
         packet.next = slots[slot];
@@ -48,7 +48,7 @@ final class ReorderWindow {
     }
 
     /** Passes the turn on, and removes and returns the list of the packets whose turn it now is. */
-    Shelf.@Nullable Item advance() {
+    PacketStash.@Nullable Item advance() {
         expected++;
         if (count == 0) {
             return null;
@@ -59,23 +59,23 @@ final class ReorderWindow {
         if (slots.length == 0) {
             return null;
         }
-        Shelf.Item due = slots[expected & (size - 1)];
+        PacketStash.Item due = slots[expected & (size - 1)];
         slots[expected & (size - 1)] = null;
-        for (Shelf.Item item = due; item != null; item = item.next) {
+        for (PacketStash.Item item = due; item != null; item = item.next) {
             count--;
         }
         return due;
     }
 
     /** Gives up all packets. */
-    void clear(Shelf shelf) {
+    void clear(PacketStash stash) {
         while (overflow != null && !overflow.isEmpty()) {
-            shelf.free(overflow.remove());
+            stash.free(overflow.remove());
         }
-        for (Shelf.Item first : slots) {
-            for (Shelf.Item item = first, next; item != null; item = next) {
+        for (PacketStash.Item first : slots) {
+            for (PacketStash.Item item = first, next; item != null; item = next) {
                 next = item.next;
-                shelf.free(item);
+                stash.free(item);
             }
         }
         slots = NONE;

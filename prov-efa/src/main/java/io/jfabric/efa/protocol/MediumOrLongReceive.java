@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A message of more than one packet, from its first until its receive ends. What comes before a receive does is
  * stashed.
  */
-final class Arrival extends Inflow {
+final class MediumOrLongReceive extends Inflow {
     /** How the rest of a message comes. */
     enum Kind {
         MEDIUM,
@@ -37,7 +37,7 @@ final class Arrival extends Inflow {
     private final Messages messages;
     private Kind kind = Kind.MEDIUM;
     private @Nullable Operation receive;
-    private Shelf.@Nullable Item early;
+    private PacketStash.@Nullable Item early;
     private int messageId;
     private boolean wantsReceipt;
 
@@ -55,7 +55,7 @@ final class Arrival extends Inflow {
     /** What is held of the sender's credit. */
     private int charge;
 
-    Arrival(FlowTable.Pool<Arrival> pool, Messages messages) {
+    MediumOrLongReceive(FlowTable.Pool<MediumOrLongReceive> pool, Messages messages) {
         super(pool);
         this.messages = messages;
     }
@@ -109,8 +109,8 @@ final class Arrival extends Inflow {
             place(header, header.payloadLength);
         } else if (header.payloadLength > 0) {
             count(header.offset, header.payloadLength);
-            Shelf.Item item =
-                    engine.shelf.put(header.offset, header.payload, header.payloadOffset, header.payloadLength);
+            PacketStash.Item item =
+                    engine.stash.put(header.offset, header.payload, header.payloadOffset, header.payloadLength);
             channel().wasted += item.cost() - item.length;
             item.next = early;
             early = item;
@@ -130,7 +130,7 @@ final class Arrival extends Inflow {
 
     private void match(Operation matched) {
         receive = matched;
-        unshelve();
+        unstash();
         if (kind == Kind.READ && byPackets == 0 && channel().peerHas(Features.READ_NACK) && !isRegistrable()) {
             awaitsRestart = true;
             setListed(true);
@@ -160,19 +160,19 @@ final class Arrival extends Inflow {
         return true;
     }
 
-    private void unshelve() {
-        for (Shelf.Item item = early; item != null; item = early) {
+    private void unstash() {
+        for (PacketStash.Item item = early; item != null; item = early) {
             early = item.next;
             try {
                 long count = receive == null ? 0 : seek(item.label, item.length);
                 if (count > 0) {
-                    engine.shelf.read(item, count, target());
+                    engine.stash.read(item, count, target());
                 }
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 spoil(Failure.ofBuffer(e));
             }
             channel().wasted -= item.cost() - item.length;
-            engine.shelf.free(item);
+            engine.stash.free(item);
         }
         if (charge > 0) {
             channel().credit.account.released(charge);
@@ -223,7 +223,7 @@ final class Arrival extends Inflow {
     void conclude() {
         setListed(false);
         engine.host.matcher().withdraw(request);
-        unshelve();
+        unstash();
         if (receive != null) {
             engine.host.operations().endReceive(receive, channel().remote, failure);
             receive = null;

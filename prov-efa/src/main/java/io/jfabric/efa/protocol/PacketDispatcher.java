@@ -17,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each packet to whatever it is for. One that is malformed is counted, logged and dropped. */
-final class Intake {
+final class PacketDispatcher {
     private final Engine engine;
     private final Header header = new Header();
     private final Messages messages;
@@ -28,7 +28,7 @@ final class Intake {
 
     private long malformed;
 
-    Intake(Engine engine) {
+    PacketDispatcher(Engine engine) {
         this.engine = engine;
         messages = new Messages(engine);
         accesses = new Accesses(engine);
@@ -83,22 +83,22 @@ final class Intake {
     private void order(Channel channel, MemorySegment bytes, long offset, int length) {
         int distance = channel.order.distanceOf(header.messageId);
         if (distance > 0) {
-            channel.order.hold(channel.shelve(header.messageId, bytes, offset, length));
+            channel.order.hold(channel.stash(header.messageId, bytes, offset, length));
         } else if (distance < 0) {
             messages.later(channel, header);
         } else {
             dispatchInTurn(channel, true);
-            for (Shelf.Item due; (due = channel.order.advance()) != null; ) {
+            for (PacketStash.Item due; (due = channel.order.advance()) != null; ) {
                 replay(channel, due);
             }
         }
     }
 
-    private void replay(Channel channel, Shelf.Item packets) {
+    private void replay(Channel channel, PacketStash.Item packets) {
         boolean first = true;
-        for (Shelf.Item item = packets, next; item != null; item = next, first = false) {
+        for (PacketStash.Item item = packets, next; item != null; item = next, first = false) {
             next = item.next;
-            header.read(replay.segment(), 0, channel.unshelve(item, replay));
+            header.read(replay.segment(), 0, channel.unstash(item, replay));
             dispatchInTurn(channel, first);
         }
     }
@@ -120,11 +120,11 @@ final class Intake {
         switch (header.type) {
             case EAGER, EAGER_TAGGED, DC_EAGER, DC_EAGER_TAGGED -> messages.eager(channel, header);
             case MEDIUM, MEDIUM_TAGGED, DC_MEDIUM, DC_MEDIUM_TAGGED ->
-                messages.first(channel, header, Arrival.Kind.MEDIUM, false);
+                messages.first(channel, header, MediumOrLongReceive.Kind.MEDIUM, false);
             case LONG_CTS, LONG_CTS_TAGGED, DC_LONG_CTS, DC_LONG_CTS_TAGGED ->
-                messages.first(channel, header, Arrival.Kind.CTS, false);
-            case LONG_READ, LONG_READ_TAGGED -> messages.first(channel, header, Arrival.Kind.READ, false);
-            case RUNT_READ, RUNT_READ_TAGGED -> messages.first(channel, header, Arrival.Kind.READ, true);
+                messages.first(channel, header, MediumOrLongReceive.Kind.CTS, false);
+            case LONG_READ, LONG_READ_TAGGED -> messages.first(channel, header, MediumOrLongReceive.Kind.READ, false);
+            case RUNT_READ, RUNT_READ_TAGGED -> messages.first(channel, header, MediumOrLongReceive.Kind.READ, true);
             case EAGER_WRITE, DC_EAGER_WRITE -> accesses.eagerWrite(channel, header);
             case LONG_CTS_WRITE, DC_LONG_CTS_WRITE, LONG_READ_WRITE -> accesses.longWrite(channel, header);
             case SHORT_READ, LONG_CTS_READ -> accesses.read(channel, header);

@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A message or a write that is announced first. The receiver then reads it, or grants windows for it. */
-final class LongSend extends Outflow {
+final class LongCtsOrReadSend extends Outflow {
     private static final Failure FREED =
             new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
 
@@ -32,7 +32,7 @@ final class LongSend extends Outflow {
     private State state = State.STREAMING;
     private int messageId;
 
-    LongSend(FlowTable.Pool<LongSend> pool) {
+    LongCtsOrReadSend(FlowTable.Pool<LongCtsOrReadSend> pool) {
         super(pool);
     }
 
@@ -95,10 +95,10 @@ final class LongSend extends Outflow {
 
     private void post(Header header, boolean replaceable) {
         header.messageId = messageId;
-        Packet packet = channel().outlet.take(this, header);
+        Packet packet = channel().transmitQueue.take(this, header);
         packet.replaceable = replaceable;
         packet.messageId = messageId;
-        channel().outlet.post(packet);
+        channel().transmitQueue.post(packet);
     }
 
     @Override

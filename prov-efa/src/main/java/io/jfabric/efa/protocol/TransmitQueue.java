@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The way from one channel to the device: its share of the packets, those that must be posted again, and the pause
  * between.
  */
-final class Outlet {
+final class TransmitQueue {
     /** The most requests that one peer has at once, so that one which has stalled leaves packets for the others. */
     static final int SHARE = 128;
 
@@ -21,14 +21,14 @@ final class Outlet {
     private final Queue<Packet> unposted = new ArrayDeque<>(0);
 
     /** Replies for which there has been no packet. */
-    private final Queue<Shelf.Item> deferred = new ArrayDeque<>(0);
+    private final Queue<PacketStash.Item> deferred = new ArrayDeque<>(0);
 
     private int held;
     private boolean paused;
     private long resumeAt;
     private long backoff;
 
-    Outlet(Engine engine, Channel channel) {
+    TransmitQueue(Engine engine, Channel channel) {
         this.engine = engine;
         this.channel = channel;
     }
@@ -101,7 +101,7 @@ final class Outlet {
         MemorySegment draft = engine.draft.segment();
         int headerLength = header.write(draft, 0, engine.packetSize);
         MemorySegment.copy(payload, 0, draft, headerLength, length);
-        deferred.add(channel.shelve(0, draft, 0, headerLength + length));
+        deferred.add(channel.stash(0, draft, 0, headerLength + length));
         engine.list(channel);
     }
 
@@ -117,7 +117,7 @@ final class Outlet {
         }
         for (; unposted.isEmpty() && !deferred.isEmpty() && canTake(1); count++) {
             Packet packet = take(null);
-            packet.length = channel.unshelve(deferred.remove(), engine.draft);
+            packet.length = channel.unstash(deferred.remove(), engine.draft);
             MemorySegment.copy(engine.draft.segment(), 0, packet.memory(), packet.start, packet.length);
             post(packet);
         }
@@ -157,7 +157,7 @@ final class Outlet {
             release(packet);
         }
         while (!deferred.isEmpty()) {
-            channel.unshelve(deferred.remove(), engine.draft);
+            channel.unstash(deferred.remove(), engine.draft);
         }
     }
 }

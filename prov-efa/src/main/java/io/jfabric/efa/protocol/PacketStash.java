@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Where packets and segments wait: in blocks, so that they take no more room than they have bytes. */
-final class Shelf implements AutoCloseable {
+final class PacketStash implements AutoCloseable {
     /** Some bytes on the stash. Reused. */
     static final class Item {
         /** What its owner knows it by: a message id, or an offset. */

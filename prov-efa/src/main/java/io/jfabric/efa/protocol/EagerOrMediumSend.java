@@ -12,10 +12,10 @@ import io.jfabric.provider.operation.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** An operation whose bytes all go in its requests: an eager or medium message, an eager write, or an atomic. */
-final class WholeSend extends Flow {
+final class EagerOrMediumSend extends Flow {
     private @Nullable Operation operation;
 
-    WholeSend(FlowTable.Pool<WholeSend> pool) {
+    EagerOrMediumSend(FlowTable.Pool<EagerOrMediumSend> pool) {
         super(pool);
     }
 
@@ -39,7 +39,7 @@ final class WholeSend extends Flow {
         header.messageId = channel.nextMessageId;
         Packet[] packets = engine.segments;
         for (int i = 0; i < segments; i++) {
-            packets[i] = channel.outlet.take(this, header);
+            packets[i] = channel.transmitQueue.take(this, header);
             int length = (int) Math.min(send.messageSize - header.offset, engine.packetSize - Header.MAX_MESSAGE);
             fill(packets[i], send, length);
             header.offset += length;
@@ -57,7 +57,7 @@ final class WholeSend extends Flow {
     void write(Operation write) {
         begin(write);
         PacketType type = write.is(Flags.DELIVERY) ? PacketType.DC_EAGER_WRITE : PacketType.EAGER_WRITE;
-        Packet packet = channel().outlet.take(this, Requests.start(channel(), type, write, this));
+        Packet packet = channel().transmitQueue.take(this, Requests.start(channel(), type, write, this));
         fill(packet, write, (int) write.messageSize);
         postOrDrop(packet);
         settle();
@@ -72,7 +72,7 @@ final class WholeSend extends Flow {
         };
         Header header = Requests.start(channel(), type, atomic, this);
         header.messageId = channel().nextMessageId;
-        Packet packet = channel().outlet.take(this, header);
+        Packet packet = channel().transmitQueue.take(this, header);
         try {
             if (atomic.buffers.byteSize() > 0) { // a read has no operands
                 atomic.oneSided().readValues(atomic, packet.memory(), packet.start + packet.length);
@@ -105,9 +105,9 @@ final class WholeSend extends Flow {
 
     private void postOrDrop(Packet packet) {
         if (failure == null) {
-            channel().outlet.post(packet);
+            channel().transmitQueue.post(packet);
         } else {
-            channel().outlet.release(packet);
+            channel().transmitQueue.release(packet);
         }
     }
 

@@ -11,10 +11,10 @@ import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.region.Region;
 
 /** Chooses the protocol for an operation, and starts its flow. */
-final class Starter {
+final class ProtocolSelector {
     private final Engine engine;
-    private final FlowTable.Pool<WholeSend> wholeSends;
-    private final FlowTable.Pool<LongSend> longSends;
+    private final FlowTable.Pool<EagerOrMediumSend> eagerOrMediumSends;
+    private final FlowTable.Pool<LongCtsOrReadSend> longSends;
     private final FlowTable.Pool<DeviceWrite> deviceWrites;
     private final FlowTable.Pool<RemoteRead> reads;
     private final Meter eager;
@@ -24,10 +24,10 @@ final class Starter {
     private final Meter deviceAccesses;
     private final Meter packetAccesses;
 
-    Starter(Engine engine) {
+    ProtocolSelector(Engine engine) {
         this.engine = engine;
-        wholeSends = engine.flows.new Pool<>(engine, WholeSend::new, false);
-        longSends = engine.flows.new Pool<>(engine, LongSend::new, false);
+        eagerOrMediumSends = engine.flows.new Pool<>(engine, EagerOrMediumSend::new, false);
+        longSends = engine.flows.new Pool<>(engine, LongCtsOrReadSend::new, false);
         deviceWrites = engine.flows.new Pool<>(engine, DeviceWrite::new, false);
         reads = engine.flows.new Pool<>(engine, RemoteRead::new, false);
         Meters meters = engine.host.operations().meters;
@@ -41,7 +41,7 @@ final class Starter {
 
     /** Starts an operation, whose buffers are then free if it has {@link Flags#COPY}; or does nothing. */
     boolean tryStart(Channel channel, Operation operation) {
-        if (!channel.outlet.hasRoom(1)) {
+        if (!channel.transmitQueue.hasRoom(1)) {
             return false;
         }
         if (operation.is(Flags.DELIVERY) && channel.isKnown() && !channel.peerHas(Features.DELIVERY_COMPLETE)) {
@@ -57,11 +57,11 @@ final class Starter {
         long size = send.messageSize;
         if (size <= engine.tuning.mediumLimit() && channel.credit.covers((int) size)) {
             int segments = Math.max(1, Math.ceilDiv((int) size, engine.packetSize - Header.MAX_MESSAGE));
-            if (!channel.outlet.hasRoom(segments)) {
+            if (!channel.transmitQueue.hasRoom(segments)) {
                 return false;
             }
             (segments == 1 ? eager : medium).add(size);
-            wholeSends.open(channel).message(send, segments);
+            eagerOrMediumSends.open(channel).message(send, segments);
             return true;
         }
         if (send.is(Flags.COPY) || (size == 0 && !channel.isKnown())) { // C cannot take an empty message in two steps
@@ -81,7 +81,7 @@ final class Starter {
         }
         if (access.is(Flags.ATOMIC)) {
             packetAccesses.add(access.messageSize);
-            wholeSends.open(channel).atomic(access);
+            eagerOrMediumSends.open(channel).atomic(access);
         } else if (access.is(Flags.READ)) {
             boolean byDevice = suitsDevice(access) && channel.shares(Features.RDMA_READ);
             (byDevice ? deviceAccesses : packetAccesses).add(access.messageSize);
@@ -109,7 +109,7 @@ final class Starter {
         if (byDevice) {
             deviceWrites.open(channel).start(write);
         } else if (write.messageSize <= engine.packetSize - Header.MAX_ACCESS) {
-            wholeSends.open(channel).write(write);
+            eagerOrMediumSends.open(channel).write(write);
         } else {
             longSends.open(channel).start(write, false);
         }
