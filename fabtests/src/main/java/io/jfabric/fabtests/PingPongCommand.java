@@ -11,7 +11,7 @@ import io.jfabric.Threading;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.fabtests.pingpong.Control;
-import io.jfabric.fabtests.pingpong.Rally;
+import io.jfabric.fabtests.pingpong.PingPongLoop;
 import io.jfabric.fabtests.report.Format;
 import io.jfabric.fabtests.report.Measurement;
 import io.jfabric.fabtests.report.Report;
@@ -108,12 +108,12 @@ final class PingPongCommand implements Runnable {
                         : ControlChannel.connect(host, clientPort);
                 Domain domain = Domain.open(provider.facing(channel, info, hints));
                 Report report = new Report(line.getOut(), Format.TABLE, sizes.size())) {
-            Rally rally = new Rally(domain, new Control(channel), family == Family.TAGGED, checks);
+            PingPongLoop loop = new PingPongLoop(domain, new Control(channel), family == Family.TAGGED, checks);
 
             for (long each : sizes) {
-                report.add(new Measurement(each, iterations, 2L * iterations, rally.run(each, iterations), List.of()));
+                report.add(new Measurement(each, iterations, 2L * iterations, loop.run(each, iterations), List.of()));
             }
-            rally.finish();
+            loop.finish();
         } catch (IOException e) {
             throw new TestFailure("the other side has gone; see what it printed");
         }
@@ -130,11 +130,11 @@ final class PingPongCommand implements Runnable {
         }
         if (size.strip().equalsIgnoreCase("all")) {
             return Sizes.parse(size).stream()
-                    .filter(each -> each <= Rally.MAX_SIZE)
+                    .filter(each -> each <= PingPongLoop.MAX_SIZE)
                     .toList();
         }
-        if (Setting.parseSize(size) > Rally.MAX_SIZE) {
-            throw new IllegalArgumentException("-S must be at most " + Rally.MAX_SIZE);
+        if (Setting.parseSize(size) > PingPongLoop.MAX_SIZE) {
+            throw new IllegalArgumentException("-S must be at most " + PingPongLoop.MAX_SIZE);
         }
         return List.of(Setting.parseSize(size));
     }

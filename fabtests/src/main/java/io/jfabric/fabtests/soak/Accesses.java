@@ -43,7 +43,7 @@ final class Accesses {
     private final Peer peer;
     private final List<RemoteRegion> regions;
     private final long cell;
-    private final Slate slate;
+    private final TransferBuffer buffer;
     private final long[] former = new long[1];
     private final Memory formerMemory = Memory.wrap(former);
     private final Map<RemoteRegion, Long> ownWords = new HashMap<>();
@@ -56,10 +56,10 @@ final class Accesses {
     Accesses(Neighbour neighbour, List<RemoteRegion> regions) {
         this.neighbour = neighbour;
         this.regions = regions;
-        endpoint = neighbour.station.endpoint;
+        endpoint = neighbour.local.endpoint;
         peer = neighbour.peer;
-        cell = Long.BYTES + (long) (neighbour.station.id % CELLS) * CELL;
-        slate = neighbour.newSlate(LONGEST);
+        cell = Long.BYTES + (long) (neighbour.local.id % CELLS) * CELL;
+        buffer = neighbour.newSlate(LONGEST);
     }
 
     boolean tryNext(SplittableRandom random) {
@@ -89,11 +89,11 @@ final class Accesses {
     }
 
     private boolean write(RemoteRegion region, SplittableRandom random) {
-        int length = Slate.length(random, LONGEST);
+        int length = TransferBuffer.length(random, LONGEST);
         long at = cell + Long.BYTES + random.nextInt(LONGEST - length + 1);
         long seed = random.nextLong();
-        Memory memory = slate.next(random);
-        memory.segment().copyFrom(Slate.payload(seed, length));
+        Memory memory = buffer.next(random);
+        memory.segment().copyFrom(TransferBuffer.payload(seed, length));
         Transfer write = new Transfer()
                 .peer(peer)
                 .add(memory, 0, length)
@@ -103,7 +103,7 @@ final class Accesses {
             write.data(writesWithData);
         }
         boolean injects =
-                length <= neighbour.station.domain.info().limit(Limit.RMA_INJECT_SIZE) && random.nextBoolean();
+                length <= neighbour.local.domain.info().limit(Limit.RMA_INJECT_SIZE) && random.nextBoolean();
         if (!(injects
                 ? endpoint.tryInjectWrite(write)
                 : post(context -> endpoint.tryWrite(write.context(context)), () -> {}))) {
@@ -123,7 +123,7 @@ final class Accesses {
                             : endpoint.tryRead(peer, region, at, memory, 0, length, context),
                     () -> {
                         readBack = null;
-                        Slate.check(
+                        TransferBuffer.check(
                                 memory.segment().asSlice(0, length),
                                 seed,
                                 length,

@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
 /** Another worker, and this one's traffic with it, all of which is under this object's monitor. */
 final class Neighbour {
     final int id;
-    final Station station;
+    final WorkerEndpoint local;
     final Peer peer;
     volatile boolean isDead;
 
     private final Notes notes;
-    private final Letters letters;
+    private final MessageTraffic messages;
     private final Accesses accesses;
     private final Tally writes = new Tally();
-    private final List<Slate> slates = new ArrayList<>();
+    private final List<TransferBuffer> buffers = new ArrayList<>();
     private long notesSent;
     private int pending;
     private boolean stopped;
@@ -34,26 +34,26 @@ final class Neighbour {
     /** The first thing to have happened that only the neighbour's death can explain. */
     private @Nullable String trouble;
 
-    Neighbour(Station station, Notes notes, List<String> card, long seed) {
-        this.station = station;
+    Neighbour(WorkerEndpoint local, Notes notes, List<String> card, long seed) {
+        this.local = local;
         this.notes = notes;
         id = Integer.parseInt(card.get(0));
         Address address = Address.parse(card.get(1));
-        station.writes.put(address, writes);
-        peer = station.peers.insert(address);
-        letters = new Letters(this, seed);
+        local.writes.put(address, writes);
+        peer = local.peers.insert(address);
+        messages = new MessageTraffic(this, seed);
         accesses = new Accesses(
                 this, card.stream().skip(2).map(RemoteRegion::parse).toList());
     }
 
-    Slate newSlate(int size) {
-        slates.add(new Slate(station, size));
-        return slates.getLast();
+    TransferBuffer newSlate(int size) {
+        buffers.add(new TransferBuffer(local, size));
+        return buffers.getLast();
     }
 
     /** Tries a post, and returns its context or 0. What follows it learns of a failure as {@code null}. */
     long post(LongPredicate attempt, Consumer<@Nullable Completion> onEnd) {
-        long context = station.post(attempt, done -> end(done, onEnd));
+        long context = local.post(attempt, done -> end(done, onEnd));
         pending += context == 0 ? 0 : 1;
         return context;
     }
@@ -79,10 +79,10 @@ final class Neighbour {
         if (trouble != null || retired) {
             return false;
         }
-        boolean posted = letters.tryReceive(random);
+        boolean posted = messages.tryReceive(random);
         if (!stopped) {
-            posted |= letters.trySend(random);
-            posted |= letters.hasHeard() && accesses.tryNext(random);
+            posted |= messages.trySend(random);
+            posted |= messages.hasHeard() && accesses.tryNext(random);
             if (posted && notes.trySend(peer, notesSent)) {
                 notesSent++;
             }
@@ -92,20 +92,20 @@ final class Neighbour {
 
     synchronized void checkFailuresAreExplained() {
         if (trouble != null && !isDead) {
-            throw new TestFailure("worker " + id + " is alive, but worker " + station.id + " has had " + trouble);
+            throw new TestFailure("worker " + id + " is alive, but worker " + local.id + " has had " + trouble);
         }
     }
 
     /** Lets go of a dead neighbour, once all operations with it have ended and its last messages have been taken. */
     synchronized boolean tryRetire() {
-        if (retired || !isDead || pending > 0 || (trouble == null && !letters.isCancelled())) {
+        if (retired || !isDead || pending > 0 || (trouble == null && !messages.isCancelled())) {
             return false;
         }
         retired = true;
-        letters.discardTheRest();
-        station.peers.remove(peer);
-        station.writes.remove(peer.address());
-        slates.forEach(Slate::close);
+        messages.discardTheRest();
+        local.peers.remove(peer);
+        local.writes.remove(peer.address());
+        buffers.forEach(TransferBuffer::close);
         return true;
     }
 
@@ -114,16 +114,16 @@ final class Neighbour {
     }
 
     synchronized void cancelReceives() {
-        letters.cancelReceives();
+        messages.cancelReceives();
     }
 
-    /** Returns one word with the number of letters, notes and writes with data that this worker has sent. */
+    /** Returns one word with the number of messages, notes and writes with data that this worker has sent. */
     synchronized String sent() {
-        return letters.sent + "," + notesSent + "," + accesses.writesWithData;
+        return messages.sent + "," + notesSent + "," + accesses.writesWithData;
     }
 
     /** The same for what it has received. */
     synchronized String received() {
-        return letters.received.complete() + "," + notes.from(id).complete() + "," + writes.complete();
+        return messages.received.complete() + "," + notes.from(id).complete() + "," + writes.complete();
     }
 }

@@ -30,7 +30,7 @@ final class Notes {
     private static final int TRAYS = 2;
     private static final int KEPT_TRAYS = 64;
 
-    private final Station station;
+    private final WorkerEndpoint local;
     private final Map<Integer, Tally> tallies = new ConcurrentHashMap<>();
     private final Set<Long> contexts = new HashSet<>();
 
@@ -44,9 +44,9 @@ final class Notes {
     private long lastContext;
     private boolean stopped;
 
-    Notes(Station station) {
-        this.station = station;
-        station.onNote = this::take;
+    Notes(WorkerEndpoint local) {
+        this.local = local;
+        local.onNote = this::take;
     }
 
     private void take(Completion done) {
@@ -56,13 +56,13 @@ final class Notes {
             MemorySegment note =
                     requireNonNull(trays.get(done.context())).segment().asSlice(done.byteOffset(), done.byteCount());
             long header = note.get(JAVA_LONG_UNALIGNED, 0);
-            Slate.check(note.asSlice(HEADER), header, lengthOf(header), "a note");
+            TransferBuffer.check(note.asSlice(HEADER), header, lengthOf(header), "a note");
             from((int) (header >> 32)).add(Integer.toUnsignedLong((int) header));
         }
     }
 
     private static int lengthOf(long header) {
-        return Slate.length(new SplittableRandom(~header), LONGEST);
+        return TransferBuffer.length(new SplittableRandom(~header), LONGEST);
     }
 
     synchronized Tally from(int sender) {
@@ -75,11 +75,11 @@ final class Notes {
     }
 
     boolean trySend(Peer peer, long number) {
-        long header = (long) station.id << 32 | number;
+        long header = (long) local.id << 32 | number;
         Memory note = Memory.wrap(new byte[HEADER + lengthOf(header)]);
         note.segment().set(JAVA_LONG_UNALIGNED, 0, header);
-        note.segment().asSlice(HEADER).copyFrom(Slate.payload(header, lengthOf(header)));
-        return station.endpoint.tryInject(peer, note, 0, note.byteSize());
+        note.segment().asSlice(HEADER).copyFrom(TransferBuffer.payload(header, lengthOf(header)));
+        return local.endpoint.tryInject(peer, note, 0, note.byteSize());
     }
 
     synchronized boolean keepReceiving() {
@@ -89,7 +89,7 @@ final class Notes {
         Memory tray = Memory.wrap(new byte[TRAY_BYTES]);
         trays.put(--lastContext, tray);
         trays.remove(lastContext + KEPT_TRAYS);
-        return station.endpoint.tryReceive(new Transfer()
+        return local.endpoint.tryReceive(new Transfer()
                         .add(tray)
                         .with(TransferFlag.MULTI_RECEIVE)
                         .context(lastContext))
@@ -104,6 +104,6 @@ final class Notes {
 
     synchronized void stop() {
         stopped = true;
-        contexts.forEach(station.endpoint::cancel);
+        contexts.forEach(local.endpoint::cancel);
     }
 }

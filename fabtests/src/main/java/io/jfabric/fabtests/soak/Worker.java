@@ -29,7 +29,7 @@ public final class Worker {
     private static final int THREADS = 2;
     private static final Duration NAP = Duration.ofMillis(2);
 
-    private final Station station;
+    private final WorkerEndpoint local;
     private final Notes notes;
     private final Map<Integer, Neighbour> neighbours = new ConcurrentHashMap<>();
     private final long seed;
@@ -37,8 +37,8 @@ public final class Worker {
 
     private Worker(Domain domain, int id, long seed) {
         this.seed = seed;
-        station = new Station(domain, id);
-        notes = new Notes(station);
+        local = new WorkerEndpoint(domain, id);
+        notes = new Notes(local);
         for (int thread = 0; thread < THREADS; thread++) {
             SplittableRandom random = new SplittableRandom(seed + 1000L * id + thread);
             Thread.ofPlatform().daemon().start(() -> work(random));
@@ -50,7 +50,7 @@ public final class Worker {
     public static void run(Info info, int id, long seed, BufferedReader orders, PrintWriter answers)
             throws IOException {
         Worker worker = new Worker(Domain.open(info), id, seed);
-        answers.println(worker.station.card());
+        answers.println(worker.local.card());
         for (String order; (order = orders.readLine()) != null; ) {
             worker.obey(order.split(" ", -1)).ifPresent(answers::println);
         }
@@ -68,10 +68,10 @@ public final class Worker {
                         notes.forget(neighbour.id);
                     }
                 }
-                station.completions.await(station, 1 + random.nextInt(8), posted ? Duration.ZERO : NAP);
+                local.completions.await(local, 1 + random.nextInt(8), posted ? Duration.ZERO : NAP);
             }
         } catch (InterruptedException | RuntimeException | Error fault) {
-            System.err.println("fabtests: worker " + station.id + ": " + fault);
+            System.err.println("fabtests: worker " + local.id + ": " + fault);
             Runtime.getRuntime().halt(1);
         }
     }
@@ -80,14 +80,14 @@ public final class Worker {
         switch (words[0]) {
             case "meet" -> {
                 Neighbour neighbour =
-                        new Neighbour(station, notes, Arrays.asList(words).subList(1, words.length), seed);
+                        new Neighbour(local, notes, Arrays.asList(words).subList(1, words.length), seed);
                 neighbours.put(neighbour.id, neighbour);
             }
             case "dead" -> neighbour(words[1]).isDead = true;
             default -> {
                 String answer = answer(words);
                 neighbours.values().forEach(Neighbour::checkFailuresAreExplained);
-                station.checkNothingHangs();
+                local.checkNothingHangs();
                 return Optional.of(answer);
             }
         }
@@ -116,7 +116,7 @@ public final class Worker {
             case "drain" -> {
                 neighbours.values().forEach(Neighbour::cancelReceives);
                 notes.stop();
-                await("every operation to end, and no message to be left", station::isIdle);
+                await("every operation to end, and no message to be left", local::isIdle);
             }
             default -> {}
         }
@@ -125,8 +125,8 @@ public final class Worker {
 
     private String finishAlone() {
         await("the dead to be forgotten", neighbours::isEmpty);
-        await("a return to " + atFirst, () -> Holdings.now().hasNoMoreHandlesThan(atFirst) && station.isIdle());
-        return station.summary();
+        await("a return to " + atFirst, () -> Holdings.now().hasNoMoreHandlesThan(atFirst) && local.isIdle());
+        return local.summary();
     }
 
     private Neighbour neighbour(String id) {
@@ -136,8 +136,8 @@ public final class Worker {
     private void await(String what, BooleanSupplier condition) {
         for (long start = System.nanoTime(); !condition.getAsBoolean(); LockSupport.parkNanos(10 * NAP.toNanos())) {
             if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                throw new TestFailure("worker " + station.id + " has waited in vain for " + what + ", with "
-                        + Holdings.now() + " and " + station.endpoint.dump());
+                throw new TestFailure("worker " + local.id + " has waited in vain for " + what + ", with "
+                        + Holdings.now() + " and " + local.endpoint.dump());
             }
         }
     }

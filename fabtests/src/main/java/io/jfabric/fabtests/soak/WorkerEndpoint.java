@@ -29,7 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A worker's endpoint and shared regions, and the book in which every accepted operation must end exactly once. */
-final class Station implements CompletionHandler {
+final class WorkerEndpoint implements CompletionHandler {
     /** What is done when an operation ends, which for a failure is a {@link FailedCompletion}. */
     private record Entry(Consumer<Completion> onEnd, long since) {}
 
@@ -47,7 +47,7 @@ final class Station implements CompletionHandler {
     /** What takes the entries of multi-receive buffers, which have negative contexts. */
     volatile Consumer<Completion> onNote = _ -> {};
 
-    /** The arrays that slates borrow. They are always there, so that the size of the heap shows a leak. */
+    /** The arrays that buffers borrow. They are always there, so that the size of the heap shows a leak. */
     final Queue<Memory> arrays = new ConcurrentLinkedQueue<>();
 
     private final List<RemoteRegion> regions;
@@ -56,10 +56,10 @@ final class Station implements CompletionHandler {
     private final AtomicLong ended = new AtomicLong();
     private final AtomicLong failed = new AtomicLong();
 
-    Station(Domain domain, int id) {
+    WorkerEndpoint(Domain domain, int id) {
         this.domain = domain;
         this.id = id;
-        Stream.generate(() -> Memory.wrap(new byte[Letters.LONGEST]))
+        Stream.generate(() -> Memory.wrap(new byte[MessageTraffic.LONGEST]))
                 .limit(ARRAYS)
                 .forEach(arrays::add);
         peers = domain.openAddressVector();

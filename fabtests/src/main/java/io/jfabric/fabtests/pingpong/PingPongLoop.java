@@ -19,7 +19,7 @@ import io.jfabric.fabtests.control.TestFailure;
 import java.io.IOException;
 
 /** One side of {@code fi_pingpong}'s exchange. */
-public final class Rally implements CompletionHandler {
+public final class PingPongLoop implements CompletionHandler {
     /** The longest message. */
     public static final long MAX_SIZE = 6 << 20;
 
@@ -44,7 +44,7 @@ public final class Rally implements CompletionHandler {
     private int received;
 
     /** Opens an endpoint, and exchanges addresses. */
-    public Rally(Domain domain, Control control, boolean tagged, boolean checks) throws IOException {
+    public PingPongLoop(Domain domain, Control control, boolean tagged, boolean checks) throws IOException {
         this.control = control;
         this.tagged = tagged;
         this.checks = checks;
@@ -78,7 +78,7 @@ public final class Rally implements CompletionHandler {
 
     private void ping(long size) {
         for (long at = 0; checks && at < size; at++) {
-            outgoing.segment().set(JAVA_BYTE, at, letter(sent, at));
+            outgoing.segment().set(JAVA_BYTE, at, message(sent, at));
         }
         sent++;
         send(size, size < injectSize ? CompletionLevel.INJECT : CompletionLevel.TRANSMIT);
@@ -90,14 +90,14 @@ public final class Rally implements CompletionHandler {
                     "a message had " + receivedBytes + " bytes, not " + size + "; give both sides the same -S and -I");
         }
         for (long at = 0; checks && at < size; at++) {
-            if (incoming.segment().get(JAVA_BYTE, at) != letter(received, at)) {
+            if (incoming.segment().get(JAVA_BYTE, at) != message(received, at)) {
                 throw new TestFailure("wrong data at byte " + at + " of message " + received + "; give both sides -c");
             }
         }
         received++;
     }
 
-    private static byte letter(int message, long at) {
+    private static byte message(int message, long at) {
         return ALPHABET[(int) ((Integer.toUnsignedLong(message * STRIDE) + at) % ALPHABET.length)];
     }
 

@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.LongPredicate;
 
-/** The tagged messages between two workers. A letter's tag is its number, from which its length and bytes follow. */
-final class Letters {
+/** The tagged messages between two workers. A message's tag is its number, from which its length and bytes follow. */
+final class MessageTraffic {
     static final int LONGEST = 1200 << 10;
     private static final int WINDOW = 3;
 
@@ -30,18 +30,18 @@ final class Letters {
     private final long injectSize;
     private final long outSeed;
     private final long inSeed;
-    private final Deque<Slate> forSends = new ArrayDeque<>();
-    private final Deque<Slate> forReceives = new ArrayDeque<>();
-    private final Map<Slate, Long> receiveContexts = new HashMap<>();
+    private final Deque<TransferBuffer> forSends = new ArrayDeque<>();
+    private final Deque<TransferBuffer> forReceives = new ArrayDeque<>();
+    private final Map<TransferBuffer, Long> receiveContexts = new HashMap<>();
     private long posted;
     private boolean cancelled;
 
-    Letters(Neighbour neighbour, long seed) {
+    MessageTraffic(Neighbour neighbour, long seed) {
         this.neighbour = neighbour;
-        endpoint = neighbour.station.endpoint;
-        injectSize = neighbour.station.domain.info().limit(Limit.TAGGED_INJECT_SIZE);
-        outSeed = seed ^ (long) neighbour.station.id << 48 ^ (long) neighbour.id << 32;
-        inSeed = seed ^ (long) neighbour.id << 48 ^ (long) neighbour.station.id << 32;
+        endpoint = neighbour.local.endpoint;
+        injectSize = neighbour.local.domain.info().limit(Limit.TAGGED_INJECT_SIZE);
+        outSeed = seed ^ (long) neighbour.local.id << 48 ^ (long) neighbour.id << 32;
+        inSeed = seed ^ (long) neighbour.id << 48 ^ (long) neighbour.local.id << 32;
         for (int i = 0; i < WINDOW; i++) {
             forSends.add(neighbour.newSlate(LONGEST));
             forReceives.add(neighbour.newSlate(LONGEST));
@@ -49,7 +49,7 @@ final class Letters {
     }
 
     private static int lengthOf(long seed) {
-        return Slate.length(new SplittableRandom(~seed), LONGEST);
+        return TransferBuffer.length(new SplittableRandom(~seed), LONGEST);
     }
 
     /** Tells whether the neighbour is known to know this worker. */
@@ -58,13 +58,13 @@ final class Letters {
     }
 
     boolean trySend(SplittableRandom random) {
-        Slate slate = forSends.peek();
-        if (slate == null) {
+        TransferBuffer buffer = forSends.peek();
+        if (buffer == null) {
             return false;
         }
         int length = lengthOf(outSeed + sent);
-        Memory memory = slate.next(random);
-        memory.segment().copyFrom(Slate.payload(outSeed + sent, length));
+        Memory memory = buffer.next(random);
+        memory.segment().copyFrom(TransferBuffer.payload(outSeed + sent, length));
         int cut = random.nextInt(length + 1);
         Transfer transfer = new Transfer()
                 .peer(neighbour.peer)
@@ -80,7 +80,7 @@ final class Letters {
             if (!endpoint.tryInjectTagged(neighbour.peer, sent, memory, 0, length)) {
                 return false;
             }
-        } else if (neighbour.post(send, _ -> forSends.add(slate)) == 0) {
+        } else if (neighbour.post(send, _ -> forSends.add(buffer)) == 0) {
             return false;
         } else {
             forSends.remove();
@@ -89,14 +89,14 @@ final class Letters {
         return true;
     }
 
-    /** Asks for the next letter: by its tag, as the oldest with any tag, or by claiming it. */
+    /** Asks for the next message: by its tag, as the oldest with any tag, or by claiming it. */
     boolean tryReceive(SplittableRandom random) {
-        Slate slate = forReceives.peek();
-        if (slate == null || cancelled) {
+        TransferBuffer buffer = forReceives.peek();
+        if (buffer == null || cancelled) {
             return false;
         }
         long number = posted;
-        Memory memory = slate.next(random);
+        Memory memory = buffer.next(random);
         Transfer transfer = new Transfer()
                 .peer(neighbour.peer)
                 .tag(number)
@@ -112,8 +112,8 @@ final class Letters {
                     if (done != null) {
                         check(done, number, memory);
                     }
-                    receiveContexts.remove(slate);
-                    forReceives.add(slate);
+                    receiveContexts.remove(buffer);
+                    forReceives.add(buffer);
                 });
         if (context != 0) {
             receiveContexts.put(forReceives.remove(), context);
@@ -124,8 +124,8 @@ final class Letters {
 
     private void check(Completion done, long number, Memory memory) {
         long seed = inSeed + done.tag();
-        String what = "letter " + done.tag() + " of worker " + neighbour.id;
-        Slate.check(memory.segment().asSlice(0, done.byteCount()), seed, lengthOf(seed), what);
+        String what = "message " + done.tag() + " of worker " + neighbour.id;
+        TransferBuffer.check(memory.segment().asSlice(0, done.byteCount()), seed, lengthOf(seed), what);
         received.add(done.tag());
         if (!neighbour.peer.equals(done.source())
                 || (done.is(CompletionFlag.REMOTE_DATA) && done.data() != done.tag())) {

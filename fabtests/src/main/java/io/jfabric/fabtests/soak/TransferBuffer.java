@@ -8,14 +8,14 @@ import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
 
 /** A buffer for one operation at a time. Now and then it is freed, and made again in any kind of memory. */
-final class Slate implements AutoCloseable {
-    private final Station station;
+final class TransferBuffer implements AutoCloseable {
+    private final WorkerEndpoint local;
     private final int size;
     private Memory memory = Memory.NONE;
     private Runnable free = () -> {};
 
-    Slate(Station station, int size) {
-        this.station = station;
+    TransferBuffer(WorkerEndpoint local, int size) {
+        this.local = local;
         this.size = size;
     }
 
@@ -42,16 +42,16 @@ final class Slate implements AutoCloseable {
     Memory next(SplittableRandom random) {
         if (memory.byteSize() == 0 || random.nextInt(200) == 0) {
             close();
-            Memory array = random.nextInt(3) == 0 ? station.arrays.poll() : null;
+            Memory array = random.nextInt(3) == 0 ? local.arrays.poll() : null;
             if (array != null) {
                 memory = array;
-                free = () -> station.arrays.add(array);
+                free = () -> local.arrays.add(array);
             } else if (random.nextBoolean()) {
                 Arena arena = Arena.ofShared();
                 memory = Memory.wrap(arena.allocate(size));
                 free = arena::close;
             } else {
-                MemoryRegion region = station.domain.allocate(size);
+                MemoryRegion region = local.domain.allocate(size);
                 memory = region;
                 free = region::close;
             }
