@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings({"module", "exports"}) // efa is compiled later, and reads the same modules
 module io.jfabric.shm {
     requires static org.jspecify;
+    requires io.jfabric.bufpool;
     requires io.jfabric.os;
     requires io.jfabric.provider;
 

@@ -32,13 +32,10 @@ module io.jfabric.provider {
     exports io.jfabric.provider.endpoint to
             io.jfabric.shm,
             io.jfabric.efa;
-    exports io.jfabric.provider.index to
+    exports io.jfabric.provider.waiting to
             io.jfabric.shm,
             io.jfabric.efa;
     exports io.jfabric.provider.matching to
-            io.jfabric.shm,
-            io.jfabric.efa;
-    exports io.jfabric.provider.observe to
             io.jfabric.shm,
             io.jfabric.efa;
     exports io.jfabric.provider.operation to
@@ -50,7 +47,7 @@ module io.jfabric.provider {
     exports io.jfabric.provider.region to
             io.jfabric.shm,
             io.jfabric.efa;
-    exports io.jfabric.provider.transport to
+    exports io.jfabric.provider to
             io.jfabric.shm,
             io.jfabric.efa;
 }

@@ -12,11 +12,11 @@ import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.protocol.Engine;
 import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.provider.Options;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.domain.BaseDomain;
-import io.jfabric.provider.endpoint.Options;
-import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.shm.ShmTransport;
 import java.lang.foreign.Arena;
@@ -72,8 +72,8 @@ final class EfaDomain extends BaseDomain {
             throw new IllegalArgumentException(
                     EndpointOption.RNR_RETRY + " must be from 0 to " + RNR_FOR_EVER + ", not " + retries);
         }
-        Device device = card.open(new Card.Setup(
-                address, info().settings(), tuning.backing(), (int) retries, socketLoop(), host.wake()));
+        Device device = card.open(
+                new Card.Setup(address, info().settings(), tuning.backing(), (int) retries, socketLoop(), host.wake()));
         ShmTransport near = null;
         try {
             if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !EfaSettings.SHM.get(info().settings())) {

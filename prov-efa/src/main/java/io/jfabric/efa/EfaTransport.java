@@ -5,10 +5,10 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.efa.protocol.Engine;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.Transport;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.Route;
-import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Transport;
 import io.jfabric.shm.ShmTransport;
 import java.util.Set;
 

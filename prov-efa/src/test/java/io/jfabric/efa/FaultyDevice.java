@@ -13,7 +13,7 @@ import io.jfabric.efa.device.Owners;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -14,7 +14,7 @@ import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.os.Linux;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

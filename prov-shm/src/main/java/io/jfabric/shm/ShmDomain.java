@@ -3,11 +3,11 @@ package io.jfabric.shm;
 import io.jfabric.Address;
 import io.jfabric.Info;
 import io.jfabric.ServiceName;
+import io.jfabric.provider.Options;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.domain.BaseDomain;
-import io.jfabric.provider.endpoint.Options;
-import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.socket.ShmAddresses;
 import org.jspecify.annotations.Nullable;
 

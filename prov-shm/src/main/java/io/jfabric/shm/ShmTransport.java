@@ -1,14 +1,14 @@
 package io.jfabric.shm;
 
 import io.jfabric.Address;
+import io.jfabric.os.SocketLoop;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.matching.Matcher;
-import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.Route;
-import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.SocketLoop;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.receive.Receiver;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.send.Sender;

@@ -102,8 +102,7 @@ final class Accesses {
         if (random.nextBoolean()) {
             write.data(writesWithData);
         }
-        boolean injects =
-                length <= neighbour.local.domain.info().limit(Limit.RMA_INJECT_SIZE) && random.nextBoolean();
+        boolean injects = length <= neighbour.local.domain.info().limit(Limit.RMA_INJECT_SIZE) && random.nextBoolean();
         if (!(injects
                 ? endpoint.tryInjectWrite(write)
                 : post(context -> endpoint.tryWrite(write.context(context)), () -> {}))) {

@@ -5,7 +5,7 @@ import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.ServiceName;
 import io.jfabric.bufpool.Backing;
-import io.jfabric.provider.transport.SocketLoop;
+import io.jfabric.os.SocketLoop;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;

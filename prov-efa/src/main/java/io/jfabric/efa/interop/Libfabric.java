@@ -5,7 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.verbs.VerbsCard;
-import io.jfabric.provider.region.Region;
+import io.jfabric.provider.Region;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;

@@ -4,11 +4,11 @@ import io.jfabric.AtomicOperator;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.access.Verdict;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.operation.Flags;
 import java.lang.foreign.MemorySegment;
 
 /** Serves the writes, reads and atomics that peers send as packets. */

@@ -10,9 +10,9 @@ import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
 import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

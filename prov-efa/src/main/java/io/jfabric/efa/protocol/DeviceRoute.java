@@ -3,11 +3,11 @@ package io.jfabric.efa.protocol;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.FabricException;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Route;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.Route;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one peer through the device. It outlasts a channel where the device can start afresh. */

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.efa.device.Request;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**

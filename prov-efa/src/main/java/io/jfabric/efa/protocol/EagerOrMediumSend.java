@@ -6,9 +6,9 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** An operation whose bytes all go in its requests: an eager or medium message, an eager write, or an atomic. */

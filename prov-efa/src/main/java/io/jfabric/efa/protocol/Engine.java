@@ -15,15 +15,15 @@ import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Log;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.observe.Incidents;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.os.SocketLoop;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.Route;
-import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.SocketLoop;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.time.Duration;
@@ -260,7 +260,9 @@ public final class Engine implements Transport {
     @Override
     public long prepareToSleep() {
         long nanos = device.prepareToSleep();
-        return busy.stream().anyMatch(channel -> channel.transmitQueue.isBlocked()) ? Math.min(nanos, NAP_NANOS) : nanos;
+        return busy.stream().anyMatch(channel -> channel.transmitQueue.isBlocked())
+                ? Math.min(nanos, NAP_NANOS)
+                : nanos;
     }
 
     /** Tells an initiator that its access has been refused, if it can be told, and otherwise the log. */

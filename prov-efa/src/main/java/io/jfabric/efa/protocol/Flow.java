@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a transfer. It ends when it is over and the device has none of its requests. */

@@ -8,7 +8,7 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** A flow that takes bytes in: from packets, within the windows that it grants, or by reading them with the device. */

@@ -8,11 +8,11 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.matching.RendezvousRequest;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ final class MediumOrLongReceive extends Inflow {
 
     private final RendezvousRequest request = new RendezvousRequest() {
         @Override
-        protected void accept(Operation matched) {
+        public void accept(Operation matched) {
             match(matched);
         }
     };

@@ -1,9 +1,9 @@
 package io.jfabric.efa.protocol;
 
+import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
-import io.jfabric.provider.index.KeyedQueues;
-import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.Flags;
 
 /** Hands the messages of all peers to the matcher, each in its turn. */
 final class Messages {
@@ -58,7 +58,9 @@ final class Messages {
     /** Takes a request whose message has had its turn. */
     void later(Channel channel, Header header) {
         int index = expected.first(header.messageId, channel.remote.id());
-        if (index == KeyedQueues.NONE || !(engine.flows.get(index) instanceof MediumOrLongReceive arrival) || arrival.isOver()) {
+        if (index == KeyedQueues.NONE
+                || !(engine.flows.get(index) instanceof MediumOrLongReceive arrival)
+                || arrival.isOver()) {
             throw new MalformedPacket("message " + Integer.toUnsignedString(header.messageId) + " has had its turn");
         }
         arrival.segment(header);

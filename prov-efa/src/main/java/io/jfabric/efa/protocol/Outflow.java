@@ -2,8 +2,8 @@ package io.jfabric.efa.protocol;
 
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Verdict;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.jfabric.efa.protocol;
 
 import io.jfabric.Memory;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.PayloadStore;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.matching.PayloadStore;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -3,12 +3,12 @@ package io.jfabric.efa.protocol;
 import io.jfabric.Errno;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
-import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.observe.Meters;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.region.Region;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.operation.Meters;
 
 /** Chooses the protocol for an operation, and starts its flow. */
 final class ProtocolSelector {

@@ -6,7 +6,7 @@ import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.provider.observe.Incidents;
+import io.jfabric.provider.Incidents;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Deque;

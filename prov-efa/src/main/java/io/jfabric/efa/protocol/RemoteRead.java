@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** A read of the application's: by the device's own RDMA, or emulated in packets. */

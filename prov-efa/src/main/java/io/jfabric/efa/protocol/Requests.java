@@ -3,10 +3,10 @@ package io.jfabric.efa.protocol;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.packet.RangeList;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.Operation;
 import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.OneSided;
-import io.jfabric.provider.operation.Operation;
 
 /** Fills in the parts of a request's header that come from its operation. */
 final class Requests {

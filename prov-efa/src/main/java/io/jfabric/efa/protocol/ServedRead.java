@@ -2,10 +2,10 @@ package io.jfabric.efa.protocol;
 
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -4,9 +4,9 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.Flags;
 
 /** A peer's write of more than one packet. */
 final class ServedWrite extends Inflow {

@@ -9,7 +9,7 @@ import io.jfabric.efa.device.Identity;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.TcpSocket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

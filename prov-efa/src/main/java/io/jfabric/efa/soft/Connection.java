@@ -11,7 +11,7 @@ import io.jfabric.os.CallScratch;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.TcpSocket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;

@@ -9,7 +9,7 @@ import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package io.jfabric.efa.soft;
 
 import io.jfabric.Errno;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,9 +2,9 @@ package io.jfabric.efa.soft;
 
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
+import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.os.Linux;
-import io.jfabric.provider.index.KeyedQueues;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.os.OsException;
 import io.jfabric.os.TcpSocket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import io.jfabric.spi.Setting;
 import java.net.Inet4Address;
 import java.net.Inet6Address;

@@ -17,7 +17,7 @@ import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Poller;
 import io.jfabric.os.TcpSocket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;

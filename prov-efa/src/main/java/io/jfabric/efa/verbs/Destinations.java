@@ -1,6 +1,7 @@
 package io.jfabric.efa.verbs;
 
 import io.jfabric.Address;
+import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Owners;
@@ -8,7 +9,6 @@ import io.jfabric.efa.device.Path;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.os.OsException;
-import io.jfabric.provider.index.KeyedQueues;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

@@ -18,7 +18,7 @@ import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.ArrayDeque;

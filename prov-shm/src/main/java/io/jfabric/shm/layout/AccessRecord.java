@@ -1,10 +1,10 @@
 package io.jfabric.shm.layout;
 
 import io.jfabric.os.Window;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.OneSided;
 import io.jfabric.provider.access.ServedAccess;
 import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.OneSided;
 import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.ring.ProtocolViolation;
 

@@ -2,13 +2,13 @@ package io.jfabric.shm.receive;
 
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.layout.AccessRecord;
-import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 

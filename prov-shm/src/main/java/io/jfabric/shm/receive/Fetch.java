@@ -3,9 +3,9 @@ package io.jfabric.shm.receive;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.matching.RendezvousRequest;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.shm.layout.RendezvousPayload;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +43,7 @@ final class Fetch extends RendezvousRequest {
     }
 
     @Override
-    protected void accept(Operation matched) {
+    public void accept(Operation matched) {
         receive = matched;
         end = Math.min(message.size(), matched.buffers.byteSize());
         position = 0;

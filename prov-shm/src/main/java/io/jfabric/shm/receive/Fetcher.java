@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.os.Window;
-import io.jfabric.provider.observe.Incidents;
-import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.ProtocolViolation;

@@ -1,8 +1,8 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.os.Mapping;
-import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -6,7 +6,7 @@ import io.jfabric.os.CallScratch;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ProcessMemory;
-import io.jfabric.provider.observe.Incidents;
+import io.jfabric.provider.Incidents;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.System.Logger.Level;
 

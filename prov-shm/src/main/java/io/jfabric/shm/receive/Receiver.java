@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.transport.TransportHost;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.socket.Incoming;
 import java.util.LinkedHashMap;

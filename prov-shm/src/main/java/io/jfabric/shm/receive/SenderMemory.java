@@ -2,9 +2,9 @@ package io.jfabric.shm.receive;
 
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.IpcCache;
-import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.foreign.MemorySegment;

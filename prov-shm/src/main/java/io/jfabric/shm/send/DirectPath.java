@@ -1,13 +1,13 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.MappedRegion;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Region;
 import io.jfabric.provider.access.DirectAccess;
-import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.MappedRegion;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.OneSided;
-import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.region.Region;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;
 

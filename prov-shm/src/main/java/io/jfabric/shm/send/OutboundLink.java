@@ -4,14 +4,14 @@ import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.MappedRegion;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.Operation;
 import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.MappedRegion;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.Operation;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.region.RegionTable;
@@ -53,7 +53,8 @@ final class OutboundLink {
     /** The same for the last message whose send did not wait for its delivery. */
     private long lastCompleted;
 
-    OutboundLink(Outgoing connection, ShmRoute route, OperationPool operations, RegionTable regions, DirectAccess runner) {
+    OutboundLink(
+            Outgoing connection, ShmRoute route, OperationPool operations, RegionTable regions, DirectAccess runner) {
         this.connection = connection;
         this.route = route;
         this.operations = operations;
@@ -135,7 +136,9 @@ final class OutboundLink {
     /** Takes an operation as far as it can go, and tells whether later ones may now start. */
     boolean tryStart(Operation operation) {
         if (operation.is(Flags.SEND)) {
-            return needsRendezvous(operation) ? !operation.is(Flags.COPY) && tryRendezvous(operation) : tryEager(operation);
+            return needsRendezvous(operation)
+                    ? !operation.is(Flags.COPY) && tryRendezvous(operation)
+                    : tryEager(operation);
         }
         DirectPath.Outcome outcome =
                 operation.stage == Stage.QUEUED ? direct.tryRun(operation) : DirectPath.Outcome.NOT_MAPPED;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
-import io.jfabric.provider.access.Verdict;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.Operation;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.RingWriter;

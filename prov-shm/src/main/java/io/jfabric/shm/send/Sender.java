@@ -1,12 +1,12 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.os.Membarrier;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.Transport;
 import io.jfabric.provider.access.DirectAccess;
-import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.Route;
-import io.jfabric.provider.transport.Transport;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.socket.Outgoing;

@@ -1,6 +1,6 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.provider.operation.Operation;
+import io.jfabric.provider.Operation;
 
 /** The {@link Operation#stage} of an outgoing operation. */
 final class Stage {

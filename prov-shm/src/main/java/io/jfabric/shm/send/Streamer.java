@@ -1,9 +1,9 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.os.Window;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.operation.OperationQueue;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.OperationQueue;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingWriter;

@@ -9,7 +9,7 @@ import io.jfabric.os.Mapping;
 import io.jfabric.os.Membarrier;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
-import io.jfabric.provider.operation.OneSided;
+import io.jfabric.provider.OneSided;
 import io.jfabric.provider.region.Share;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;

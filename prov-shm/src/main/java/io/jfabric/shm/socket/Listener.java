@@ -7,7 +7,7 @@ import io.jfabric.os.Descriptor;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.Failure;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Files;

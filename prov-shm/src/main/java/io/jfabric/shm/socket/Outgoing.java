@@ -11,7 +11,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
-import io.jfabric.provider.operation.MappedRegion;
+import io.jfabric.provider.MappedRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;

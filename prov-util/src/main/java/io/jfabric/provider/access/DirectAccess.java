@@ -1,12 +1,13 @@
 package io.jfabric.provider.access;
 
 import io.jfabric.os.Window;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.MappedRegion;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Verdict;
 import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.operation.MappedRegion;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.OneSided;
-import io.jfabric.provider.operation.Operation;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
+import io.jfabric.provider.waiting.Waitable;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -77,7 +78,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
     }
 
     @Override
-    boolean isReady(long goal, long mark) {
+    protected boolean isReady(long goal, long mark) {
         guard.enter();
         try {
             return !entries.isEmpty();

@@ -3,6 +3,7 @@ package io.jfabric.provider.completion;
 import io.jfabric.Counter;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.provider.waiting.Waitable;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -91,7 +92,7 @@ public final class DefaultCounter extends Waitable implements Counter {
     }
 
     @Override
-    boolean isReady(long threshold, long knownFailures) {
+    protected boolean isReady(long threshold, long knownFailures) {
         return successes.get() >= threshold || failures.get() != knownFailures;
     }
 

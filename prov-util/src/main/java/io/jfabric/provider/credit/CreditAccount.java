@@ -1,6 +1,6 @@
 package io.jfabric.provider.credit;
 
-import io.jfabric.provider.observe.Incidents;
+import io.jfabric.provider.Incidents;
 import java.util.function.LongConsumer;
 
 /**

@@ -23,20 +23,20 @@ import io.jfabric.MemoryRegion;
 import io.jfabric.Progress;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
+import io.jfabric.os.SocketLoop;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Options;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.completion.DefaultCompletionQueue;
-import io.jfabric.provider.completion.ProgressThread;
-import io.jfabric.provider.completion.Waitable;
+import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.endpoint.EndpointSetup;
-import io.jfabric.provider.endpoint.Options;
 import io.jfabric.provider.endpoint.RdmEndpoint;
-import io.jfabric.provider.operation.Failure;
 import io.jfabric.provider.peer.AddressTable;
-import io.jfabric.provider.region.Region;
-import io.jfabric.provider.transport.SocketLoop;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.provider.waiting.ProgressThread;
+import io.jfabric.provider.waiting.Waitable;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -107,13 +107,16 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     @Override
     public final synchronized CompletionQueue openCompletionQueue(int size) {
         checkOpen();
-        return adopt(queues, new DefaultCompletionQueue(size, EndpointSetup.needsLocks(info), queue -> disown(queues, queue)));
+        return adopt(
+                queues,
+                new DefaultCompletionQueue(size, EndpointSetup.needsLocks(info), queue -> disown(queues, queue)));
     }
 
     @Override
     public final synchronized Counter openCounter() {
         checkOpen();
-        return adopt(counters, new DefaultCounter(EndpointSetup.needsLocks(info), counter -> disown(counters, counter)));
+        return adopt(
+                counters, new DefaultCounter(EndpointSetup.needsLocks(info), counter -> disown(counters, counter)));
     }
 
     @Override

@@ -11,11 +11,11 @@ import io.jfabric.Counter;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
 import io.jfabric.EndpointOption;
-import io.jfabric.provider.completion.DefaultCounter;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Options;
 import io.jfabric.provider.completion.DefaultCompletionQueue;
+import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.endpoint.EndpointSetup;
-import io.jfabric.provider.endpoint.Options;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.peer.AddressTable;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
@@ -117,8 +117,10 @@ final class Bindings implements EndpointBuilder {
         if (peers == null) {
             throw new IllegalStateException("bind an address vector before enabling the endpoint");
         }
-        DefaultCompletionQueue transmit = queueFor(transmitQueue, receiveQueue, Capability.SEND, Capability.READ, Capability.WRITE);
-        DefaultCompletionQueue receive = queueFor(receiveQueue, transmitQueue, Capability.RECV, Capability.REMOTE_WRITE);
+        DefaultCompletionQueue transmit =
+                queueFor(transmitQueue, receiveQueue, Capability.SEND, Capability.READ, Capability.WRITE);
+        DefaultCompletionQueue receive =
+                queueFor(receiveQueue, transmitQueue, Capability.RECV, Capability.REMOTE_WRITE);
         long level = Flags.of(options.get(EndpointOption.COMPLETION_LEVEL));
         return domain.enable(
                 new EndpointSetup(
@@ -137,7 +139,8 @@ final class Bindings implements EndpointBuilder {
     }
 
     /** Returns a direction's queue. One that the endpoint does not have makes no entries, so any queue will do. */
-    private DefaultCompletionQueue queueFor(@Nullable DefaultCompletionQueue bound, @Nullable DefaultCompletionQueue other, Capability... users) {
+    private DefaultCompletionQueue queueFor(
+            @Nullable DefaultCompletionQueue bound, @Nullable DefaultCompletionQueue other, Capability... users) {
         DefaultCompletionQueue queue = bound == null && Stream.of(users).noneMatch(domain.info()::has) ? other : bound;
         if (queue == null) {
             throw new IllegalStateException(

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Memory;
 import io.jfabric.Transfer;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.observe.Incidents;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Route;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.Route;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,7 +29,8 @@ final class Dispatcher {
         this.maxPending = maxPending;
     }
 
-    boolean trySend(PeerState remote, long flags, long tag, Memory memory, long byteOffset, long byteCount, long context) {
+    boolean trySend(
+            PeerState remote, long flags, long tag, Memory memory, long byteOffset, long byteCount, long context) {
         Route route = remote.route();
         Failure failure = route.open();
         if (failure != null || (!remote.isFenced() && route.trySendNow(flags, tag, 0, memory, byteOffset, byteCount))) {

@@ -8,26 +8,26 @@ import io.jfabric.Errno;
 import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Statistics;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.access.DirectAccess;
 import io.jfabric.provider.atomic.AtomicVector;
 import io.jfabric.provider.completion.Guard;
-import io.jfabric.provider.completion.Producer;
-import io.jfabric.provider.completion.Waitable;
 import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.provider.matching.Matcher;
-import io.jfabric.provider.observe.Incidents;
-import io.jfabric.provider.observe.Meter;
-import io.jfabric.provider.operation.PeerTable;
-import io.jfabric.provider.operation.Failure;
+import io.jfabric.provider.operation.CompletionWriter;
 import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.operation.CompletionWriter;
-import io.jfabric.provider.operation.Route;
+import io.jfabric.provider.operation.PeerTable;
 import io.jfabric.provider.peer.AddressTable;
-import io.jfabric.provider.region.Region;
 import io.jfabric.provider.region.ShareTable;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.provider.waiting.Producer;
+import io.jfabric.provider.waiting.Waitable;
 import java.util.function.Function;
 
 /** An endpoint's parts, its progress and its end. */
@@ -72,7 +72,8 @@ abstract class EndpointCore implements Endpoint, Producer, AddressTable.User {
         dispatcher = new Dispatcher(operations, info.limit(Limit.PENDING_SENDS));
         matcher = new Matcher(operations, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
         AtomicVector vector = new AtomicVector(EndpointSetup.needsLocks(info));
-        transport = transports.apply(new TransportHost(operations, peerTable, matcher, budget, shares, vector, this::wake));
+        transport =
+                transports.apply(new TransportHost(operations, peerTable, matcher, budget, shares, vector, this::wake));
         progress = new ProgressCall(transport);
     }
 

@@ -7,11 +7,11 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
-import io.jfabric.provider.observe.Incidents;
-import io.jfabric.provider.operation.Flags;
-import io.jfabric.provider.operation.Operation;
-import io.jfabric.provider.transport.Transport;
-import io.jfabric.provider.transport.TransportHost;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportHost;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -154,7 +154,8 @@ abstract class MessageEndpoint extends EndpointCore {
             if (!canReceive()) {
                 return refuse();
             }
-            Operation receive = operations.open(flags, peer == null ? null : peerTable.of(peer), tag, transfer.context());
+            Operation receive =
+                    operations.open(flags, peer == null ? null : peerTable.of(peer), tag, transfer.context());
             receive.ignore = ignore;
             receive.buffers.addAll(transfer.buffers());
             if (receive.is(Flags.RELEASE)) {

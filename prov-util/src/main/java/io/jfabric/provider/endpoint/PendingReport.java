@@ -1,10 +1,10 @@
 package io.jfabric.provider.endpoint;
 
 import io.jfabric.Endpoint;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
 import io.jfabric.provider.matching.Matcher;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.PeerState;
 import java.util.List;
 import java.util.StringJoiner;

@@ -1,6 +1,6 @@
 package io.jfabric.provider.endpoint;
 
-import io.jfabric.provider.transport.Transport;
+import io.jfabric.provider.Transport;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;

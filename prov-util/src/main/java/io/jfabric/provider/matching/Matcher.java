@@ -6,12 +6,14 @@ import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.Statistics;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.PayloadStore;
+import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.provider.credit.CreditAccount;
 import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.operation.Failure;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.PeerState;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -244,7 +246,8 @@ public final class Matcher implements AutoCloseable {
     /** Fails the receives that wait for a peer, all of whose messages the transport has handed over. */
     public void failDirectedAt(PeerState remote, Failure failure) {
         if (remote.hasOperations()) {
-            operations.pending(candidate -> candidate.remote == remote && PostedReceives.holds(candidate))
+            operations
+                    .pending(candidate -> candidate.remote == remote && PostedReceives.holds(candidate))
                     .forEach(receive -> endUnmatched(receive, failure));
         }
     }
@@ -269,7 +272,8 @@ public final class Matcher implements AutoCloseable {
         return receive;
     }
 
-    private @Nullable Operation takePart(Operation buffer, PeerState sender, long flags, long tag, long data, long size) {
+    private @Nullable Operation takePart(
+            Operation buffer, PeerState sender, long flags, long tag, long data, long size) {
         Operation part = carve(buffer, size);
         if (part == null || buffer.buffers.remaining() < minMultiReceive) {
             endUnmatched(buffer, null);

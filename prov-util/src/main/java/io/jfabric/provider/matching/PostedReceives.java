@@ -1,8 +1,8 @@
 package io.jfabric.provider.matching;
 
-import io.jfabric.provider.operation.Flags;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.Operation;
 import io.jfabric.provider.operation.PeerState;
 import org.jspecify.annotations.Nullable;
 

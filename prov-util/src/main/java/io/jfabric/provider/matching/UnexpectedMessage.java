@@ -1,12 +1,13 @@
 package io.jfabric.provider.matching;
 
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.provider.credit.CreditAccount;
-import io.jfabric.provider.operation.Flags;
 import io.jfabric.provider.operation.PeerState;
 import org.jspecify.annotations.Nullable;
 
 /** A message that no receive has accepted yet: its bytes in the store, or a rendezvous request of them. Reused. */
-final class UnexpectedMessage {
+public final class UnexpectedMessage {
     final int id;
 
     long flags;

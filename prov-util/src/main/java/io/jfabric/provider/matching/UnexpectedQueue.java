@@ -2,7 +2,7 @@ package io.jfabric.provider.matching;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.provider.index.KeyedQueues;
+import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.provider.operation.PeerState;
 import java.util.ArrayList;
 import java.util.Arrays;

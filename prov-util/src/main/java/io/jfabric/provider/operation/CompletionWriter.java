@@ -2,9 +2,11 @@ package io.jfabric.provider.operation;
 
 import io.jfabric.Counted;
 import io.jfabric.Errno;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.completion.EntryRing;
 import io.jfabric.provider.completion.ErrorEntry;
-import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.peer.TablePeer;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,9 @@
 package io.jfabric.provider.operation;
 
 import io.jfabric.Errno;
-import io.jfabric.provider.observe.Meters;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

@@ -2,8 +2,13 @@ package io.jfabric.provider.operation;
 
 import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.MappedRegion;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.OperationQueue;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Route;
 import io.jfabric.provider.peer.TablePeer;
-import io.jfabric.provider.region.Region;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

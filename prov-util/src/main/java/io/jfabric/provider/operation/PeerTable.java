@@ -2,6 +2,7 @@ package io.jfabric.provider.operation;
 
 import io.jfabric.Address;
 import io.jfabric.Peer;
+import io.jfabric.provider.Route;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.peer.TablePeer;
 import java.util.Arrays;

@@ -1,6 +1,7 @@
 package io.jfabric.provider.region;
 
 import io.jfabric.RemoteRegion;
+import io.jfabric.provider.Region;
 
 /**
  * A region that peers may access, and on what terms.

@@ -2,7 +2,8 @@ package io.jfabric.provider.region;
 
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
-import io.jfabric.provider.index.KeyedQueues;
+import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.provider.Region;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -2,6 +2,7 @@ package io.jfabric.provider.completion;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.os.Threads;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -1,2 +1,0 @@
-/** A hash table of primitives, for look-ups that must make no garbage. */
-package io.jfabric.provider.index;

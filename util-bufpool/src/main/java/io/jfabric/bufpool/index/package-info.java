@@ -1,0 +1,2 @@
+/** A hash table of primitives, for look-ups that must make no garbage. */
+package io.jfabric.bufpool.index;

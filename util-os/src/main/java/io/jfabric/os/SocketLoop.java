@@ -1,0 +1,106 @@
+package io.jfabric.os;
+
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.PriorityBlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The one thread of a domain, which sleeps until one of its sockets has something to read or a task is due. */
+public final class SocketLoop implements AutoCloseable {
+    private static final Log LOG = new Log("io.jfabric");
+    private static final long NANOS_PER_MILLI = 1_000_000;
+
+    private record Task(long due, Runnable action) {}
+
+    private final Poller poller = new Poller();
+    private final Map<Long, Runnable> readers = new ConcurrentHashMap<>();
+    private final Map<Descriptor, Long> keys = new ConcurrentHashMap<>();
+    private final Queue<Task> tasks = new PriorityBlockingQueue<>(4, (a, b) -> Long.signum(a.due() - b.due()));
+    private final AtomicLong lastKey = new AtomicLong();
+    private final Thread thread;
+    private volatile boolean closed;
+
+    /** Starts the thread. */
+    public SocketLoop() {
+        thread = Thread.ofPlatform()
+                .name("jfabric-sockets")
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(this::run);
+        thread.start();
+    }
+
+    /** Runs {@code reader} whenever the socket can be read. It may run once more just after {@link #forget}. */
+    public void watch(Descriptor socket, Runnable reader) {
+        try {
+            poller.add(socket, keyOf(socket, reader));
+        } catch (OsException e) {
+            forget(socket);
+            throw e;
+        }
+    }
+
+    /** Runs {@code reader} once, when the descriptor can next be read. */
+    public void watchOnce(Descriptor descriptor, Runnable reader) {
+        poller.arm(descriptor, keyOf(descriptor, reader));
+    }
+
+    private long keyOf(Descriptor descriptor, Runnable reader) {
+        long key = keys.computeIfAbsent(descriptor, _ -> lastKey.incrementAndGet());
+        readers.put(key, reader);
+        return key;
+    }
+
+    /** Stops watching a descriptor, before it is closed. */
+    public void forget(Descriptor descriptor) {
+        Long key = keys.remove(descriptor);
+        if (key != null) {
+            poller.remove(descriptor);
+            readers.remove(key);
+        }
+    }
+
+    /** Runs an action after a pause. */
+    public void after(Duration pause, Runnable action) {
+        tasks.add(new Task(System.nanoTime() + pause.toNanos(), action));
+        poller.wake();
+    }
+
+    private void run() {
+        while (!closed) {
+            Task next = tasks.peek();
+            long nanos = next == null ? 0 : next.due() - System.nanoTime();
+            if (next != null && nanos <= 0) {
+                runSafely(tasks.remove().action());
+            } else {
+                poller.await(
+                        next == null ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI),
+                        key -> runSafely(readers.get(key)));
+            }
+        }
+    }
+
+    private static void runSafely(@Nullable Runnable action) {
+        try {
+            if (action != null) {
+                action.run();
+            }
+        } catch (RuntimeException
+                | OutOfMemoryError
+                | LinkageError e) { // the domain's other sockets still need this thread
+            LOG.log(Level.ERROR, "a socket cannot be served", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        poller.wake();
+        Threads.join(thread);
+        poller.close();
+    }
+}
