@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // the modules named here are compiled later
 module io.jfabric.os {
     requires static transitive org.jspecify;
+    requires jdk.net;
 
     exports io.jfabric.os to
             io.jfabric.bufpool,

@@ -32,6 +32,15 @@ public interface CompletionQueue extends AutoCloseable {
      */
     int await(CompletionHandler handler, int limit, Duration timeout) throws InterruptedException;
 
+    /**
+     * Opens a wait object, with which a thread can wait for this queue in a {@link java.nio.channels.Selector}.
+     *
+     * @throws FabricException with {@link Errno#ENOSYS} if the provider has none, or another if the system refuses
+     */
+    default WaitObject openWaitObject() {
+        throw new FabricException(Errno.ENOSYS, "this provider has no wait objects; wait with await");
+    }
+
     /** Ends the current waits or, if there is none, the next. Any thread may call this at either threading level. */
     void signal();
 

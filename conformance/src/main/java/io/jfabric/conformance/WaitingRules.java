@@ -22,6 +22,7 @@ import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +31,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -38,6 +40,7 @@ import java.util.stream.Stream;
 /** Section W: blocking waits, threads and automatic progress. A waiter has its node to itself. */
 abstract class WaitingRules extends Rules {
     private static final Duration FOR_EVER = Duration.ofDays(1);
+    private static final long STILL_NANOS = 200_000;
 
     WaitingRules() {
         super(Capability.MSG);
@@ -48,13 +51,21 @@ abstract class WaitingRules extends Rules {
         local.setPaused(true);
         FutureTask<T> task = new FutureTask<>(wait);
         Thread thread = kind.start(task);
-        testbed.driveUntil(
-                "the waiter to sleep",
-                () -> task.isDone()
-                        || thread.getState() == Thread.State.TIMED_WAITING
-                        || thread.getState() == Thread.State.WAITING);
+        testbed.driveUntil("the waiter to sleep", () -> task.isDone() || isAsleep(thread));
         then.accept(thread);
         return task;
+    }
+
+    /** A thread that sleeps in the kernel counts as runnable, but uses no processor time. */
+    private static boolean isAsleep(Thread thread) {
+        if (thread.getState() == Thread.State.TIMED_WAITING || thread.getState() == Thread.State.WAITING) {
+            return true;
+        }
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long used = threads.getThreadCpuTime(thread.threadId());
+        LockSupport.parkNanos(STILL_NANOS);
+        ThreadInfo state = threads.getThreadInfo(thread.threadId());
+        return state != null && state.isInNative() && threads.getThreadCpuTime(thread.threadId()) == used;
     }
 
     private <T> Future<T> asleep(Callable<T> wait) {

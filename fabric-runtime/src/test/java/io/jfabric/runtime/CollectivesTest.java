@@ -97,6 +97,7 @@ class CollectivesTest {
         check(kind, seed, new int[] {3, 4}, Ranks.TCP, null);
     }
 
+    @SuppressWarnings("ClassCanBeStatic") // jqwik's groups are inner classes
     @Group
     class WithADevice {
         private DeviceId device;

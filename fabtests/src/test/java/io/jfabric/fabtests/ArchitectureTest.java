@@ -81,6 +81,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void providersUseOnlyTheSeamOfProvUtil() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.jfabric.provider..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.jfabric.provider.*..")
+                .check(CLASSES);
+    }
+
+    @Test
     void onlyUtilOsMakesRestrictedCalls() {
         Set<String> restricted = Set.of(
                 "reinterpret", "downcallHandle", "upcallStub", "libraryLookup", "withTargetLayout", "loadLibrary");

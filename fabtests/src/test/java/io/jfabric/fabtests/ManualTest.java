@@ -36,6 +36,8 @@ class ManualTest {
             import io.jfabric.hmem.*;
             import io.jfabric.runtime.*;
             import io.jfabric.spi.Provider;
+            import java.nio.channels.SelectionKey;
+            import java.nio.channels.Selector;
             import java.time.*;
             import java.util.*;
             class Snippets {

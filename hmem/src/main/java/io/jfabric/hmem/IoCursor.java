@@ -9,6 +9,7 @@ import io.jfabric.Ranges;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.NativeCopy;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -48,15 +49,32 @@ public final class IoCursor {
     /** Makes a cursor over no buffers. */
     public IoCursor() {}
 
+    /** Throws unless a range lies within some length. The compiler often leaves the JDK's own check as a call. */
+    public static void checkRange(long byteOffset, long byteCount, long length) {
+        if ((byteOffset | byteCount) < 0 || byteCount > length - byteOffset) {
+            Objects.checkFromIndexSize(byteOffset, byteCount, length);
+        }
+    }
+
+    /** Tells whether a copy alone makes every check of some memory: it is on the host, and no closed region. */
+    public static boolean checksItself(Memory memory) {
+        return !memory.isDevice() && (memory.getClass() == Memory.class || memory.isAlive());
+    }
+
     /** Copies one range, which the caller has just seen to be alive, into host memory. */
     public static void read(Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
         if (source.isDevice()) {
             DeviceCopier.toHost(source, sourceOffset, target, targetOffset, count);
-        } else if (source.segment().getClass() == PLAIN) {
-            copy(source.segment(), sourceOffset, target, targetOffset, count);
+            return;
+        }
+        MemorySegment bytes = source.segment();
+        if (bytes.getClass() != PLAIN) {
+            copyAny(bytes, sourceOffset, target, targetOffset, count);
+            MappedFiles.check(bytes);
+        } else if (count == Long.BYTES) {
+            target.set(JAVA_LONG_UNALIGNED, targetOffset, bytes.get(JAVA_LONG_UNALIGNED, sourceOffset));
         } else {
-            copy(source.segment(), sourceOffset, target, targetOffset, count);
-            MappedFiles.check(source.segment());
+            copyBytes(bytes, sourceOffset, target, targetOffset, count);
         }
     }
 
@@ -64,11 +82,16 @@ public final class IoCursor {
     public static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
         if (target.isDevice()) {
             DeviceCopier.toDevice(source, sourceOffset, target, targetOffset, count);
-        } else if (target.segment().getClass() == PLAIN) {
-            copy(source, sourceOffset, target.segment(), targetOffset, count);
+            return;
+        }
+        MemorySegment bytes = target.segment();
+        if (bytes.getClass() != PLAIN) {
+            copyAny(source, sourceOffset, bytes, targetOffset, count);
+            MappedFiles.check(bytes);
+        } else if (count == Long.BYTES) {
+            bytes.set(JAVA_LONG_UNALIGNED, targetOffset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
         } else {
-            copy(source, sourceOffset, target.segment(), targetOffset, count);
-            MappedFiles.check(target.segment());
+            copyBytes(source, sourceOffset, bytes, targetOffset, count);
         }
     }
 
@@ -84,13 +107,27 @@ public final class IoCursor {
         }
     }
 
-    private static void copy(MemorySegment source, long from, MemorySegment target, long to, long count) {
+    private static void copyAny(MemorySegment source, long from, MemorySegment target, long to, long count) {
         if (count == Long.BYTES) { // one number is the commonest message, and a call would cost more than its copy
             target.set(JAVA_LONG_UNALIGNED, to, source.get(JAVA_LONG_UNALIGNED, from));
-        } else if (!NativeCopy.tryCopy(source, from, target, to, count)) {
+        } else {
+            copyBytes(source, from, target, to, count);
+        }
+    }
+
+    /** A method of its own, so that it takes no room in a caller that mostly copies single numbers. */
+    private static void copyBytes(MemorySegment source, long from, MemorySegment target, long to, long count) {
+        if (!NativeCopy.tryCopy(source, from, target, to, count)) {
             // The form with layouts compiles to less code than the plain one.
             MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, count);
         }
+    }
+
+    /** Another thread may close a region during the copy, and reuse its memory. */
+    private static void readWhileOpen(Memory source, long from, MemorySegment target, long to, long count) {
+        read(open(source), from, target, to, count);
+        VarHandle.acquireFence();
+        var _ = open(source);
     }
 
     private static Memory open(Memory memory) {
@@ -116,7 +153,7 @@ public final class IoCursor {
 
     /** Appends a range to the list. An empty one is left out. */
     public IoCursor add(Memory memory, long byteOffset, long byteCount) {
-        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
+        checkRange(byteOffset, byteCount, memory.byteSize());
         if (byteCount == 0) {
             return this;
         }
@@ -143,8 +180,8 @@ public final class IoCursor {
 
     private void addLater(int slot, Memory memory, long byteOffset, long byteCount) {
         if (slot == laterMemories.length) {
+            laterRanges = Arrays.copyOf(laterRanges, 2 * (2 * slot + 1)); // first, in case the other fails
             laterMemories = Arrays.copyOf(laterMemories, 2 * slot + 1);
-            laterRanges = Arrays.copyOf(laterRanges, 2 * laterMemories.length);
         }
         laterMemories[slot] = memory;
         laterRanges[2 * slot] = byteOffset;
@@ -261,13 +298,13 @@ public final class IoCursor {
     public void read(MemorySegment target, long targetOffset, long count) {
         Memory sole = soleMemory(count);
         if (sole != null) {
-            read(open(sole), takeSole(count), target, targetOffset, count);
+            readWhileOpen(sole, takeSole(count), target, targetOffset, count);
             return;
         }
         checkRemaining(count);
         for (long done = 0; done < count; ) {
             long run = Math.min(count - done, currentRun());
-            read(open(currentMemory()), currentOffset(), target, targetOffset + done, run);
+            readWhileOpen(currentMemory(), currentOffset(), target, targetOffset + done, run);
             position += run;
             done += run;
         }

@@ -15,26 +15,28 @@ import io.jfabric.efa.protocol.Tuning;
 import io.jfabric.provider.Options;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportDomain;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.domain.BaseDomain;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.shm.ShmTransport;
 import java.lang.foreign.Arena;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An efa domain: a card, and the shared memory through which its endpoints reach this host's. */
-final class EfaDomain extends BaseDomain {
+final class EfaDomain implements TransportDomain {
     /** libfabric's choice. The engine resends after that, with pauses that grow. */
     private static final long RNR_RETRY = 3;
 
     private static final long RNR_FOR_EVER = 7;
 
+    private final Map<String, String> settings;
     private final Card card;
     private final Tuning tuning;
     private final ShmHost shm;
 
     EfaDomain(Info info, Card card, Tuning tuning) {
-        super(info);
+        settings = info.settings();
         this.card = card;
         this.tuning = tuning;
         shm = new ShmHost(info, address -> check(address, card));
@@ -49,7 +51,7 @@ final class EfaDomain extends BaseDomain {
     }
 
     @Override
-    protected void checkAddress(Address address) {
+    public void checkAddress(Address address) {
         check(address, card);
     }
 
@@ -59,29 +61,28 @@ final class EfaDomain extends BaseDomain {
     }
 
     @Override
-    protected Options options() {
+    public Options options() {
         return Options.COMMON
-                .define(EndpointOption.SHARED_MEMORY_PERMITTED, EfaSettings.SHM.get(info().settings()))
+                .define(EndpointOption.SHARED_MEMORY_PERMITTED, EfaSettings.SHM.get(settings))
                 .define(EndpointOption.RNR_RETRY, RNR_RETRY);
     }
 
     @Override
-    protected Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+    public Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
         long retries = options.get(EndpointOption.RNR_RETRY);
         if (retries > RNR_FOR_EVER) {
             throw new IllegalArgumentException(
                     EndpointOption.RNR_RETRY + " must be from 0 to " + RNR_FOR_EVER + ", not " + retries);
         }
         Device device = card.open(
-                new Card.Setup(address, info().settings(), tuning.backing(), (int) retries, socketLoop(), host.wake()));
+                new Card.Setup(address, settings, tuning.backing(), (int) retries, shm.socketLoop(), host::wake));
         ShmTransport near = null;
         try {
-            if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !EfaSettings.SHM.get(info().settings())) {
-                return new Engine(host, device, card.attributes(), tuning, socketLoop(), _ -> {});
+            if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !EfaSettings.SHM.get(settings)) {
+                return new Engine(host, device, card.attributes(), tuning, shm.socketLoop());
             }
-            near = shm.open(host, device.address(), socketLoop());
-            return new EfaTransport(
-                    near, new Engine(host, device, card.attributes(), tuning, socketLoop(), near::drain));
+            near = shm.open(host, device.address());
+            return new EfaTransport(near, new Engine(host, device, card.attributes(), tuning, shm.socketLoop()));
         } catch (RuntimeException e) {
             if (near != null) {
                 near.close();
@@ -92,19 +93,24 @@ final class EfaDomain extends BaseDomain {
     }
 
     @Override
-    protected Region allocateRegion(long byteSize) {
-        return shm.allocate(this, byteSize);
+    public Region allocate(Region.Owner domain, long byteSize) {
+        return shm.allocate(domain, byteSize);
     }
 
     @SuppressWarnings("MustBeClosedChecker") // the region closes the arena
     @Override
-    protected Region allocateOnNic(long byteSize) {
+    public Region allocateOnNic(Region.Owner domain, long byteSize) {
         Arena arena = Arena.ofShared();
-        return new Region(this, Memory.wrap(card.allocate(byteSize, arena))) {
+        return new Region(domain, Memory.wrap(card.allocate(byteSize, arena))) {
             @Override
             protected void free() {
                 arena.close();
             }
         };
+    }
+
+    @Override
+    public void close() {
+        shm.close();
     }
 }

@@ -18,8 +18,8 @@ import io.jfabric.efa.protocol.Tuning;
 import io.jfabric.efa.soft.SoftCard;
 import io.jfabric.efa.verbs.VerbsCard;
 import io.jfabric.os.Linux;
-import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.discovery.HintMatcher;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
@@ -98,7 +98,7 @@ public class EfaProvider implements Provider {
         List<String> reasons = new ArrayList<>();
         for (Card card : cards(hints.settings(), hints.fabricName(), hints.domainName(), reasons)) {
             try {
-                matches.add(HintMatcher.match(offer(card.attributes(), hints.settings()), hints, card::resolve));
+                matches.add(TransportDomain.match(offer(card.attributes(), hints.settings()), hints, card::resolve));
             } catch (FabricException e) {
                 reasons.add(e.getMessage());
             }
@@ -133,8 +133,8 @@ public class EfaProvider implements Provider {
                 .limit(Limit.INJECT_SIZE, Math.min(message, ShmHost.MAX_INJECT))
                 .limit(Limit.TAGGED_INJECT_SIZE, Math.min(message, ShmHost.MAX_INJECT))
                 .limit(Limit.RMA_INJECT_SIZE, Math.min(write, ShmHost.MAX_INJECT))
-                .limit(Limit.ATOMIC_INJECT_SIZE, AtomicVector.MAX_BYTES)
-                .limit(Limit.ATOMIC_SIZE, AtomicVector.MAX_BYTES)
+                .limit(Limit.ATOMIC_INJECT_SIZE, OneSided.MAX_ATOMIC_BYTES)
+                .limit(Limit.ATOMIC_SIZE, OneSided.MAX_ATOMIC_BYTES)
                 .limit(Limit.REMOTE_IOV_COUNT, RangeList.MAX)
                 .limit(Limit.IOV_COUNT, RangeList.MAX)
                 .limit(Limit.DATA_SIZE, Integer.BYTES)
@@ -156,6 +156,7 @@ public class EfaProvider implements Provider {
                 .findFirst()
                 .orElseThrow(
                         () -> new FabricException(Errno.ENODATA, info.domainName() + " has gone since it was found"));
-        return new EfaDomain(info, card, EfaSettings.tuning(info.settings(), card.attributes(), firstMessageId(card)));
+        Tuning tuning = EfaSettings.tuning(info.settings(), card.attributes(), firstMessageId(card));
+        return TransportDomain.open(info, new EfaDomain(info, card, tuning));
     }
 }

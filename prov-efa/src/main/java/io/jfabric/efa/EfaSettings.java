@@ -5,7 +5,7 @@ import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.protocol.Tuning;
 import io.jfabric.efa.soft.SoftCard;
-import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Setting;
 import java.util.List;
@@ -67,9 +67,9 @@ final class EfaSettings {
             "The operations that may be pending to one peer before a post is refused.");
     static final Setting<Long> RECEIVES = Setting.size(
             "FI_EFA_RX_SIZE",
-            BaseDomain.PENDING_RECEIVES,
+            TransportDomain.PENDING_RECEIVES,
             1,
-            BaseDomain.PENDING_RECEIVES,
+            TransportDomain.PENDING_RECEIVES,
             "The receives that may be pending before a post is refused.");
     static final Setting<Long> FIRST_BACKOFF = Setting.size(
             "FI_EFA_TIMEOUT_INTERVAL",

@@ -5,12 +5,16 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.efa.protocol.Engine;
+import io.jfabric.provider.MessageSource;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.Transport;
-import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.ShmTransport;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint's two transports: shm for the peers that it reaches, and the device for the rest. */
 record EfaTransport(ShmTransport near, Engine far) implements Transport {
@@ -20,13 +24,30 @@ record EfaTransport(ShmTransport near, Engine far) implements Transport {
     }
 
     @Override
-    public Route routeTo(PeerState remote) {
-        return !far.knows(remote) && near.reaches(remote.address()) ? near.routeTo(remote) : far.routeTo(remote);
+    public Route routeTo(PeerState peer) {
+        return !far.knows(peer) && near.reaches(peer.address()) ? near.routeTo(peer) : far.routeTo(peer);
     }
 
     @Override
     public int progress() {
         return near.progress() + far.progress();
+    }
+
+    @Override
+    public @Nullable MessageSource nextSource() {
+        return near.nextSource();
+    }
+
+    /** The device reports a loss only after the peer's last packet, but the peer may also have sent through shm. */
+    @Override
+    public void drain(PeerState peer) {
+        near.drain(peer);
+    }
+
+    @Override
+    public List<Integer> wakeDescriptors() {
+        return Stream.concat(near.wakeDescriptors().stream(), far.wakeDescriptors().stream())
+                .toList();
     }
 
     @Override

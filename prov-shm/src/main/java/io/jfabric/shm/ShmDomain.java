@@ -6,17 +6,16 @@ import io.jfabric.ServiceName;
 import io.jfabric.provider.Options;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Transport;
+import io.jfabric.provider.TransportDomain;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.domain.BaseDomain;
 import io.jfabric.shm.socket.ShmAddresses;
 import org.jspecify.annotations.Nullable;
 
 /** A shm domain. */
-final class ShmDomain extends BaseDomain {
+final class ShmDomain implements TransportDomain {
     private final ShmHost shm;
 
     ShmDomain(Info info) {
-        super(info);
         shm = new ShmHost(info, ShmAddresses::check);
     }
 
@@ -26,17 +25,22 @@ final class ShmDomain extends BaseDomain {
     }
 
     @Override
-    protected void checkAddress(Address address) {
+    public void checkAddress(Address address) {
         ShmAddresses.check(address);
     }
 
     @Override
-    protected Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
-        return shm.open(host, address == null ? ShmAddresses.random() : address, socketLoop());
+    public Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+        return shm.open(host, address == null ? ShmAddresses.random() : address);
     }
 
     @Override
-    protected Region allocateRegion(long byteSize) {
-        return shm.allocate(this, byteSize);
+    public Region allocate(Region.Owner domain, long byteSize) {
+        return shm.allocate(domain, byteSize);
+    }
+
+    @Override
+    public void close() {
+        shm.close();
     }
 }

@@ -5,10 +5,10 @@ import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SocketLoop;
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.credit.CreditBudget;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
@@ -20,15 +20,17 @@ import io.jfabric.spi.Setting;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a domain needs to reach the processes of its host, whether it is shm's own or another provider's. */
-public final class ShmHost {
+public final class ShmHost implements AutoCloseable {
     /** The settings that this reads. */
-    public static final List<Setting<?>> SETTINGS =
-            Stream.concat(Stream.of(CreditBudget.CAP), ShmSettings.ALL.stream()).toList();
+    public static final List<Setting<?>> SETTINGS = Stream.concat(
+                    Stream.of(CreditAccount.CAP), ShmSettings.ALL.stream())
+            .toList();
 
     /** The longest inject. */
-    public static final int MAX_INJECT = CreditBudget.EAGER_LIMIT;
+    public static final int MAX_INJECT = CreditAccount.EAGER_LIMIT;
 
     /** The {@link Limit#PENDING_SENDS}. */
     public static final int MAX_PENDING = Link.MAX_PENDING;
@@ -37,8 +39,8 @@ public final class ShmHost {
     public static final List<Long> BOUNDARIES = List.of(
             (long) RingLayout.INLINE - AccessRecord.bodyOffset(1),
             (long) RingLayout.INLINE,
-            (long) CreditBudget.BLOCK,
-            (long) CreditBudget.EAGER_LIMIT,
+            (long) CreditAccount.BLOCK,
+            (long) CreditAccount.EAGER_LIMIT,
             (long) Records.DEVICE_CHUNK,
             (long) Link.REQUESTS.dataSize(),
             Receiver.STEP);
@@ -46,6 +48,7 @@ public final class ShmHost {
     private final ShmSettings settings;
     private final RegionTable regions = new RegionTable();
     private final Consumer<Address> addressCheck;
+    private @Nullable SocketLoop socketLoop;
 
     /** Makes a host for a domain whose addresses are those for which {@code addressCheck} does not throw. */
     public ShmHost(Info info, Consumer<Address> addressCheck) {
@@ -54,8 +57,24 @@ public final class ShmHost {
     }
 
     /** Opens an endpoint's transport. */
-    public ShmTransport open(TransportHost host, Address address, SocketLoop socketLoop) {
-        return new ShmTransport(host, address, addressCheck, settings, socketLoop, regions);
+    public ShmTransport open(TransportHost host, Address address) {
+        return new ShmTransport(host, address, addressCheck, settings, socketLoop(), regions);
+    }
+
+    /** Returns the thread that the domain's endpoints share for their sockets, which starts with the first of them. */
+    public synchronized SocketLoop socketLoop() {
+        if (socketLoop == null) {
+            socketLoop = new SocketLoop("jfabric-sockets");
+        }
+        return socketLoop;
+    }
+
+    /** Ends that thread. */
+    @Override
+    public synchronized void close() {
+        if (socketLoop != null) {
+            socketLoop.close();
+        }
     }
 
     /** Allocates a region that the peers can map. */

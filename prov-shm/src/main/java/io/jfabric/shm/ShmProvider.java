@@ -12,9 +12,7 @@ import io.jfabric.Progress;
 import io.jfabric.Threading;
 import io.jfabric.os.Linux;
 import io.jfabric.provider.OneSided;
-import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.discovery.HintMatcher;
-import io.jfabric.provider.domain.BaseDomain;
+import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.socket.ShmAddresses;
 import io.jfabric.spi.Provider;
@@ -38,13 +36,13 @@ public final class ShmProvider implements Provider {
             .limit(Limit.INJECT_SIZE, INJECT_SIZE)
             .limit(Limit.TAGGED_INJECT_SIZE, INJECT_SIZE)
             .limit(Limit.RMA_INJECT_SIZE, INJECT_SIZE)
-            .limit(Limit.ATOMIC_INJECT_SIZE, AtomicVector.MAX_BYTES)
-            .limit(Limit.ATOMIC_SIZE, AtomicVector.MAX_BYTES)
+            .limit(Limit.ATOMIC_INJECT_SIZE, OneSided.MAX_ATOMIC_BYTES)
+            .limit(Limit.ATOMIC_SIZE, OneSided.MAX_ATOMIC_BYTES)
             .limit(Limit.REMOTE_IOV_COUNT, OneSided.MAX_RANGES)
             .limit(Limit.IOV_COUNT, RendezvousPayload.MAX_SOURCES)
             .limit(Limit.DATA_SIZE, Long.BYTES)
             .limit(Limit.PENDING_SENDS, ShmHost.MAX_PENDING)
-            .limit(Limit.PENDING_RECEIVES, BaseDomain.PENDING_RECEIVES)
+            .limit(Limit.PENDING_RECEIVES, TransportDomain.PENDING_RECEIVES)
             .build();
 
     /** Makes the provider, for the service loader. */
@@ -66,11 +64,11 @@ public final class ShmProvider implements Provider {
         if (obstacle.isPresent()) {
             throw new FabricException(Errno.ENOSYS, obstacle.get());
         }
-        return List.of(HintMatcher.match(offer, hints, ShmAddresses::resolve));
+        return List.of(TransportDomain.match(offer, hints, ShmAddresses::resolve));
     }
 
     @Override
     public Domain open(Info info) {
-        return new ShmDomain(info);
+        return TransportDomain.open(info, new ShmDomain(info));
     }
 }

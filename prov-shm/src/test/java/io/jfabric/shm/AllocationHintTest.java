@@ -50,7 +50,7 @@ class AllocationHintTest {
                 .singleElement()
                 .asString()
                 .startsWith("FINE")
-                .contains("DEVICE_NIC_MEM", "shm has no such memory");
+                .contains("DEVICE_NIC_MEM", "has no such memory");
     }
 
     @Test

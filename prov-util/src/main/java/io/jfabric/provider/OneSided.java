@@ -8,6 +8,7 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.atomic.Arithmetic;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class OneSided {
     /** The {@link Limit#REMOTE_IOV_COUNT} of every provider. */
     public static final int MAX_RANGES = 4;
+
+    /** The {@link Limit#ATOMIC_SIZE} of every provider. */
+    public static final int MAX_ATOMIC_BYTES = 4096;
 
     /** A comparing atomic's compared values. Its operands are the operation's buffers. */
     public final IoCursor compares = new IoCursor();
@@ -32,7 +36,18 @@ public final class OneSided {
     private final long[] scalars = new long[2];
     private final Memory scalarMemory = Memory.wrap(scalars);
 
-    OneSided() {}
+    /** Makes one without ranges. */
+    public OneSided() {}
+
+    /** Returns libfabric's number for a type, which is also ours on any wire. */
+    public static int number(Datatype type) {
+        return Arithmetic.number(type);
+    }
+
+    /** Returns libfabric's number for an operator. */
+    public static int number(AtomicOperator operator) {
+        return Arithmetic.number(operator);
+    }
 
     /** Appends a range of the peer's memory. */
     @SuppressWarnings("ReferenceEquality") // only to spare a store
@@ -89,6 +104,7 @@ public final class OneSided {
         compares.seek(0).read(target, offset + atomic.messageSize, compares.byteSize());
     }
 
+    /** Empties the lists, and lets go of the buffers. */
     public void clear() {
         rangeCount = 0;
         compares.clear();

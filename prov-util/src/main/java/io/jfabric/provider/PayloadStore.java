@@ -6,7 +6,6 @@ import io.jfabric.Memory;
 import io.jfabric.bufpool.BufferPool;
 import io.jfabric.bufpool.PooledBuffer;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.credit.CreditBudget;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -16,7 +15,7 @@ import java.util.Arrays;
  */
 public final class PayloadStore implements AutoCloseable {
     private static final int END = -1;
-    private static final int BLOCK = CreditBudget.BLOCK;
+    private static final int BLOCK = CreditAccount.BLOCK;
 
     private final BufferPool blocks =
             BufferPool.builder(BLOCK).minChunkCount(256).trackLeaks(false).build();
@@ -48,7 +47,7 @@ public final class PayloadStore implements AutoCloseable {
         if (byteCount > BLOCK
                 && target.deviceBufferCount() > 0) { // a device's copy costs the same for a block as for all
             if (gathered.byteSize() < byteCount) {
-                int size = (int) Math.max(byteCount, CreditBudget.EAGER_LIMIT);
+                int size = (int) Math.max(byteCount, CreditAccount.EAGER_LIMIT);
                 gathered.clear().add(Memory.wrap(new byte[size]), 0, size);
             }
             read(first, byteCount, gathered.seek(0));

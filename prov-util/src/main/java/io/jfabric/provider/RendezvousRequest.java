@@ -1,16 +1,18 @@
 package io.jfabric.provider;
 
-import io.jfabric.provider.matching.UnexpectedMessage;
 import org.jspecify.annotations.Nullable;
 
-/** A transport's handle on a message whose bytes are still with the sender. */
+/**
+ * A transport's handle on a message whose bytes are still with the sender. The transport may reuse it once it has been
+ * accepted or withdrawn.
+ */
 public abstract class RendezvousRequest {
-    @Nullable
-    public UnexpectedMessage waiting;
+    /** For the endpoint: what it keeps of the message while that waits for a receive. */
+    public @Nullable Object unexpected;
 
-    /** Makes a handle, which the transport may reuse once its message has been received or withdrawn. */
+    /** Makes a handle. */
     protected RendezvousRequest() {}
 
-    /** Starts to fetch as much of the message as fits the receive, which the transport then ends in the operation pool. */
+    /** Starts to fetch as much of the message as fits the receive, until {@link TransportHost#endReceive}. */
     public abstract void accept(Operation receive);
 }

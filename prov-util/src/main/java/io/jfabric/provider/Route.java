@@ -1,15 +1,13 @@
 package io.jfabric.provider;
 
-import io.jfabric.Memory;
-import io.jfabric.RemoteRegion;
-import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.operation.PeerState;
 import org.jspecify.annotations.Nullable;
 
-/** A transport's way to one {@link PeerState}. Messages reach the peer's matcher in the order of these calls. */
+/** A transport's way to one peer. Messages reach the peer's matcher in the order in which they are given to it. */
 public interface Route {
     /**
-     * Makes contact if there is none, without blocking. This comes before every send.
+     * Makes contact if there is none, without blocking. This comes before every operation, and after every receive
+     * that is directed at the peer. From then on, the transport reports the peer's end with
+     * {@link TransportHost#peerLost}.
      *
      * @return why the peer cannot be reached, or {@code null} if it can be, now or later
      */
@@ -17,31 +15,10 @@ public interface Route {
     Failure open();
 
     /**
-     * Sends a message at once, so that it has reached its completion level, or does nothing and returns {@code false}.
-     * If the buffer throws, nothing has been sent.
-     */
-    default boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
-        return false;
-    }
-
-    /** The same, for the whole of a list of buffers. */
-    default boolean trySendNow(long flags, long tag, long data, IoCursor buffers) {
-        return false;
-    }
-
-    /**
-     * Starts an injected write without an {@link Operation}, or does nothing and returns {@code false}. The route
-     * reports it to the operation pool itself, now or later. If the buffer throws, nothing has been sent.
-     */
-    default boolean tryWriteNow(
-            long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
-        return false;
-    }
-
-    /**
-     * Takes over a send, read, write or atomic, and ends it in the operation pool, now or later.
+     * Takes over a send, read, write or atomic, and ends it with {@link TransportHost#endSend}, now or later. If this
+     * throws, it has taken nothing over.
      *
-     * @return {@code false}, with nothing done, if it has {@link Flags#COPY} and cannot be copied now
+     * @return {@code false}, with nothing done, if the operation has {@link Flags#COPY} and cannot be copied now
      */
     boolean tryQueue(Operation operation);
 
@@ -49,7 +26,4 @@ public interface Route {
     default @Nullable MappedRegion findMapping(long key) {
         return null;
     }
-
-    /** Sees to it that the receives directed at the peer fail if it is gone, or goes. */
-    void watch();
 }

@@ -1,7 +1,6 @@
 package io.jfabric.os;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.Arena;
@@ -15,6 +14,7 @@ public final class Poller implements AutoCloseable {
     private static final int EPOLLIN = 1;
     private static final int EPOLL_CTL_MOD = 3;
     private static final int EPOLLONESHOT = 1 << 30;
+    private static final int EPOLLET = 1 << 31;
     private static final int MAX_EVENTS = 64;
     private static final long WAKE_KEY = -1;
 
@@ -23,23 +23,31 @@ public final class Poller implements AutoCloseable {
     private static final int EVENT_SIZE = KEY_OFFSET + Long.BYTES;
 
     private final Descriptor epoll;
-    private final Descriptor wakeEvent;
-    private final int number;
+    private final EventFd wakeEvent;
+
+    /** Used without the monitor, which a sleeping thread must not hold. */
+    private volatile int number;
+
     private final MemorySegment events = Arena.ofAuto().allocate((long) MAX_EVENTS * EVENT_SIZE, Long.BYTES);
 
     /** Makes a poller that watches nothing. */
     public Poller() {
-        epoll = new Descriptor(Syscall.EPOLL_CREATE1.require(Descriptor.O_CLOEXEC));
-        number = epoll.number(); // used without the monitor: the waiting thread is the one that closes
-        long event = Syscall.EVENTFD2.call(0, Descriptor.O_CLOEXEC | Descriptor.O_NONBLOCK);
-        wakeEvent = new Descriptor(event);
+        wakeEvent = new EventFd();
+        long created = Syscall.EPOLL_CREATE1.call(Descriptor.O_CLOEXEC);
+        epoll = new Descriptor(created);
+        number = epoll.number();
         try {
-            Syscall.EVENTFD2.check(event);
-            Syscall.EPOLL_CTL.check(control(EPOLL_CTL_ADD, wakeEvent, EPOLLIN, WAKE_KEY));
+            Syscall.EPOLL_CREATE1.check(created);
+            addEdgeTriggered(wakeEvent.descriptor().number());
         } catch (OsException e) {
             close();
             throw e;
         }
+    }
+
+    /** Has each new event of a descriptor end a wait, without reporting a key. */
+    void addEdgeTriggered(int descriptor) {
+        Syscall.EPOLL_CTL.check(control(EPOLL_CTL_ADD, new Descriptor(descriptor), EPOLLIN | EPOLLET, WAKE_KEY));
     }
 
     /** Reports a key, which must not be negative, for as long as the socket is ready. */
@@ -85,15 +93,28 @@ public final class Poller implements AutoCloseable {
 
     /** Reports the sockets that are ready now, without allocating. */
     public void poll(LongConsumer ready) {
-        report(Syscall.EPOLL_PWAIT.attempt(MemorySegment.NULL, number, events.address(), MAX_EVENTS, 0, 0, 0), ready);
+        report(take(0), ready);
+    }
+
+    /** Tells whether a socket is ready now, without allocating. */
+    public boolean isAnyReady() {
+        return take(0) > 0;
+    }
+
+    /** Waits as {@link #await} does but reports nothing, and tells whether more events may be left. */
+    boolean skip(int timeoutMillis) {
+        return take(timeoutMillis) == MAX_EVENTS;
+    }
+
+    private long take(int timeoutMillis) {
+        return Syscall.EPOLL_PWAIT.attempt(
+                MemorySegment.NULL, number, events.address(), MAX_EVENTS, timeoutMillis, 0, 0);
     }
 
     private void report(long count, LongConsumer ready) {
         for (long i = 0; i < count; i++) {
             long key = events.get(JAVA_LONG_UNALIGNED, i * EVENT_SIZE + KEY_OFFSET);
-            if (key == WAKE_KEY) {
-                wakeEvent.call(Syscall.READ, events.address() + i * EVENT_SIZE, Long.BYTES);
-            } else {
+            if (key != WAKE_KEY) {
                 ready.accept(key);
             }
         }
@@ -101,14 +122,13 @@ public final class Poller implements AutoCloseable {
 
     /** Ends the current or the next {@link #await}. */
     public void wake() {
-        try (Arena arena = Arena.ofConfined()) {
-            wakeEvent.call(Syscall.WRITE, arena.allocateFrom(JAVA_LONG, 1).address(), Long.BYTES);
-        }
+        wakeEvent.signal();
     }
 
     /** Closes the poller. No thread may be waiting. */
     @Override
     public void close() {
+        number = -1;
         wakeEvent.close();
         epoll.close();
     }

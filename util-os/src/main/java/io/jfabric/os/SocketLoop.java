@@ -9,7 +9,7 @@ import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** The one thread of a domain, which sleeps until one of its sockets has something to read or a task is due. */
+/** A thread that sleeps until one of its sockets has something to read or a task is due. */
 public final class SocketLoop implements AutoCloseable {
     private static final Log LOG = new Log("io.jfabric");
     private static final long NANOS_PER_MILLI = 1_000_000;
@@ -25,9 +25,9 @@ public final class SocketLoop implements AutoCloseable {
     private volatile boolean closed;
 
     /** Starts the thread. */
-    public SocketLoop() {
+    public SocketLoop(String threadName) {
         thread = Thread.ofPlatform()
-                .name("jfabric-sockets")
+                .name(threadName)
                 .daemon()
                 .inheritInheritableThreadLocals(false)
                 .unstarted(this::run);

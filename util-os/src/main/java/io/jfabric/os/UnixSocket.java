@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,8 @@ public final class UnixSocket implements AutoCloseable {
 
     /** The kernel lowers this to {@code net.core.somaxconn}. */
     private static final int BACKLOG = 65535;
+
+    private static final MemorySegment BLANKS = Arena.global().allocate(Long.BYTES);
 
     private final Descriptor descriptor;
 
@@ -133,9 +136,10 @@ public final class UnixSocket implements AutoCloseable {
         }
     }
 
-    /** Sends a message of one byte, without allocating. It is dropped if there is no room, or the peer has gone. */
-    public void wakeUp(CallScratch scratch) {
-        descriptor.attempt(Syscall.SENDTO, scratch.arguments.address(), 1, MSG_NOSIGNAL);
+    /** Sends up to eight zeros as a message, without allocating, and tells whether there was room and a peer. */
+    public boolean sendBlanks(int byteCount) {
+        Objects.checkFromIndexSize(0, byteCount, BLANKS.byteSize());
+        return descriptor.attempt(Syscall.SENDTO, BLANKS.address(), byteCount, MSG_NOSIGNAL) > 0;
     }
 
     private long send(MessageHeader header) {

@@ -56,24 +56,29 @@ public final class Window implements AutoCloseable {
         return address;
     }
 
+    /** Returns the same address, in a form for which the compiler can drop the bounds check of {@link #MEMORY}. */
+    public static long bounded(long address) {
+        return address & Long.MAX_VALUE >>> 1;
+    }
+
     /** Reads a word, in no particular order. */
     public static long get(long address) {
-        return MEMORY.get(JAVA_LONG_UNALIGNED, address);
+        return MEMORY.get(JAVA_LONG_UNALIGNED, bounded(address));
     }
 
     /** Writes a word, in no particular order. */
     public static void set(long address, long value) {
-        MEMORY.set(JAVA_LONG_UNALIGNED, address, value);
+        MEMORY.set(JAVA_LONG_UNALIGNED, bounded(address), value);
     }
 
     /** Reads an aligned word, before all later accesses. */
     public static long getAcquire(long address) {
-        return (long) WORD.getAcquire(MEMORY, address);
+        return (long) WORD.getAcquire(MEMORY, bounded(address) & -Long.BYTES);
     }
 
     /** Writes an aligned word, after all earlier accesses. */
     public static void setRelease(long address, long value) {
-        WORD.setRelease(MEMORY, address, value);
+        WORD.setRelease(MEMORY, bounded(address) & -Long.BYTES, value);
     }
 
     /** Writes an aligned word, after all earlier accesses and before all later ones. */
@@ -87,9 +92,19 @@ public final class Window implements AutoCloseable {
         return (long) WORD.getAndSet(MEMORY, address, value);
     }
 
+    /** Atomically replaces an aligned word if it has a value, and tells whether it had. */
+    public static boolean compareAndSet(long address, long expected, long value) {
+        return (boolean) WORD.compareAndSet(MEMORY, address, expected, value);
+    }
+
     /** Atomically sets bits of an aligned word. */
     public static void setBits(long address, long bits) {
         long _ = (long) WORD.getAndBitwiseOr(MEMORY, address, bits);
+    }
+
+    /** Atomically clears bits of an aligned word. */
+    public static void clearBits(long address, long bits) {
+        long _ = (long) WORD.getAndBitwiseAnd(MEMORY, address, ~bits);
     }
 
     /** Lets go of the file. Closing again does nothing. */

@@ -7,6 +7,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Transport;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ public interface Device extends AutoCloseable {
     @Nullable
     Registration register(Memory memory, Set<RemoteAccess> access);
 
-    /** Starts a request, unless the send queue is full. It may be held back until {@link #flush}. */
+    /** Starts a request, unless the send queue is full or memory is short. It may be held back until {@link #flush}. */
     boolean post(Request request);
 
     /** Starts the requests that have been held back. With {@code more}, another follows soon, or else a poll. */
@@ -51,6 +52,11 @@ public interface Device extends AutoCloseable {
 
     /** Tells the listener what has happened, and returns a count of it. */
     int poll(Listener listener);
+
+    /** See {@link Transport#wakeDescriptors()}. */
+    default List<Integer> wakeDescriptors() {
+        return List.of();
+    }
 
     /** See {@link Transport#prepareToSleep()}. */
     long prepareToSleep();

@@ -105,10 +105,14 @@ public final class Header {
         return has(CONNECTION_ID) || (type.isRequest() && has(RAW_ADDRESS));
     }
 
+    static int firstWord(PacketType type, int flags) {
+        return type.number | VERSION << 8 | (type.flags | flags) << 16;
+    }
+
     /** Writes this header, and returns its length. */
     public int write(MemorySegment packet, long at, int room) {
         codec.start(packet, at, room, true);
-        codec.int32(type.number | VERSION << 8 | flags << 16);
+        codec.int32(firstWord(type, flags));
         type.layout.transcribe(codec, this);
         return (int) (codec.position() - at);
     }

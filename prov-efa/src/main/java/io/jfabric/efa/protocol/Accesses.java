@@ -5,10 +5,9 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.ServedAccess;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.atomic.AtomicVector;
 import java.lang.foreign.MemorySegment;
 
 /** Serves the writes, reads and atomics that peers send as packets. */
@@ -22,7 +21,7 @@ final class Accesses {
     Accesses(Engine engine) {
         this.engine = engine;
         access = engine.host.newServedAccess();
-        values = engine.arena.allocate(2L * AtomicVector.MAX_BYTES, Long.BYTES);
+        values = engine.arena.allocate(2L * OneSided.MAX_ATOMIC_BYTES, Long.BYTES);
         writes = engine.flows.new Pool<>(engine, ServedWrite::new, true);
         reads = engine.flows.new Pool<>(engine, ServedRead::new, true);
     }
@@ -77,7 +76,7 @@ final class Accesses {
     void atomic(Channel channel, Header header, long kind) {
         long size = header.ranges.totalLength();
         long valueBytes = (kind & Flags.COMPARE) != 0 ? 2 * size : size;
-        boolean onlyReads = header.operator == Arithmetic.number(AtomicOperator.READ);
+        boolean onlyReads = header.operator == OneSided.number(AtomicOperator.READ);
         if (!onlyReads && (valueBytes < 0 || valueBytes > header.payloadLength)) {
             throw new MalformedPacket(
                     "an atomic on " + size + " bytes has " + header.payloadLength + " bytes of values");
@@ -106,7 +105,7 @@ final class Accesses {
     /** Ends the access of one packet, and tells whether it went well. */
     private boolean end(Channel channel, Header request, boolean awaited) {
         Verdict verdict = access.verdict();
-        access.end(channel.remote, request.data);
+        access.end(channel.peer, request.data);
         if (verdict != Verdict.GRANTED) {
             engine.refuse(channel, awaited && request.has(Header.REFUSABLE), request.sendId, verdict);
         }

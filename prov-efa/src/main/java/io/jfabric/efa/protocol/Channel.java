@@ -1,24 +1,25 @@
 package io.jfabric.efa.protocol;
 
 import io.jfabric.Memory;
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.Inlet;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.OperationQueue;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.operation.PeerState;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** All that the engine knows of one peer, from the first contact until the peer is lost. */
-final class Channel {
+final class Channel extends LinkedQueue.Node {
     /** The most that a peer can make this side hold in messages without a receive, and again in packets that wait. */
     static final long HARD_LIMIT = 256 << 20;
 
@@ -28,11 +29,13 @@ final class Channel {
     /** The packets that a flow, and the backlog, may write before the next peer has its turn. */
     static final int TURN = 16;
 
-    final PeerState remote;
+    final PeerState peer;
     final Path path;
     final TransmitQueue transmitQueue;
     final Credit credit;
     final ReorderWindow order;
+    final EagerLane lane;
+    final Inlet inlet;
 
     int nextMessageId;
 
@@ -45,6 +48,9 @@ final class Channel {
     /** Whether the peer has been heard since the engine last looked for silent ones. */
     boolean heard;
 
+    /** The place in the {@link FlowTable} of its newest flow, which leads to the others. */
+    int newestFlow = FlowTable.NONE;
+
     int servedFlows;
 
     /** The room that early segments take beyond their bytes, which credit does not count. */
@@ -52,7 +58,8 @@ final class Channel {
 
     private final Engine engine;
     private final OperationQueue backlog = new OperationQueue();
-    private final Queue<Flow> flows = new ArrayDeque<>(0);
+    private final Queue<Flow> flows = new LinkedQueue<>();
+    private final long floodLimit;
     private long stashed;
     private boolean known;
     private boolean greeted;
@@ -60,15 +67,18 @@ final class Channel {
     private long features;
     private long extensions;
 
-    Channel(Engine engine, PeerState remote, Path path) {
+    Channel(Engine engine, PeerState peer, Path path) {
         this.engine = engine;
-        this.remote = remote;
+        this.peer = peer;
         this.path = path;
         transmitQueue = new TransmitQueue(engine, this);
-        credit = new Credit(engine.host.budget(), this);
+        credit = new Credit(engine.host, this);
+        floodLimit = credit.account.cap() * 17 / 16 + HARD_LIMIT; // a sixteenth for honest waste
+        lane = new EagerLane(engine, this);
+        inlet = engine.host.inletOf(credit.account);
         nextMessageId = engine.tuning.firstMessageId();
         order = new ReorderWindow(engine.tuning.reorderWindow(), nextMessageId);
-        remote.hold();
+        peer.hold();
     }
 
     /** Tells whether the peer's handshake has come. */
@@ -105,6 +115,7 @@ final class Channel {
         known = true;
         features = handshake.features;
         extensions = handshake.extensions;
+        lane.setUsable(!peerHas(Features.WANTS_CONSTANT_HEADERS));
         credit.settle(Features.hasExtension(extensions, Features.CREDIT));
     }
 
@@ -153,7 +164,11 @@ final class Channel {
     }
 
     boolean isFlooding() {
-        return stashed > HARD_LIMIT || credit.account.held() + wasted > engine.floodLimit || servedFlows > MAX_SERVED;
+        return stashed > HARD_LIMIT || credit.account.held() + wasted > floodLimit || servedFlows > MAX_SERVED;
+    }
+
+    boolean hasBacklog() {
+        return !backlog.isEmpty();
     }
 
     /** See {@link Route#tryQueue}. */
@@ -184,7 +199,7 @@ final class Channel {
 
     /** Tells whether something here needs the peer to be alive. */
     boolean isWaiting() {
-        return failure == null && (remote.hasOperations() || servedFlows > 0);
+        return failure == null && (peer.hasOperations() || servedFlows > 0);
     }
 
     /** Takes a turn, and returns a count of the work. */
@@ -210,6 +225,7 @@ final class Channel {
     /** Ends all that needs the peer. A flow ends once the device has given back its requests. */
     void fail(Failure cause) {
         failure = cause;
+        lane.setUsable(false);
         transmitQueue.clear();
         order.clear(engine.stash);
         flows.forEach(flow -> flow.scheduled = false);
@@ -217,7 +233,7 @@ final class Channel {
         engine.flows.of(this).forEach(flow -> flow.abort(cause));
         for (Operation operation; (operation = backlog.peek()) != null; ) {
             backlog.remove();
-            engine.host.operations().endSend(operation, cause);
+            engine.host.endSend(operation, cause);
         }
         credit.account.close();
     }

@@ -2,8 +2,8 @@ package io.jfabric.efa.protocol;
 
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
-import io.jfabric.provider.credit.CreditAccount;
-import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.CreditAccount;
+import io.jfabric.provider.TransportHost;
 
 /**
  * The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it
@@ -11,19 +11,19 @@ import io.jfabric.provider.credit.CreditBudget;
  */
 final class Credit {
     /** A rise of less is worth a packet only if the sender could not otherwise inject. */
-    private static final long STEP = CreditBudget.BASE - CreditBudget.EAGER_LIMIT;
+    private static final long STEP = CreditAccount.BASE - CreditAccount.EAGER_LIMIT;
 
     final CreditAccount account;
     private final Channel channel;
     private long spent;
-    private long allowed = CreditBudget.BASE;
+    private long allowed = CreditAccount.BASE;
     private long granted;
-    private long told = CreditBudget.BASE;
+    private long told = CreditAccount.BASE;
     private boolean applies;
 
-    Credit(CreditBudget budget, Channel channel) {
+    Credit(TransportHost host, Channel channel) {
         this.channel = channel;
-        account = new CreditAccount(budget, this::grant);
+        account = host.openAccount(channel.peer, this::grant);
     }
 
     /** Takes what the peer's handshake says. */
@@ -34,16 +34,16 @@ final class Credit {
     }
 
     boolean covers(int size) {
-        return spent + CreditBudget.cost(size) <= allowed;
+        return spent + CreditAccount.cost(size) <= allowed;
     }
 
     void spend(int size) {
-        spent += CreditBudget.cost(size);
+        spent += CreditAccount.cost(size);
     }
 
     /** Takes back what a message has cost that never left. */
     void refund(int size) {
-        spent -= CreditBudget.cost(size);
+        spent -= CreditAccount.cost(size);
     }
 
     void raise(long limit) {
@@ -59,7 +59,7 @@ final class Credit {
     void tellIfDue() {
         if (applies
                 && granted > told
-                && (granted - told >= STEP || told - account.spent() < CreditBudget.EAGER_LIMIT)) {
+                && (granted - told >= STEP || told - account.spent() < CreditAccount.EAGER_LIMIT)) {
             told = granted;
             Header credit = channel.header(PacketType.CREDIT);
             credit.window = told;

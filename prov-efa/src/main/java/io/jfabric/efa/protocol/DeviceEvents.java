@@ -11,8 +11,7 @@ import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.atomic.Arithmetic;
+import io.jfabric.provider.OneSided;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ final class DeviceEvents implements Device.Listener {
 
     @Override
     public void received(Origin origin, MemorySegment bytes, long offset, int length) {
-        if (!closing) {
+        if (!closing && !dispatcher.tryPlainEager(origin, bytes, offset, length)) {
             dispatcher.take(origin, bytes, offset, length);
         }
     }
@@ -44,14 +43,7 @@ final class DeviceEvents implements Device.Listener {
         Channel channel = closing ? null : engine.channelOf(initiator);
         if (channel != null && channel.failure == null) {
             channel.heard = true;
-            engine.host
-                    .operations()
-                    .endServed(
-                            Flags.WRITE | Flags.REMOTE_DATA,
-                            length,
-                            Integer.toUnsignedLong(data),
-                            channel.remote,
-                            true);
+            engine.host.written(channel.peer, length, Integer.toUnsignedLong(data));
         }
     }
 
@@ -75,6 +67,8 @@ final class DeviceEvents implements Device.Listener {
         }
         if (flow != null) {
             flow.finished(packet, failure);
+        } else if (packet.flags != 0 && !closing) {
+            channel.lane.finished(packet, failure);
         }
         channel.transmitQueue.release(packet);
         if (flow != null) {
@@ -87,8 +81,8 @@ final class DeviceEvents implements Device.Listener {
         if (failed.replaceable) {
             Header empty = channel.header(PacketType.WRITE_ATOMIC);
             empty.messageId = failed.messageId;
-            empty.datatype = Arithmetic.number(Datatype.UINT64);
-            empty.operator = Arithmetic.number(AtomicOperator.SUM);
+            empty.datatype = OneSided.number(Datatype.UINT64);
+            empty.operator = OneSided.number(AtomicOperator.SUM);
             channel.transmitQueue.reply(empty);
         } else {
             engine.cutOff(channel, failure);
@@ -103,7 +97,8 @@ final class DeviceEvents implements Device.Listener {
         }
         if (closing) {
             channel.failure = failure;
-            channel.transmitQueue.clear();
+
+            channel.transmitQueue.discard();
             return;
         }
         engine.lose(channel, failure);

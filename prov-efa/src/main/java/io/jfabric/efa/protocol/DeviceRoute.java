@@ -6,26 +6,27 @@ import io.jfabric.FabricException;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
-import io.jfabric.provider.operation.PeerState;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one peer through the device. It outlasts a channel where the device can start afresh. */
 final class DeviceRoute implements Route {
     private final Engine engine;
-    private final PeerState remote;
+    private final PeerState peer;
     private @Nullable Channel channel;
 
-    DeviceRoute(Engine engine, PeerState remote) {
+    DeviceRoute(Engine engine, PeerState peer) {
         this.engine = engine;
-        this.remote = remote;
+        this.peer = peer;
     }
 
     @Override
     public @Nullable Failure open() {
         try {
             if (channel == null || channel.failure != null) {
-                channel = engine.channelTo(remote);
+                channel = engine.channelTo(peer);
+                peer.setLane(channel.lane);
             }
             return channel.failure;
         } catch (FabricException e) {
@@ -39,13 +40,5 @@ final class DeviceRoute implements Route {
         boolean accepted = requireNonNull(channel).tryQueue(operation);
         engine.posted(more);
         return accepted;
-    }
-
-    @Override
-    public void watch() {
-        Failure failure = open();
-        if (failure != null) {
-            engine.failReceives(remote, failure);
-        }
     }
 }

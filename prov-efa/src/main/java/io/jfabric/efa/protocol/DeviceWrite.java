@@ -82,6 +82,6 @@ final class DeviceWrite extends Flow {
 
     @Override
     void conclude() {
-        engine.host.operations().endSend(requireNonNull(operation), failure);
+        engine.host.endSend(requireNonNull(operation), failure);
     }
 }

@@ -146,6 +146,6 @@ final class EagerOrMediumSend extends Flow {
 
     @Override
     void conclude() {
-        engine.host.operations().endSend(requireNonNull(operation), failure);
+        engine.host.endSend(requireNonNull(operation), failure);
     }
 }

@@ -9,25 +9,27 @@ import io.jfabric.Statistics;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Log;
+import io.jfabric.os.SeparateCall;
 import io.jfabric.os.SocketLoop;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.Transport;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.operation.PeerState;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +41,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The protocol of one endpoint: its channels, their turns at the device, and what the device gives back. */
@@ -58,12 +59,13 @@ public final class Engine implements Transport {
     /** Posts in a row, with no progress between them, from which on the device may gather them. */
     private static final int BURST = 8;
 
+    private static final int SEARCHES_PER_CHANGE = 16;
+
     final TransportHost host;
     final Tuning tuning;
     final int packetSize;
     final int maxRdmaSize;
     final long features;
-    final long floodLimit;
 
     /** The bytes of a window that this side grants. */
     final long window;
@@ -82,16 +84,20 @@ public final class Engine implements Transport {
     final RegistrationCache localBuffers;
     final RegistrationCache shownBuffers;
     final ProtocolSelector selector;
+    final Meter eager;
 
     private final Device device;
     private final Attributes attributes;
     private final SocketLoop socketLoop;
-    private final Consumer<PeerState> beforeLoss;
+
     private final DeviceEvents events;
+    private final SeparateCall pollDevice;
     private final IdentityHashMap<Path, Channel> channels = new IdentityHashMap<>();
     private final Set<PeerState> contacts = new HashSet<>();
-    private final Queue<Channel> busy = new ArrayDeque<>();
+    private final Queue<Channel> busy = new LinkedQueue<>();
     private final Map<Region, List<Registration>> shared = new HashMap<>();
+    private @Nullable Channel lastFound;
+    private int searches;
     private boolean unflushed;
     private int postsInARow;
 
@@ -99,24 +105,18 @@ public final class Engine implements Transport {
     private volatile boolean tickDue;
     private long refusals;
 
-    /** Starts an engine, which runs {@code beforeLoss} before it fails the receives that wait for a peer. */
-    public Engine(
-            TransportHost host,
-            Device device,
-            Attributes attributes,
-            Tuning tuning,
-            SocketLoop socketLoop,
-            Consumer<PeerState> beforeLoss) {
+    /** Starts an engine, which closes the device when it closes. */
+    public Engine(TransportHost host, Device device, Attributes attributes, Tuning tuning, SocketLoop socketLoop) {
         this.host = host;
         this.device = device;
         this.attributes = attributes;
         this.tuning = tuning;
         this.socketLoop = socketLoop;
-        this.beforeLoss = beforeLoss;
+
         packetSize = attributes.packetSize();
         maxRdmaSize = attributes.maxRdmaSize();
         window = (long) tuning.window() * (packetSize - Header.DATA);
-        floodLimit = host.budget().cap() * 17 / 16 + Channel.HARD_LIMIT; // a sixteenth for honest waste
+
         features = Features.DELIVERY_COMPLETE
                 | Features.WANTS_CONNECTION_ID
                 | Features.READ_NACK
@@ -131,10 +131,14 @@ public final class Engine implements Transport {
         packets = new PacketPool(device, packetSize, tuning.backing());
         draft = Memory.wrap(arena.allocate(packetSize, Long.BYTES));
         long cachedBytes = attributes.pinsMemory() ? tuning.cachedBytes() : Long.MAX_VALUE;
-        localBuffers = new RegistrationCache(device, Set.of(), tuning.cachedCount(), cachedBytes);
-        shownBuffers = new RegistrationCache(device, Set.of(RemoteAccess.READ), tuning.cachedCount(), cachedBytes);
+        localBuffers = new RegistrationCache(host, device, Set.of(), tuning.cachedCount(), cachedBytes);
+        shownBuffers =
+                new RegistrationCache(host, device, Set.of(RemoteAccess.READ), tuning.cachedCount(), cachedBytes);
+        eager = host.meter("efa.eager");
         selector = new ProtocolSelector(this);
-        events = new DeviceEvents(this);
+        DeviceEvents listener = new DeviceEvents(this);
+        events = listener;
+        pollDevice = new SeparateCall(() -> device.poll(listener));
     }
 
     @Override
@@ -143,22 +147,22 @@ public final class Engine implements Transport {
     }
 
     @Override
-    public Route routeTo(PeerState remote) {
-        return new DeviceRoute(this, remote);
+    public Route routeTo(PeerState peer) {
+        return new DeviceRoute(this, peer);
     }
 
     /** Tells whether packets have gone to or come from a peer. */
-    public boolean knows(PeerState remote) {
-        return contacts.contains(remote);
+    public boolean knows(PeerState peer) {
+        return contacts.contains(peer);
     }
 
     boolean reads() {
         return (features & Features.RDMA_READ) != 0;
     }
 
-    Channel channelTo(PeerState remote) {
+    Channel channelTo(PeerState peer) {
         packets.reserve(1);
-        return channels.computeIfAbsent(device.pathTo(remote.address()), path -> open(remote, path));
+        return channels.computeIfAbsent(device.pathTo(peer.address()), path -> open(peer, path));
     }
 
     /** Returns the channel of a peer that has been heard, or {@code null} if it cannot be answered. */
@@ -172,23 +176,33 @@ public final class Engine implements Transport {
                 warn("cannot answer " + path.address() + ": " + e.getMessage());
                 return null;
             }
-            channel = open(host.peerTable().of(path.address()), path);
+            channel = open(host.peerAt(path.address()), path);
             channels.put(path, channel);
         }
         return channel;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     @Nullable
     Channel find(Path path) {
-        return channels.get(path);
+        Channel recent = lastFound;
+        return recent != null && recent.path == path && recent.failure == null ? recent : search(path);
     }
 
-    private Channel open(PeerState remote, Path path) {
-        contacts.add(remote);
+    private @Nullable Channel search(Path path) {
+        Channel channel = channels.get(path);
+        if (++searches % SEARCHES_PER_CHANGE == 0) { // not at each, since storing a reference can cost a full fence
+            lastFound = channel;
+        }
+        return channel;
+    }
+
+    private Channel open(PeerState peer, Path path) {
+        contacts.add(peer);
         if (!ticking) {
             tickLater();
         }
-        return new Channel(this, remote, path);
+        return new Channel(this, peer, path);
     }
 
     void list(Channel channel) {
@@ -213,7 +227,7 @@ public final class Engine implements Transport {
 
     @Override
     public int progress() {
-        int work = host.operations().isReceiveQueueFull() ? 0 : device.poll(events);
+        int work = host.isReceiveQueueFull() ? 0 : pollDevice.call();
         if (tickDue) {
             tick();
         }
@@ -234,7 +248,7 @@ public final class Engine implements Transport {
         ticking = true;
         socketLoop.after(TICK, () -> {
             tickDue = true;
-            host.wake().run();
+            host.wake();
         });
     }
 
@@ -258,11 +272,22 @@ public final class Engine implements Transport {
     }
 
     @Override
+    public List<Integer> wakeDescriptors() {
+        return device.wakeDescriptors();
+    }
+
+    @Override
     public long prepareToSleep() {
+        if (host.isReceiveQueueFull()) {
+            return NAP_NANOS; // the device is not polled, so what it holds is no reason to stay awake
+        }
         long nanos = device.prepareToSleep();
-        return busy.stream().anyMatch(channel -> channel.transmitQueue.isBlocked())
-                ? Math.min(nanos, NAP_NANOS)
-                : nanos;
+        for (int left = busy.size(); left > 0; left--) {
+            Channel channel = busy.remove();
+            busy.add(channel);
+            nanos = channel.transmitQueue.isBlocked() ? Math.min(nanos, NAP_NANOS) : nanos;
+        }
+        return nanos;
     }
 
     /** Tells an initiator that its access has been refused, if it can be told, and otherwise the log. */
@@ -270,8 +295,7 @@ public final class Engine implements Transport {
         if (understands) {
             channel.refuse(peersId, verdict);
         } else if (Long.bitCount(++refusals) == 1) {
-            warn("refused an access of " + channel.remote + ", which is not told (" + refusals + " so far): "
-                    + verdict);
+            warn("refused an access of " + channel.peer + ", which is not told (" + refusals + " so far): " + verdict);
         }
     }
 
@@ -291,20 +315,13 @@ public final class Engine implements Transport {
     }
 
     void lose(Channel channel, Failure failure) {
-        Incidents.peerLost(channel.remote.address(), failure.message());
+        Incidents.peerLost(channel.peer.address(), failure.message());
         channel.fail(failure);
-        failReceives(channel.remote, failure);
+        host.peerLost(channel.peer, failure);
         if (attributes.isConnected()) {
             channels.remove(channel.path);
-            contacts.remove(channel.remote);
-            channel.remote.release();
-        }
-    }
-
-    void failReceives(PeerState remote, Failure failure) {
-        if (remote.hasOperations()) {
-            beforeLoss.accept(remote);
-            host.matcher().failDirectedAt(remote, failure);
+            contacts.remove(channel.peer);
+            channel.peer.release();
         }
     }
 

@@ -2,6 +2,7 @@ package io.jfabric.efa.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
@@ -9,13 +10,18 @@ import io.jfabric.provider.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a transfer. It ends when it is over and the device has none of its requests. */
-abstract class Flow {
+abstract class Flow extends LinkedQueue.Node {
     final Engine engine;
 
     /** What the peer calls this flow in its replies; 0 while it is not in use. */
     int id;
 
     int index;
+
+    // The places of its neighbours among the flows of its channel.
+    int older;
+    int newer;
+
     int requests;
     boolean scheduled;
 

@@ -1,9 +1,8 @@
 package io.jfabric.efa.protocol;
 
-import java.util.ArrayDeque;
+import io.jfabric.efa.device.LinkedQueue;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * nothing.
  */
 final class FlowTable {
+    static final int NONE = -1;
+
     private static final int INDEX_BITS = 24;
     private static final int INDEX_MASK = (1 << INDEX_BITS) - 1;
     private static final int GENERATIONS = 127;
@@ -23,7 +24,7 @@ final class FlowTable {
         private final Function<Pool<F>, F> maker;
         private final boolean served;
 
-        private final Deque<Flow> unused = new ArrayDeque<>();
+        private final LinkedQueue<Flow> unused = new LinkedQueue<>();
 
         /** Makes a pool, of flows that the peer starts if they are {@code served}. */
         Pool(Engine engine, Function<Pool<F>, F> maker, boolean served) {
@@ -34,17 +35,19 @@ final class FlowTable {
 
         @SuppressWarnings("unchecked") // only its own flows come back
         F open(Channel channel) {
-            F flow = unused.isEmpty() ? add(maker.apply(this)) : (F) unused.removeLast();
+            F flow = unused.isEmpty() ? add(maker.apply(this)) : (F) unused.remove();
             generations[flow.index] = (byte) (generations[flow.index] % GENERATIONS + 1);
             flow.open(channel, generations[flow.index] << INDEX_BITS | flow.index);
             channel.servedFlows += served ? 1 : 0;
+            link(channel, flow);
             return flow;
         }
 
         void release(Flow flow) {
+            unlink(flow.channel(), flow);
             flow.channel().servedFlows -= served ? 1 : 0;
             flow.id = 0;
-            unused.addLast(flow);
+            unused.push(flow);
         }
     }
 
@@ -53,11 +56,31 @@ final class FlowTable {
 
     private <F extends Flow> F add(F flow) {
         flow.index = all.size();
-        all.add(flow);
         if (flow.index == generations.length) {
             generations = Arrays.copyOf(generations, 2 * flow.index);
         }
+        all.add(flow);
         return flow;
+    }
+
+    private void link(Channel channel, Flow flow) {
+        flow.older = channel.newestFlow;
+        flow.newer = NONE;
+        if (flow.older != NONE) {
+            get(flow.older).newer = flow.index;
+        }
+        channel.newestFlow = flow.index;
+    }
+
+    private void unlink(Channel channel, Flow flow) {
+        if (flow.older != NONE) {
+            get(flow.older).newer = flow.newer;
+        }
+        if (flow.newer == NONE) {
+            channel.newestFlow = flow.older;
+        } else {
+            get(flow.newer).older = flow.older;
+        }
     }
 
     Flow get(int index) {
@@ -71,10 +94,12 @@ final class FlowTable {
         return flow != null && flow.id == id && flow.channel() == channel && !flow.isOver() ? flow : null;
     }
 
-    /** Returns a channel's flows. It searches, and allocates. */
+    /** Returns a channel's flows, oldest first. It looks at no others. */
     List<Flow> of(Channel channel) {
-        return all.stream()
-                .filter(flow -> flow.id != 0 && flow.channel() == channel)
-                .toList();
+        List<Flow> flows = new ArrayList<>();
+        for (int index = channel.newestFlow; index != NONE; index = get(index).older) {
+            flows.add(get(index));
+        }
+        return flows.reversed();
     }
 }

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A message or a write that is announced first. The receiver then reads it, or grants windows for it. */
+/** A message or a write whose request goes first. The receiver then reads it, or grants windows for it. */
 final class LongCtsOrReadSend extends Outflow {
     private static final Failure FREED =
             new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
@@ -48,7 +48,7 @@ final class LongCtsOrReadSend extends Outflow {
             show(next);
             return true;
         }
-        announce(next, 0);
+        request(next, 0);
         return false;
     }
 
@@ -82,7 +82,7 @@ final class LongCtsOrReadSend extends Outflow {
     }
 
     /** The request carries no bytes, and so needs no credit. */
-    private void announce(Operation next, int flags) {
+    private void request(Operation next, int flags) {
         state = State.STREAMING;
         boolean receipt = next.is(Flags.DELIVERY);
         PacketType message = (receipt ? PacketType.DC_LONG_CTS : PacketType.LONG_CTS).tagged(next.is(Flags.TAGGED));
@@ -121,7 +121,7 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     boolean emit() {
         if (state == State.REFUSED) {
-            announce(requireNonNull(operation), Header.AFTER_NACK);
+            request(requireNonNull(operation), Header.AFTER_NACK);
             return false;
         }
         return super.emit();
@@ -149,6 +149,6 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     void conclude() {
         releaseLeases();
-        engine.host.operations().endSend(requireNonNull(operation), failure);
+        engine.host.endSend(requireNonNull(operation), failure);
     }
 }

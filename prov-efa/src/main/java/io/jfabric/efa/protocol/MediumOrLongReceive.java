@@ -8,11 +8,10 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.RendezvousRequest;
-import io.jfabric.provider.credit.CreditAccount;
-import io.jfabric.provider.credit.CreditBudget;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,14 +84,14 @@ final class MediumOrLongReceive extends Inflow {
         wantsReceipt = header.type.wantsReceipt;
         CreditAccount account = channel().credit.account;
         if (granted > 0) {
-            charge = CreditBudget.cost((int) granted);
+            charge = CreditAccount.cost((int) granted);
             account.stored(charge);
         } else if (total <= engine.tuning.mediumLimit()) {
-            account.missed(CreditBudget.cost((int) total));
+            account.missed(CreditAccount.cost((int) total));
         }
         setListed(header.payloadLength < granted);
         starting = true;
-        engine.host.matcher().announce(channel().remote, flags, header.tag, header.data, total, request);
+        engine.host.request(channel().peer, flags, header.tag, header.data, total, request);
         starting = false;
         segment(header);
     }
@@ -198,7 +197,7 @@ final class MediumOrLongReceive extends Inflow {
         boolean denied = outcome.errno() == Errno.EACCES || outcome.errno() == Errno.ENOKEY;
         return denied
                 ? new Failure(
-                        Errno.EREMOTEIO, "the buffer of " + channel().remote + " was closed before it had been read")
+                        Errno.EREMOTEIO, "the buffer of " + channel().peer + " was closed before it had been read")
                 : outcome;
     }
 
@@ -222,10 +221,10 @@ final class MediumOrLongReceive extends Inflow {
     @Override
     void conclude() {
         setListed(false);
-        engine.host.matcher().withdraw(request);
+        engine.host.withdraw(request);
         unstash();
         if (receive != null) {
-            engine.host.operations().endReceive(receive, channel().remote, failure);
+            engine.host.endReceive(receive, channel().peer, failure);
             receive = null;
         }
     }

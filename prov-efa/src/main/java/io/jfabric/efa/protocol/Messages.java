@@ -24,17 +24,14 @@ final class Messages {
     }
 
     void eager(Channel channel, Header header) {
-        engine.host
-                .matcher()
-                .deliver(
-                        channel.remote,
-                        channel.credit.account,
-                        flagsOf(header),
-                        header.tag,
-                        header.data,
-                        header.payload,
-                        header.payloadOffset,
-                        header.payloadLength);
+        engine.host.deliver(
+                channel.credit.account,
+                flagsOf(header),
+                header.tag,
+                header.data,
+                header.payload,
+                header.payloadOffset,
+                header.payloadLength);
         if (header.type.wantsReceipt) {
             channel.receipt(header.sendId, header.messageId);
         }
@@ -57,7 +54,7 @@ final class Messages {
 
     /** Takes a request whose message has had its turn. */
     void later(Channel channel, Header header) {
-        int index = expected.first(header.messageId, channel.remote.id());
+        int index = expected.first(header.messageId, channel.peer.id());
         if (index == KeyedQueues.NONE
                 || !(engine.flows.get(index) instanceof MediumOrLongReceive arrival)
                 || arrival.isOver()) {
@@ -69,9 +66,9 @@ final class Messages {
 
     void setExpected(MediumOrLongReceive arrival, int messageId, boolean expects) {
         if (expects) {
-            expected.add(messageId, arrival.channel().remote.id(), arrival.index);
+            expected.add(messageId, arrival.channel().peer.id(), arrival.index);
         } else {
-            expected.remove(messageId, arrival.channel().remote.id(), arrival.index);
+            expected.remove(messageId, arrival.channel().peer.id(), arrival.index);
         }
     }
 }

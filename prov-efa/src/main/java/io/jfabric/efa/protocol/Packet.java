@@ -22,6 +22,16 @@ final class Packet extends Request {
 
     int messageId;
 
+    /** For a message of the {@link EagerLane}, which has no flow: the flags of its post. Otherwise 0. */
+    long flags;
+
+    long tag;
+    long context;
+    int messageSize;
+
+    /** The id of that message's operation, unless it is an inject that has none. */
+    int operationId;
+
     /** For a read into a {@link #copy}: where in its transfer the bytes belong. */
     long position;
 

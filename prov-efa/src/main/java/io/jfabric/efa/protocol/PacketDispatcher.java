@@ -2,6 +2,7 @@ package io.jfabric.efa.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Completion;
 import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.efa.device.Origin;
@@ -9,6 +10,7 @@ import io.jfabric.efa.device.Path;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
+import io.jfabric.efa.packet.PlainEager;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Verdict;
@@ -33,6 +35,40 @@ final class PacketDispatcher {
         messages = new Messages(engine);
         accesses = new Accesses(engine);
         replay = Memory.wrap(engine.arena.allocate(engine.packetSize, Long.BYTES));
+    }
+
+    /** The short path: delivers a plain eager message whose turn it is, from a known peer; or does nothing. */
+    boolean tryPlainEager(Origin origin, MemorySegment bytes, long offset, int length) {
+        long start = PlainEager.start(bytes, offset, length);
+        int word = (int) start;
+        int headerLength = PlainEager.lengthOf(word);
+        if (headerLength == PlainEager.OTHER || headerLength > length) {
+            return false;
+        }
+        engine.host.reserveEntry();
+        long payload = offset + headerLength;
+        Path path = origin.owner(PlainEager.connectionId(bytes, payload));
+        Channel channel = path == null ? null : engine.find(path);
+        if (channel == null
+                || channel.failure != null
+                || !channel.isKnown()
+                || !channel.order.tryPass(PlainEager.messageId(start))) {
+            return false;
+        }
+        channel.heard = true;
+        long family = PlainEager.isTagged(word) ? Flags.TAGGED : Flags.MESSAGE;
+        long flags = PlainEager.hasData(word) ? family | Flags.REMOTE_DATA : family;
+        long tag = family == Flags.TAGGED ? PlainEager.tag(bytes, offset) : 0;
+        long data = flags == family ? 0 : PlainEager.data(bytes, payload);
+        Completion done = channel.inlet.tryDeliver(flags, tag, data, bytes, payload, length - headerLength);
+        if (done != null) {
+            engine.host.enqueue(done);
+        } else {
+            engine.host.deliver(channel.credit.account, flags, tag, data, bytes, payload, length - headerLength);
+            cutOffIfFlooding(channel);
+        }
+        channel.credit.tellIfDue();
+        return true;
     }
 
     void take(Origin origin, MemorySegment bytes, long offset, int length) {
@@ -64,18 +100,24 @@ final class PacketDispatcher {
         } catch (MalformedPacket e) {
             drop(channel, e);
         }
-        if (channel != null && channel.failure == null && channel.isFlooding()) {
+        if (channel != null) {
+            cutOffIfFlooding(channel);
+        }
+    }
+
+    private void cutOffIfFlooding(Channel channel) {
+        if (channel.failure == null && channel.isFlooding()) {
             engine.cutOff(
                     channel,
                     new Failure(
                             Errno.EPROTO,
-                            channel.remote + " has sent more than this endpoint can hold; post receives sooner"));
+                            channel.peer + " has sent more than this endpoint can hold; post receives sooner"));
         }
     }
 
     private void drop(@Nullable Channel channel, MalformedPacket cause) {
         if (Long.bitCount(++malformed) == 1) {
-            engine.warn("dropped a packet from " + (channel == null ? "a peer" : channel.remote) + " (" + malformed
+            engine.warn("dropped a packet from " + (channel == null ? "a peer" : channel.peer) + " (" + malformed
                     + " so far): " + cause.getMessage());
         }
     }
@@ -135,7 +177,7 @@ final class PacketDispatcher {
             case CUT_OFF ->
                 engine.lose(
                         channel,
-                        new Failure(Errno.EPROTO, channel.remote + " has cut this endpoint off; its log says why"));
+                        new Failure(Errno.EPROTO, channel.peer + " has cut this endpoint off; its log says why"));
             case CREDIT -> channel.credit.raise(header.window);
             case CTS_DATA, READ_RESPONSE -> reply(channel, header.receiveId);
             case CTS, END_OF_READ, READ_NACK, ATOMIC_RESPONSE, RECEIPT, REFUSAL -> reply(channel, header.sendId);

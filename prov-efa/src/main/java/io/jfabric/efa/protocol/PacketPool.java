@@ -13,9 +13,8 @@ import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 
@@ -30,7 +29,12 @@ final class PacketPool implements ChunkHook, AutoCloseable {
     private final BufferPool buffers;
     private final BufferPool copies;
     private final List<Registration> chunks = new ArrayList<>();
-    private final Deque<Packet> free = new ArrayDeque<>();
+    private Packet[] all = {};
+
+    /** A stack of the ids that are not in use. */
+    private int[] free = {};
+
+    private int freeCount;
     private int made;
     private boolean exhausted;
 
@@ -66,15 +70,24 @@ final class PacketPool implements ChunkHook, AutoCloseable {
     }
 
     int lent() {
-        return made - free.size();
+        return made - freeCount;
     }
 
     /** Tells whether some packets can be taken. If there is not even one, this throws a {@link FabricException}. */
     boolean reserve(int count) {
+        return freeCount >= count || grow(count);
+    }
+
+    private boolean grow(int count) {
         try {
-            while (free.size() < count && !exhausted) {
+            while (freeCount < count && !exhausted) {
+                if (made == all.length) {
+                    free = Arrays.copyOf(free, 2 * made + 1);
+                    all = Arrays.copyOf(all, free.length);
+                }
                 PooledBuffer buffer = requireNonNull(buffers.tryAcquire());
-                free.add(new Packet(made++, registrationOf(buffer), buffer.offset()));
+                all[made] = new Packet(made, registrationOf(buffer), buffer.offset());
+                free[freeCount++] = made++;
             }
         } catch (FabricException | OutOfMemoryError e) {
             if (made == 0) {
@@ -82,17 +95,22 @@ final class PacketPool implements ChunkHook, AutoCloseable {
             }
             exhausted = true; // those that there are must do
         }
-        return free.size() >= count;
+        return freeCount >= count;
     }
 
     /** Takes a packet that has been reserved. */
     Packet take() {
-        Packet packet = free.removeLast();
-        packet.kind = Request.Kind.SEND;
-        packet.local = packet.home;
+        Packet packet = all[free[--freeCount]];
+        if (packet.kind != Request.Kind.SEND) { // storing a reference can cost the collector's barrier a full fence
+            packet.kind = Request.Kind.SEND;
+        }
+        if (packet.local != packet.home) {
+            packet.local = packet.home;
+        }
         packet.offset = packet.start;
         packet.hasData = false;
         packet.replaceable = false;
+        packet.flags = 0;
         return packet;
     }
 
@@ -131,7 +149,7 @@ final class PacketPool implements ChunkHook, AutoCloseable {
             packet.lease = null;
         }
         packet.flow = null;
-        free.addLast(packet);
+        free[freeCount++] = packet.id;
     }
 
     @Override

@@ -1,16 +1,17 @@
 package io.jfabric.efa.protocol;
 
 import io.jfabric.Memory;
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.PayloadStore;
-import io.jfabric.provider.credit.CreditBudget;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Where packets and segments wait: in blocks, so that they take no more room than they have bytes. */
 final class PacketStash implements AutoCloseable {
     /** Some bytes on the stash. Reused. */
-    static final class Item {
+    static final class Item extends LinkedQueue.Node {
         /** What its owner knows it by: a message id, or an offset. */
         long label;
 
@@ -23,7 +24,7 @@ final class PacketStash implements AutoCloseable {
 
         /** Returns the memory that it takes. */
         int cost() {
-            return CreditBudget.cost(length);
+            return CreditAccount.cost(length);
         }
     }
 

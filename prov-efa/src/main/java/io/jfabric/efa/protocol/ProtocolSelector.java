@@ -8,7 +8,6 @@ import io.jfabric.provider.Flags;
 import io.jfabric.provider.Meter;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.Region;
-import io.jfabric.provider.operation.Meters;
 
 /** Chooses the protocol for an operation, and starts its flow. */
 final class ProtocolSelector {
@@ -17,7 +16,7 @@ final class ProtocolSelector {
     private final FlowTable.Pool<LongCtsOrReadSend> longSends;
     private final FlowTable.Pool<DeviceWrite> deviceWrites;
     private final FlowTable.Pool<RemoteRead> reads;
-    private final Meter eager;
+
     private final Meter medium;
     private final Meter longCts;
     private final Meter longRead;
@@ -30,24 +29,22 @@ final class ProtocolSelector {
         longSends = engine.flows.new Pool<>(engine, LongCtsOrReadSend::new, false);
         deviceWrites = engine.flows.new Pool<>(engine, DeviceWrite::new, false);
         reads = engine.flows.new Pool<>(engine, RemoteRead::new, false);
-        Meters meters = engine.host.operations().meters;
-        eager = meters.of("efa.eager");
-        medium = meters.of("efa.medium");
-        longCts = meters.of("efa.long-cts");
-        longRead = meters.of("efa.long-read");
-        deviceAccesses = meters.of("efa.rdma-access");
-        packetAccesses = meters.of("efa.packet-access");
+
+        medium = engine.host.meter("efa.medium");
+        longCts = engine.host.meter("efa.long-cts");
+        longRead = engine.host.meter("efa.long-read");
+        deviceAccesses = engine.host.meter("efa.rdma-access");
+        packetAccesses = engine.host.meter("efa.packet-access");
     }
 
     /** Starts an operation, whose buffers are then free if it has {@link Flags#COPY}; or does nothing. */
     boolean tryStart(Channel channel, Operation operation) {
+
         if (!channel.transmitQueue.hasRoom(1)) {
             return false;
         }
         if (operation.is(Flags.DELIVERY) && channel.isKnown() && !channel.peerHas(Features.DELIVERY_COMPLETE)) {
-            engine.host
-                    .operations()
-                    .endSend(operation, new Failure(Errno.EPROTO, channel.remote + " has no delivery-complete"));
+            engine.host.endSend(operation, new Failure(Errno.EPROTO, channel.peer + " has no delivery-complete"));
             return true;
         }
         return operation.is(Flags.SEND) ? tryMessage(channel, operation) : tryAccess(channel, operation);
@@ -60,7 +57,7 @@ final class ProtocolSelector {
             if (!channel.transmitQueue.hasRoom(segments)) {
                 return false;
             }
-            (segments == 1 ? eager : medium).add(size);
+            (segments == 1 ? engine.eager : medium).add(size);
             eagerOrMediumSends.open(channel).message(send, segments);
             return true;
         }

@@ -7,6 +7,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.provider.Incidents;
+import io.jfabric.provider.TransportHost;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -42,6 +43,7 @@ final class RegistrationCache implements AutoCloseable {
         }
     }
 
+    private final TransportHost host;
     private final Device device;
     private final Set<RemoteAccess> access;
     private final int maxCount;
@@ -50,7 +52,8 @@ final class RegistrationCache implements AutoCloseable {
     private final Deque<Entry> entries = new ArrayDeque<>();
     private long bytes;
 
-    RegistrationCache(Device device, Set<RemoteAccess> access, int maxCount, long maxBytes) {
+    RegistrationCache(TransportHost host, Device device, Set<RemoteAccess> access, int maxCount, long maxBytes) {
+        this.host = host;
         this.device = device;
         this.access = access;
         this.maxCount = maxCount;
@@ -60,17 +63,25 @@ final class RegistrationCache implements AutoCloseable {
     /** Returns a registration that stays until it is released, or {@code null} if the bytes must be copied. */
     @Nullable
     Entry acquire(Memory memory) {
-        if (!memory.isAlive() || !(memory.isNative() || memory.isDevice())) {
+        if (!memory.isAlive() || !(memory.isNative() || memory.isDevice()) || !host.mayLend(memory)) {
             return null;
         }
         Entry entry = byMemory.get(memory);
-        entry = entry == null ? add(memory) : entry;
+        entry = entry == null ? tryAdd(memory) : entry;
         if (entry == null || entry.registration == null) {
             return null;
         }
         entry.users++;
         entry.recent = true;
         return entry;
+    }
+
+    private @Nullable Entry tryAdd(Memory memory) {
+        try {
+            return add(memory);
+        } catch (OutOfMemoryError e) {
+            return null; // a transfer has begun, and copying needs no memory
+        }
     }
 
     private @Nullable Entry add(Memory memory) {

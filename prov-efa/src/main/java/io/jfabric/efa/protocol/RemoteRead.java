@@ -59,6 +59,6 @@ final class RemoteRead extends Inflow {
 
     @Override
     void conclude() {
-        engine.host.operations().endSend(requireNonNull(operation), failure);
+        engine.host.endSend(requireNonNull(operation), failure);
     }
 }

@@ -24,6 +24,13 @@ final class ReorderWindow {
         return messageId - expected;
     }
 
+    /** Passes the turn on if it is that of an id and no packet waits, and tells whether it has. */
+    boolean tryPass(int messageId) {
+        boolean passes = count == 0 && messageId == expected;
+        expected += passes ? 1 : 0;
+        return passes;
+    }
+
     /** Keeps a packet, whose label is its message id. */
     void hold(PacketStash.Item packet) {
         count++;

@@ -6,7 +6,6 @@ import io.jfabric.efa.packet.RangeList;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.OneSided;
 import io.jfabric.provider.Operation;
-import io.jfabric.provider.atomic.Arithmetic;
 
 /** Fills in the parts of a request's header that come from its operation. */
 final class Requests {
@@ -24,8 +23,8 @@ final class Requests {
         if (!operation.is(Flags.SEND)) {
             OneSided parts = operation.oneSided();
             header.flags |= channel.takesRefusals() ? Header.REFUSABLE : 0;
-            header.datatype = Arithmetic.number(parts.type);
-            header.operator = Arithmetic.number(parts.operator);
+            header.datatype = OneSided.number(parts.type);
+            header.operator = OneSided.number(parts.operator);
             for (int i = 0; i < parts.rangeCount(); i++) {
                 header.ranges.add(
                         parts.region(i).baseAddress() + parts.byteOffset(i),

@@ -4,8 +4,8 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.ServedAccess;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.access.ServedAccess;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +71,6 @@ final class ServedRead extends Outflow {
         if (failure != null) {
             access.fail();
         }
-        access.end(channel().remote, 0);
+        access.end(channel().peer, 0);
     }
 }

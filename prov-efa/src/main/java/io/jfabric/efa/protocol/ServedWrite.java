@@ -5,8 +5,8 @@ import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.ServedAccess;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.access.ServedAccess;
 
 /** A peer's write of more than one packet. */
 final class ServedWrite extends Inflow {
@@ -50,7 +50,7 @@ final class ServedWrite extends Inflow {
 
     @Override
     IoCursor target() {
-        return access.memory;
+        return access.memory();
     }
 
     @Override
@@ -69,6 +69,6 @@ final class ServedWrite extends Inflow {
         if (failure != null) {
             access.fail();
         }
-        access.end(channel().remote, data);
+        access.end(channel().peer, data);
     }
 }

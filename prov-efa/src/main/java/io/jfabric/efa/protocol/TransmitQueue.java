@@ -1,8 +1,8 @@
 package io.jfabric.efa.protocol;
 
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.packet.Header;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +18,10 @@ final class TransmitQueue {
 
     private final Engine engine;
     private final Channel channel;
-    private final Queue<Packet> unposted = new ArrayDeque<>(0);
+    private final Queue<Packet> unposted = new LinkedQueue<>();
 
     /** Replies for which there has been no packet. */
-    private final Queue<PacketStash.Item> deferred = new ArrayDeque<>(0);
+    private final Queue<PacketStash.Item> deferred = new LinkedQueue<>();
 
     private int held;
     private boolean paused;
@@ -55,13 +55,15 @@ final class TransmitQueue {
 
     Packet take(@Nullable Flow flow) {
         Packet packet = engine.packets.take();
-        packet.channel = channel;
-        packet.path = channel.path;
-        packet.flow = flow;
+        if (packet.channel != channel) { // storing a reference can cost the collector's barrier a full fence
+            packet.channel = channel;
+            packet.path = channel.path;
+        }
         packet.confirmed =
                 !channel.isKnown() || (flow != null && flow.confirms); // a first packet may meet a locked door
         held++;
         if (flow != null) {
+            packet.flow = flow;
             flow.requests++;
         }
         return packet;
@@ -148,11 +150,19 @@ final class TransmitQueue {
         engine.packets.release(packet);
     }
 
+    /** Forgets the packets that wait, while the endpoint closes and ends their operations itself. */
+    void discard() {
+        unposted.clear();
+        deferred.clear();
+    }
+
     /** Gives up all that waits, once the channel has failed. */
     void clear() {
         for (Packet packet; (packet = unposted.poll()) != null; ) {
             if (packet.flow != null) {
                 packet.flow.end(channel.failure);
+            } else if (packet.flags != 0) {
+                channel.lane.finished(packet, channel.failure);
             }
             release(packet);
         }

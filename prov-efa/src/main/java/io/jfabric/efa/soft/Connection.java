@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.CallScratch;
@@ -12,13 +13,12 @@ import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.provider.Failure;
-import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** A socket to a peer. One that this side has dialled holds its frames until it is connected and can greet. */
-final class Connection {
+final class Connection extends LinkedQueue.Node {
     private static final int IN_BYTES = 128 << 10;
     private static final int OUT_BYTES = 64 << 10;
 
@@ -30,10 +30,13 @@ final class Connection {
     final FrameWriter writer;
 
     /** The requests that wait for their ACKs. */
-    final Queue<Request> awaited = new ArrayDeque<>();
+    final Queue<Request> awaited = new LinkedQueue<>();
 
     /** Whether the device's flush visits this connection. */
     boolean listed;
+
+    /** Its place among the connections that the device reads. */
+    int place;
 
     /** Whether an ACK has come, which shows that the peer knows this connection. */
     boolean admitted;

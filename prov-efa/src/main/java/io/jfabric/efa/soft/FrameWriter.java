@@ -4,14 +4,13 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -27,7 +26,7 @@ final class FrameWriter {
     private static final MemorySegment ZEROS = Arena.ofAuto().allocate(COPY_LIMIT);
 
     /** A request of this side's, or the answer to one of the peer's. Reused. */
-    private static final class Frame {
+    private static final class Frame extends LinkedQueue.Node {
         int kind;
         int flags;
         int length;
@@ -42,11 +41,11 @@ final class FrameWriter {
 
     private final Connection connection;
     private final MemorySegment buffer;
-    private final Queue<Frame> queue = new ArrayDeque<>();
-    private final Deque<Frame> unused = new ArrayDeque<>();
+    private final Queue<Frame> queue = new LinkedQueue<>();
+    private final LinkedQueue<Frame> unused = new LinkedQueue<>();
 
     /** The packets that are finished once the buffer has been sent. */
-    private final Queue<Request> unconfirmed = new ArrayDeque<>();
+    private final Queue<Request> unconfirmed = new LinkedQueue<>();
 
     private long start;
     private long end;
@@ -64,6 +63,15 @@ final class FrameWriter {
     void prepend(byte[] greeting) {
         MemorySegment.copy(greeting, 0, buffer, JAVA_BYTE, 0, greeting.length);
         end = greeting.length;
+    }
+
+    /** Tells whether one frame can be added without taking memory. */
+    boolean reserve() {
+        try {
+            return !unused.isEmpty() || unused.add(new Frame());
+        } catch (OutOfMemoryError e) {
+            return false;
+        }
     }
 
     void add(Request request) {
@@ -91,7 +99,7 @@ final class FrameWriter {
     }
 
     private Frame add(int kind, int flags, @Nullable Registration source, long offset, int length) {
-        Frame frame = unused.isEmpty() ? new Frame() : unused.removeLast();
+        Frame frame = unused.isEmpty() ? new Frame() : unused.remove();
         frame.kind = kind;
         frame.flags = flags;
         frame.source = source;
@@ -178,7 +186,7 @@ final class FrameWriter {
         }
         frame.request = null;
         frame.source = null;
-        unused.addLast(frame);
+        unused.push(frame);
     }
 
     private boolean sendBuffer(boolean more) {

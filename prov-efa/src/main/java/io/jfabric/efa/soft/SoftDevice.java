@@ -9,6 +9,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
@@ -49,12 +50,12 @@ final class SoftDevice implements Device {
     final Duration patience;
 
     /** The packets that the kernel has taken. */
-    final Queue<Request> sent = new ArrayDeque<>();
+    final Queue<Request> sent = new LinkedQueue<>();
 
     final Queue<Connection> ended = new ArrayDeque<>();
 
     private final Address address;
-    private final Card.Setup setup;
+
     private final Poller poller;
     private final Acceptor acceptor;
     private final Map<Address, SoftPath> paths = new HashMap<>();
@@ -62,14 +63,14 @@ final class SoftDevice implements Device {
     /** Each is known to the poller by its place here. */
     private final List<Connection> connections = new ArrayList<>();
 
-    private final Queue<Connection> unflushed = new ArrayDeque<>();
+    private final Queue<Connection> unflushed = new LinkedQueue<>();
     private final Queue<Connection> ready = new ArrayDeque<>();
     private final LongConsumer markReady = this::markReady;
 
     SoftDevice(TcpSocket listener, Address address, String jobKey, Duration patience, Card.Setup setup) {
         this.address = address;
         this.patience = patience;
-        this.setup = setup;
+
         greeting = new Greeting(address, jobKey);
         poller = new Poller();
         acceptor = new Acceptor(listener, address, greeting, patience, setup);
@@ -112,6 +113,7 @@ final class SoftDevice implements Device {
             socket.close();
             throw e;
         }
+        connection.place = connections.size();
         connections.add(connection);
         path.connections.add(connection);
         paths.put(path.address(), path);
@@ -143,6 +145,9 @@ final class SoftDevice implements Device {
             retire(connection);
             Collections.reverse(path.connections);
             connection = path.connections.getFirst();
+        }
+        if (!connection.writer.reserve()) {
+            return false;
         }
         request.confirmed |= path.moving;
         connection.writer.add(request);
@@ -253,11 +258,12 @@ final class SoftDevice implements Device {
             return;
         }
         connection.retired = true;
-        int place = connections.indexOf(connection);
+        int place = connection.place;
         Connection last = connections.removeLast();
         poller.remove(connection.socket.descriptor());
         if (place < connections.size()) {
             connections.set(place, last);
+            last.place = place;
             poller.rename(last.socket.descriptor(), place);
         }
         acceptor.watched.remove(connection);
@@ -265,15 +271,22 @@ final class SoftDevice implements Device {
 
     private void detach(Connection connection, List<Request> unfinished) {
         retire(connection);
-        unflushed.remove(connection);
-        ended.remove(connection);
+
         connection.close(unfinished);
     }
 
     @Override
+    public List<Integer> wakeDescriptors() {
+        return List.of(poller.descriptor().number());
+    }
+
+    /** A socket that already has bytes makes no new event. */
+    @Override
     public long prepareToSleep() {
-        setup.socketLoop().watchOnce(poller.descriptor(), setup.wake());
-        return !sent.isEmpty() || !ended.isEmpty() ? 0 : unflushed.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
+        if (!sent.isEmpty() || !ended.isEmpty() || poller.isAnyReady()) {
+            return 0;
+        }
+        return unflushed.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
     /**
@@ -290,7 +303,7 @@ final class SoftDevice implements Device {
     @Override
     public void close() {
         acceptor.close();
-        setup.socketLoop().forget(poller.descriptor());
+
         paths.values().forEach(path -> path.connections.forEach(connection -> connection.close(new ArrayList<>())));
         poller.close();
         scratch.close();

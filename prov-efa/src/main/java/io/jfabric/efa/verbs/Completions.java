@@ -1,12 +1,12 @@
 package io.jfabric.efa.verbs;
 
-import io.jfabric.efa.device.Card;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import io.jfabric.os.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,7 @@ final class Completions {
     private final MemorySegment scratch =
             Arena.ofAuto().allocate(Abi.IbvPollCqAttr.SIZEOF + 3L * Long.BYTES, Long.BYTES);
     private final Resources resources;
-    private final Card.Setup setup;
+
     private final boolean longEntries;
     private final Routine start;
     private final Routine next;
@@ -52,10 +52,10 @@ final class Completions {
     private @Nullable Descriptor events;
 
     /** A write's whole length is in the long form of entry, which libfabric gets by asking for the source's GID. */
-    Completions(Resources resources, int size, boolean longEntries, Card.Setup setup) {
+    Completions(Resources resources, int size, boolean longEntries) {
         this.longEntries = longEntries;
         this.resources = resources;
-        this.setup = setup;
+
         queue = resources.own(createWithInterrupts(size), "ibv_destroy_cq");
         start = Routine.at(queue + Abi.IbvCqEx.START_POLL);
         next = Routine.at(queue + Abi.IbvCqEx.NEXT_POLL);
@@ -74,10 +74,7 @@ final class Completions {
                     resources.verbs.get("ibv_create_comp_channel").create(resources.context, 0, 0, 0),
                     "ibv_destroy_comp_channel");
             Descriptor descriptor = Descriptor.nonBlockingCopyOf(Struct.intAt(channel + Abi.IbvCompChannel.FD));
-            resources.atClose(() -> {
-                setup.socketLoop().forget(descriptor);
-                descriptor.close();
-            });
+            resources.atClose(descriptor::close);
             long created = create(size, channel);
             events = descriptor;
             return created;
@@ -132,6 +129,11 @@ final class Completions {
         }
     }
 
+    /** Returns the descriptor of the interrupts, if the card has them. */
+    List<Integer> wakeDescriptors() {
+        return events == null ? List.of() : List.of(events.number());
+    }
+
     /** Asks for an interrupt at the next completion, and returns how long that can be relied on. */
     long prepareToSleep() {
         if (events == null) {
@@ -149,7 +151,7 @@ final class Completions {
                 != 0) {
             return NAP_NANOS;
         }
-        setup.socketLoop().watchOnce(events, setup.wake());
+
         return Long.MAX_VALUE;
     }
 }

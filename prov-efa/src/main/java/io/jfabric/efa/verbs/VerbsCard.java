@@ -13,7 +13,7 @@ import io.jfabric.os.Log;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.Failure;
-import io.jfabric.provider.atomic.AtomicVector;
+import io.jfabric.provider.OneSided;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ public final class VerbsCard implements Card {
         verbs.get("ibv_query_gid").require(card.context, Verbs.PORT, 0, rawGid.address());
         int packetSize = Math.min(port.getInt(Abi.IbvPortAttr.MAX_MSG_SZ), MAX_PACKET);
         if (port.getInt(Abi.IbvPortAttr.STATE) != Abi.IBV_PORT_ACTIVE
-                || packetSize < Header.MAX_ACCESS + 2 * AtomicVector.MAX_BYTES) {
+                || packetSize < Header.MAX_ACCESS + 2 * OneSided.MAX_ATOMIC_BYTES) {
             throw new FabricException(
                     Errno.ENOSYS, "its port is down, or its packets of " + packetSize + " bytes are too short");
         }

@@ -12,6 +12,7 @@ import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
@@ -21,7 +22,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
-import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ final class VerbsDevice implements Device {
     private final Completions completions;
     private final ReceiveQueue receives;
     private final SendQueue sends;
-    private final Queue<Request> rejected = new ArrayDeque<>();
+    private final Queue<Request> rejected = new LinkedQueue<>();
     private int rejection;
 
     VerbsDevice(VerbsCard card, Resources resources, Card.Setup setup) {
@@ -52,7 +53,7 @@ final class VerbsDevice implements Device {
         int receiveDepth = Math.min(card.receiveDepth, MAX_DEPTH);
         domain = resources.newProtectionDomain();
         destinations = new Destinations(resources, domain);
-        completions = new Completions(resources, sendDepth + receiveDepth, card.hasLongEntries, setup);
+        completions = new Completions(resources, sendDepth + receiveDepth, card.hasLongEntries);
         receives = new ReceiveQueue(resources, domain, receiveDepth, attributes.packetSize(), setup.backing());
         queuePair = resources.own(createQueuePair(card, sendDepth, receiveDepth), "ibv_destroy_qp");
         int connectionId = Identity.randomConnectionId();
@@ -218,6 +219,11 @@ final class VerbsDevice implements Device {
             }
             listener.finished(request, failure);
         }
+    }
+
+    @Override
+    public List<Integer> wakeDescriptors() {
+        return completions.wakeDescriptors();
     }
 
     @Override

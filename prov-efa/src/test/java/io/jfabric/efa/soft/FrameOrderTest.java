@@ -48,7 +48,7 @@ class FrameOrderTest implements Device.Listener {
 
     private void answerRead(long... words) throws IOException {
         Card card = SoftCard.find(List.of()).getFirst();
-        try (SocketLoop socketLoop = new SocketLoop();
+        try (SocketLoop socketLoop = new SocketLoop("test");
                 Device device = card.open(new Card.Setup(null, Map.of(), null, 0, socketLoop, () -> {}));
                 ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Request read = new Request(0);

@@ -3,9 +3,7 @@ package io.jfabric.shm.layout;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.OneSided;
-import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.ServedAccess;
 import io.jfabric.shm.ring.ProtocolViolation;
 
 /**
@@ -19,7 +17,8 @@ import io.jfabric.shm.ring.ProtocolViolation;
  *
  * <p>The body of an atomic is its values, and that of an offered write an {@link RendezvousPayload}. Any other is the
  * first bytes of a write or room for those of a read, and {@link Records#CONTINUE} records have the rest. The target
- * works in place: it fills the room, leaves an atomic's former values, and sets its answer unless that is 0.
+ * works in place: it fills the room, leaves an atomic's former values, and sets its answer unless that is 0. It
+ * always answers a {@link #PLAIN_READ}, so that one cache line carries both the request and the result.
  */
 public final class AccessRecord {
     /** The answer to an offer whose bytes must come through the ring. The others are numbers of verdicts. */
@@ -28,6 +27,10 @@ public final class AccessRecord {
     /** The first argument of a write to one range, without data. */
     public static final long PLAIN_WRITE = 1 << 8;
 
+    /** The first argument of a read of one range, whose initiator watches the record for its answer. */
+    public static final long PLAIN_READ = PLAIN_WRITE | 1 << 4 | 1;
+
+    private static final long ANSWERED = 1L << 55;
     private static final int RANGE_BYTES = 3 * Long.BYTES;
     private static final int READS = 1;
     private static final int ATOMIC = 2;
@@ -45,8 +48,8 @@ public final class AccessRecord {
                 | ((flags & Flags.REMOTE_DATA) != 0 ? HAS_DATA : 0);
         return what
                 | (long) parts.rangeCount() << 8
-                | (long) Arithmetic.number(parts.type) << 16
-                | (long) Arithmetic.number(parts.operator) << 24;
+                | (long) OneSided.number(parts.type) << 16
+                | (long) OneSided.number(parts.operator) << 24;
     }
 
     /** Returns where the body starts in the payload. */
@@ -89,31 +92,38 @@ public final class AccessRecord {
         access.begin(flags(first), (int) (first >>> 16) & 0xff, (int) (first >>> 24) & 0xff);
         for (int i = 0; i < rangeCount; i++) {
             long range = payload + bodyOffset(i);
-            long count = Window.get(range + 2 * Long.BYTES);
+            long count = byteCount(range);
             if ((count | (count + access.byteCount())) < 0) {
                 throw new ProtocolViolation("an access has a range of " + count + " bytes");
             }
-            access.add(Window.get(range), Window.get(range + Long.BYTES), count, false);
+            access.add(key(range), byteOffset(range), count, false);
         }
         return bodyOffset(rangeCount);
     }
 
-    /** Runs a {@link #PLAIN_WRITE} if the record has all of it and nothing is amiss, and otherwise does nothing. */
-    public static boolean tryWrite(ServedAccess access, long payload, int length, PeerState initiator) {
-        long count = Window.get(payload + 2 * Long.BYTES);
-        return count == length - RANGE_BYTES
-                && access.tryWrite(
-                        Window.get(payload),
-                        Window.get(payload + Long.BYTES),
-                        Window.MEMORY,
-                        payload + RANGE_BYTES,
-                        count,
-                        initiator);
+    /** Reads a range's key. */
+    public static long key(long range) {
+        return Window.get(range);
+    }
+
+    /** Reads a range's offset. */
+    public static long byteOffset(long range) {
+        return Window.get(range + Long.BYTES);
+    }
+
+    /** Reads a range's length. */
+    public static long byteCount(long range) {
+        return Window.get(range + 2 * Long.BYTES);
     }
 
     /** Returns the first argument that carries an answer, in this record or a {@link Records#CONTINUE}. */
     public static long withAnswer(int answer) {
-        return (long) answer << ANSWER_SHIFT;
+        return (long) answer << ANSWER_SHIFT | ANSWERED;
+    }
+
+    /** Tells whether a first argument carries an answer. */
+    public static boolean isAnswered(long first) {
+        return (first & ANSWERED) != 0;
     }
 
     /** Returns the answer in a first argument. */

@@ -34,8 +34,13 @@ public final class Doorbell {
         Window.setFenced(word + ASLEEP, 1);
     }
 
+    /** Receiver: tells whether a bit is set. */
+    public boolean hasRung() {
+        return Window.getAcquire(word) != 0;
+    }
+
     /** Receiver: clears the bits and returns them. Pairs with {@link #ring}, so their records are visible. */
     public long answer() {
-        return Window.getAcquire(word) == 0 ? 0 : Window.getAndSet(word, 0);
+        return hasRung() ? Window.getAndSet(word, 0) : 0;
     }
 }

@@ -9,12 +9,11 @@ import java.lang.invoke.VarHandle;
  *
  * <pre>
  *     0 token            sender, once     a random word by which the receiver proves that it can pull
- *     8 epoch            sender           rises when buffers that were announced may no longer be read
+ *     8 epoch            sender           rises when buffers that were shown may no longer be read
  *    16 rings doorbell   sender, once     not 0: the link may be parked
- *    24 sender asleep    both             set by a sender that wants a wake-up, and cleared by the receiver that gives it
- *   128 parked           receiver         not 0: the link is not polled
+ *    24 sender asleep    both             a WakeWord, for the receiver's counts and replies
+ *   128 parked           both             a WakeWord, for the sender's records
  *   136 closed           receiver         not 0: nothing more is read; the sender sets it for one that has died
- *   144 wakes           receiver, once   not 0: the sender may sleep
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
@@ -28,12 +27,12 @@ import java.lang.invoke.VarHandle;
  */
 public final class Link {
     /** The version of everything that two endpoints share, which the greeting carries. */
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
     /** The ring from the sender to the receiver. */
     public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 32 << 10, 512 << 10, 256);
 
-    /** The ring on which the receiver answers announcements. */
+    /** The ring on which the receiver answers rendezvous requests. */
     public static final RingLayout REPLIES = new RingLayout(20 << 10, 128, 0, 0, 384);
 
     /** The length of a link. */
@@ -48,7 +47,6 @@ public final class Link {
     private static final long SENDER_ASLEEP = 24;
     private static final long PARKED = 128;
     private static final long CLOSED = 136;
-    private static final long WAKES = 144;
     private static final long CREDIT_LIMIT = 264;
 
     private final long base;
@@ -80,7 +78,7 @@ public final class Link {
         return Window.getAcquire(base + EPOCH) == epoch;
     }
 
-    /** Sender: promises to ring the doorbell, and that a {@code membarrier} reaches it. */
+    /** Sender: promises to ring the doorbell. */
     public void promiseToRing() {
         Window.setFenced(base + RINGS_DOORBELL, 1L);
     }
@@ -90,14 +88,14 @@ public final class Link {
         return Window.getAcquire(base + RINGS_DOORBELL) != 0;
     }
 
-    /** Receiver: says whether it has stopped polling. Before it does stop, it must fence the sender and look again. */
-    public void setParked(boolean parked) {
-        Window.setFenced(base + PARKED, parked ? 1 : 0);
+    /** Returns a view of the word by which the receiver asks the sender to ring the doorbell. */
+    public WakeWord receiverAsleep() {
+        return new WakeWord(base + PARKED, WakeWord.FENCED_STREAK);
     }
 
-    /** Sender: tells, after publishing, whether it must ring. The fence between the two is the receiver's to run. */
-    public boolean isParked() {
-        return Window.getAcquire(base + PARKED) != 0;
+    /** Returns a view of the word by which the sender asks for a wake-up. */
+    public WakeWord senderAsleep() {
+        return new WakeWord(base + SENDER_ASLEEP, WakeWord.FENCED_STREAK);
     }
 
     /** Receiver: says that it will read no more. Its replies come before this. */
@@ -113,28 +111,6 @@ public final class Link {
     /** Returns the address of the word that {@link #isClosed} reads. */
     public long closedWord() {
         return base + CLOSED;
-    }
-
-    /** Receiver: promises to wake a sender that sleeps, and that a {@code membarrier} reaches it. */
-    public void promiseToWake() {
-        Window.setFenced(base + WAKES, 1);
-    }
-
-    /** Sender: tells whether the receiver has made that promise. */
-    public boolean receiverWakes() {
-        return Window.getAcquire(base + WAKES) != 0;
-    }
-
-    /** Sender: asks for a wake-up. If that is new, it must fence the receiver and look again before it sleeps. */
-    public boolean askForWakeUp() {
-        return Window.getAndSet(base + SENDER_ASLEEP, 1) == 0;
-    }
-
-    /**
-     * Receiver: tells, after reading or replying, whether to wake. The fence between the two is the sender's to run.
-     */
-    public boolean takeWakeUpRequest() {
-        return Window.getAcquire(base + SENDER_ASLEEP) != 0 && Window.getAndSet(base + SENDER_ASLEEP, 0) != 0;
     }
 
     /** Receiver: raises the total of credit that the sender may spend. */

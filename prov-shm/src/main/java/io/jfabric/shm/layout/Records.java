@@ -37,6 +37,9 @@ public final class Records {
     /** The flag of a rendezvous request or an offer whose sources are on a device. */
     public static final int ON_DEVICE = 0x80;
 
+    /** The flag of an eager message whose sender waits until it has been read. */
+    public static final int AWAITED = 0x80;
+
     /** The length of a chunk between hosts, which stays in the cache. */
     public static final int HOST_CHUNK = 32 << 10;
 
@@ -64,7 +67,8 @@ public final class Records {
 
     /** Returns the {@link Flags} of a message. */
     public static long messageFlags(int kind) {
-        return ((kind & TAGGED) != 0 ? Flags.TAGGED : Flags.MESSAGE) | ((kind & HAS_DATA) != 0 ? Flags.REMOTE_DATA : 0);
+        long family = (kind & TAGGED) != 0 ? Flags.TAGGED : Flags.MESSAGE;
+        return (kind & HAS_DATA) != 0 ? family | Flags.REMOTE_DATA : family;
     }
 
     /** Returns the first argument of a {@link #STREAM}. */

@@ -3,13 +3,14 @@ package io.jfabric.shm.receive;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.PeerState;
+import io.jfabric.provider.ServedAccess;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.access.ServedAccess;
-import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
 
 /** Runs the reads, writes and atomics that come through one link, one after the other. */
@@ -42,14 +43,50 @@ final class AccessServer {
         this.senderMemory = senderMemory;
     }
 
+    /**
+     * The short path: runs the ring's next records for as long as each is a whole plain read or write with nothing amiss,
+     * moves past them, and returns their number.
+     */
+    int servePlain(RingReader requests, int limit) {
+        int count = 0;
+        for (; count < limit && state == State.IDLE; count++, requests.advance()) {
+            long header = requests.peek();
+            if (!requests.isNext(header) || RingLayout.kind(header) != Records.ACCESS) {
+                break;
+            }
+            long payload = requests.payloadOf(header);
+            long first = requests.first();
+            int length = RingLayout.length(header) - AccessRecord.bodyOffset(1);
+            if ((first != AccessRecord.PLAIN_WRITE && first != AccessRecord.PLAIN_READ)
+                    || payload == RingReader.NONE
+                    || length < 0
+                    || AccessRecord.byteCount(payload) != length
+                    || !access.tryWhole(
+                            first == AccessRecord.PLAIN_READ ? Flags.READ : Flags.WRITE,
+                            AccessRecord.key(payload),
+                            AccessRecord.byteOffset(payload),
+                            Window.MEMORY,
+                            Window.bounded(payload + AccessRecord.bodyOffset(1)),
+                            length)) {
+                break;
+            }
+            if (first == AccessRecord.PLAIN_READ) {
+                requests.answer(AccessRecord.withAnswer(0));
+            }
+        }
+        return count;
+    }
+
     /** Runs the {@link Records#ACCESS} that is the ring's current record, or as much of it as that has. */
     void access(RingReader requests) {
         long first = requests.first();
-        if (first == AccessRecord.PLAIN_WRITE
-                && state == State.IDLE
-                && AccessRecord.tryWrite(access, requests.payload(), requests.length(), initiator)) {
-            return;
+        accessGenerally(requests, first);
+        if (first == AccessRecord.PLAIN_READ) {
+            requests.answer(AccessRecord.withAnswer(access.verdict().number()));
         }
+    }
+
+    private void accessGenerally(RingReader requests, long first) {
         int offset = begin(requests, first);
         long body = requests.payload() + offset;
         int length = requests.length() - offset;
@@ -109,7 +146,7 @@ final class AccessServer {
             return decline(requests);
         }
         state = State.PULLING;
-        IoCursor target = access.memory;
+        IoCursor target = access.memory();
         long goal = sources.isOnDevice() ? left : target.position() + Math.min(step, target.remaining());
         try {
             if (access.verdict() == Verdict.GRANTED && !senderMemory.read(sources, target, goal)) {
@@ -138,7 +175,7 @@ final class AccessServer {
         if (access.verdict() != Verdict.GRANTED) {
             return true;
         }
-        SenderMemory.Access way = senderMemory.accessTo(sources, access.memory);
+        SenderMemory.Access way = senderMemory.accessTo(sources, access.memory());
         timed = way == SenderMemory.Access.PULL;
         startNanos = System.nanoTime();
         return timed ? !chooser.prefersStream(left) : way == SenderMemory.Access.MAPPED;

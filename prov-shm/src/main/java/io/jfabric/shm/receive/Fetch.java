@@ -35,6 +35,10 @@ final class Fetch extends RendezvousRequest {
     @Nullable
     Failure failure;
 
+    /** The next that has matched. */
+    @Nullable
+    Fetch next;
+
     private final Fetcher fetcher;
 
     Fetch(Fetcher fetcher, int id) {

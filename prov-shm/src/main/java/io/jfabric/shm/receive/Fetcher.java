@@ -7,8 +7,8 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Incidents;
 import io.jfabric.provider.Meter;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.ProtocolViolation;
@@ -18,7 +18,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** Gets the bytes of one link's rendezvous messages, in the order in which they are matched. */
 final class Fetcher {
@@ -42,7 +42,10 @@ final class Fetcher {
     private final PathChooser chooser = new PathChooser();
     private final List<Fetch> fetches = new ArrayList<>();
     private final Deque<Fetch> unused = new ArrayDeque<>();
-    private final Queue<Fetch> matched = new ArrayDeque<>();
+
+    // The fetches that have matched, as a list, since a receive that joins it must not fail for want of memory.
+    private @Nullable Fetch firstMatched;
+    private @Nullable Fetch lastMatched;
 
     /** The bytes that have been asked for and have not come. */
     private long awaitedBytes;
@@ -52,9 +55,9 @@ final class Fetcher {
         this.host = host;
         this.sender = sender;
         this.senderMemory = senderMemory;
-        pulled = host.operations().meters.of("shm.received-by-pull");
-        mapped = host.operations().meters.of("shm.received-by-mapping");
-        streamed = host.operations().meters.of("shm.received-by-stream");
+        pulled = host.meter("shm.received-by-pull");
+        mapped = host.meter("shm.received-by-mapping");
+        streamed = host.meter("shm.received-by-stream");
         replies = new RingWriter(link.memory.base(), Link.REPLIES);
     }
 
@@ -63,7 +66,7 @@ final class Fetcher {
         Fetch fetch = unused.pollLast();
         if (fetch == null) {
             if (fetches.size() == Link.MAX_PENDING) {
-                throw new ProtocolViolation("more than " + Link.MAX_PENDING + " messages are announced");
+                throw new ProtocolViolation("more than " + Link.MAX_PENDING + " messages wait for their receives");
             }
             fetch = new Fetch(this, fetches.size());
             fetches.add(fetch);
@@ -73,19 +76,30 @@ final class Fetcher {
     }
 
     void matched(Fetch fetch) {
-        matched.add(fetch);
+        fetch.next = null;
+        if (lastMatched == null) {
+            firstMatched = fetch;
+        } else {
+            lastMatched.next = fetch;
+        }
+        lastMatched = fetch;
         link.startFetching();
     }
 
     boolean hasWork() {
-        return !matched.isEmpty();
+        return firstMatched != null;
+    }
+
+    private void removeFirstMatched() {
+        firstMatched = requireNonNull(firstMatched).next;
+        lastMatched = firstMatched == null ? null : lastMatched;
     }
 
     /** Takes the oldest matched fetches forward, as far as there is room to answer the sender. */
     int progress() {
         int count = 0;
         for (long budget = Receiver.STEP; budget > 0 && hasWork(); count++) {
-            Fetch fetch = matched.element();
+            Fetch fetch = requireNonNull(firstMatched);
             long reply = replies.claim(Records.STREAM_BYTES);
             Path path = reply == RingWriter.FULL ? Path.NOT_YET : choosePath(fetch);
             if (path == Path.NOT_YET) {
@@ -93,10 +107,10 @@ final class Fetcher {
             }
             long start = fetch.position;
             if (path == Path.STREAM || !readDirectly(fetch)) {
-                matched.remove();
+                removeFirstMatched();
                 askForStream(fetch, reply);
             } else if (fetch.position == fetch.end || fetch.failure != null) {
-                matched.remove();
+                removeFirstMatched();
                 replies.publish(Records.DONE, fetch.message.sendId(), 0, reply, 0);
                 finish(fetch);
             }
@@ -199,7 +213,7 @@ final class Fetcher {
         if (fetch.failure == null) {
             (fetch.streaming ? streamed : fetch.timed ? pulled : mapped).add(fetch.end);
         }
-        host.operations().endReceive(requireNonNull(fetch.receive), sender, fetch.failure);
+        host.endReceive(requireNonNull(fetch.receive), sender, fetch.failure);
         fetch.receive = null;
         fetch.failure = null;
         fetch.streaming = false;
@@ -208,9 +222,10 @@ final class Fetcher {
 
     /** Fails the matched messages, and withdraws those that still wait: their sends can no longer complete. */
     void failAll(Failure failure) {
-        matched.clear();
+        firstMatched = null;
+        lastMatched = null;
         for (Fetch fetch : fetches) {
-            host.matcher().withdraw(fetch);
+            host.withdraw(fetch);
             if (fetch.receive != null) {
                 fetch.failure = failure;
                 finish(fetch);

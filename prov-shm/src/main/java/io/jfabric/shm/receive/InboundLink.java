@@ -1,81 +1,180 @@
 package io.jfabric.shm.receive;
 
+import io.jfabric.Completion;
 import io.jfabric.Errno;
+import io.jfabric.os.SeparateCall;
 import io.jfabric.os.Window;
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Inlet;
+import io.jfabric.provider.MessageSource;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.credit.CreditAccount;
-import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.matching.Matcher;
-import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's end of a link: reads its records, and passes each to the matcher, the fetcher or the access server. */
-final class InboundLink {
+final class InboundLink implements MessageSource {
     private static final int BATCH = 64;
+
+    /** The records that the short path takes before it tells the sender how far it has come. */
+    private static final int COUNT_EVERY = 32;
+
+    /** The longest payload whose room can wait for the end of a turn. */
+    private static final int SMALL = 1024;
 
     final Incoming connection;
     final PeerState sender;
     final Link memory;
+    final RingReader requests;
 
     /** Whether the poll set has stopped polling this link. */
     boolean parked;
 
-    /** Whether no record has come since the poll set last looked. */
-    boolean quiet;
+    // Its neighbours in the poll set.
+    InboundLink next = this;
+    InboundLink previous = this;
 
-    /** The next link that the poll set polls. */
-    @Nullable
-    InboundLink next;
+    private final PollSet pollSet;
+    private final TransportHost host;
+
+    private final WakeWord senderAsleep;
+    private final CreditAccount account;
+    private final Inlet inlet;
+    private final Fetcher fetcher;
+    private final AccessServer accesses;
+    private final SeparateCall servePlain;
+    private @Nullable Failure violation;
+
+    /** Whether nothing more is read: the sender has broken the protocol, or one of the two has closed. */
+    boolean stopped;
 
     /** Whether the fetcher has work. */
     private boolean fetching;
 
-    private final PollSet pollSet;
-    private final OperationPool operations;
-    private final Matcher matcher;
-    private final RingReader requests;
-    private final CreditAccount account;
-    private final Fetcher fetcher;
-    private final AccessServer accesses;
-    private @Nullable Failure violation;
+    private boolean hasRunDry;
+
+    private long positionAtSweep = -1;
 
     InboundLink(Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory) {
         this.connection = connection;
+        this.host = host;
         this.pollSet = pollSet;
-        sender = host.peerTable().of(connection.sender());
+        sender = host.peerAt(connection.sender());
         sender.hold();
         memory = connection.link();
-        operations = host.operations();
-        matcher = host.matcher();
         requests = new RingReader(memory.base(), Link.REQUESTS);
-        account = new CreditAccount(host.budget(), memory::setCreditLimit);
+        senderAsleep = memory.senderAsleep();
+        account = host.openAccount(sender, memory::setCreditLimit);
+        inlet = host.inletOf(account);
         fetcher = new Fetcher(this, host, sender, senderMemory);
         accesses = new AccessServer(host.newServedAccess(), sender, senderMemory);
+        servePlain = new SeparateCall(this::servePlain);
+    }
+
+    boolean hasRecord() {
+        return requests.hasNext();
     }
 
     /** Tells whether polling would do something. */
-    boolean hasWork() {
-        return requests.hasNext() || fetching;
+    private boolean hasWork() {
+        return hasRecord() || fetching;
+    }
+
+    /** Asks the sender to ring the doorbell at its next record, and tells whether nothing can be missed until then. */
+    boolean willRing() {
+        return memory.senderRings() && connection.askForWakeUp() && !hasWork();
+    }
+
+    /** Tells whether no record has come since this was last asked. */
+    boolean hasBeenQuiet() {
+        long before = positionAtSweep;
+        positionAtSweep = requests.position();
+        return positionAtSweep == before;
+    }
+
+    @Override
+    public @Nullable Completion tryReceiveNow() {
+        RingReader ring = requests;
+        long header = ring.peek();
+        if (!ring.isNext(header) || stopped) {
+            return null;
+        }
+        int kind = RingLayout.kind(header);
+        int size = RingLayout.length(header);
+        long payload = ring.payloadOf(header);
+        Completion done = null;
+        if (Records.type(kind) == Records.EAGER
+                && (size <= RingLayout.INLINE || (payload != RingReader.NONE && size <= CreditAccount.EAGER_LIMIT))) {
+            long flags = Records.messageFlags(kind);
+            done = inlet.tryDeliver(flags, tag(flags), data(flags), Window.MEMORY, Window.bounded(payload), size);
+        }
+        if (done == null) {
+            serveOrLeave();
+            return null;
+        }
+        long position = ring.advance();
+        hasRunDry = !ring.hasNext();
+        // Its handler may take long, or be the last to run. Only a record that waits can put the count off.
+        if (hasRunDry || (position & (COUNT_EVERY - 1)) == 0 || size > SMALL || (kind & Records.AWAITED) != 0) {
+            ring.commit();
+            wakeSender();
+        }
+        return done;
+    }
+
+    @Override
+    public boolean hasRunDry() {
+        return hasRunDry;
+    }
+
+    /** Serves plain reads and writes at once. Any other record is left for {@link #poll}. */
+    private void serveOrLeave() {
+        if (servePlain.call() == 0) {
+            pollSet.expectGeneralWork();
+        } else {
+            requests.commit();
+            wakeSender();
+        }
+    }
+
+    private int servePlain() {
+        return accesses.servePlain(requests, BATCH);
+    }
+
+    private boolean hasCredit(int size) {
+        return size <= CreditAccount.EAGER_LIMIT && account.covers(CreditAccount.cost(size));
+    }
+
+    private void wakeSender() {
+        if (senderAsleep.mustWake()) {
+            connection.wakeUp();
+        }
     }
 
     void startFetching() {
         fetching = true;
+        pollSet.expectGeneralWork();
         if (parked) {
             pollSet.unpark(this);
         }
     }
 
+    /** The general path: reads a batch of records of any kind. */
     int poll() {
-        return hasWork() && !operations.isReceiveQueueFull() ? read(BATCH) : 0;
+        return hasWork() && !host.isReceiveQueueFull() ? read(BATCH) : 0;
+    }
+
+    boolean isFetching() {
+        return fetching;
     }
 
     /** Reads all that has been published, however full the queue is: the sender has gone, or has a newer link. */
@@ -84,15 +183,15 @@ final class InboundLink {
     }
 
     private int read(int limit) {
-        if (violation != null) {
+        if (stopped) {
             return 0;
         }
-        quiet = false;
         try {
             int count = 0;
-            while (requests.next()) {
-                boolean finished = dispatch(requests.kind(), limit);
-                if (++count == limit || !finished) {
+            while (count < limit && requests.next()) {
+                int served = requests.kind() == Records.ACCESS ? accesses.servePlain(requests, limit - count) : 0;
+                count += Math.max(1, served);
+                if (served == 0 && !dispatch(requests.kind(), limit)) {
                     break;
                 }
             }
@@ -101,12 +200,11 @@ final class InboundLink {
                 count += fetcher.progress();
                 fetching = fetcher.hasWork();
             }
-            if (memory.takeWakeUpRequest()) {
-                connection.wakeUp();
-            }
+            wakeSender();
             return count;
         } catch (ProtocolViolation e) {
             violation = new Failure(Errno.EPROTO, sender + " broke the protocol: " + e.getMessage());
+            stopped = true;
             connection.refuse(violation.message());
             return 1;
         }
@@ -132,7 +230,7 @@ final class InboundLink {
 
     private boolean dispatchBulk(int kind, long step) {
         switch (Records.type(kind)) {
-            case Records.RENDEZVOUS -> announce(Records.messageFlags(kind));
+            case Records.RENDEZVOUS -> request(Records.messageFlags(kind));
             case Records.CHUNK -> fetcher.chunk(requests);
             case Records.ABORT -> fetcher.abort(requests.first());
             case Records.CONTINUE -> accesses.proceed(requests);
@@ -150,22 +248,22 @@ final class InboundLink {
 
     private void deliver(long flags) {
         int size = requests.length();
-        if (size > CreditBudget.EAGER_LIMIT || !account.covers(CreditBudget.cost(size))) {
+        if (!hasCredit(size)) {
             throw new ProtocolViolation("a message was sent without credit");
         }
-        matcher.deliver(sender, account, flags, tag(flags), data(flags), Window.MEMORY, requests.payload(), size);
+        host.deliver(account, flags, tag(flags), data(flags), Window.MEMORY, requests.payload(), size);
     }
 
     private void written(long byteCount) {
         if (!connection.couldHaveWritten(byteCount)) {
             throw new ProtocolViolation("a write of " + byteCount + " bytes is reported that no mapping allows");
         }
-        operations.endServed(Flags.WRITE | Flags.REMOTE_DATA, byteCount, requests.second(), sender, true);
+        host.written(sender, byteCount, requests.second());
     }
 
-    private void announce(long flags) {
+    private void request(long flags) {
         Fetch fetch = fetcher.open(requests);
-        matcher.announce(sender, flags, tag(flags), data(flags), fetch.message.size(), fetch);
+        host.request(sender, flags, tag(flags), data(flags), fetch.message.size(), fetch);
     }
 
     private long tag(long flags) {
@@ -179,11 +277,12 @@ final class InboundLink {
     /** Delivers what the sender had published, fails what it left unfinished, and frees the link. */
     void end() {
         drain();
+        stopped = true;
         if (violation == null) {
             fetcher.failAll(new Failure(Errno.ECONNRESET, sender + " closed its endpoint or died in mid-message"));
         } else {
             fetcher.failAll(violation);
-            matcher.failDirectedAt(sender, violation);
+            host.peerLost(sender, violation);
         }
         Incidents.peerLost(
                 sender.address(), violation == null ? "its link to this endpoint has ended" : violation.message());

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.operation.PeerState;
-import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.socket.Incoming;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The inbound links of one endpoint. */
@@ -23,23 +24,16 @@ public final class Receiver implements AutoCloseable {
     private final CallScratch scratch = new CallScratch();
     private final IpcCache deviceImports = new IpcCache(OPEN_DEVICE_ALLOCATIONS);
     private final PollSet pollSet;
-    private final Map<Incoming, InboundLink> links = new LinkedHashMap<>();
+    private final Map<Incoming, InboundLink> links = new HashMap<>();
+
+    /** Oldest first. A sender has two only while the end of the first is on its way. */
+    private final Map<PeerState, List<InboundLink>> linksBySender = new HashMap<>();
 
     /** Makes a receiver without links. */
-    public Receiver(TransportHost host, Doorbell doorbell, boolean mayPull) {
+    public Receiver(TransportHost host, PollSet pollSet, boolean mayPull) {
         this.host = host;
         this.mayPull = mayPull;
-        pollSet = new PollSet(doorbell);
-    }
-
-    /** Reads a batch from each link that is not idle. */
-    public int progress() {
-        return pollSet.poll();
-    }
-
-    /** Asks the senders for a wake-up, and tells whether that can be relied on. */
-    public boolean prepareToSleep() {
-        return pollSet.prepareToSleep();
+        this.pollSet = pollSet;
     }
 
     /** Starts to read a new link, after any older one from the same address. */
@@ -48,30 +42,31 @@ public final class Receiver implements AutoCloseable {
         InboundLink link = new InboundLink(connection, host, pollSet, memory);
         drain(link.sender);
         links.put(connection, link);
+        linksBySender.computeIfAbsent(link.sender, _ -> new ArrayList<>(1)).add(link);
         pollSet.add(link);
     }
 
     /** Ends the link of a connection that has ended. */
     public void ended(Incoming connection) {
         InboundLink link = requireNonNull(links.remove(connection));
+        linksBySender.computeIfPresent(link.sender, (_, all) -> all.remove(link) && all.isEmpty() ? null : all);
         pollSet.remove(link);
         link.end();
         deviceImports.forget(connection.pid());
     }
 
     /** Reads all that a peer has published. */
-    public void drain(PeerState remote) {
-        for (InboundLink link : links.values()) {
-            if (link.sender == remote) {
-                link.drain();
-            }
-        }
+    public void drain(PeerState peer) {
+        linksBySender.getOrDefault(peer, List.of()).forEach(InboundLink::drain);
     }
 
     /** Tells the senders, sooner than their sockets will, that nothing more is read. */
     @Override
     public void close() {
-        links.values().forEach(link -> link.memory.setClosed());
+        for (InboundLink link : links.values()) {
+            link.stopped = true;
+            link.memory.setClosed();
+        }
         deviceImports.close();
         scratch.close();
     }

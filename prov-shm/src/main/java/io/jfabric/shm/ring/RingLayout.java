@@ -42,11 +42,13 @@ public record RingLayout(long slots, int slotCount, long data, int dataSize, lon
         return (int) header == (int) position + 1;
     }
 
-    static int kind(long header) {
+    /** Returns the kind in a header. */
+    public static int kind(long header) {
         return (int) (header >>> 32) & 0xff;
     }
 
-    static int length(long header) {
+    /** Returns the length of the payload in a header. */
+    public static int length(long header) {
         return (int) (header >>> 40);
     }
 }

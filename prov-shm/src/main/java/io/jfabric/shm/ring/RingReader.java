@@ -7,8 +7,11 @@ import io.jfabric.os.Window;
  * header and the payload's place are read once and checked, so a writer that changes them later can do no harm.
  */
 public final class RingReader {
+    /** Stands for no address. */
+    public static final long NONE = 0;
+
     private final long slots;
-    private final int mask;
+    private final long mask;
     private final long data;
     private final int dataSize;
     private final long consumedWord;
@@ -21,7 +24,7 @@ public final class RingReader {
     /** Starts at the first record of a ring in the {@link Window} at {@code base}. */
     public RingReader(long base, RingLayout layout) {
         slots = base + layout.slots();
-        mask = layout.slotCount() - 1;
+        mask = layout.slotCount() - 1L;
         data = base + layout.data();
         dataSize = layout.dataSize();
         consumedWord = base + layout.consumed();
@@ -30,7 +33,30 @@ public final class RingReader {
 
     /** Tells whether a record is waiting. */
     public boolean hasNext() {
-        return RingLayout.isAt(Window.getAcquire(slot), position);
+        return (int) Window.getAcquire(slot) == (int) position + 1; // what peek and isNext do, in fewer calls
+    }
+
+    /**
+     * Returns the header in the next slot. This is the short way to read a record: if {@link #isNext} says so, its
+     * arguments are there, and {@link #payloadOf} finds its payload.
+     */
+    public long peek() {
+        return Window.getAcquire(slot); // pairs with the release in RingWriter.publish
+    }
+
+    /** Tells whether a header is that of the next record, and not left from the last lap. */
+    public boolean isNext(long seen) {
+        return RingLayout.isAt(seen, position);
+    }
+
+    /** Returns the address of the waiting record's payload, or {@link #NONE} if that lies outside the ring. */
+    public long payloadOf(long seen) {
+        int length = RingLayout.length(seen);
+        if (length <= RingLayout.INLINE) {
+            return slot + RingLayout.PAYLOAD;
+        }
+        long start = Window.get(slot + RingLayout.PAYLOAD);
+        return start >= 0 && start <= dataSize - length && start % RingLayout.SLOT == 0 ? data + start : NONE;
     }
 
     /**
@@ -39,23 +65,16 @@ public final class RingReader {
      * @throws ProtocolViolation if its payload lies outside the ring
      */
     public boolean next() {
-
-        // Pairs with the release in RingWriter.publish.
-        long seen = Window.getAcquire(slot);
-        if (!RingLayout.isAt(seen, position)) {
+        long seen = peek();
+        if (!isNext(seen)) {
             return false;
         }
         header = seen;
-        payload = length() <= RingLayout.INLINE ? slot + RingLayout.PAYLOAD : locatePayload();
-        return true;
-    }
-
-    private long locatePayload() {
-        long start = Window.get(slot + RingLayout.PAYLOAD);
-        if (start < 0 || start > dataSize - length() || start % RingLayout.SLOT != 0) {
-            throw new ProtocolViolation("a payload of " + length() + " bytes at " + start + " is outside the ring");
+        payload = payloadOf(seen);
+        if (payload == NONE) {
+            throw new ProtocolViolation("a payload of " + length() + " bytes is outside the ring");
         }
-        return data + start;
+        return true;
     }
 
     /** Returns the current record's kind. */
@@ -70,7 +89,7 @@ public final class RingReader {
 
     /** Replaces the current record's first argument, for a writer that {@linkplain RingWriter#keepFrom keeps} it. */
     public void answer(long first) {
-        Window.set(slot + RingLayout.FIRST, first);
+        Window.setRelease(slot + RingLayout.FIRST, first); // pairs with the acquire in RingWriter.firstOf
     }
 
     /** Returns the current record's second argument. */
@@ -88,9 +107,17 @@ public final class RingReader {
         return RingLayout.length(header);
     }
 
-    /** Moves past the current record. */
-    public void advance() {
-        slot = slots + (++position & mask) * RingLayout.SLOT;
+    /** Returns the number of records that have been passed. */
+    public long position() {
+        return position;
+    }
+
+    /** Moves past the current record, and returns the new {@link #position}. */
+    public long advance() {
+        long next = position + 1;
+        position = next;
+        slot = slots + (next & mask) * RingLayout.SLOT;
+        return next;
     }
 
     /** Lets the writer reuse the room of all records that have been passed. */

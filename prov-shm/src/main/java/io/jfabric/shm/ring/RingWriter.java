@@ -9,7 +9,7 @@ import io.jfabric.os.Window;
  * <p>The writer cycles through only the start of the data area, and widens that part as traffic calls for it. Pages
  * that it never reaches take no memory.
  */
-public final class RingWriter {
+public class RingWriter {
     /** What {@link #claim} returns when there is no room. */
     public static final long FULL = -1;
 
@@ -22,12 +22,18 @@ public final class RingWriter {
     private final int dataSize;
     private final long consumedWord;
 
-    /** For each slot, where {@link #head} stood after its record. */
+    /** For each slot, where {@link #head} stood after its record. A record that lies in its slot is noted late. */
     private final int[] headAfter;
 
+    private long noted;
+
     private long position;
-    private long slot;
+
     private long consumed;
+
+    /** The position at which the slots are known to run out. */
+    private long lastSlot;
+
     private long keptFrom = Long.MAX_VALUE;
 
     // The payloads in use run from tail to head, wrapping at or before span. Equal means none.
@@ -43,18 +49,19 @@ public final class RingWriter {
         data = base + layout.data();
         dataSize = layout.dataSize();
         consumedWord = base + layout.consumed();
-        slot = slots;
+
         headAfter = new int[layout.slotCount()];
+        lastSlot = mask;
         span = Math.min(FIRST_SPAN, dataSize);
     }
 
     /** Returns the number of records published. */
-    public long position() {
+    public final long position() {
         return position;
     }
 
     /** Tells whether the reader has finished with the first {@code count} records, and none of them is kept. */
-    public boolean hasConsumed(long count) {
+    public final boolean hasConsumed(long count) {
         if (consumed < count) {
             refresh();
         }
@@ -64,13 +71,18 @@ public final class RingWriter {
     /**
      * Returns the address for the payload of the next record, or {@link #FULL}. It may take a quarter of the data area.
      */
-    public long claim(int length) {
-        if (!hasConsumed(position - mask)) {
+    public final long claim(int length) {
+        if (position > lastSlot && !hasConsumed(position - mask)) {
             return FULL;
         }
-        if (length <= RingLayout.INLINE) {
-            return slot + RingLayout.PAYLOAD;
-        }
+        return length <= RingLayout.INLINE ? slotOf(position) + RingLayout.PAYLOAD : claimData(length);
+    }
+
+    private long slotOf(long recordPosition) {
+        return Window.bounded(slots + ((int) recordPosition & mask) * (long) RingLayout.SLOT);
+    }
+
+    private long claimData(int length) {
         int size = padded(length);
         int start = fit(size);
         if (start < 0) {
@@ -101,44 +113,54 @@ public final class RingWriter {
         long reusable = Math.min(readerPosition(), keptFrom);
         if (reusable > consumed) {
             consumed = reusable;
-            tail = headAfter[(int) (reusable - 1) & mask];
+            lastSlot = reusable + mask;
+            tail = reusable > noted ? head : headAfter[(int) (reusable - 1) & mask];
         }
     }
 
     /** Returns the number of records that the reader has finished with. */
-    public long readerPosition() {
+    public final long readerPosition() {
         // Pairs with the release in RingReader.commit: the reader is done with these bytes, and its answers are there.
         long reported = Window.getAcquire(consumedWord);
         return reported <= position ? reported : consumed; // a count that is false frees nothing
     }
 
     /** Keeps the room of a record, and of the later ones, after the reader has finished with them. */
-    public void keepFrom(long recordPosition) {
+    public final void keepFrom(long recordPosition) {
         keptFrom = recordPosition;
     }
 
     /** Returns the first argument of a record that is kept, as the reader has left it. */
-    public long firstOf(long recordPosition) {
-        return Window.get(slots + (recordPosition & mask) * RingLayout.SLOT + RingLayout.FIRST);
+    public final long firstOf(long recordPosition) {
+        return Window.getAcquire(slotOf(recordPosition) + RingLayout.FIRST);
     }
 
     /** Publishes the record whose payload has been written where {@link #claim} said. Its kind is below 256. */
-    public void publish(int kind, long first, long second, long payload, int length) {
-        long at = slot;
-        if (length > RingLayout.INLINE) {
-            int start = (int) (payload - data);
-            Window.set(at + RingLayout.PAYLOAD, start);
-            if (start < head && ++laps % LAPS_BEFORE_WIDENING == 0) {
-                span = Math.min(dataSize, 2 * span); // each lap costs a look at the reader's count
-            }
-            head = start + padded(length);
+    public final void publish(int kind, long first, long second, long payload, int length) {
+        long at = position;
+        long slot = length <= RingLayout.INLINE ? payload - RingLayout.PAYLOAD : placeData(payload, length);
+        Window.set(slot + RingLayout.FIRST, first);
+        Window.set(slot + RingLayout.SECOND, second);
+        position = at + 1;
+        // Pairs with the acquire in RingReader.peek.
+        Window.setRelease(slot, RingLayout.header(at, kind, length));
+    }
+
+    /** Takes a payload's room in the data area, and returns the slot that points to it. */
+    private long placeData(long payload, int length) {
+        int start = (int) (payload - data);
+        if (start < head && ++laps % LAPS_BEFORE_WIDENING == 0) {
+            span = Math.min(dataSize, 2 * span); // each lap costs a look at the reader's count
         }
-        Window.set(at + RingLayout.FIRST, first);
-        Window.set(at + RingLayout.SECOND, second);
-        // Pairs with the acquire in RingReader.next.
-        Window.setRelease(at, RingLayout.header(position, kind, length));
-        headAfter[(int) position++ & mask] = head;
-        slot = slots + (position & mask) * RingLayout.SLOT;
+        for (long late = Math.max(noted, consumed); late < position; late++) {
+            headAfter[(int) late & mask] = head;
+        }
+        head = start + padded(length);
+        headAfter[(int) position & mask] = head;
+        noted = position + 1;
+        long slot = slotOf(position);
+        Window.set(slot + RingLayout.PAYLOAD, start);
+        return slot;
     }
 
     private static int padded(int length) {

@@ -1,8 +1,5 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.Memory;
-import io.jfabric.RemoteRegion;
-import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
@@ -16,35 +13,21 @@ import io.jfabric.shm.ring.RingWriter;
 
 /** Writes the records of the reads, writes and atomics that the target must run. */
 final class AccessWriter {
+    /** The name under which such accesses are counted. */
+    static final String PROTOCOL = "shm.served-access";
+
     private final RequestWriter requests;
-    private final RingWriter ring;
     private final Receipts receipts;
     private final SourceWriter sources;
     private final ShmRoute route;
     private final Meter meter;
 
-    AccessWriter(RequestWriter requests, Receipts receipts, SourceWriter sources, ShmRoute route, Meter meter) {
+    AccessWriter(RequestWriter requests, SourceWriter sources, ShmRoute route, Meter meter) {
         this.meter = meter;
         this.requests = requests;
-        this.ring = requests.ring();
-        this.receipts = receipts;
+        this.receipts = requests.receipts;
         this.sources = sources;
         this.route = route;
-    }
-
-    /** Writes the whole of an injected write that has no operation, if there is room. */
-    boolean tryInject(RemoteRegion region, long at, Memory memory, long byteOffset, int byteCount) {
-        int offset = AccessRecord.bodyOffset(1);
-        long payload = ring.claim(offset + byteCount);
-        if (payload == RingWriter.FULL) {
-            return false;
-        }
-        IoCursor.read(memory, byteOffset, Window.MEMORY, payload + offset, byteCount);
-        AccessRecord.writeRange(payload, region.key(), at, byteCount);
-        requests.publish(Records.ACCESS, AccessRecord.PLAIN_WRITE, 0, payload, offset + byteCount);
-        receipts.expectInject();
-        meter.add(byteCount);
-        return true;
     }
 
     /** Writes as much of an access as there is room for, and tells whether that was the rest of it. */
@@ -64,7 +47,7 @@ final class AccessWriter {
         int size = (int) access.messageSize;
         int offset = AccessRecord.bodyOffset(parts.rangeCount());
         int length = offset + (access.is(Flags.COMPARE) ? 2 * size : size);
-        long payload = ring.claim(length);
+        long payload = requests.claim(length);
         if (payload == RingWriter.FULL) {
             return false;
         }
@@ -87,14 +70,14 @@ final class AccessWriter {
     private void publishFirst(int kind, Operation access, long payload, int length) {
         meter.add(access.messageSize);
         AccessRecord.writeRanges(payload, access.oneSided());
-        requests.publish(kind, AccessRecord.describe(access.flags, access.oneSided()), access.data, payload, length);
+        requests.send(kind, AccessRecord.describe(access.flags, access.oneSided()), access.data, payload, length);
     }
 
     /** Nothing follows an offer until it has been answered, or it would overtake the bytes of one that is declined. */
     private void tryBegin(Operation access) {
         int offset = AccessRecord.bodyOffset(access.oneSided().rangeCount());
-        boolean offers = access.is(Flags.WRITE) && SourceWriter.canShow(access.buffers);
-        long payload = offers ? sources.claim(access, offset) : ring.claim(offset);
+        boolean offers = access.is(Flags.WRITE) && sources.canShow(access.buffers);
+        long payload = offers ? sources.claim(access, offset) : requests.claim(offset);
         if (payload == RingWriter.FULL) {
             return;
         }
@@ -115,7 +98,7 @@ final class AccessWriter {
 
     private boolean tryChunk(Operation access) {
         int length = access.failure == null ? (int) Math.min(access.step, access.messageSize - access.end) : 0;
-        long payload = ring.claim(length);
+        long payload = requests.claim(length);
         if (payload == RingWriter.FULL) {
             return false;
         }
@@ -128,7 +111,7 @@ final class AccessWriter {
             access.failure = Failure.ofBuffer(e);
             return true;
         }
-        requests.publish(Records.CONTINUE, 0, 0, payload, length);
+        requests.send(Records.CONTINUE, 0, 0, payload, length);
         access.end += length;
         if (length == 0 || access.end == access.messageSize) {
             access.stage = Stage.SENT;

@@ -3,11 +3,10 @@ package io.jfabric.shm.send;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.MappedRegion;
-import io.jfabric.provider.Meter;
 import io.jfabric.provider.OneSided;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.Region;
-import io.jfabric.provider.access.DirectAccess;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;
 
@@ -17,7 +16,7 @@ final class DirectPath {
     enum Outcome {
         DONE,
         NOT_YET,
-        /** It must go through the ring. */
+        /** It must go through the requests. */
         NOT_MAPPED
     }
 
@@ -25,25 +24,18 @@ final class DirectPath {
     private final RequestWriter requests;
     private final Receipts receipts;
     private final ShmRoute route;
-    private final Meter meter;
-    private final DirectAccess runner;
+    private final TransportHost host;
     private final MappedRegion[] mappings = new MappedRegion[OneSided.MAX_RANGES];
 
-    DirectPath(
-            RegionViews views,
-            RequestWriter requests,
-            Receipts receipts,
-            ShmRoute route,
-            DirectAccess runner,
-            Meter meter) {
-        this.meter = meter;
+    DirectPath(RegionViews views, RequestWriter requests, ShmRoute route, TransportHost host) {
         this.views = views;
         this.requests = requests;
-        this.receipts = receipts;
+        this.receipts = requests.receipts;
         this.route = route;
-        this.runner = runner;
+        this.host = host;
     }
 
+    @SuppressWarnings("ReferenceEquality") // it only saves a store
     Outcome tryRun(Operation access) {
         OneSided parts = access.oneSided();
         if (parts.countWith(Region.MAPPABLE) < parts.rangeCount()) {
@@ -58,17 +50,15 @@ final class DirectPath {
                 mappings[i] = mapping;
             }
         }
-        RingWriter ring = requests.ring();
-        long notice = access.is(Flags.REMOTE_DATA) ? ring.claim(0) : 0;
+        long notice = access.is(Flags.REMOTE_DATA) ? requests.claim(0) : 0;
         if (notice == RingWriter.FULL
                 || receipts.hasAccesses()
-                || (access.is(Flags.FENCE | Flags.DELIVERY) && ring.readerPosition() < ring.position())) {
+                || (access.is(Flags.FENCE | Flags.DELIVERY) && requests.readerPosition() < requests.position())) {
             return Outcome.NOT_YET;
         }
-        meter.add(access.messageSize);
-        Failure failure = runner.run(access, mappings);
+        Failure failure = host.accessMapped(access, mappings);
         if (failure == null && access.is(Flags.REMOTE_DATA)) {
-            requests.publish(Records.WRITTEN, access.messageSize, access.data, notice, 0);
+            requests.send(Records.WRITTEN, access.messageSize, access.data, notice, 0);
             receipts.endAtLevel(access, null);
         } else {
             route.end(access, failure);

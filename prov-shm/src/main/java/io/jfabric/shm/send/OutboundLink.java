@@ -1,17 +1,13 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.Errno;
-import io.jfabric.Memory;
-import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.MappedRegion;
 import io.jfabric.provider.Meter;
 import io.jfabric.provider.Operation;
-import io.jfabric.provider.access.DirectAccess;
-import io.jfabric.provider.credit.CreditBudget;
-import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.region.RegionTable;
@@ -26,117 +22,35 @@ final class OutboundLink {
     static final Failure FREED = new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
 
     final Outgoing connection;
-    final AccessWriter accesses;
-
+    final RequestWriter requests;
     private final ShmRoute route;
-    private final OperationPool operations;
-
-    private final Link link;
-    private final RequestWriter requests;
-    private final RingWriter ring;
     private final RingReader replies;
     private final Streamer streamer;
     private final Receipts receipts;
     private final SourceWriter sources;
-
+    private final AccessWriter accesses;
     private final RegionViews views;
     private final DirectPath direct;
+    private final Meter rendezvous;
 
-    private final Meter eager;
-    private final Meter announced;
-    private long creditSpent;
-    private long creditLimit = CreditBudget.BASE;
-
-    /** The ring's position after the last record that spent credit. */
-    private long lastEager;
-
-    /** The same for the last message whose send did not wait for its delivery. */
-    private long lastCompleted;
-
-    OutboundLink(
-            Outgoing connection, ShmRoute route, OperationPool operations, RegionTable regions, DirectAccess runner) {
+    OutboundLink(Outgoing connection, ShmRoute route, TransportHost host, RegionTable regions) {
         this.connection = connection;
         this.route = route;
-        this.operations = operations;
-
-        eager = operations.meters.of("shm.eager");
-        announced = operations.meters.of("shm.announced");
-        link = connection.link();
-        requests = new RequestWriter(connection);
-        ring = requests.ring();
-        replies = new RingReader(link.base(), Link.REPLIES);
-        receipts = new Receipts(ring, operations, route);
-        streamer = new Streamer(requests, receipts);
-        sources = new SourceWriter(ring, link, regions);
-        accesses = new AccessWriter(requests, receipts, sources, route, operations.meters.of("shm.served-access"));
+        rendezvous = host.meter("shm.announced");
+        requests = new RequestWriter(connection, route, host);
+        receipts = requests.receipts;
+        replies = new RingReader(connection.link().base(), Link.REPLIES);
+        streamer = new Streamer(requests);
+        sources = new SourceWriter(requests, connection.link(), regions, host);
+        accesses = new AccessWriter(requests, sources, route, host.meter(AccessWriter.PROTOCOL));
         views = new RegionViews(connection);
-        direct = new DirectPath(views, requests, receipts, route, runner, operations.meters.of(DirectAccess.PROTOCOL));
-    }
-
-    boolean isOpen() {
-        return !link.isClosed();
-    }
-
-    /** Tells whether a message whose send has completed is still unread. */
-    boolean hasUnreadCompletedSends() {
-        return ring.readerPosition() < lastCompleted;
-    }
-
-    boolean tryEager(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
-        long payload = claimEager(byteCount);
-        if (payload == RingWriter.FULL) {
-            return false;
-        }
-        IoCursor.read(memory, byteOffset, Window.MEMORY, payload, byteCount);
-        publishEager(flags, tag, data, payload, (int) byteCount);
-        return true;
-    }
-
-    boolean tryEager(long flags, long tag, long data, IoCursor buffers) {
-        long payload = claimEager(buffers.byteSize());
-        if (payload == RingWriter.FULL) {
-            return false;
-        }
-        buffers.read(Window.MEMORY, payload, buffers.byteSize());
-        publishEager(flags, tag, data, payload, (int) buffers.byteSize());
-        return true;
-    }
-
-    private long claimEager(long size) {
-        return size <= CreditBudget.EAGER_LIMIT && hasCredit((int) size) ? ring.claim((int) size) : RingWriter.FULL;
-    }
-
-    private boolean hasCredit(int size) {
-        long needed = creditSpent + CreditBudget.cost(size);
-        if (needed > creditLimit) {
-            creditLimit = Math.max(creditLimit, link.creditLimit());
-        }
-        return needed <= creditLimit;
-    }
-
-    private void publishEager(long flags, long tag, long data, long payload, int size) {
-        requests.publish(Records.messageKind(Records.EAGER, flags), tag, data, payload, size);
-        creditSpent += CreditBudget.cost(size);
-        eager.add(size);
-        lastEager = ring.position();
-        if ((flags & Flags.DELIVERY) == 0) {
-            lastCompleted = lastEager;
-        }
-    }
-
-    /**
-     * Tells whether a send should be announced rather than wait to go whole. Credit that is short while the receiver
-     * has messages to read may yet come back; once it has read them all, only a receive of its own would bring any.
-     */
-    private boolean needsRendezvous(Operation send) {
-        return send.messageSize > CreditBudget.EAGER_LIMIT
-                || (ring.readerPosition() >= lastEager && !hasCredit((int) send.messageSize));
+        direct = new DirectPath(views, requests, route, host);
     }
 
     /** Takes an operation as far as it can go, and tells whether later ones may now start. */
     boolean tryStart(Operation operation) {
         if (operation.is(Flags.SEND)) {
-            return needsRendezvous(operation)
+            return requests.needsRendezvous(operation.messageSize)
                     ? !operation.is(Flags.COPY) && tryRendezvous(operation)
                     : tryEager(operation);
         }
@@ -148,12 +62,18 @@ final class OutboundLink {
     }
 
     private boolean tryEager(Operation send) {
+        long payload = requests.claimEager(send.messageSize);
+        if (payload == RingWriter.FULL) {
+            return false;
+        }
         Failure failure = null;
         try {
-            if (!tryEager(send.flags, send.tag, send.data, send.buffers)) {
-                return false;
-            }
+            send.buffers.read(Window.MEMORY, payload, send.messageSize);
+            requests.sendEager(send.flags, send.tag, send.data, payload, (int) send.messageSize);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            if (send.is(Flags.COPY) && !send.is(Flags.DELIVERY)) {
+                throw e; // as on the lane: this is within its post, and nothing has been sent
+            }
             failure = Failure.ofBuffer(e);
         }
         receipts.endAtLevel(send, failure);
@@ -166,8 +86,8 @@ final class OutboundLink {
             return false;
         }
         send.stage = Stage.REQUESTED;
-        announced.add(send.messageSize);
-        requests.publish(
+        rendezvous.add(send.messageSize);
+        requests.send(
                 Records.messageKind(Records.RENDEZVOUS, send.flags) | sources.kindFlags(),
                 send.tag,
                 send.data,
@@ -200,8 +120,8 @@ final class OutboundLink {
         int count = 0;
         for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
             long ids = replies.first();
-            Operation send = operations.find(Records.sendId(ids));
-            if (send == null || !route.owns(send) || send.stage != Stage.REQUESTED) {
+            Operation send = route.find(Records.sendId(ids));
+            if (send == null || send.stage != Stage.REQUESTED) {
                 throw new ProtocolViolation("a reply names a send that is not waiting for one");
             }
             if (replies.kind() == Records.DONE) {

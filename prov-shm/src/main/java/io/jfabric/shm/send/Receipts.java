@@ -8,7 +8,6 @@ import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.Verdict;
-import io.jfabric.provider.operation.OperationPool;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.RingWriter;
@@ -28,39 +27,52 @@ final class Receipts {
     /** The last record of an access. */
     static final int LAST = 3;
 
-    /** The only record of a write that has no operation. */
-    private static final int INJECT = 4;
+    /** The only record of a read, which is finished with as soon as it has its answer. */
+    static final int PLAIN_READ = 4;
+
+    /** A run of records in a row, each of which is an injected write that has no operation. */
+    private static final int INJECTS = 5;
 
     private static final int MASK = Link.REQUESTS.slotCount() - 1;
 
+    // The words of an entry.
+    private static final int POSITION = 0;
+    private static final int PURPOSE = 1;
+    private static final int OPERATION = 2;
+    private static final int RESULTS = 3;
+    private static final int LENGTH = 4;
+    private static final int WORDS = 5;
+
     private final RingWriter ring;
-    private final OperationPool operations;
     private final ShmRoute route;
 
-    /** A ring of entries, which are made as they are needed. */
-    private final @Nullable Entry[] entries = new Entry[MASK + 1];
+    /** A ring of entries, which a link that carries only small messages never makes. */
+    private long[] entries = {};
 
     private int head;
     private int size;
-    private int accessRecords;
+    private int accessEntries;
 
-    private static final class Entry {
-        long position;
-        int operation;
-        int purpose;
-        long results;
-        int resultLength;
+    /** Where the length of the last entry is, if that is a run; and the position at which the run would go on. */
+    private int runLength;
+
+    private long runEnd = -1;
+
+    Receipts(RingWriter ring, ShmRoute route) {
+        this.ring = ring;
+        this.route = route;
     }
 
-    Receipts(RingWriter ring, OperationPool operations, ShmRoute route) {
-        this.ring = ring;
-        this.operations = operations;
-        this.route = route;
+    /** Takes the memory that receipts need, before their records are published. */
+    void reserve() {
+        if (entries.length == 0) {
+            entries = new long[(MASK + 1) * WORDS];
+        }
     }
 
     /** Tells whether the target has yet to run an access that has been sent. */
     boolean hasAccesses() {
-        return accessRecords > 0;
+        return accessEntries > 0;
     }
 
     /** Ends an operation whose last record has just been published, now or when its completion level is reached. */
@@ -75,72 +87,139 @@ final class Receipts {
 
     /** Waits for the record that has just been published, in which the target may leave results. */
     void expect(Operation operation, int purpose, long results, int resultLength) {
-        Entry entry = append(purpose);
-        entry.operation = operation.id;
-        entry.results = results;
-        entry.resultLength = resultLength;
+        int entry = append(purpose);
+        entries[entry + OPERATION] = operation.id;
+        entries[entry + RESULTS] = results;
+        entries[entry + LENGTH] = resultLength;
     }
 
     /** Waits for the injected write that has just been published. */
     void expectInject() {
-        var _ = append(INJECT);
+        long end = ring.position();
+        if (runEnd == end - 1) {
+            entries[runLength]++;
+        } else {
+            runLength = append(INJECTS) + LENGTH;
+            entries[runLength] = 1;
+            route.countIn();
+        }
+        runEnd = end;
     }
 
-    private Entry append(int purpose) {
-        int slot = (head + size) & MASK;
-        Entry entry = entries[slot];
-        if (entry == null) {
-            entry = new Entry();
-            entries[slot] = entry;
-        }
-        entry.position = ring.position() - 1;
-        entry.purpose = purpose;
-        accessRecords += purpose == PLAIN ? 0 : 1;
+    private int append(int purpose) {
+        reserve();
+        int entry = ((head + size) & MASK) * WORDS;
+        entries[entry + POSITION] = ring.position() - 1;
+        entries[entry + PURPOSE] = purpose;
+        accessEntries += purpose == PLAIN ? 0 : 1;
         if (size++ == 0) {
-            ring.keepFrom(entry.position);
+            ring.keepFrom(ring.position() - 1);
         }
         return entry;
     }
 
     /** Acts on the records that the receiver has finished with, and returns their number. */
     int collect() {
-        if (size == 0) {
-            return 0;
-        }
-        long finished = ring.readerPosition();
         int count = 0;
-        for (; size > 0 && first().position < finished; count++) {
-            Entry entry = first();
-            head = --size == 0 ? 0 : head + 1;
-            accessRecords -= entry.purpose == PLAIN ? 0 : 1;
-            if (entry.purpose == INJECT) {
-                route.endInject(Verdict.of(AccessRecord.answer(ring.firstOf(entry.position)))
-                        .failure());
+        for (long finished = 0; size > 0; count++) {
+            int entry = (head & MASK) * WORDS;
+            long position = entries[entry + POSITION];
+            int purpose = (int) entries[entry + PURPOSE];
+            if (purpose == PLAIN_READ) {
+                long first = ring.firstOf(position);
+                if (!AccessRecord.isAnswered(first)) {
+                    break;
+                }
+                endRead(entry, AccessRecord.answer(first));
+                continue;
+            }
+            if (finished <= position && (finished = ring.readerPosition()) <= position) {
+                break;
+            }
+            if (purpose == INJECTS) {
+                settleRun(entry, Math.min(entries[entry + LENGTH], finished - position), null);
             } else {
-                settle(entry, operations.get(entry.operation));
+                remove(purpose);
+                settle(entry, purpose, route.operation((int) entries[entry + OPERATION]));
             }
         }
-        ring.keepFrom(size == 0 ? Long.MAX_VALUE : first().position);
+        if (count > 0) {
+            ring.keepFrom(size == 0 ? Long.MAX_VALUE : entries[(head & MASK) * WORDS + POSITION]);
+        }
         return count;
     }
 
-    private Entry first() {
-        return requireNonNull(entries[head & MASK]);
+    private void endRead(int entry, int answer) {
+        remove(PLAIN_READ);
+        Operation read = route.operation((int) entries[entry + OPERATION]);
+        Failure failure = null;
+        try {
+            if (answer == 0) {
+                read.buffers.fill(Window.MEMORY, Window.bounded(entries[entry + RESULTS]), read.messageSize);
+            } else {
+                failure = Verdict.of(answer).failure();
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            failure = Failure.ofBuffer(e);
+        }
+        route.end(read, failure);
     }
 
-    private void settle(Entry entry, Operation operation) {
-        int answer = entry.purpose == PLAIN ? 0 : AccessRecord.answer(ring.firstOf(entry.position));
-        if (entry.purpose == OFFER) {
+    private void remove(int purpose) {
+        head = --size == 0 ? 0 : head + 1;
+        accessEntries -= purpose == PLAIN ? 0 : 1;
+        runEnd = size == 0 ? -1 : runEnd;
+    }
+
+    /** Ends the first writes of the first entry's run, with a failure or else as the target has answered. */
+    private void settleRun(int entry, long count, @Nullable Failure failure) {
+        long first = entries[entry + POSITION];
+        int successes = 0;
+        for (int i = 0; i < (int) count; i++) {
+            int answer = AccessRecord.answer(ring.firstOf(first + i));
+            if (failure == null && answer == 0) {
+                successes++;
+            } else {
+                route.failInject(
+                        failure != null
+                                ? failure
+                                : requireNonNull(Verdict.of(answer).failure()));
+            }
+        }
+        route.endInjects(successes);
+        entries[entry + POSITION] += count;
+        entries[entry + LENGTH] -= count;
+        if (entries[entry + LENGTH] == 0) {
+            remove(INJECTS);
+            route.countOut();
+        }
+    }
+
+    /** Fails the injected writes that are left when the link ends. The operations are the route's to fail. */
+    void failInjects(Failure failure) {
+        while (size > 0) {
+            int entry = (head & MASK) * WORDS;
+            if (entries[entry + PURPOSE] == INJECTS) {
+                settleRun(entry, entries[entry + LENGTH], failure);
+            } else {
+                remove((int) entries[entry + PURPOSE]);
+            }
+        }
+    }
+
+    private void settle(int entry, int purpose, Operation operation) {
+        int answer = purpose == PLAIN ? 0 : AccessRecord.answer(ring.firstOf(entries[entry + POSITION]));
+        if (purpose == OFFER) {
             settleOffer(operation, answer);
             return;
         }
         if (answer != 0 && operation.failure == null) {
             operation.failure = Verdict.of(answer).failure();
         }
-        if (entry.resultLength > 0 && operation.failure == null) {
-            copyResults(entry, operation);
+        if (entries[entry + LENGTH] > 0 && operation.failure == null) {
+            copyResults(entries[entry + RESULTS], entries[entry + LENGTH], operation);
         }
-        if (entry.purpose != PART) {
+        if (purpose != PART) {
             route.end(operation, operation.failure);
         }
     }
@@ -153,10 +232,10 @@ final class Receipts {
         }
     }
 
-    private static void copyResults(Entry entry, Operation operation) {
+    private static void copyResults(long results, long length, Operation operation) {
         IoCursor target = operation.is(Flags.ATOMIC) ? operation.oneSided().results : operation.buffers;
         try {
-            target.write(Window.MEMORY, entry.results, entry.resultLength);
+            target.write(Window.MEMORY, results, length);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             operation.failure = Failure.ofBuffer(e);
         }

@@ -1,29 +1,169 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.Memory;
+import io.jfabric.RemoteRegion;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.os.Window;
+import io.jfabric.provider.CreditAccount;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Lane;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.TransportHost;
+import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.Outgoing;
 
-/** A link's request ring, which rings the doorbell for a receiver that has parked the link. */
-final class RequestWriter {
+/**
+ * A link's request ring, with all else that a small send changes: the credit, and the wake-up of a receiver that has
+ * parked the link. It is the lane to its peer.
+ */
+final class RequestWriter extends RingWriter implements Lane {
+    final Receipts receipts;
     private final Outgoing connection;
+    private final ShmRoute route;
     private final Link link;
-    private final RingWriter ring;
+    private final long closedWord;
+    private final WakeWord receiverAsleep;
+    private final Meter eager;
+    private final Meter served;
+    private long creditSpent;
+    private long creditLimit = CreditAccount.BASE;
 
-    RequestWriter(Outgoing connection) {
+    /** The ring's position after the last message whose send did not wait for its delivery. */
+    private long lastCompleted;
+
+    /** The same for the last one whose send did. */
+    private long lastAwaited;
+
+    RequestWriter(Outgoing connection, ShmRoute route, TransportHost host) {
+        super(connection.link().base(), Link.REQUESTS);
         this.connection = connection;
+        this.route = route;
         link = connection.link();
-        ring = new RingWriter(link.base(), Link.REQUESTS);
+        closedWord = link.closedWord();
+        receiverAsleep = link.receiverAsleep();
+        eager = host.meter("shm.eager");
+        served = host.meter(AccessWriter.PROTOCOL);
+        receipts = new Receipts(this, route);
     }
 
-    RingWriter ring() {
-        return ring;
-    }
-
-    void publish(int kind, long first, long second, long payload, int length) {
-        ring.publish(kind, first, second, payload, length);
-        if (link.isParked()) {
+    /** Publishes a record, and rings the doorbell if the receiver has asked for that. */
+    void send(int kind, long first, long second, long payload, int length) {
+        publish(kind, first, second, payload, length);
+        if (receiverAsleep.mustWake()) {
             connection.ring();
         }
+    }
+
+    @Override
+    public boolean isOpen() {
+        return Window.getAcquire(closedWord) == 0;
+    }
+
+    @Override
+    public int trySend(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount, long context) {
+        long payload = (flags & Flags.DELIVERY) == 0 && isOpen() ? claimEager(byteCount) : FULL;
+        if (payload == FULL) {
+            return DECLINED;
+        }
+        IoCursor.read(memory, byteOffset, Window.MEMORY, payload, byteCount);
+        sendEager(flags, tag, data, payload, (int) byteCount);
+        return COMPLETE;
+    }
+
+    /** Returns the address for the bytes of an eager message, or {@link #FULL} if it lacks room or credit. */
+    long claimEager(long size) {
+        return size <= CreditAccount.EAGER_LIMIT && hasCredit((int) size) ? claim((int) size) : FULL;
+    }
+
+    private boolean hasCredit(int size) {
+        long needed = creditSpent + CreditAccount.cost(size);
+        if (needed > creditLimit) {
+            creditLimit = Math.max(creditLimit, link.creditLimit());
+        }
+        return needed <= creditLimit;
+    }
+
+    void sendEager(long flags, long tag, long data, long payload, int size) {
+        boolean awaited = (flags & Flags.DELIVERY) != 0;
+        send(Records.messageKind(Records.EAGER, flags) | (awaited ? Records.AWAITED : 0), tag, data, payload, size);
+        creditSpent += CreditAccount.cost(size);
+        eager.add(size);
+        if (awaited) {
+            lastAwaited = position();
+        } else {
+            lastCompleted = position();
+        }
+    }
+
+    /**
+     * Tells whether a message should go as a rendezvous request, rather than wait to go whole. Credit that is short
+     * while the receiver has messages to read may yet come back; once it has read them all, only a receive of its own
+     * would bring any.
+     */
+    boolean needsRendezvous(long size) {
+        return size > CreditAccount.EAGER_LIMIT
+                || (readerPosition() >= Math.max(lastCompleted, lastAwaited) && !hasCredit((int) size));
+    }
+
+    /** Tells whether a message whose send has completed is still unread. */
+    boolean hasUnreadCompletedSends() {
+        return readerPosition() < lastCompleted;
+    }
+
+    @Override
+    public boolean tryInjectWrite(RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
+        long payload = claimAccess(region, byteCount);
+        if (payload == FULL) {
+            return false;
+        }
+        IoCursor.read(memory, byteOffset, Window.MEMORY, payload + AccessRecord.bodyOffset(1), byteCount);
+        sendAccess(AccessRecord.PLAIN_WRITE, region, at, payload, byteCount);
+        receipts.expectInject();
+        return true;
+    }
+
+    @Override
+    public boolean tryAccess(Operation access, RemoteRegion region, long at) {
+        long payload = claimAccess(region, access.messageSize);
+        if (payload == FULL) {
+            return false;
+        }
+        long body = payload + AccessRecord.bodyOffset(1);
+        boolean reads = access.is(Flags.READ);
+        try {
+            if (!reads) {
+                access.buffers.read(Window.MEMORY, body, access.messageSize);
+            }
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            access.buffers.seek(0);
+            return false;
+        }
+        sendAccess(reads ? AccessRecord.PLAIN_READ : AccessRecord.PLAIN_WRITE, region, at, payload, access.messageSize);
+        access.stage = Stage.SENT;
+        route.countIn();
+        receipts.expect(
+                access, reads ? Receipts.PLAIN_READ : Receipts.LAST, body, reads ? (int) access.messageSize : 0);
+        return true;
+    }
+
+    /** An access to a region that can be mapped is left to the route, which asks for the mapping. */
+    private long claimAccess(RemoteRegion region, long byteCount) {
+        if (byteCount > Records.HOST_CHUNK || (region.traits() & Region.MAPPABLE) != 0 || !isOpen()) {
+            return FULL;
+        }
+        receipts.reserve();
+        return claim(AccessRecord.bodyOffset(1) + (int) byteCount);
+    }
+
+    private void sendAccess(long first, RemoteRegion region, long at, long payload, long byteCount) {
+        AccessRecord.writeRange(payload, region.key(), at, byteCount);
+        send(Records.ACCESS, first, 0, payload, AccessRecord.bodyOffset(1) + (int) byteCount);
+        served.add(byteCount);
     }
 }

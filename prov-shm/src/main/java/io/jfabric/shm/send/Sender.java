@@ -1,50 +1,52 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.os.Membarrier;
-import io.jfabric.provider.Failure;
+import io.jfabric.Address;
+import io.jfabric.os.SeparateCall;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.Transport;
-import io.jfabric.provider.access.DirectAccess;
-import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
-import io.jfabric.shm.layout.Link;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.socket.Outgoing;
 import io.jfabric.shm.socket.Port;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The routes of one endpoint. Progress visits only those that have work. */
 public final class Sender {
     private final Port port;
-    private final OperationPool operations;
+    private final TransportHost host;
     private final RegionTable regions;
-    private final BiConsumer<PeerState, Failure> onLost;
     private final Map<Outgoing, ShmRoute> routes = new HashMap<>();
-    private final DirectAccess runner = new DirectAccess();
-    private ShmRoute[] busy = {};
-    private int busyCount;
-    private boolean canFence = true;
 
-    /** Makes a sender, which tells {@code onLost} of a peer that has gone while receives were directed at it. */
-    public Sender(Port port, OperationPool operations, RegionTable regions, BiConsumer<PeerState, Failure> onLost) {
+    /** The routes that have work. Each dial makes room for its route, so that listing one needs no memory. */
+    private ShmRoute[] busy = {};
+
+    private int busyCount;
+    private final SeparateCall visitBusy = new SeparateCall(this::visitBusy);
+
+    /** Makes a sender without routes. */
+    public Sender(Port port, TransportHost host, RegionTable regions) {
         this.port = port;
-        this.operations = operations;
+        this.host = host;
         this.regions = regions;
-        this.onLost = onLost;
     }
 
     /** Returns a new route. */
-    public Route routeTo(PeerState remote) {
-        return new ShmRoute(this, operations, remote);
+    public Route routeTo(PeerState peer) {
+        return new ShmRoute(this, host, peer);
+    }
+
+    /** Tells whether a route has work. */
+    public boolean isBusy() {
+        return busyCount != 0;
     }
 
     /** Moves the queued sends forward. */
     public int progress() {
-        return busyCount == 0 ? 0 : visitBusy();
+        return busyCount == 0 ? 0 : visitBusy.call();
     }
 
     private int visitBusy() {
@@ -63,17 +65,10 @@ public final class Sender {
     /** Asks the receivers that are waited for to give a wake-up, and tells whether that can be relied on. */
     public boolean prepareToSleep() {
         boolean reliable = true;
-        boolean asked = false;
         for (int i = 0; i < busyCount; i++) {
-            Link link = busy[i].link();
-            if (link != null && link.receiverWakes()) {
-                asked |= link.askForWakeUp();
-            } else {
-                reliable &= !busy[i].isBusy();
-            }
+            reliable &= busy[i].askForWakeUp();
         }
-        canFence = canFence && (!asked || Membarrier.fenceAll());
-        return reliable && canFence;
+        return reliable;
     }
 
     /** Ends the link of a connection that has ended, unless that has been done. */
@@ -90,13 +85,23 @@ public final class Sender {
     }
 
     @Nullable
-    OutboundLink dial(ShmRoute route, PeerState remote) {
-        Outgoing connection = port.dial(remote.address());
+    OutboundLink dial(ShmRoute route, Address peer) {
+        if (busy.length <= busyCount + routes.size()) {
+            busy = Arrays.copyOf(busy, 2 * (busyCount + routes.size()) + 1);
+        }
+        Outgoing connection = port.dial(peer);
         if (connection == null) {
             return null;
         }
-        routes.put(connection, route);
-        return new OutboundLink(connection, route, operations, regions, runner);
+        try {
+            OutboundLink link = new OutboundLink(connection, route, host, regions);
+            routes.put(connection, route);
+            return link;
+        } catch (OutOfMemoryError e) {
+            routes.remove(connection);
+            connection.close();
+            throw e;
+        }
     }
 
     void hangUp(OutboundLink link) {
@@ -107,14 +112,7 @@ public final class Sender {
     void list(ShmRoute route) {
         if (!route.listed) {
             route.listed = true;
-            if (busyCount == busy.length) {
-                busy = Arrays.copyOf(busy, 2 * busyCount + 1);
-            }
             busy[busyCount++] = route;
         }
-    }
-
-    void lost(PeerState remote, Failure failure) {
-        onLost.accept(remote, failure);
     }
 }

@@ -4,34 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.Memory;
-import io.jfabric.RemoteRegion;
-import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Incidents;
 import io.jfabric.provider.MappedRegion;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.OperationQueue;
-import io.jfabric.provider.Region;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
-import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
-import io.jfabric.shm.layout.Link;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.ring.ProtocolViolation;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The way to one peer. It dials on first use, and again after a link has ended, since a name can have a new owner.
- */
+/** The way to one peer. It dials on first use, and again after a link has ended, since a name can have a new owner. */
 final class ShmRoute implements Route {
     private static final long INJECTED_WRITE = Flags.RMA | Flags.WRITE | Flags.INJECTED;
 
     private final Sender sender;
-    private final OperationPool operations;
-    private final PeerState remote;
+    private final TransportHost host;
+    private final PeerState peer;
     private final OperationQueue backlog = new OperationQueue();
-
     private @Nullable OutboundLink link;
 
     /** The kernel has asked for the dial to be tried again. */
@@ -40,109 +32,82 @@ final class ShmRoute implements Route {
     /** Set for good once either side has cut a link off: another would fare no better. */
     private @Nullable Failure refusal;
 
-    /** The operations that have been queued and have not ended. */
+    /** The operations, and the runs of injected writes, that this route has and that have not ended. */
     private int pending;
-
-    /** How many of those have no {@link Operation}. */
-    private int injects;
 
     /** Whether the sender's progress visits this route. */
     boolean listed;
 
-    ShmRoute(Sender sender, OperationPool operations, PeerState remote) {
+    ShmRoute(Sender sender, TransportHost host, PeerState peer) {
         this.sender = sender;
-        this.operations = operations;
-        this.remote = remote;
+        this.host = host;
+        this.peer = peer;
     }
 
     @Override
     public @Nullable Failure open() {
-        return link != null && link.isOpen() ? null : reopen();
+        return link != null && link.requests.isOpen() ? null : reopen();
     }
 
     private @Nullable Failure reopen() {
-        remote.hold();
-        try {
-            linkEnded();
-            if (refusal != null || dialling) {
-                return refusal;
-            }
-            remote.hold(); // until the link ends
-            return dial();
-        } finally {
-            remote.release();
-        }
+        linkEnded();
+        return refusal != null || dialling ? refusal : dial();
     }
 
+    /** The peer is held from the first try until the link ends. */
     private @Nullable Failure dial() {
+        boolean held = dialling;
         try {
-            link = sender.dial(this, remote);
+            link = sender.dial(this, peer.address());
+            if (!held) {
+                peer.hold();
+            }
             dialling = link == null;
             sender.list(this);
+            offerLane();
             return null;
         } catch (FabricException e) {
             dialling = false;
             Failure failure = new Failure(e.errno(), String.valueOf(e.getMessage()));
             failAll(failure);
-            remote.release();
+            if (held) {
+                peer.release();
+            }
             return failure;
         }
     }
 
-    @Override
-    public boolean trySendNow(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount) {
-        return link != null
-                && (flags & Flags.DELIVERY) == 0
-                && backlog.isEmpty()
-                && link.tryEager(flags, tag, data, memory, byteOffset, byteCount);
-    }
-
-    @Override
-    public boolean trySendNow(long flags, long tag, long data, IoCursor buffers) {
-        return link != null
-                && (flags & Flags.DELIVERY) == 0
-                && backlog.isEmpty()
-                && link.tryEager(flags, tag, data, buffers);
-    }
-
-    @Override
-    public boolean tryWriteNow(
-            long flags, RemoteRegion region, long at, Memory memory, long byteOffset, long byteCount) {
-        if (link == null
-                || !link.isOpen()
-                || !backlog.isEmpty()
-                || (region.traits() & Region.MAPPABLE) != 0
-                || !link.accesses.tryInject(region, at, memory, byteOffset, (int) byteCount)) {
-            return false;
-        }
-        operations.openInject(remote, INJECTED_WRITE);
-        pending++;
-        injects++;
-        sender.list(this);
-        return true;
-    }
-
-    /** Ends the oldest write of {@link #tryWriteNow}. */
-    void endInject(@Nullable Failure failure) {
-        pending--;
-        injects--;
-        operations.endInject(remote, INJECTED_WRITE, failure);
+    /** The lane is open while nothing waits that it would overtake. */
+    private void offerLane() {
+        peer.setLane(link != null && backlog.isEmpty() ? link.requests : null);
     }
 
     @Override
     public boolean tryQueue(Operation operation) {
-        pending++;
+        if (link != null && (!operation.is(Flags.SEND) || operation.is(Flags.DELIVERY))) {
+            link.requests.receipts.reserve();
+        }
+
         if (link == null || !backlog.isEmpty() || !link.tryStart(operation)) {
             if (operation.is(Flags.COPY)) {
-                pending--;
                 return false;
             }
             backlog.add(operation);
+            offerLane();
         }
-        if (pending > 0) {
+        countIn(); // last, in case the start throws; one that has ended at once has been counted out already
+        return true;
+    }
+
+    /** Counts in something that progress must see to its end. */
+    void countIn() {
+        if (++pending > 0) {
             sender.list(this);
         }
-        return true;
+    }
+
+    void countOut() {
+        pending--;
     }
 
     @Override
@@ -150,22 +115,13 @@ final class ShmRoute implements Route {
         return link == null ? null : link.findMapping(key);
     }
 
-    @Override
-    public void watch() {
-        Failure failure = open();
-        if (failure != null && remote.hasOperations()) {
-            sender.lost(remote, failure);
-        }
-    }
-
     boolean isBusy() {
         return pending > 0 || dialling;
     }
 
-    /** Returns the link, or {@code null} while it is being dialled. */
-    @Nullable
-    Link link() {
-        return link == null ? null : link.connection.link();
+    /** Asks the receiver for a wake-up if it is waited for, and tells whether no other is needed. */
+    boolean askForWakeUp() {
+        return !isBusy() || (link != null && link.connection.askForWakeUp());
     }
 
     int progress() {
@@ -177,7 +133,7 @@ final class ShmRoute implements Route {
             return 0;
         }
         try {
-            return current.readReplies() + flushBacklog(current) + current.stream();
+            return current.readReplies() + (backlog.isEmpty() ? 0 : flushBacklog(current)) + current.stream();
         } catch (ProtocolViolation e) {
             current.connection.refuse(String.valueOf(e.getMessage()));
             linkEnded();
@@ -188,27 +144,49 @@ final class ShmRoute implements Route {
     private int flushBacklog(OutboundLink current) {
         int count = 0;
         for (Operation first; (first = backlog.peek()) != null && current.tryStart(first); count++) {
-            backlog.remove();
+            removeFirst();
         }
         return count;
     }
 
-    boolean owns(Operation operation) {
-        return operation.remote == remote
-                && (operation.flags & Flags.OUTGOING) != 0
-                && operation.stage != Operation.HELD;
+    private void removeFirst() {
+        backlog.remove();
+        if (backlog.isEmpty()) {
+            offerLane();
+        }
+    }
+
+    /** Returns this route's operation with an id that the peer has sent, or {@code null}. */
+    @Nullable
+    Operation find(int id) {
+        return host.findSend(peer, id);
+    }
+
+    /** Returns the operation with an id that this side has kept. */
+    Operation operation(int id) {
+        return requireNonNull(find(id));
     }
 
     void end(Operation send, @Nullable Failure failure) {
-        pending--;
-        operations.endSend(send, failure);
+        host.endSend(send, failure);
+        countOut();
     }
 
     /** Ends the first operation of the backlog. */
     void endFirst(@Nullable Failure failure) {
         Operation first = requireNonNull(backlog.peek());
-        backlog.remove();
+        removeFirst();
         end(first, failure);
+    }
+
+    /** Fails an injected write that has no operation. */
+    void failInject(Failure failure) {
+        host.endInject(peer, INJECTED_WRITE, 0, 0, failure);
+    }
+
+    /** Ends some such writes well. */
+    void endInjects(int count) {
+        host.endInjects(peer, INJECTED_WRITE, count);
     }
 
     void withdrawBuffers() {
@@ -224,6 +202,7 @@ final class ShmRoute implements Route {
             return;
         }
         link = null;
+        offerLane();
         ended.retire();
         try {
             ended.readReplies(); // the receiver may have finished some sends before it went
@@ -231,11 +210,12 @@ final class ShmRoute implements Route {
             ended.connection.refuse(String.valueOf(e.getMessage()));
         }
         Failure failure = reasonForEnd(ended);
-        Incidents.peerLost(remote.address(), failure.message());
+        Incidents.peerLost(peer.address(), failure.message());
+        ended.requests.receipts.failInjects(failure);
         sender.hangUp(ended);
         failAll(failure);
         if (refusal == null) {
-            remote.release();
+            peer.release();
         }
     }
 
@@ -243,12 +223,11 @@ final class ShmRoute implements Route {
         ended.connection.catchUp();
         String reason = ended.connection.refusal();
         if (reason == null) {
-            return new Failure(Errno.ECONNRESET, remote + " has closed its endpoint or died");
+            return new Failure(Errno.ECONNRESET, peer + " has closed its endpoint or died");
         }
-        refusal = new Failure(Errno.EPROTO, "the link to " + remote + " was cut off: " + reason);
-        if (ended.hasUnreadCompletedSends()) {
-            // Their sends have completed, so nothing else would tell a program that waits for an answer.
-            operations.endSendAtOnce(Flags.SEND | Flags.INJECT, 0, 0, 0, refusal);
+        refusal = new Failure(Errno.EPROTO, "the link to " + peer + " was cut off: " + reason);
+        if (ended.requests.hasUnreadCompletedSends()) {
+            host.reportLostSends(refusal); // nothing else would tell a program that waits for an answer
         }
         return refusal;
     }
@@ -257,14 +236,8 @@ final class ShmRoute implements Route {
         while (!backlog.isEmpty()) {
             backlog.remove();
         }
-        while (injects > 0) {
-            endInject(failure);
-        }
-        if (pending > 0) {
-            operations.pending(this::owns).forEach(send -> end(send, failure));
-        }
-        if (remote.hasOperations()) {
-            sender.lost(remote, failure);
-        }
+        pending = 0;
+        host.failSends(peer, failure);
+        host.peerLost(peer, failure);
     }
 }

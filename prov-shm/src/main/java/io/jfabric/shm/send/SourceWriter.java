@@ -5,6 +5,7 @@ import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
@@ -17,20 +18,27 @@ final class SourceWriter {
     private final RingWriter ring;
     private final Link link;
     private final RegionTable regions;
+    private final TransportHost host;
     private int epoch;
 
     // Of the latest claim.
     private int length;
     private boolean onDevice;
 
-    SourceWriter(RingWriter ring, Link link, RegionTable regions) {
+    SourceWriter(RingWriter ring, Link link, RegionTable regions, TransportHost host) {
+        this.host = host;
         this.ring = ring;
         this.link = link;
         this.regions = regions;
     }
 
     /** Tells whether a receiver might be able to read buffers. */
-    static boolean canShow(IoCursor buffers) {
+    boolean canShow(IoCursor buffers) {
+        for (int i = 0; i < buffers.bufferCount(); i++) {
+            if (!host.mayLend(buffers.memory(i))) {
+                return false;
+            }
+        }
         return (buffers.isNative() || buffers.deviceBufferCount() == buffers.bufferCount()) && buffers.isAlive();
     }
 

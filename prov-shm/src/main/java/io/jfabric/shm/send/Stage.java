@@ -7,7 +7,7 @@ final class Stage {
     /** In its route's backlog. */
     static final int QUEUED = 0;
 
-    /** Announced, and waiting for the receiver's reply. */
+    /** Sent as a rendezvous request, and waiting for the receiver's reply. */
     static final int REQUESTED = 1;
 
     /** In the streamer's queue. */

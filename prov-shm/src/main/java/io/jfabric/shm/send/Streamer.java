@@ -21,9 +21,9 @@ final class Streamer {
     /** Why the first of the queue cannot go on, until there is room to say so. */
     private @Nullable Failure failure;
 
-    Streamer(RequestWriter requests, Receipts receipts) {
+    Streamer(RequestWriter requests) {
         this.requests = requests;
-        this.receipts = receipts;
+        this.receipts = requests.receipts;
     }
 
     /** Queues a range of a send's bytes, or throws if the receiver has asked for what is not there. */
@@ -51,12 +51,12 @@ final class Streamer {
     private boolean step(Operation send) {
         long position = send.buffers.position();
         int length = failure == null ? (int) Math.min(send.step, send.end - position) : 0;
-        long payload = requests.ring().claim(length);
+        long payload = requests.claim(length);
         if (payload == RingWriter.FULL) {
             return false;
         }
         if (failure != null) {
-            requests.publish(Records.ABORT, send.remoteId, 0, payload, 0);
+            requests.send(Records.ABORT, send.remoteId, 0, payload, 0);
             finish(send);
             return true;
         }
@@ -66,7 +66,7 @@ final class Streamer {
             failure = Failure.ofBuffer(e);
             return true;
         }
-        requests.publish(Records.CHUNK, send.remoteId, position, payload, length);
+        requests.send(Records.CHUNK, send.remoteId, position, payload, length);
         if (position + length == send.end) {
             finish(send);
         }

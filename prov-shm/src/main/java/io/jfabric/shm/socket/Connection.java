@@ -1,11 +1,13 @@
 package io.jfabric.shm.socket;
 
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.EventFd;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
+import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.HashSet;
 import java.util.Set;
@@ -18,6 +20,14 @@ public abstract sealed class Connection permits Incoming, Outgoing {
 
     private final Set<Mapping> mappings = new HashSet<>();
     private final Set<Window> windows = new HashSet<>();
+    /** The peer's own event, once it has sent that. Until then, its socket thread passes wake-ups on. */
+    private volatile @Nullable EventFd peersEvent;
+
+    private boolean sentOwnEvent;
+
+    /** Whether the peer has yet to be told of a recall. The endpoint's guard protects it. */
+    private boolean owesRecall;
+
     private volatile boolean ended;
     private volatile @Nullable String refusal;
 
@@ -28,6 +38,12 @@ public abstract sealed class Connection permits Incoming, Outgoing {
 
     /** Acts on a message. The file that came with it is closed afterwards. */
     abstract void handle(ControlMessage message, @Nullable Descriptor file);
+
+    /** Returns the word by which this side asks for a wake-up. */
+    abstract WakeWord ownWakeWord();
+
+    /** Returns the word by which the peer does, or {@code null} if there is no link yet. */
+    abstract @Nullable WakeWord peersWakeWord();
 
     /** Acts on the end of the socket. */
     abstract void onEnd();
@@ -63,19 +79,57 @@ public abstract sealed class Connection permits Incoming, Outgoing {
                 end();
                 return false;
             }
-            if (received.bytes().remaining() == 1) {
+            if (received.bytes().remaining() == ControlMessage.WAKE_UP_BYTES) {
                 port.wake();
+                sentOwnEvent = sentOwnEvent || trySend(new ControlMessage.WakeEvent(), port.event.descriptor());
+                return true;
+            }
+            if (received.bytes().remaining() == ControlMessage.RECALL_BYTES) {
+                acknowledgeRecall();
                 return true;
             }
             ControlMessage message = ControlMessage.decode(received.bytes());
             if (message instanceof ControlMessage.Refusal(String reason)) {
                 refusal = reason;
                 end();
+            } else if (message instanceof ControlMessage.WakeEvent) {
+                keepEvent(file);
             } else {
                 handle(message, file);
             }
             return true;
         }
+    }
+
+    private void keepEvent(@Nullable Descriptor file) {
+        try {
+            if (file != null && peersEvent == null) {
+                peersEvent = EventFd.copyOf(file);
+            }
+        } catch (OsException noDescriptorLeft) {
+            // wake-ups keep going through the socket
+        }
+    }
+
+    /** The peer may have missed what was published without a fence, so it is woken to look again. */
+    private void acknowledgeRecall() {
+        WakeWord word = peersWakeWord();
+        if (word != null && word.acknowledge()) {
+            wakeUp();
+        }
+    }
+
+    /** Asks the peer to wake this side when it next publishes, and tells whether that can be relied on. */
+    public final boolean askForWakeUp() {
+        WakeWord.Answer answer = ownWakeWord().ask();
+        owesRecall |= answer == WakeWord.Answer.MUST_RECALL;
+        owesRecall = owesRecall && !socket.sendBlanks(ControlMessage.RECALL_BYTES);
+        return answer == WakeWord.Answer.RELIABLE;
+    }
+
+    /** Tells whether the peer has yet to answer that request. */
+    public final boolean isAskingForWakeUp() {
+        return ownWakeWord().isAsking();
     }
 
     /** Sends a message, unless there is no room or the peer has gone, which reading will find. */
@@ -129,9 +183,14 @@ public abstract sealed class Connection permits Incoming, Outgoing {
         window.close();
     }
 
-    /** Wakes the threads that sleep on the peer's endpoint. The caller holds this endpoint's guard. */
+    /** Wakes the threads that sleep on the peer's endpoint. */
     public final void wakeUp() {
-        socket.wakeUp(port.scratch);
+        EventFd event = peersEvent;
+        if (event != null) {
+            event.signal();
+        } else {
+            boolean _ = socket.sendBlanks(ControlMessage.WAKE_UP_BYTES); // with no room, an earlier one is unread
+        }
     }
 
     /** Cuts the link off, and tells the peer and the log why. */
@@ -159,10 +218,15 @@ public abstract sealed class Connection permits Incoming, Outgoing {
             ended = true;
             port.socketLoop.forget(socket.descriptor());
             socket.close();
+            EventFd event = peersEvent;
+            if (event != null) {
+                event.close();
+            }
             mappings.forEach(Mapping::close);
             mappings.clear();
             windows.forEach(Window::close);
             port.connections.remove(this);
+            port.ungreeted.remove(this);
         }
     }
 }

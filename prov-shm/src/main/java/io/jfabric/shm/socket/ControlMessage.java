@@ -6,6 +6,7 @@ import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -13,12 +14,18 @@ import java.util.Arrays;
 
 /**
  * What travels on a link's socket: a magic number, the version and a kind, 4 bytes each and big-endian, and then the
- * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ. A
- * message of one byte is none of these, but a wake-up that wakes a sleeper.
+ * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ. Two
+ * messages are none of these, and are known by their lengths alone, so that sending them allocates nothing.
  */
 sealed interface ControlMessage {
     int MAX_BYTES = 512;
     int MAGIC = 0x6a666162;
+
+    /** The length of a wake-up. */
+    int WAKE_UP_BYTES = 1;
+
+    /** The length of the recall of a {@link WakeWord}. */
+    int RECALL_BYTES = 2;
 
     /** The sender's first message, with the link's memory. */
     record Greeting(long token, long tokenAddress, Address sender) implements ControlMessage {}
@@ -44,6 +51,9 @@ sealed interface ControlMessage {
     /** The answer if there is no such region, or its memory cannot be sent. */
     record ShareDenial(long key) implements ControlMessage {}
 
+    /** Either side's answer to its first wake-up, with the event through which later ones reach its waiters directly. */
+    record WakeEvent() implements ControlMessage {}
+
     default byte[] encode() {
         ByteBuffer out = ByteBuffer.allocate(MAX_BYTES).putInt(MAGIC).putInt(Link.VERSION);
         switch (this) {
@@ -59,6 +69,7 @@ sealed interface ControlMessage {
             case ShareRequest(long key) -> out.putInt(5).putLong(key);
             case ShareGrant(RemoteRegion terms) -> out.putInt(6).put(terms.toBytes());
             case ShareDenial(long key) -> out.putInt(7).putLong(key);
+            case WakeEvent() -> out.putInt(8);
         }
         return Arrays.copyOf(out.array(), out.position());
     }
@@ -84,6 +95,7 @@ sealed interface ControlMessage {
                 case 5 -> new ShareRequest(in.getLong());
                 case 6 -> new ShareGrant(RemoteRegion.fromBytes(rest(in)));
                 case 7 -> new ShareDenial(in.getLong());
+                case 8 -> new WakeEvent();
                 default -> throw new ProtocolViolation("there is no control message of kind " + kind);
             };
         } catch (BufferUnderflowException e) {

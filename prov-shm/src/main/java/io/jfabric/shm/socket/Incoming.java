@@ -6,13 +6,13 @@ import io.jfabric.Address;
 import io.jfabric.FabricException;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
-import io.jfabric.os.Membarrier;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.provider.OneSided;
-import io.jfabric.provider.region.Share;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.Queue;
@@ -29,6 +29,7 @@ public final class Incoming extends Connection {
     private final Queue<Grant> grants = new ConcurrentLinkedQueue<>();
     private ControlMessage.@Nullable Greeting greeting;
     private @Nullable Link link;
+    private @Nullable WakeWord ownWakeWord;
     private volatile long largestMapped = -1;
 
     Incoming(Port port, UnixSocket socket, int pid, int doorbellBit) {
@@ -48,9 +49,8 @@ public final class Incoming extends Connection {
                     throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
                 }
                 link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
-                if (Membarrier.enrol()) {
-                    link.promiseToWake();
-                }
+                ownWakeWord = link.receiverAsleep();
+                port.ungreeted.remove(this);
                 greeting = first;
                 port.post(new Port.Arrived(this));
                 trySend(
@@ -65,7 +65,7 @@ public final class Incoming extends Connection {
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // under the port's monitor
     private void share(long key) {
-        Share share = port.shares.findMappable(key);
+        TransportHost.Share share = port.host.findMappable(key);
         largestMapped =
                 Math.max(largestMapped, share == null ? -1 : share.terms().byteSize()); // before the sender can know
         if (share == null
@@ -86,16 +86,23 @@ public final class Incoming extends Connection {
     }
 
     @Override
+    WakeWord ownWakeWord() {
+        return requireNonNull(ownWakeWord);
+    }
+
+    @Override
+    @Nullable
+    WakeWord peersWakeWord() {
+        return link == null ? null : link.senderAsleep();
+    }
+
+    @Override
     void onEnd() {
         if (greeting == null) {
             close();
         } else {
             port.post(new Port.Ended(this));
         }
-    }
-
-    boolean awaitsGreeting() {
-        return greeting == null;
     }
 
     /** Tells whether the sender could have written so many bytes to the regions that it has been let map. */

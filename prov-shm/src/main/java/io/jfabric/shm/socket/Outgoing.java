@@ -6,7 +6,6 @@ import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
-import io.jfabric.os.Membarrier;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
@@ -15,6 +14,8 @@ import io.jfabric.provider.MappedRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.layout.RegionView;
+import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -28,6 +29,7 @@ public final class Outgoing extends Connection {
 
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private @Nullable Link link;
+    private @Nullable WakeWord ownWakeWord;
     private volatile @Nullable Doorbell doorbell;
     private int doorbellBit;
 
@@ -39,6 +41,7 @@ public final class Outgoing extends Connection {
     boolean greet(Address self) {
         try (Descriptor file = SharedMemory.create("jfabric-link", Link.SIZE)) {
             link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
+            ownWakeWord = link.senderAsleep();
             long token = Linux.randomLong();
             return socket.send(new ControlMessage.Greeting(token, link.placeToken(token), self).encode(), file);
         }
@@ -62,11 +65,10 @@ public final class Outgoing extends Connection {
                 long size = RegionFile.size(Math.min(terms.byteSize(), RegionFile.MAX_REGION));
                 Window window = openWindow(
                         file, size, Long.highestOneBit(2 * size - 1)); // few sizes, so that ranges are reused
-                long start = window.address();
                 return new Answer(
                         terms.key(),
                         window,
-                        new MappedRegion(start + RegionFile.dataOffset(), terms, link().closedWord(), start));
+                        new RegionView(window.address(), terms, link().closedWord(), port.mappedAccesses));
             }
         } catch (OsException e) {
             port.warn("cannot map a peer's region, so the peer must run the accesses to it: " + e.getMessage());
@@ -80,12 +82,23 @@ public final class Outgoing extends Connection {
     }
 
     private void welcome(int bit, @Nullable Descriptor file) {
-        if (file != null && Membarrier.enrol()) {
+        if (file != null) {
             doorbellBit = bit;
             doorbell =
                     new Doorbell(openWindow(file, Doorbell.SIZE, Doorbell.SIZE).address());
             link().promiseToRing();
         }
+    }
+
+    @Override
+    WakeWord ownWakeWord() {
+        return requireNonNull(ownWakeWord);
+    }
+
+    @Override
+    @Nullable
+    WakeWord peersWakeWord() {
+        return link == null ? null : link.receiverAsleep();
     }
 
     @Override

@@ -3,8 +3,8 @@ package io.jfabric.shm.socket;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.os.CallScratch;
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.EventFd;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Log;
 import io.jfabric.os.Membarrier;
@@ -14,8 +14,8 @@ import io.jfabric.os.SocketLoop;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
+import io.jfabric.provider.Meter;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.region.ShareTable;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.region.RegionTable;
 import java.lang.System.Logger.Level;
@@ -49,15 +49,17 @@ public final class Port implements AutoCloseable {
     private final Address address;
     final SocketLoop socketLoop;
     final RegionTable regions;
-    final ShareTable shares;
+    final TransportHost host;
+    final Meter mappedAccesses;
 
-    /** For calls made under the endpoint's guard. */
-    public final CallScratch scratch = new CallScratch();
+    /** What the endpoint's waiters sleep on, and its peers signal. */
+    final EventFd event;
+
+    /** The connections whose greetings have not come. */
+    final Set<Connection> ungreeted = new LinkedHashSet<>();
 
     final Descriptor doorbellFile;
     final Set<Connection> connections = new LinkedHashSet<>();
-
-    private final Runnable waker;
 
     private final ShmSettings settings;
     private final int userId = Linux.userId();
@@ -83,21 +85,27 @@ public final class Port implements AutoCloseable {
         this.addressCheck = addressCheck;
         this.settings = settings;
         this.regions = regions;
-        shares = host.shares();
-        waker = host.wake();
-        listener = new Listener(address, settings.directory());
+        this.host = host;
+        mappedAccesses = host.meter("shm.mapped-access");
+        event = new EventFd();
+        Listener listening = null;
         Descriptor file = null;
         try {
+            listening = new Listener(address, settings.directory());
             file = SharedMemory.create("jfabric-doorbell", Doorbell.SIZE);
             doorbell = new Window(file, Doorbell.SIZE);
-            doorbellFile = file;
-        } catch (OsException e) {
-            listener.close();
+        } catch (OsException | FabricException e) {
+            event.close();
+            if (listening != null) {
+                listening.close();
+            }
             if (file != null) {
                 file.close();
             }
             throw e;
         }
+        listener = listening;
+        doorbellFile = file;
         listen();
         socketLoop.after(Duration.ZERO, () -> {
             boolean _ = Membarrier.enrol(); // here, as it takes milliseconds
@@ -107,6 +115,11 @@ public final class Port implements AutoCloseable {
     /** Returns the endpoint's doorbell. */
     public Doorbell doorbell() {
         return new Doorbell(doorbell.address());
+    }
+
+    /** Returns the number of the descriptor through which peers wake the endpoint's waiters. */
+    public int wakeDescriptor() {
+        return event.descriptor().number();
     }
 
     /** Tells whether {@link #pollEvent} may have something. */
@@ -120,19 +133,14 @@ public final class Port implements AutoCloseable {
         return events.poll();
     }
 
-    /** Makes {@link #hasEvents} true, for an endpoint that has put off acting on one. */
-    public void remind() {
-        hasEvents = true;
-    }
-
-    void post(Event event) {
-        events.add(event);
+    void post(Event news) {
+        events.add(news);
         hasEvents = true;
         wake();
     }
 
     void wake() {
-        waker.run();
+        host.wake();
     }
 
     /** Tells whether an endpoint that would accept a link listens on this host. */
@@ -209,11 +217,7 @@ public final class Port implements AutoCloseable {
     /** Takes in every greeting that has been sent, so that a peer's last messages are seen before its death is. */
     public synchronized void catchUp() {
         acceptAll();
-        for (Connection connection : List.copyOf(connections)) {
-            if (connection instanceof Incoming incoming && incoming.awaitsGreeting()) {
-                incoming.read();
-            }
-        }
+        List.copyOf(ungreeted).forEach(Connection::read);
     }
 
     private synchronized void listen() {
@@ -252,6 +256,7 @@ public final class Port implements AutoCloseable {
         UnixSocket.Credentials peer = socket.peer();
         Incoming connection = new Incoming(this, socket, peer.pid(), accepted++ & (Doorbell.BITS - 1));
         connections.add(connection);
+        ungreeted.add(connection);
         String objection = objectionTo(peer);
         try {
             socketLoop.watch(socket.descriptor(), connection::read);
@@ -280,6 +285,6 @@ public final class Port implements AutoCloseable {
         List.copyOf(connections).forEach(Connection::close);
         doorbell.close();
         doorbellFile.close();
-        scratch.close();
+        event.close();
     }
 }

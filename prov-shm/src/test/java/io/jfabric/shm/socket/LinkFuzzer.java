@@ -84,7 +84,7 @@ public final class LinkFuzzer implements AutoCloseable {
         long first = input.word();
         long second = input.word();
         byte[] fields = input.fields();
-        int length = ring == replies
+        int length = ring.equals(replies)
                 ? Math.min(fields.length, RingLayout.INLINE)
                 : fields.length + Math.floorMod(input.word(), 1 << 15);
         long payload = ring.claim(length);

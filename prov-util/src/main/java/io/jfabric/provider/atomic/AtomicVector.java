@@ -2,9 +2,9 @@ package io.jfabric.provider.atomic;
 
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
-import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.OneSided;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * which the former values replace, and then for a comparing atomic as many compared values. Reused.
  */
 public final class AtomicVector {
-    /** The {@link Limit#ATOMIC_SIZE} of every provider. */
-    public static final int MAX_BYTES = 4096;
-
     /** Keeps endpoints on different threads apart, on memory that the processor's atomics cannot reach. */
     private static final Object LOCK = new Object();
 
@@ -78,7 +75,7 @@ public final class AtomicVector {
 
     private void applyToCopy(Memory memory, long offset, long byteCount) {
         if (copy.byteSize() == 0) {
-            copy = Arena.ofAuto().allocate(MAX_BYTES, Long.BYTES);
+            copy = Arena.ofAuto().allocate(OneSided.MAX_ATOMIC_BYTES, Long.BYTES);
         }
         IoCursor.read(memory, offset, copy, 0, byteCount);
         applyTo(copy, 0, byteCount);

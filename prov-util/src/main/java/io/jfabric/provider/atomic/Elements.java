@@ -31,7 +31,12 @@ public final class Elements {
 
     /** Writes an element, which need not be aligned. */
     public static void set(MemorySegment memory, long offset, Datatype type, long value) {
-        switch (type.byteSize()) {
+        set(memory, offset, type.byteSize(), value);
+    }
+
+    /** Writes an element of some size. */
+    public static void set(MemorySegment memory, long offset, int byteSize, long value) {
+        switch (byteSize) {
             case 1 -> memory.set(JAVA_BYTE, offset, (byte) value);
             case 2 -> memory.set(JAVA_SHORT_UNALIGNED, offset, (short) value);
             case 4 -> memory.set(JAVA_INT_UNALIGNED, offset, (int) value);

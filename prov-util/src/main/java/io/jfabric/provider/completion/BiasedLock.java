@@ -87,7 +87,7 @@ public final class BiasedLock {
     private static void revoke(Bias other) {
         other.revoked = true;
         long start = System.nanoTime();
-        long wait = Membarrier.fenceOwnThreads() ? 0 : DRAIN_NANOS;
+        long wait = Membarrier.fence() ? 0 : DRAIN_NANOS;
         while (System.nanoTime() - start < wait || (int) DEPTH.getAcquire(other) != 0) {
             LockSupport.parkNanos(PAUSE_NANOS);
         }
@@ -99,7 +99,7 @@ public final class BiasedLock {
         lastThread = thread;
         if (streak >= neededStreak && lock.getHoldCount() == 1) {
             streak = 0;
-            bias = Membarrier.enrolOwnThreads() ? new Bias() : null;
+            bias = Membarrier.enrol() ? new Bias() : null;
         }
         lock.unlock();
     }

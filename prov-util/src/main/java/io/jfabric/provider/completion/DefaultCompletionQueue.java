@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
+import io.jfabric.WaitObject;
+import io.jfabric.provider.waiting.Relay;
 import io.jfabric.provider.waiting.Waitable;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -18,8 +20,8 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
     private final Consumer<DefaultCompletionQueue> onClose;
 
     /** Makes an empty queue, which has a lock if more than one thread may use it. */
-    public DefaultCompletionQueue(int size, boolean locks, Consumer<DefaultCompletionQueue> onClose) {
-        super("completion queue");
+    public DefaultCompletionQueue(int size, boolean locks, Relay relay, Consumer<DefaultCompletionQueue> onClose) {
+        super("completion queue", relay);
         if (size < 1 || size > MAX_SIZE) {
             throw new IllegalArgumentException("a queue's size must be from 1 to " + MAX_SIZE + ", not " + size);
         }
@@ -39,9 +41,11 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
         if (limit < 0) {
             throw new IllegalArgumentException("the limit is negative: " + limit);
         }
-        drive();
-        // A look without the lock. Keeping empty polls out of dispatch makes the compiler see its loop as hot.
-        return entries.isEmpty() ? 0 : dispatch(handler, limit);
+        checkOpen();
+        // The queued entries go first, which leaves the short path free. These looks need no lock.
+        int handled = entries.isEmpty() ? 0 : dispatch(handler, limit);
+        handled += pollEndpoints(handler, limit - handled);
+        return entries.isEmpty() ? handled : handled + dispatch(handler, limit - handled);
     }
 
     private int dispatch(CompletionHandler handler, int limit) {
@@ -70,11 +74,23 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
         }
         long patience = TimeUnit.NANOSECONDS.convert(timeout);
         int handled = poll(handler, limit);
-        long start = handled == 0 ? System.nanoTime() : 0;
-        while (handled == 0 && awaitReady(0, 0, start, patience)) {
-            handled = dispatch(handler, limit); // another thread may have been quicker
+        if (handled > 0) {
+            return handled;
+        }
+        long start = System.nanoTime();
+        long signalsBefore = signalsTaken();
+        for (long lastWork = 0; handled == 0; handled = poll(handler, limit)) {
+            lastWork = pause(0, 0, signalsBefore, start, patience, lastWork);
+            if (lastWork == OVER) {
+                break;
+            }
         }
         return handled;
+    }
+
+    @Override
+    public WaitObject openWaitObject() {
+        return newWaitObject();
     }
 
     @Override

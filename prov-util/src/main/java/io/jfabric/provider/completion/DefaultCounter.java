@@ -3,6 +3,7 @@ package io.jfabric.provider.completion;
 import io.jfabric.Counter;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.provider.waiting.Relay;
 import io.jfabric.provider.waiting.Waitable;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -20,8 +21,8 @@ public final class DefaultCounter extends Waitable implements Counter {
     private volatile long reported;
 
     /** Makes a counter at zero, which more than one thread may use if it is {@code shared}. */
-    public DefaultCounter(boolean shared, Consumer<DefaultCounter> onClose) {
-        super("counter");
+    public DefaultCounter(boolean shared, Relay relay, Consumer<DefaultCounter> onClose) {
+        super("counter", relay);
         this.shared = shared;
         this.onClose = onClose;
     }

@@ -3,7 +3,6 @@ package io.jfabric.provider.completion;
 import io.jfabric.Completion;
 import io.jfabric.CompletionHandler;
 import io.jfabric.Peer;
-import io.jfabric.provider.peer.TablePeer;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ final class Entry implements Completion {
     long data;
 
     @Nullable
-    TablePeer source;
+    Peer source;
 
     @Nullable
     ErrorEntry error;
@@ -92,6 +91,6 @@ final class Entry implements Completion {
 
     @Override
     public String toString() {
-        return "Completion[context " + context + ", " + byteCount + " bytes, tag " + tag + ", source " + source + "]";
+        return EntryRing.describe(this);
     }
 }

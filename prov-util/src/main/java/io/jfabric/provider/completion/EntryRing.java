@@ -2,10 +2,11 @@ package io.jfabric.provider.completion;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.provider.peer.TablePeer;
+import io.jfabric.Completion;
+import io.jfabric.Peer;
 import org.jspecify.annotations.Nullable;
 
-/** The entries of a queue, in order, in a ring that doubles when it is full. Each place makes its entry once. */
+/** The entries of a queue, in order, in a ring that doubles when it is full. Growing fails without a change. */
 public final class EntryRing {
     private static final int HARD_CAP = 1 << 18;
 
@@ -22,25 +23,41 @@ public final class EntryRing {
         cap = Math.max(firstCapacity, HARD_CAP);
     }
 
+    /** Returns the text of a success. */
+    public static String describe(Completion done) {
+        return "Completion[context " + done.context() + ", " + done.byteCount() + " bytes, tag " + done.tag()
+                + ", source " + done.source() + "]";
+    }
+
     /** Tells whether posts and intake must wait. Operations that were accepted before can still add their entries. */
     public boolean isFull() {
         return size >= cap;
     }
 
-    boolean isEmpty() {
+    /** Tells whether there is no entry. */
+    public boolean isEmpty() {
         return size == 0;
+    }
+
+    /** Does what {@link #reserve} does, unless the queue is full, and tells whether it has. */
+    public boolean tryReserve() {
+        if (isFull()) {
+            return false;
+        }
+        reserve();
+        return true;
+    }
+
+    /** Makes room, so that the next success needs no memory. */
+    public void reserve() {
+        var _ = next();
     }
 
     /** Appends a success. */
     public void add(
-            long context,
-            long flags,
-            long byteCount,
-            long byteOffset,
-            long tag,
-            long data,
-            @Nullable TablePeer source) {
-        Entry entry = append();
+            long context, long flags, long byteCount, long byteOffset, long tag, long data, @Nullable Peer source) {
+        Entry entry = next();
+        size++;
         entry.context = context;
         entry.flags = flags;
         entry.byteCount = byteCount;
@@ -54,19 +71,21 @@ public final class EntryRing {
 
     /** Appends a failure. */
     public void add(ErrorEntry error) {
-        append().error = error;
+        next().error = error;
+        size++;
     }
 
-    private Entry append() {
+    /** Returns the entry after the last. */
+    private Entry next() {
+        Entry entry = entries[(head + size) & (entries.length - 1)];
+        return size < entries.length && entry != null && !entry.isLent() ? entry : makeNext();
+    }
+
+    private Entry makeNext() {
         if (size == entries.length) {
             grow();
         }
-        int slot = (head + size++) & (entries.length - 1);
-        Entry entry = entries[slot];
-        return entry == null || entry.isLent() ? replace(slot) : entry;
-    }
-
-    private Entry replace(int slot) {
+        int slot = (head + size) & (entries.length - 1);
         Entry entry = spare == null || spare.isLent() ? new Entry() : spare;
         spare = entries[slot];
         entries[slot] = entry;

@@ -1,5 +1,5 @@
-/**
- * Where operations end: queues and counters, the locks that queues lend to their endpoints, and how a thread waits on
- * either, or makes progress for them.
- */
+/** Where operations end: queues and counters, and the locks that queues lend to their endpoints. */
+@NullMarked
 package io.jfabric.provider.completion;
+
+import org.jspecify.annotations.NullMarked;

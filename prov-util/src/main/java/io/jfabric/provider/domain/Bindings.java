@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects what an endpoint is bound to. */
 final class Bindings implements EndpointBuilder {
-    private final BaseDomain domain;
+    private final DefaultDomain domain;
     private @Nullable AddressTable peers;
     private @Nullable DefaultCompletionQueue transmitQueue;
     private @Nullable DefaultCompletionQueue receiveQueue;
@@ -38,9 +38,9 @@ final class Bindings implements EndpointBuilder {
     private long receiveDefaults;
     private Options options;
 
-    Bindings(BaseDomain domain) {
+    Bindings(DefaultDomain domain) {
         this.domain = domain;
-        this.options = domain.options();
+        this.options = domain.transports.options();
         this.address = domain.info().source().orElse(null);
     }
 
@@ -107,7 +107,7 @@ final class Bindings implements EndpointBuilder {
 
     @Override
     public EndpointBuilder at(Address wanted) {
-        domain.checkAddress(wanted);
+        domain.transports.checkAddress(wanted);
         address = wanted;
         return this;
     }

@@ -1,2 +1,5 @@
-/** The domain that a provider extends: it makes and owns the vectors, queues, endpoints and regions. */
+/** The domain of every provider: it makes and owns the vectors, queues, endpoints and regions. */
+@NullMarked
 package io.jfabric.provider.domain;
+
+import org.jspecify.annotations.NullMarked;

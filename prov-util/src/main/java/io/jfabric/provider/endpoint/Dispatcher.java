@@ -2,120 +2,110 @@ package io.jfabric.provider.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.Memory;
-import io.jfabric.Transfer;
-import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Incidents;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.Route;
+import io.jfabric.provider.operation.CompletionWriter;
+import io.jfabric.provider.operation.DefaultPeerState;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.PooledOperation;
 import java.util.ArrayList;
-import java.util.List;
 
-/** Decides whether a checked operation goes at once, is queued, waits behind a fence, fails or is refused. */
+/** The general path of an outgoing operation: it starts at once, waits behind a fence, fails or is refused. */
 final class Dispatcher {
     private final OperationPool operations;
+    private final CompletionWriter writer;
     private final long maxPending;
-    private final IoCursor scratch = new IoCursor();
 
     /** The peers that have operations behind a fence. */
-    private final List<PeerState> fenced = new ArrayList<>();
+    private final ArrayList<DefaultPeerState> fenced = new ArrayList<>();
 
-    Dispatcher(OperationPool operations, long maxPending) {
+    private boolean hasFences;
+
+    Dispatcher(OperationPool operations, CompletionWriter writer, long maxPending) {
         this.operations = operations;
+        this.writer = writer;
         this.maxPending = maxPending;
     }
 
-    boolean trySend(
-            PeerState remote, long flags, long tag, Memory memory, long byteOffset, long byteCount, long context) {
-        Route route = remote.route();
-        Failure failure = route.open();
-        if (failure != null || (!remote.isFenced() && route.trySendNow(flags, tag, 0, memory, byteOffset, byteCount))) {
-            operations.endSendAtOnce(flags, context, byteCount, tag, failure);
-            return true;
-        }
-        Operation send = operations.open(flags, remote, tag, context);
-        send.buffers.add(memory, byteOffset, byteCount);
-        send.messageSize = byteCount;
-        return trySubmit(send);
+    /** Tells whether a peer may have one more operation. */
+    boolean hasRoomFor(DefaultPeerState peer) {
+        return peer.outgoingCount() < maxPending;
     }
 
-    boolean trySend(PeerState remote, long flags, long tag, Transfer transfer) {
-        Route route = remote.route();
-        Failure failure = route.open();
-        boolean unfenced = !remote.isFenced() && (flags & Flags.FENCE) == 0;
-        if (failure != null || (unfenced && trySendNow(route, flags, tag, transfer))) {
-            operations.endSendAtOnce(flags, transfer.context(), transfer.byteCount(), tag, failure);
-            return true;
-        }
-        Operation send = operations.open(flags, remote, tag, transfer.context());
-        send.buffers.addAll(transfer.buffers());
-        send.messageSize = transfer.byteCount();
-        send.data = transfer.data();
-        return trySubmit(send);
+    /** Tells whether a peer may have the operations that it has, the newest included. */
+    boolean isWithinLimit(DefaultPeerState peer) {
+        return peer.outgoingCount() <= maxPending;
     }
 
-    private boolean trySendNow(Route route, long flags, long tag, Transfer transfer) {
+    /** Starts or holds an operation that has just been opened. If it cannot, or throws, it abandons the operation. */
+    boolean trySubmit(PooledOperation operation) {
+        boolean accepted = false;
         try {
-            return route.trySendNow(flags, tag, transfer.data(), scratch.addAll(transfer.buffers()));
+            accepted = tryAccept(requireNonNull(operation.peer), operation);
+            return accepted;
         } finally {
-            scratch.clear();
+            if (!accepted && operation.flags != 0) {
+                operations.abandon(operation);
+            }
         }
     }
 
-    /** Starts or holds an operation that has just been opened, or else abandons it. */
-    boolean trySubmit(Operation operation) {
-        PeerState remote = requireNonNull(operation.remote);
-        boolean mustWait = remote.isFenced() || (operation.is(Flags.FENCE) && remote.outgoingCount() > 1);
-        if (remote.outgoingCount() <= maxPending && !operations.isTransmitQueueFull()) {
-            if (mustWait && !operation.is(Flags.COPY)) {
-                if (!remote.isFenced()) {
-                    fenced.add(remote);
-                }
-                remote.holdBack(operation);
-                return true;
-            }
-            if (!mustWait && tryStart(remote, operation)) {
-                return true;
-            }
-        }
-        if (remote.outgoingCount() > maxPending) {
+    private boolean tryAccept(DefaultPeerState peer, PooledOperation operation) {
+        if (!isWithinLimit(peer)) {
             Incidents.capReached("pending sends");
+            return false;
         }
-        operations.abandon(operation);
-        return false;
+        if (!writer.canTransmit(operation.flags)) {
+            return false;
+        }
+        if (!peer.isFenced() && !(operation.is(Flags.FENCE) && peer.outgoingCount() > 1)) {
+            return tryStart(peer, operation);
+        }
+        if (operation.is(Flags.COPY)) {
+            return false;
+        }
+        fenced.ensureCapacity(fenced.size() + 1);
+        boolean listed = peer.isFenced();
+        peer.holdBack(operation);
+        if (!listed) {
+            hasFences = fenced.add(peer);
+        }
+        return true;
     }
 
-    private boolean tryStart(PeerState remote, Operation operation) {
-        operation.stage = Operation.HELD; // so that an earlier link's end leaves it alone
-        Failure failure = remote.route().open();
+    private boolean tryStart(DefaultPeerState peer, PooledOperation operation) {
+        operation.stage = PooledOperation.HELD; // so that the end of an earlier contact leaves it alone
+        Failure failure = peer.route().open();
         operation.stage = 0;
         if (failure != null) {
             operations.endSend(operation, failure);
             return true;
         }
-        return remote.route().tryQueue(operation);
+        return peer.route().tryQueue(operation);
+    }
+
+    boolean hasFences() {
+        return hasFences;
     }
 
     /** Starts the operations whose fences have lifted. */
     int progress() {
-        return fenced.isEmpty() ? 0 : liftFences();
+        return hasFences ? liftFences() : 0;
     }
 
     private int liftFences() {
         int count = 0;
         for (int i = fenced.size() - 1; i >= 0; i--) {
-            PeerState remote = fenced.get(i);
-            for (Operation operation; (operation = remote.takeUnfenced()) != null; count++) {
-                var _ = tryStart(remote, operation); // only an operation that must be copied at once is ever refused
+            DefaultPeerState peer = fenced.get(i);
+            for (PooledOperation operation; (operation = peer.takeUnfenced()) != null; count++) {
+                var _ = tryStart(peer, operation); // only an operation that must be copied at once is ever refused
             }
-            if (!remote.isFenced()) {
+            if (!peer.isFenced()) {
                 fenced.remove(i);
             }
         }
+        hasFences = !fenced.isEmpty();
         return count;
     }
 }

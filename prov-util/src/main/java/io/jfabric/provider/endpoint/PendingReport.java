@@ -2,10 +2,9 @@ package io.jfabric.provider.endpoint;
 
 import io.jfabric.Endpoint;
 import io.jfabric.provider.Flags;
-import io.jfabric.provider.Operation;
 import io.jfabric.provider.matching.Matcher;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.PooledOperation;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -19,7 +18,7 @@ final class PendingReport {
 
     static String of(Endpoint endpoint, OperationPool operations, Matcher matcher) {
         StringJoiner text = new StringJoiner("\n  ").add(endpoint + ": " + endpoint.statistics());
-        list(text, operations.pending(_ -> true), PendingReport::describe);
+        list(text, operations.pending(), PendingReport::describe);
         list(text, matcher.unexpected(), Object::toString);
         return text.toString();
     }
@@ -31,11 +30,11 @@ final class PendingReport {
         }
     }
 
-    private static String describe(Operation operation) {
-        PeerState remote = operation.remote;
-        String party = remote == null ? "anyone" : remote.name();
+    private static String describe(PooledOperation operation) {
+        String party = operation.peer == null ? "anyone" : operation.peer.name();
         String what = operation.is(Flags.RECEIVE)
-                ? "receive of " + operation.buffers.byteSize() + " bytes from "
+                ? "receive of " + (operation.isPlain() ? operation.capacity : operation.buffers.byteSize())
+                        + " bytes from "
                 : kindOf(operation) + " of " + operation.messageSize + " bytes to ";
         return what + party
                 + (operation.is(Flags.TAGGED) ? ", tag 0x" + Long.toHexString(operation.tag) : "")
@@ -43,17 +42,17 @@ final class PendingReport {
                 + ", context " + operation.context + ": " + stateOf(operation);
     }
 
-    private static String kindOf(Operation operation) {
+    private static String kindOf(PooledOperation operation) {
         return operation.is(Flags.SEND)
                 ? "send"
                 : operation.is(Flags.ATOMIC) ? "atomic" : operation.is(Flags.READ) ? "read" : "write";
     }
 
-    private static String stateOf(Operation operation) {
+    private static String stateOf(PooledOperation operation) {
         if (operation.is(Flags.RECEIVE)) {
-            return Matcher.isUnmatched(operation) ? "no message has matched" : "matched, and waits for the bytes";
+            return operation.isUnmatched() ? "no message has matched" : "matched, and waits for the bytes";
         }
-        return operation.stage == Operation.HELD
+        return operation.stage == PooledOperation.HELD
                 ? "behind a fence"
                 : operation.is(Flags.SEND) ? "waits for the peer to receive or poll" : "waits for the peer to poll";
     }

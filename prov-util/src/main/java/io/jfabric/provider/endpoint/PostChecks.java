@@ -14,12 +14,12 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Transfer;
 import io.jfabric.TransferFlag;
+import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.atomic.Arithmetic;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.DefaultPeerState;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +54,7 @@ final class PostChecks {
     private final long rmaInjectSize;
     private final long atomicInjectSize;
     private final long messageSize;
+    private final long smallestLimit;
     private final long atomicSize;
     private final long iovCount;
     private final long remoteIovCount;
@@ -63,6 +64,9 @@ final class PostChecks {
 
     /** The {@link Flags} whose capabilities the endpoint lacks; all of them once it is closed. */
     private long forbidden;
+
+    /** The same, or all of them if each buffer must be checked for a progress thread. */
+    private long unusual;
 
     private volatile boolean closed;
 
@@ -81,15 +85,23 @@ final class PostChecks {
         directedReceives = info.has(Capability.DIRECTED_RECV);
         deviceMemory = info.has(Capability.HMEM);
         CAPABILITIES.forEach((capability, bit) -> forbidden |= info.has(capability) ? 0 : bit);
+        unusual = progressThread == null ? forbidden : -1;
+        smallestLimit = Math.min(Math.min(injectSize, taggedInjectSize), Math.min(rmaInjectSize, messageSize));
     }
 
     boolean isClosed() {
         return closed;
     }
 
+    /** Tells the same as {@link #isClosed}, at less cost, to a caller that holds the guard. */
+    boolean isOpen() {
+        return forbidden != -1;
+    }
+
     void close() {
         closed = true;
         forbidden = -1;
+        unusual = -1;
     }
 
     void checkOpen() {
@@ -98,10 +110,20 @@ final class PostChecks {
         }
     }
 
+    /**
+     * Does the part of {@link #checkOutgoing} that copying the buffer would not do: a segment checks its own range and
+     * arena. A post that does not copy at once must still make the full check.
+     */
+    void checkBeforeCopy(long kind, Memory memory, long byteOffset, long byteCount) {
+        if ((kind & unusual) != 0 || byteCount <= 0 || byteCount > smallestLimit || !IoCursor.checksItself(memory)) {
+            checkOutgoing(kind, memory, byteOffset, byteCount);
+        }
+    }
+
     /** Checks the local side of a short form. */
     void checkOutgoing(long kind, Memory memory, long byteOffset, long byteCount) {
         checkAllowed(kind);
-        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
+        IoCursor.checkRange(byteOffset, byteCount, memory.byteSize());
         checkUsable(memory, (kind & Flags.READ) != 0);
         checkSize(kind, byteCount);
     }
@@ -133,6 +155,22 @@ final class PostChecks {
 
     private static long selected(long defaults, Transfer transfer) {
         return defaults & ~flag(transfer, TransferFlag.COMPLETION, Flags.SILENT);
+    }
+
+    /** Checks an atomic on one element. */
+    void checkAtomic(
+            long kind,
+            RemoteRegion target,
+            long at,
+            Datatype type,
+            AtomicOperator operator,
+            Memory result,
+            long resultOffset) {
+        int size = type.byteSize();
+        checkOutgoing(kind, result, resultOffset, (kind & Flags.READ) != 0 ? size : 0);
+        checkOperator(kind, type, operator);
+        checkRemote(kind, operator, target, at, size);
+        checkAligned(type, target, at, size);
     }
 
     /** Checks a read, write or atomic, and returns the flags of its operation. */
@@ -178,19 +216,19 @@ final class PostChecks {
     }
 
     static void checkRemote(long kind, AtomicOperator operator, RemoteRegion region, long offset, long count) {
-        Objects.checkFromIndexSize(offset, count, region.byteSize());
+        IoCursor.checkRange(offset, count, region.byteSize());
         if (!Flags.isAllowed(kind, operator, region)) {
             throw new IllegalArgumentException("the operation is not allowed by " + region);
         }
     }
 
-    static void checkOwner(PeerState remote, RemoteRegion region) {
-        if (!remote.owns(region)) {
-            throw new IllegalArgumentException(region + " does not belong to the peer, " + remote);
+    static void checkOwner(DefaultPeerState peer, RemoteRegion region) {
+        if (!peer.owns(region)) {
+            throw new IllegalArgumentException(region + " does not belong to the peer, " + peer);
         }
     }
 
-    static void checkOperator(long kind, Datatype type, AtomicOperator operator) {
+    private static void checkOperator(long kind, Datatype type, AtomicOperator operator) {
         if (operator == AtomicOperator.SUM
                 ? (kind & Flags.COMPARE) != 0
                 : !Arithmetic.isValid(Flags.form(kind), type, operator)) {
@@ -199,7 +237,7 @@ final class PostChecks {
         }
     }
 
-    static void checkAligned(Datatype type, RemoteRegion region, long offset, long count) {
+    private static void checkAligned(Datatype type, RemoteRegion region, long offset, long count) {
         if ((((region.baseAddress() + offset) | count) & (type.byteSize() - 1)) != 0) {
             throw new IllegalArgumentException(
                     "the " + count + " bytes at " + offset + " are not aligned elements of " + type);
@@ -231,7 +269,7 @@ final class PostChecks {
     void checkReceive(long kind, @Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
         checkAllowed(kind);
         checkDirection(peer);
-        Objects.checkFromIndexSize(byteOffset, byteCount, memory.byteSize());
+        IoCursor.checkRange(byteOffset, byteCount, memory.byteSize());
         checkUsable(memory, true);
     }
 

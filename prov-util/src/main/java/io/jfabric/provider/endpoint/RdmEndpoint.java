@@ -1,42 +1,261 @@
 package io.jfabric.provider.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Address;
 import io.jfabric.AtomicOperator;
+import io.jfabric.Capability;
 import io.jfabric.Datatype;
+import io.jfabric.Endpoint;
+import io.jfabric.EndpointOption;
+import io.jfabric.Envelope;
+import io.jfabric.Errno;
+import io.jfabric.Info;
+import io.jfabric.Limit;
 import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
 import io.jfabric.Peer;
+import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.Statistics;
 import io.jfabric.Transfer;
-import io.jfabric.os.MappedFiles;
-import io.jfabric.os.Window;
+import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
-import io.jfabric.provider.MappedRegion;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.Operation;
+import io.jfabric.provider.PeerState;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.Route;
 import io.jfabric.provider.Transport;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.atomic.Elements;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.access.AccessOrder;
+import io.jfabric.provider.completion.Guard;
+import io.jfabric.provider.matching.Matcher;
+import io.jfabric.provider.operation.CompletionWriter;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerTable;
+import io.jfabric.provider.peer.AddressTable;
+import io.jfabric.provider.region.ShareTable;
+import io.jfabric.provider.waiting.Waitable;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** The endpoint of every provider, which adds the posts of atomics. What differs between providers is its transport. */
-public final class RdmEndpoint extends RmaEndpoint {
+/** The endpoint of every provider. It joins its parts, passes each post to one of them, and closes them. */
+public final class RdmEndpoint implements Endpoint, AddressTable.User {
+    private static final long SEND = Flags.SEND | Flags.MESSAGE;
+    private static final long SEND_TAGGED = Flags.SEND | Flags.TAGGED;
+    private static final long RECEIVE = Flags.RECEIVE | Flags.MESSAGE;
+    private static final long RECEIVE_TAGGED = Flags.RECEIVE | Flags.TAGGED;
+    private static final long WRITE = Flags.RMA | Flags.WRITE;
+    private static final long READ = Flags.RMA | Flags.READ;
     private static final long UPDATE = Flags.ATOMIC | Flags.WRITE;
     private static final long FETCH = Flags.ATOMIC | Flags.READ;
     private static final long COMPARE = FETCH | Flags.COMPARE;
 
+    private final SendPosts sends;
+    private final ReceivePosts receives;
+    private final MappedPosts mapped;
+    private final AccessPosts accesses;
+    private final Sharing sharing;
+    private final ProgressEngine progress;
+    private final EndpointSetup setup;
+    private final Guard guard;
+    private final PostChecks checks;
+    private final OperationPool operations;
+    private final PeerTable peers;
+    private final Matcher matcher;
+    private final DefaultTransportHost host;
+    private final Transport transport;
     private final Consumer<RdmEndpoint> onClose;
 
-    /** Opens an endpoint. The caller binds it to all that the setup names, and unbinds it in {@code onClose}. */
+    /** Opens an endpoint, which the caller then {@linkplain #bind binds}. */
     public RdmEndpoint(
             EndpointSetup setup, Function<TransportHost, Transport> transports, Consumer<RdmEndpoint> onClose) {
-        super(setup, transports);
+        this.setup = setup;
         this.onClose = onClose;
+        Info info = setup.info();
+        guard = Guard.of(setup.transmitQueue(), setup.receiveQueue(), setup.waitables());
+        checks = new PostChecks(
+                info,
+                setup.progressThread() == null ? null : setup.progressThread().thread());
+        CompletionWriter writer = new CompletionWriter(
+                setup.transmitQueue().entries(),
+                setup.receiveQueue().entries(),
+                setup.counters(),
+                info.has(Capability.SOURCE_ERR));
+        operations = new OperationPool(writer);
+        peers = new PeerTable(setup.peers(), this::routeTo);
+        matcher = new Matcher(operations, writer, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
+        Dispatcher dispatcher = new Dispatcher(operations, writer, info.limit(Limit.PENDING_SENDS));
+        LostPeers losses = new LostPeers(operations, matcher);
+        ShareTable shares = new ShareTable();
+        AccessOrder order = new AccessOrder();
+        host = new DefaultTransportHost(guard, peers, operations, writer, matcher, losses, shares, order, setup);
+        transport = transports.apply(host);
+        progress = new ProgressEngine(
+                guard, checks, transport, writer, dispatcher, losses, setup.receiveQueue(), this::close);
+        long defaults = setup.transmitDefaults();
+        sends = new SendPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
+        mapped = new MappedPosts(guard, checks, peers, writer, order, defaults);
+        accesses = new AccessPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
+        receives = new ReceivePosts(
+                guard,
+                checks,
+                peers,
+                operations,
+                writer,
+                matcher,
+                losses,
+                progress,
+                setup.receiveDefaults(),
+                info.limit(Limit.PENDING_RECEIVES));
+        sharing = new Sharing(guard, checks, shares, transport, setup);
+    }
+
+    private Route routeTo(PeerState peer) {
+        return transport.routeTo(peer);
+    }
+
+    /** Binds this endpoint to all that its setup names. If one of those has been closed, this closes too, and throws. */
+    public void bind() {
+        try {
+            setup.peers().attach(this);
+            List<Waitable> foreground = setup.foreground();
+            setup.waitables().forEach(waitable -> waitable.attach(progress, !foreground.contains(waitable)));
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     @Override
-    void closed() {
-        onClose.accept(this);
+    public boolean trySend(Peer peer, Memory memory, long offset, long count, long context) {
+        return sends.send(SEND, peer, 0, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean trySend(Transfer transfer) {
+        return sends.send(SEND, 0, transfer);
+    }
+
+    @Override
+    public boolean tryInject(Peer peer, Memory memory, long offset, long count) {
+        return sends.send(SEND | Flags.INJECTED, peer, 0, memory, offset, count, 0);
+    }
+
+    @Override
+    public boolean tryInject(Transfer transfer) {
+        return sends.send(SEND | Flags.INJECTED, 0, transfer);
+    }
+
+    @Override
+    public boolean trySendTagged(Peer peer, long tag, Memory memory, long offset, long count, long context) {
+        return sends.send(SEND_TAGGED, peer, tag, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean trySendTagged(Transfer transfer) {
+        return sends.send(SEND_TAGGED, transfer.tag(), transfer);
+    }
+
+    @Override
+    public boolean tryInjectTagged(Peer peer, long tag, Memory memory, long offset, long count) {
+        return sends.send(SEND_TAGGED | Flags.INJECTED, peer, tag, memory, offset, count, 0);
+    }
+
+    @Override
+    public boolean tryInjectTagged(Transfer transfer) {
+        return sends.send(SEND_TAGGED | Flags.INJECTED, transfer.tag(), transfer);
+    }
+
+    @Override
+    public boolean tryReceive(Memory memory, long offset, long count, long context) {
+        return receives.receive(RECEIVE, null, 0, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean tryReceive(Peer peer, Memory memory, long offset, long count, long context) {
+        return receives.receive(RECEIVE, requireNonNull(peer, "peer"), 0, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean tryReceive(Transfer transfer) {
+        return receives.receive(RECEIVE, 0, 0, transfer);
+    }
+
+    @Override
+    public boolean tryReceiveTagged(long tag, Memory memory, long offset, long count, long context) {
+        return receives.receive(RECEIVE_TAGGED, null, tag, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean tryReceiveTagged(Peer peer, long tag, Memory memory, long offset, long count, long context) {
+        return receives.receive(RECEIVE_TAGGED, requireNonNull(peer, "peer"), tag, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean tryReceiveTagged(Transfer transfer) {
+        return receives.receive(RECEIVE_TAGGED, transfer.tag(), transfer.ignore(), transfer);
+    }
+
+    @Override
+    public boolean peek(Transfer filter, Envelope found) {
+        return receives.peek(filter, false, requireNonNull(found, "found"));
+    }
+
+    @Override
+    public boolean claim(Transfer filter, Envelope found) {
+        return receives.peek(filter, true, requireNonNull(found, "found"));
+    }
+
+    @Override
+    public boolean tryReceiveClaimed(Envelope claim, Transfer transfer) {
+        return receives.receiveClaimed(claim, transfer);
+    }
+
+    @Override
+    public void discard(Envelope claim) {
+        receives.discard(claim);
+    }
+
+    @Override
+    public boolean cancel(long context) {
+        return receives.cancel(context);
+    }
+
+    @Override
+    public boolean tryWrite(
+            Peer peer, RemoteRegion target, long at, Memory memory, long offset, long count, long context) {
+        return mapped.tryWrite(WRITE, peer, target, at, memory, offset, count, context)
+                || accesses.post(WRITE, peer, target, at, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean tryWrite(Transfer transfer) {
+        return accesses.post(WRITE, transfer);
+    }
+
+    @Override
+    public boolean tryInjectWrite(Peer peer, RemoteRegion target, long at, Memory memory, long offset, long count) {
+        return mapped.tryWrite(WRITE | Flags.INJECTED, peer, target, at, memory, offset, count, 0)
+                || accesses.post(WRITE | Flags.INJECTED, peer, target, at, memory, offset, count, 0);
+    }
+
+    @Override
+    public boolean tryInjectWrite(Transfer transfer) {
+        return accesses.post(WRITE | Flags.INJECTED, transfer);
+    }
+
+    @Override
+    public boolean tryRead(
+            Peer peer, RemoteRegion source, long at, Memory memory, long offset, long count, long context) {
+        return mapped.tryRead(READ, peer, source, at, memory, offset, count, context)
+                || accesses.post(READ, peer, source, at, memory, offset, count, context);
+    }
+
+    @Override
+    public boolean tryRead(Transfer transfer) {
+        return accesses.post(READ, transfer);
     }
 
     @Override
@@ -52,9 +271,19 @@ public final class RdmEndpoint extends RmaEndpoint {
     }
 
     @Override
+    public boolean tryAtomic(Transfer transfer) {
+        return accesses.post(UPDATE, transfer);
+    }
+
+    @Override
     public boolean tryInjectAtomic(
             Peer peer, RemoteRegion target, long at, Datatype type, AtomicOperator operator, long operand) {
         return atomic(UPDATE | Flags.INJECTED, peer, target, at, type, operator, operand, 0, Memory.NONE, 0, 0);
+    }
+
+    @Override
+    public boolean tryInjectAtomic(Transfer transfer) {
+        return accesses.post(UPDATE | Flags.INJECTED, transfer);
     }
 
     @Override
@@ -72,6 +301,11 @@ public final class RdmEndpoint extends RmaEndpoint {
     }
 
     @Override
+    public boolean tryFetchAtomic(Transfer transfer) {
+        return accesses.post(FETCH, transfer);
+    }
+
+    @Override
     public boolean tryCompareAtomic(
             Peer peer,
             RemoteRegion target,
@@ -86,6 +320,11 @@ public final class RdmEndpoint extends RmaEndpoint {
         return atomic(COMPARE, peer, target, at, type, operator, operand, compare, result, resultOffset, context);
     }
 
+    @Override
+    public boolean tryCompareAtomic(Transfer transfer) {
+        return accesses.post(COMPARE, transfer);
+    }
+
     private boolean atomic(
             long kind,
             Peer peer,
@@ -98,57 +337,95 @@ public final class RdmEndpoint extends RmaEndpoint {
             Memory result,
             long resultOffset,
             long context) {
+        return mapped.tryAtomic(kind, peer, target, at, type, operator, operand, compare, result, resultOffset, context)
+                || accesses.atomic(
+                        kind, peer, target, at, type, operator, operand, compare, result, resultOffset, context);
+    }
+
+    @Override
+    public RemoteRegion share(MemoryRegion region, RemoteAccess... access) {
+        return sharing.share(region, Set.copyOf(List.of(access)));
+    }
+
+    /** Revokes a region's keys, and stops peers from reading buffers that were shown to them. */
+    public void regionClosing(Region region) {
+        sharing.revoke(region);
+    }
+
+    @Override
+    public int progress() {
+        checks.checkOpen();
+        return progress.drive();
+    }
+
+    @Override
+    public Address address() {
+        return transport.address();
+    }
+
+    @Override
+    public <T> T option(EndpointOption<T> option) {
+        return setup.options().get(option);
+    }
+
+    @Override
+    public Statistics statistics() {
         guard.enter();
         try {
-            int size = type.byteSize();
-            int resultSize = (kind & Flags.READ) != 0 ? size : 0;
-            checks.checkOutgoing(kind, result, resultOffset, resultSize);
-            PostChecks.checkOperator(kind, type, operator);
-            PostChecks.checkRemote(kind, operator, target, at, size);
-            PostChecks.checkAligned(type, target, at, size);
-            PeerState remote = peerTable.of(peer);
-            MappedRegion direct = result.isDevice() ? null : mappedRegion(remote, target);
-            if (direct != null) {
-                if (resultSize > 0) {
-                    Elements.set(
-                            result.segment(), resultOffset, type, 0); // throws now, not after the target has changed
-                }
-                long former = Elements.update(Window.MEMORY, direct.address + at, type, operator, operand, compare);
-                if (resultSize > 0) {
-                    Elements.set(result.segment(), resultOffset, type, former);
-                    MappedFiles.check(result.segment());
-                }
-                return endDirect(kind | transmitDefaults, context, size, direct);
+            Statistics.Builder statistics = Statistics.builder().refusedPosts(progress.refusedPosts());
+            host.report(statistics);
+            if (!checks.isClosed()) {
+                matcher.report(statistics.registeredBytes(sharing.byteCount()));
+                transport.report(statistics);
             }
-            Operation atomic = open(kind | transmitDefaults, remote, target, at, size, context);
-            OneSided parts = atomic.oneSided();
-            parts.type = type;
-            parts.operator = operator;
-            parts.setScalars(atomic, operand, compare);
-            parts.results.add(result, resultOffset, resultSize);
-            return submit(atomic);
+            return statistics.build();
         } finally {
-            leave();
+            guard.exit();
         }
     }
 
     @Override
-    public boolean tryAtomic(Transfer transfer) {
-        return post(UPDATE, transfer);
+    public String dump() {
+        guard.enter();
+        try {
+            return checks.isClosed() ? this + " is closed" : PendingReport.of(this, operations, matcher);
+        } finally {
+            guard.exit();
+        }
     }
 
     @Override
-    public boolean tryInjectAtomic(Transfer transfer) {
-        return post(UPDATE | Flags.INJECTED, transfer);
+    public boolean isBusyWith(Address address) {
+        guard.enter();
+        try {
+            return peers.isBusyWith(address);
+        } finally {
+            guard.exit();
+        }
     }
 
     @Override
-    public boolean tryFetchAtomic(Transfer transfer) {
-        return post(FETCH, transfer);
+    public void close() {
+        guard.enter();
+        try {
+            if (checks.isClosed()) {
+                return;
+            }
+            checks.close();
+            setup.waitables().forEach(waitable -> waitable.unwatch(progress));
+            transport.close();
+            matcher.close();
+            operations.failAll(new Failure(Errno.ECANCELED, "the endpoint was closed"));
+        } finally {
+            guard.leave();
+        }
+        setup.peers().detach(this);
+        setup.waitables().forEach(waitable -> waitable.detach(progress));
+        onClose.accept(this);
     }
 
     @Override
-    public boolean tryCompareAtomic(Transfer transfer) {
-        return post(COMPARE, transfer);
+    public String toString() {
+        return "Endpoint[" + address() + "]";
     }
 }

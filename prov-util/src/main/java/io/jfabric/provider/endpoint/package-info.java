@@ -1,9 +1,14 @@
 /**
  * The endpoint, from a post to its transport.
  *
- * <p>{@code EndpointCore} has its life and its progress, and each class above that adds one family of posts, up to
- * {@link io.jfabric.provider.endpoint.RdmEndpoint}. A post takes the guard, and {@code PostChecks} refuses a caller's
- * mistakes. A receive then goes to the matcher, and anything else through the {@code Dispatcher} to its remote's route,
- * unless it is a simple access to a region that is already mapped.
+ * <p>{@code RdmEndpoint} passes a post to {@code SendPosts}, {@code ReceivePosts}, {@code MappedPosts} or
+ * {@code AccessPosts}. That takes the
+ * guard, and has {@code PostChecks} refuse a caller's mistakes. A receive then goes to the matcher. An access to a
+ * mapped region runs at once. Anything else takes
+ * its peer's lane if it can, and otherwise goes through the {@code Dispatcher} to the peer's route. The
+ * {@code ProgressEngine} drives the transport, which answers through the {@code DefaultTransportHost}.
  */
+@NullMarked
 package io.jfabric.provider.endpoint;
+
+import org.jspecify.annotations.NullMarked;

@@ -6,15 +6,17 @@ import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.Statistics;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
-import io.jfabric.provider.Operation;
+import io.jfabric.provider.Inlet;
 import io.jfabric.provider.PayloadStore;
 import io.jfabric.provider.RendezvousRequest;
-import io.jfabric.provider.credit.CreditAccount;
-import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.credit.DefaultCreditAccount;
+import io.jfabric.provider.operation.CompletionWriter;
+import io.jfabric.provider.operation.DefaultPeerState;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.PooledOperation;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,6 +30,7 @@ public final class Matcher implements AutoCloseable {
     private static final Failure CANCELLED = new Failure(Errno.ECANCELED, "the receive was cancelled");
 
     private final OperationPool operations;
+    private final CompletionWriter writer;
     private final long minMultiReceive;
     private final PostedReceives taggedReceives;
     private final PostedReceives untaggedReceives;
@@ -36,7 +39,8 @@ public final class Matcher implements AutoCloseable {
     private final PayloadStore store = new PayloadStore();
 
     /** Makes an empty matcher, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
-    public Matcher(OperationPool operations, long minMultiReceive) {
+    public Matcher(OperationPool operations, CompletionWriter writer, long minMultiReceive) {
+        this.writer = writer;
         this.operations = operations;
         this.minMultiReceive = Math.max(1, minMultiReceive);
         taggedReceives = new PostedReceives(operations);
@@ -48,14 +52,11 @@ public final class Matcher implements AutoCloseable {
         return taggedReceives.size() + untaggedReceives.size();
     }
 
-    /** Tells whether a receive still waits for a message. */
-    public static boolean isUnmatched(Operation receive) {
-        return PostedReceives.holds(receive);
-    }
-
-    /** Adds what waits for a receive to a snapshot. */
+    /** Adds what is pending, and what waits for a receive, to a snapshot. */
     public void report(Statistics.Builder statistics) {
         statistics
+                .pendingOperations(
+                        (long) operations.size() - taggedReceives.endedCount() - untaggedReceives.endedCount())
                 .unexpectedMessages((long) taggedMessages.size() + untaggedMessages.size())
                 .stagedBytes(store.byteCount());
     }
@@ -66,24 +67,45 @@ public final class Matcher implements AutoCloseable {
                 .toList();
     }
 
-    /** Gives a new receive the oldest message that it accepts, or leaves it to wait for one. */
-    public void post(Operation receive) {
-        UnexpectedMessage message = messages(receive.flags).find(receive.tag, receive.ignore, receive.remote);
-        if (message != null) {
-            receiveWaiting(receive, message);
+    /**
+     * The short path of a post: puts a spare receive in line, for the caller to open. It returns {@code null} if there is
+     * none, or if a message waits that the receive might accept.
+     */
+    public @Nullable PooledOperation tryPostSpare(long flags) {
+        return messages(flags).isEmpty() ? receives(flags).tryAddSpare() : null;
+    }
+
+    /**
+     * Returns the oldest message that a new receive would accept, or {@code null}. It also takes the memory that
+     * {@link #post} needs, so that a post which runs out does so before it has opened its operation.
+     */
+    public @Nullable UnexpectedMessage prepare(long flags, long tag, long ignore, @Nullable DefaultPeerState from) {
+        receives(flags).reserve();
+        UnexpectedQueue waiting = messages(flags);
+        if (waiting.isEmpty()) {
+            return null;
+        }
+        writer.reserveReceive();
+        return waiting.find(tag, ignore, from);
+    }
+
+    /** Gives a new receive the message that {@link #prepare} has found, or leaves it to wait for one. */
+    public void post(PooledOperation receive, @Nullable UnexpectedMessage message) {
+        if (message == null) {
+            receives(receive.flags).add(receive);
         } else {
-            enlist(receive);
+            receiveWaiting(receive, message);
         }
     }
 
     /**
      * Packs the waiting messages that a new multi-receive buffer accepts into it, and leaves the rest of it to wait.
      */
-    public void postMulti(Operation buffer) {
+    public void postMulti(PooledOperation buffer) {
         buffer.holds = 1;
         UnexpectedQueue waiting = messages(buffer.flags);
-        for (UnexpectedMessage message; (message = waiting.find(buffer.tag, buffer.ignore, buffer.remote)) != null; ) {
-            Operation part = carve(buffer, message.size);
+        for (UnexpectedMessage message; (message = waiting.find(buffer.tag, buffer.ignore, buffer.peer)) != null; ) {
+            PooledOperation part = carve(buffer, message.size);
             if (part != null) {
                 receiveWaiting(part, message);
             }
@@ -92,51 +114,45 @@ public final class Matcher implements AutoCloseable {
                 return;
             }
         }
-        enlist(buffer);
-    }
-
-    private void enlist(Operation receive) {
-        receives(receive.flags).add(receive);
-        if (receive.remote != null) {
-            receive.remote.route().watch();
-        }
+        receives(buffer.flags).add(buffer);
     }
 
     /** Returns a receive for the next bytes of a multi-receive buffer, or {@code null} if a new one would do better. */
-    private @Nullable Operation carve(Operation buffer, long size) {
+    private @Nullable PooledOperation carve(PooledOperation buffer, long size) {
         IoCursor room = buffer.buffers;
         if (size > room.remaining() && room.position() > 0) {
             return null;
         }
         long length = Math.min(size, room.remaining());
-        Operation part = operations.openPart(buffer, room.currentOffset());
+        PooledOperation part = operations.openPart(buffer, room.currentOffset());
         part.buffers.add(room.currentMemory(), room.currentOffset(), length);
         room.seek(room.position() + length);
         return part;
     }
 
-    private void receiveWaiting(Operation receive, UnexpectedMessage message) {
-        describe(receive, message.flags, message.tag, message.data, message.size);
+    private void receiveWaiting(PooledOperation receive, UnexpectedMessage message) {
+        receive.match(message.flags, message.tag, message.data, message.size);
+        receive.loadCursor();
         RendezvousRequest request = message.request;
         if (request != null) {
-            request.waiting = null;
+            request.unexpected = null;
             messages(message.flags).remove(message);
             request.accept(receive);
             return;
         }
-        CreditAccount account = message.account;
+        DefaultCreditAccount account = message.account;
         Failure failure = null;
         if (account == null) {
             failure = new Failure(Errno.ECONNRESET, message.sender + " has gone since its message was claimed");
         } else {
             failure = readStored(message, receive);
-            account.released(CreditBudget.cost((int) message.size));
+            account.released(CreditAccount.cost((int) message.size));
         }
         operations.endReceive(receive, message.sender, failure);
         messages(message.flags).remove(message);
     }
 
-    private @Nullable Failure readStored(UnexpectedMessage message, Operation receive) {
+    private @Nullable Failure readStored(UnexpectedMessage message, PooledOperation receive) {
         try {
             store.read(message.payload, Math.min(message.size, receive.buffers.byteSize()), receive.buffers);
             return null;
@@ -147,25 +163,36 @@ public final class Matcher implements AutoCloseable {
         }
     }
 
-    /**
-     * Takes a message that came with its bytes, for which the account had credit. They are copied before it returns.
-     */
+    /** Returns a sender's short path. */
+    public Inlet inletOf(DefaultCreditAccount account) {
+        if (account.inlet == null) {
+            account.inlet = new DefaultInlet(account, taggedReceives, untaggedReceives, operations, writer);
+        }
+        return account.inlet;
+    }
+
+    /** Takes a message that came with its bytes, for which the account had credit. They are copied before it returns. */
     public void deliver(
-            PeerState sender,
-            CreditAccount account,
-            long flags,
-            long tag,
-            long data,
-            MemorySegment bytes,
-            long offset,
-            int size) {
-        Operation receive = take(sender, flags, tag, data, size);
+            DefaultCreditAccount account, long flags, long tag, long data, MemorySegment bytes, long offset, int size) {
+        writer.reserveReceive();
+        PooledOperation receive = (PooledOperation) inletOf(account).tryDeliver(flags, tag, data, bytes, offset, size);
+        if (receive == null) {
+            deliverGenerally(account, flags, tag, data, bytes, offset, size);
+        } else {
+            writer.received(receive);
+        }
+    }
+
+    private void deliverGenerally(
+            DefaultCreditAccount account, long flags, long tag, long data, MemorySegment bytes, long offset, int size) {
+        DefaultPeerState sender = account.sender;
+        PooledOperation receive = take(sender, flags, tag, data, size);
         if (receive == null) {
             int payload = store.put(bytes, offset, size);
             UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
             message.payload = payload;
             message.account = account;
-            account.stored(CreditBudget.cost(size));
+            account.stored(CreditAccount.cost(size));
             return;
         }
         Failure failure = null;
@@ -175,26 +202,27 @@ public final class Matcher implements AutoCloseable {
             failure = Failure.ofBuffer(e);
         }
         operations.endReceive(receive, sender, failure);
-        account.passed(CreditBudget.cost(size));
+        account.passed(CreditAccount.cost(size));
     }
 
     /** Takes a message that came without its bytes. The rendezvous request is accepted when a receive matches. */
-    public void announce(PeerState sender, long flags, long tag, long data, long size, RendezvousRequest request) {
-        Operation receive = take(sender, flags, tag, data, size);
+    public void request(
+            DefaultPeerState sender, long flags, long tag, long data, long size, RendezvousRequest request) {
+        PooledOperation receive = take(sender, flags, tag, data, size);
         if (receive != null) {
             request.accept(receive);
             return;
         }
         UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
         message.request = request;
-        request.waiting = message;
+        request.unexpected = message;
     }
 
-    /** Forgets a rendezvous message, if it is still waiting. One that has been claimed stays, to fail its receive. */
+    /** Forgets a rendezvous request, if it is still waiting. One that has been claimed stays, to fail its receive. */
     public void withdraw(RendezvousRequest request) {
-        UnexpectedMessage message = request.waiting;
+        UnexpectedMessage message = (UnexpectedMessage) request.unexpected;
         if (message != null) {
-            request.waiting = null;
+            request.unexpected = null;
             message.request = null;
             if (message.ticket == 0) {
                 messages(message.flags).remove(message);
@@ -203,7 +231,7 @@ public final class Matcher implements AutoCloseable {
     }
 
     /** Describes the tagged message that a receive would get, if there is one, and on request claims it. */
-    public boolean peek(long tag, long ignore, @Nullable PeerState from, boolean claim, Envelope found) {
+    public boolean peek(long tag, long ignore, @Nullable DefaultPeerState from, boolean claim, Envelope found) {
         if (taggedMessages.isClaim(found.ticket())) {
             throw new IllegalArgumentException(
                     "the envelope holds a claim: receive or discard that first, or it would be lost");
@@ -217,25 +245,26 @@ public final class Matcher implements AutoCloseable {
                     message.tag,
                     message.data,
                     hasData,
-                    requireNonNull(message.sender).peer(),
+                    requireNonNull(message.sender).entry(),
                     ticket);
         }
         return message != null;
     }
 
-    /** Throws unless a ticket stands for a claimed message. */
+    /** Throws unless a ticket stands for a claimed message, and makes room for its entry. */
     public void checkClaim(long ticket) {
         var _ = taggedMessages.claimed(ticket);
+        writer.reserveReceive();
     }
 
     /** Gives a new receive a claimed message. */
-    public void postClaimed(Operation receive, long ticket) {
+    public void postClaimed(PooledOperation receive, long ticket) {
         receiveWaiting(receive, taggedMessages.claimed(ticket));
     }
 
     /** Ends a waiting receive that has a context, and tells whether there was one. */
     public boolean cancel(long context) {
-        Operation receive = taggedReceives.findByContext(context);
+        PooledOperation receive = taggedReceives.findByContext(context);
         receive = receive == null ? untaggedReceives.findByContext(context) : receive;
         if (receive != null) {
             endUnmatched(receive, CANCELLED);
@@ -243,54 +272,44 @@ public final class Matcher implements AutoCloseable {
         return receive != null;
     }
 
-    /** Fails the receives that wait for a peer, all of whose messages the transport has handed over. */
-    public void failDirectedAt(PeerState remote, Failure failure) {
-        if (remote.hasOperations()) {
-            operations
-                    .pending(candidate -> candidate.remote == remote && PostedReceives.holds(candidate))
-                    .forEach(receive -> endUnmatched(receive, failure));
+    /** Fails the receives that wait for a peer, and that come before some place in the order of the posts. */
+    public void failDirectedAt(DefaultPeerState peer, long beforeSequence, Failure failure) {
+        for (PooledOperation operation : operations.pendingWith(peer)) {
+            if (operation.isUnmatched() && operation.sequence < beforeSequence) {
+                endUnmatched(operation, failure);
+            }
         }
     }
 
-    private void endUnmatched(Operation receive, @Nullable Failure failure) {
+    private void endUnmatched(PooledOperation receive, @Nullable Failure failure) {
         receives(receive.flags).remove(receive);
         if (receive.is(Flags.RELEASE)) {
             operations.retire(receive, failure);
         } else {
-            operations.endReceive(receive, receive.remote, failure);
+            operations.endReceive(receive, receive.peer, failure);
         }
     }
 
-    private @Nullable Operation take(PeerState sender, long flags, long tag, long data, long size) {
-        Operation receive = receives(flags).take(tag, sender);
-        if (receive != null && receive.is(Flags.RELEASE)) {
-            return takePart(receive, sender, flags, tag, data, size);
+    /** Returns the receive that gets a message, which waits no more; or {@code null}. */
+    private @Nullable PooledOperation take(DefaultPeerState sender, long flags, long tag, long data, long size) {
+        PostedReceives posted = receives(flags);
+        for (PooledOperation due; (due = posted.find(tag, sender)) != null; ) {
+            PooledOperation receive = due;
+            if (due.is(Flags.RELEASE)) {
+                receive = carve(due, size);
+                if (receive == null || due.buffers.remaining() < minMultiReceive) {
+                    endUnmatched(due, null);
+                }
+            } else {
+                posted.remove(due);
+            }
+            if (receive != null) {
+                receive.match(flags, tag, data, size);
+                receive.loadCursor();
+                return receive;
+            }
         }
-        if (receive != null) {
-            describe(receive, flags, tag, data, size);
-        }
-        return receive;
-    }
-
-    private @Nullable Operation takePart(
-            Operation buffer, PeerState sender, long flags, long tag, long data, long size) {
-        Operation part = carve(buffer, size);
-        if (part == null || buffer.buffers.remaining() < minMultiReceive) {
-            endUnmatched(buffer, null);
-        }
-        if (part == null) {
-            return take(sender, flags, tag, data, size);
-        }
-        describe(part, flags, tag, data, size);
-        return part;
-    }
-
-    private static void describe(Operation receive, long flags, long tag, long data, long size) {
-        receive.stage = 0;
-        receive.flags |= flags;
-        receive.tag = tag;
-        receive.data = data;
-        receive.messageSize = size;
+        return null;
     }
 
     private PostedReceives receives(long flags) {
@@ -301,9 +320,11 @@ public final class Matcher implements AutoCloseable {
         return (flags & Flags.TAGGED) != 0 ? taggedMessages : untaggedMessages;
     }
 
-    /** Frees the bytes of the messages that were never received. */
+    /** Lets go of the receives without ending them, and frees the bytes of the messages that were never received. */
     @Override
     public void close() {
+        taggedReceives.clear();
+        untaggedReceives.clear();
         store.close();
     }
 }

@@ -1,9 +1,9 @@
 package io.jfabric.provider.matching;
 
 import io.jfabric.bufpool.index.KeyedQueues;
-import io.jfabric.provider.Operation;
+import io.jfabric.provider.operation.DefaultPeerState;
 import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.PooledOperation;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the oldest of some receives that accepts a message: in constant time, unless some have an ignore mask. */
@@ -23,43 +23,45 @@ final class ReceiveIndex {
     }
 
     /** Adds a receive that is younger than all the others. */
-    void add(Operation receive) {
+    void add(PooledOperation receive) {
+        byContext.reserve(receive.id); // so that it is in both tables or in neither
+        (receive.ignore != 0 ? masked : exact).reserve(receive.id);
         byContext.add(receive.context, 0, receive.id);
         if (receive.ignore != 0) {
-            masked.add(0, PeerState.ANY, receive.id);
+            masked.add(0, DefaultPeerState.ANY, receive.id);
         } else {
             exact.add(receive.tag, source(receive), receive.id);
-            directed += receive.remote == null ? 0 : 1;
+            directed += receive.peer == null ? 0 : 1;
         }
     }
 
-    void remove(Operation receive) {
+    void remove(PooledOperation receive) {
         byContext.remove(receive.context, 0, receive.id);
         if (receive.ignore != 0) {
-            masked.remove(0, PeerState.ANY, receive.id);
+            masked.remove(0, DefaultPeerState.ANY, receive.id);
         } else {
             exact.remove(receive.tag, source(receive), receive.id);
-            directed -= receive.remote == null ? 0 : 1;
+            directed -= receive.peer == null ? 0 : 1;
         }
     }
 
     @Nullable
-    Operation find(long tag, PeerState sender) {
+    PooledOperation find(long tag, DefaultPeerState sender) {
         int fromSender = directed == 0 ? KeyedQueues.NONE : exact.first(tag, sender.id());
-        return get(olderMasked(older(exact.first(tag, PeerState.ANY), fromSender), tag, sender));
+        return get(olderMasked(older(exact.first(tag, DefaultPeerState.ANY), fromSender), tag, sender));
     }
 
     @Nullable
-    Operation findByContext(long context) {
+    PooledOperation findByContext(long context) {
         return get(byContext.first(context, 0));
     }
 
-    private @Nullable Operation get(int id) {
+    private @Nullable PooledOperation get(int id) {
         return id == KeyedQueues.NONE ? null : operations.get(id);
     }
 
-    private static long source(Operation receive) {
-        return receive.remote == null ? PeerState.ANY : receive.remote.id();
+    private static long source(PooledOperation receive) {
+        return receive.peer == null ? DefaultPeerState.ANY : receive.peer.id();
     }
 
     private int older(int one, int other) {
@@ -69,8 +71,8 @@ final class ReceiveIndex {
         return operations.get(one).sequence < operations.get(other).sequence ? one : other;
     }
 
-    private int olderMasked(int best, long tag, PeerState sender) {
-        int first = masked.first(0, PeerState.ANY);
+    private int olderMasked(int best, long tag, DefaultPeerState sender) {
+        int first = masked.first(0, DefaultPeerState.ANY);
         for (int id = first; id != KeyedQueues.NONE && older(id, best) == id; id = masked.after(id, first)) {
             if (operations.get(id).accepts(tag, sender)) {
                 return id;

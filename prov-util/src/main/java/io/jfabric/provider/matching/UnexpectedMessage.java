@@ -2,8 +2,8 @@ package io.jfabric.provider.matching;
 
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.RendezvousRequest;
-import io.jfabric.provider.credit.CreditAccount;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.credit.DefaultCreditAccount;
+import io.jfabric.provider.operation.DefaultPeerState;
 import org.jspecify.annotations.Nullable;
 
 /** A message that no receive has accepted yet: its bytes in the store, or a rendezvous request of them. Reused. */
@@ -23,10 +23,10 @@ public final class UnexpectedMessage {
     long ticket;
 
     @Nullable
-    PeerState sender;
+    DefaultPeerState sender;
 
     @Nullable
-    CreditAccount account;
+    DefaultCreditAccount account;
 
     @Nullable
     RendezvousRequest request;

@@ -3,7 +3,7 @@ package io.jfabric.provider.matching;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.bufpool.index.KeyedQueues;
-import io.jfabric.provider.operation.PeerState;
+import io.jfabric.provider.operation.DefaultPeerState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +24,7 @@ final class UnexpectedQueue {
     /** Odd, so that no ticket is 0. */
     private int claims = System.identityHashCode(this) | 1;
 
-    UnexpectedMessage add(PeerState sender, long flags, long tag, long data, long size) {
+    UnexpectedMessage add(DefaultPeerState sender, long flags, long tag, long data, long size) {
         if (freeCount == 0) {
             grow();
         }
@@ -36,9 +36,9 @@ final class UnexpectedQueue {
         message.data = data;
         message.size = size;
         sender.hold();
-        byArrival.add(0, PeerState.ANY, message.id);
+        byArrival.add(0, DefaultPeerState.ANY, message.id);
         if (byTag != null) {
-            byTag.add(tag, PeerState.ANY, message.id);
+            byTag.add(tag, DefaultPeerState.ANY, message.id);
         }
         if (byTagAndSource != null) {
             byTagAndSource.add(tag, message.source, message.id);
@@ -46,10 +46,14 @@ final class UnexpectedQueue {
         return message;
     }
 
+    boolean isEmpty() {
+        return byArrival.isEmpty();
+    }
+
     /** Returns the oldest message that a receive accepts, or {@code null}. */
     @Nullable
-    UnexpectedMessage find(long tag, long ignore, @Nullable PeerState from) {
-        if (byArrival.isEmpty()) {
+    UnexpectedMessage find(long tag, long ignore, @Nullable DefaultPeerState from) {
+        if (isEmpty()) {
             return null;
         }
         int id;
@@ -59,7 +63,7 @@ final class UnexpectedQueue {
             if (byTag == null) {
                 byTag = index(false);
             }
-            id = byTag.first(tag, PeerState.ANY);
+            id = byTag.first(tag, DefaultPeerState.ANY);
         } else {
             if (byTagAndSource == null) {
                 byTagAndSource = index(true);
@@ -71,12 +75,14 @@ final class UnexpectedQueue {
 
     private KeyedQueues index(boolean bySource) {
         KeyedQueues index = new KeyedQueues();
-        inOrder().forEach(message -> index.add(message.tag, bySource ? message.source : PeerState.ANY, message.id));
+        inOrder()
+                .forEach(message ->
+                        index.add(message.tag, bySource ? message.source : DefaultPeerState.ANY, message.id));
         return index;
     }
 
-    private int search(long tag, long ignore, @Nullable PeerState from) {
-        int first = byArrival.first(0, PeerState.ANY);
+    private int search(long tag, long ignore, @Nullable DefaultPeerState from) {
+        int first = byArrival.first(0, DefaultPeerState.ANY);
         int id = first;
         while (id != KeyedQueues.NONE
                 && (((messages[id].tag ^ tag) & ~ignore) != 0 || (from != null && from != messages[id].sender))) {
@@ -108,9 +114,9 @@ final class UnexpectedQueue {
     }
 
     private void unlist(UnexpectedMessage message) {
-        byArrival.remove(0, PeerState.ANY, message.id);
+        byArrival.remove(0, DefaultPeerState.ANY, message.id);
         if (byTag != null) {
-            byTag.remove(message.tag, PeerState.ANY, message.id);
+            byTag.remove(message.tag, DefaultPeerState.ANY, message.id);
         }
         if (byTagAndSource != null) {
             byTagAndSource.remove(message.tag, message.source, message.id);
@@ -136,7 +142,7 @@ final class UnexpectedQueue {
     /** Returns those that have not been claimed, oldest first. */
     List<UnexpectedMessage> inOrder() {
         List<UnexpectedMessage> all = new ArrayList<>();
-        int first = byArrival.first(0, PeerState.ANY);
+        int first = byArrival.first(0, DefaultPeerState.ANY);
         for (int id = first; id != KeyedQueues.NONE; id = byArrival.after(id, first)) {
             all.add(messages[id]);
         }
@@ -145,10 +151,13 @@ final class UnexpectedQueue {
 
     private void grow() {
         int old = messages.length;
-        messages = Arrays.copyOf(messages, Math.max(16, 2 * old));
-        free = new int[messages.length];
-        for (int id = messages.length - 1; id >= old; id--) {
-            messages[id] = new UnexpectedMessage(id);
+        UnexpectedMessage[] more = Arrays.copyOf(messages, Math.max(16, 2 * old));
+        for (int id = old; id < more.length; id++) {
+            more[id] = new UnexpectedMessage(id);
+        }
+        free = new int[more.length];
+        messages = more;
+        for (int id = more.length - 1; id >= old; id--) {
             free[freeCount++] = id;
         }
     }

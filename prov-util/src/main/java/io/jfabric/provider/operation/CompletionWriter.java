@@ -4,6 +4,7 @@ import io.jfabric.Counted;
 import io.jfabric.Errno;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.completion.DefaultCounter;
 import io.jfabric.provider.completion.EntryRing;
 import io.jfabric.provider.completion.ErrorEntry;
@@ -24,7 +25,7 @@ public final class CompletionWriter {
     private final boolean reportsStrangers;
 
     /**
-     * Makes a reporter. With {@code reportsStrangers}, what comes from outside the address vector is an error entry.
+     * Makes a writer. With {@code reportsStrangers}, what comes from outside the address vector is an error entry.
      */
     public CompletionWriter(
             EntryRing transmitEntries,
@@ -41,21 +42,59 @@ public final class CompletionWriter {
         tallies = list;
     }
 
-    boolean isTransmitQueueFull() {
+    /** Tells whether sends must be refused until completions have been read. */
+    public boolean isTransmitQueueFull() {
         return transmitEntries.isFull();
     }
 
-    boolean isReceiveQueueFull() {
+    /** Tells whether receives must be refused, and intake must pause, until completions have been read. */
+    public boolean isReceiveQueueFull() {
         return receiveEntries.isFull();
     }
 
-    void outgoing(long flags, long context, long byteCount, long tag, @Nullable Failure failure) {
+    /**
+     * Tells whether an outgoing operation may be posted. If it ends well within its post, its entry then needs no
+     * memory, so a post that has had its effect cannot throw.
+     */
+    public boolean canTransmit(long flags) {
+        return (flags & Flags.SILENT) != 0 ? !transmitEntries.isFull() : transmitEntries.tryReserve();
+    }
+
+    /** Makes room for the entry of a receive that is about to take a message. */
+    public void reserveReceive() {
+        receiveEntries.reserve();
+    }
+
+    /** Tells whether a success from a sender with this entry in the address vector, or with none, is reported as one. */
+    public boolean acceptsSource(@Nullable TablePeer source) {
+        return source != null || !reportsStrangers;
+    }
+
+    /** Reports a send, read, write or atomic. */
+    public void outgoing(long flags, long context, long byteCount, long tag, @Nullable Failure failure) {
         if (failure != null) {
             fail(transmitEntries, flags, context, 0, 0, tag, 0, null, failure, 0);
         } else if ((flags & Flags.SILENT) == 0) {
             transmitEntries.add(context, flags & Flags.VISIBLE, byteCount, 0, tag, 0, null);
         }
         count(flags, failure == null);
+    }
+
+    /** Reports a peer's access, which has the initiator's flags. Only a write with data that went well makes an entry. */
+    public void served(long flags, long byteCount, long data, DefaultPeerState initiator, boolean success) {
+        long served = (flags & Flags.READ) != 0 ? Flags.REMOTE_READ : Flags.REMOTE_WRITE;
+        if (success && (flags & Flags.REMOTE_DATA) != 0) {
+            incoming(served | Flags.RMA | Flags.REMOTE_DATA, 0, byteCount, 0, 0, data, initiator, null, 0);
+        } else {
+            count(served, success);
+        }
+    }
+
+    /** Writes the entry of a receive that is its own completion, for a handler that is not there yet. */
+    public void received(PooledOperation receive) {
+        receiveEntries.add(
+                receive.context, receive.flags(), receive.messageSize, 0, receive.tag, receive.data, receive.source);
+        receive.makeSpare();
     }
 
     void incoming(
@@ -65,13 +104,13 @@ public final class CompletionWriter {
             long byteOffset,
             long tag,
             long data,
-            @Nullable PeerState sender,
+            @Nullable DefaultPeerState sender,
             @Nullable Failure failure,
             long discarded) {
-        TablePeer source = sender == null ? null : sender.peer();
+        TablePeer source = sender == null ? null : sender.entry();
         if (failure != null) {
             fail(receiveEntries, flags, context, byteCount, byteOffset, tag, data, sender, failure, discarded);
-        } else if (source == null && sender != null && reportsStrangers) {
+        } else if (sender != null && !acceptsSource(source)) {
             Failure stranger =
                     new Failure(Errno.EADDRNOTAVAIL, "the sender, " + sender + ", is not in the address vector");
             fail(receiveEntries, flags, context, byteCount, byteOffset, tag, data, sender, stranger, 0);
@@ -89,7 +128,7 @@ public final class CompletionWriter {
             long byteOffset,
             long tag,
             long data,
-            @Nullable PeerState sender,
+            @Nullable DefaultPeerState sender,
             Failure failure,
             long discarded) {
         if ((flags & Flags.UNREPORTED) == 0) {
@@ -100,7 +139,7 @@ public final class CompletionWriter {
                     byteOffset,
                     tag,
                     data,
-                    sender == null ? null : sender.peer(),
+                    sender == null ? null : sender.entry(),
                     Optional.ofNullable(sender).map(PeerState::address),
                     failure.errno(),
                     failure.message(),
@@ -108,11 +147,19 @@ public final class CompletionWriter {
         }
     }
 
-    void count(long flags, boolean success) {
+    /** Counts an operation that has ended. */
+    public void count(long flags, boolean success) {
         for (Tally tally = tallies; tally != null; tally = tally.next()) {
             if ((flags & (tally.kinds() | Flags.UNREPORTED)) == tally.kinds()) {
                 tally.counter().count(success);
             }
+        }
+    }
+
+    /** Counts some operations that have gone well. */
+    public void countSuccesses(long flags, int count) {
+        for (int i = 0; tallies != null && i < count; i++) {
+            count(flags, true);
         }
     }
 }

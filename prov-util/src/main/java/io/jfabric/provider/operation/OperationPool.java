@@ -1,177 +1,236 @@
 package io.jfabric.provider.operation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Errno;
+import io.jfabric.Memory;
+import io.jfabric.Ranges;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Opens and ends the operations of one endpoint. Every accepted post ends in the {@link CompletionWriter}, exactly once. */
+/**
+ * Opens and ends the operations of one endpoint. Every accepted post ends in the {@link CompletionWriter}, exactly
+ * once. A method that runs out of memory does so before it has changed anything.
+ */
 public final class OperationPool {
-    /** Where the transports count their traffic. */
-    public final Meters meters = new Meters();
-
     private final CompletionWriter writer;
-    private Operation[] all = {};
+    private @Nullable PooledOperation[] all = {};
+    private int made;
+
+    /** A stack of the ids that are not in use. */
     private int[] free = {};
+
     private int freeCount;
+
     private long nextSequence;
 
-    /** Makes an empty operation pool. */
+    /** Makes an empty pool. */
     public OperationPool(CompletionWriter writer) {
         this.writer = writer;
     }
 
-    /** Tells whether sends must be refused until completions have been read. */
-    public boolean isTransmitQueueFull() {
-        return writer.isTransmitQueueFull();
-    }
-
-    /** Tells whether receives must be refused, and intake must pause, until completions have been read. */
-    public boolean isReceiveQueueFull() {
-        return writer.isReceiveQueueFull();
-    }
-
-    /** Returns the number of pending operations. */
+    /** Returns the number of operations that are pending, or that have ended and stay in a line of receives. */
     public int size() {
-        return all.length - freeCount;
+        return made - freeCount;
+    }
+
+    /** Returns the most that {@link #size} has been. */
+    public int capacity() {
+        return made;
+    }
+
+    /** Returns the {@link PooledOperation#sequence} that the next operation will have. */
+    public long nextSequence() {
+        return nextSequence;
     }
 
     /** Opens an operation, as yet without buffers. */
-    public Operation open(long flags, @Nullable PeerState remote, long tag, long context) {
+    public PooledOperation open(long flags, @Nullable DefaultPeerState peer, long tag, long context) {
         if (freeCount == 0) {
-            grow();
+            makeOne();
         }
-        Operation operation = all[free[--freeCount]];
-        operation.flags = flags;
-        operation.context = context;
-        operation.tag = tag;
-        operation.ignore = 0;
-        operation.data = 0;
-        operation.messageSize = 0;
-        operation.stage = 0;
-        operation.sequence = nextSequence++;
-        if (remote != null) {
-            operation.remote = remote;
-            remote.countOperation(flags, 1);
-        }
+        PooledOperation operation = get(free[--freeCount]);
+        start(operation, flags, peer, tag, context);
         return operation;
     }
 
+    /** Opens an operation that the caller has: a {@linkplain PooledOperation#SPARE spare}. */
+    public void start(PooledOperation operation, long flags, @Nullable DefaultPeerState peer, long tag, long context) {
+        operation.flags = flags;
+        operation.context = context;
+        operation.tag = tag;
+        operation.sequence = nextSequence++;
+        if (peer != null) {
+            attach(operation, peer);
+        }
+    }
+
+    /** Opens an operation with a list of buffers. */
+    public PooledOperation open(
+            long flags, @Nullable DefaultPeerState peer, long tag, long context, Ranges<Memory> buffers) {
+        PooledOperation operation = open(flags, peer, tag, context);
+        try {
+            operation.buffers.addAll(buffers);
+            return operation;
+        } catch (OutOfMemoryError e) {
+            abandon(operation);
+            throw e;
+        }
+    }
+
+    private void makeOne() {
+        if (made == all.length) {
+            int[] longer = new int[Math.max(16, 2 * made)];
+            all = Arrays.copyOf(all, longer.length);
+            free = longer;
+        }
+        all[made] = new PooledOperation(made);
+        free[freeCount++] = made++;
+    }
+
+    private void attach(PooledOperation operation, DefaultPeerState peer) {
+        operation.peer = peer;
+        peer.countIn(operation.flags);
+        operation.olderOfPeer = peer.youngestOperation;
+        operation.youngerOfPeer = PooledOperation.NONE;
+        if (peer.youngestOperation == PooledOperation.NONE) {
+            peer.oldestOperation = operation.id;
+        } else {
+            get(peer.youngestOperation).youngerOfPeer = operation.id;
+        }
+        peer.youngestOperation = operation.id;
+    }
+
+    /** Takes an operation that has ended from the list of its peer. */
+    public void detach(PooledOperation operation) {
+        DefaultPeerState peer = operation.peer;
+        if (peer == null) {
+            return;
+        }
+        int older = operation.olderOfPeer;
+        int younger = operation.youngerOfPeer;
+        if (older == PooledOperation.NONE) {
+            peer.oldestOperation = younger;
+        } else {
+            get(older).youngerOfPeer = younger;
+        }
+        if (younger == PooledOperation.NONE) {
+            peer.youngestOperation = older;
+        } else {
+            get(younger).olderOfPeer = older;
+        }
+        operation.peer = null;
+        peer.countOut(operation.flags, 1);
+    }
+
     /** Opens the receive of one message in a multi-receive buffer, at an offset in that buffer's memory. */
-    public Operation openPart(Operation buffer, long placement) {
-        Operation part = open(buffer.flags & ~Flags.RELEASE, null, 0, buffer.context);
+    public PooledOperation openPart(PooledOperation buffer, long placement) {
+        PooledOperation part = open(buffer.flags & ~Flags.RELEASE, null, 0, buffer.context);
         part.whole = buffer;
-        part.placement = placement;
+        part.memoryOffset = placement;
         buffer.holds++;
         return part;
     }
 
-    private void grow() {
-        int old = all.length;
-        all = Arrays.copyOf(all, Math.max(16, 2 * old));
-        free = new int[all.length];
-        for (int id = all.length - 1; id >= old; id--) {
-            all[id] = new Operation(id);
-            free[freeCount++] = id;
-        }
-    }
-
     /** Returns the operation with an id that this side has kept. */
-    public Operation get(int id) {
-        return all[id];
+    public PooledOperation get(int id) {
+        return requireNonNull(all[id]);
     }
 
-    /** Returns the pending operation with an id that a peer has sent, or {@code null} if there is none. */
-    public @Nullable Operation find(int id) {
-        return id >= 0 && id < all.length && all[id].flags != 0 ? all[id] : null;
+    /** Returns the operation with an id that a peer has sent, if the route to that peer has it. */
+    public @Nullable PooledOperation findSend(DefaultPeerState peer, int id) {
+        PooledOperation operation = id >= 0 && id < made ? all[id] : null;
+        return operation != null && operation.peer == peer && isWithRoute(operation) ? operation : null;
     }
 
-    /** Returns the pending operations that pass a test, in the order of their posts. It searches, and allocates. */
-    public List<Operation> pending(Predicate<Operation> test) {
-        return Arrays.stream(all)
-                .filter(operation -> operation.flags != 0 && test.test(operation))
-                .sorted(Comparator.comparingLong(operation -> operation.sequence))
-                .toList();
+    private static boolean isWithRoute(PooledOperation operation) {
+        return (operation.flags & Flags.OUTGOING) != 0 && operation.stage != PooledOperation.HELD;
+    }
+
+    /** Returns the pending operations in the order of their posts. It searches, and allocates. */
+    public List<PooledOperation> pending() {
+        List<PooledOperation> pending = new ArrayList<>(size());
+        for (PooledOperation operation : all) {
+            if (operation != null && operation.flags != 0 && operation.stage > PooledOperation.LENT) {
+                pending.add(operation);
+            }
+        }
+        pending.sort(Comparator.comparingLong(operation -> operation.sequence));
+        return pending;
+    }
+
+    /** Returns those that go to a peer or are directed at it, in the same order. It looks at no others. */
+    public List<PooledOperation> pendingWith(DefaultPeerState peer) {
+        List<PooledOperation> pending = new ArrayList<>();
+        for (int id = peer.oldestOperation; id != PooledOperation.NONE; id = get(id).youngerOfPeer) {
+            pending.add(get(id));
+        }
+        return pending;
     }
 
     /** Ends an outgoing operation, well if there is no failure. */
-    public void endSend(Operation send, @Nullable Failure failure) {
+    public void endSend(PooledOperation send, @Nullable Failure failure) {
         writer.outgoing(send.flags, send.context, send.messageSize, send.tag, failure);
         abandon(send);
     }
 
-    /** Ends one that needed no {@link Operation}, because it ended within its post. */
-    public void endSendAtOnce(long flags, long context, long byteCount, long tag, @Nullable Failure failure) {
-        writer.outgoing(flags, context, byteCount, tag, failure);
-    }
-
-    /** Counts in an inject that a transport keeps track of itself. Closing the endpoint forgets it. */
-    public void openInject(PeerState remote, long flags) {
-        remote.countOperation(flags, 1);
-    }
-
-    /** Ends such an inject. The transport still holds its peer. */
-    public void endInject(PeerState remote, long flags, @Nullable Failure failure) {
-        remote.countOperation(flags, -1);
-        writer.outgoing(flags, 0, 0, 0, failure);
-    }
-
-    /** Takes back an outgoing operation whose post is refused after all. */
-    public void abandon(Operation operation) {
-        if ((operation.flags & Flags.ACCESS) != 0) {
-            operation.oneSided().clear();
+    /** Fails every operation that the route to a peer has. */
+    public void failSends(DefaultPeerState peer, Failure failure) {
+        for (PooledOperation operation : pendingWith(peer)) {
+            if (isWithRoute(operation)) {
+                endSend(operation, failure);
+            }
         }
+    }
+
+    /** Takes back an operation without a trace. */
+    public void abandon(PooledOperation operation) {
+        if (operation.flags == 0) {
+            throw new AssertionError("operation " + operation.id + " has ended twice");
+        }
+        if (operation.oneSided != null) {
+            operation.oneSided.clear();
+        }
+        detach(operation);
         operation.failure = null;
-        close(operation);
+        operation.stage = 0;
+        if (operation.buffers.bufferCount() > 0) {
+            operation.buffers.clear();
+        }
+
+        operation.flags = 0;
+        operation.ignore = 0;
+        operation.data = 0;
+        operation.messageSize = 0;
+        operation.dropBuffer();
+        free[freeCount++] = operation.id;
     }
 
     /** Ends a receive. With no failure, its buffers hold as much of the message as fits. */
-    public void endReceive(Operation receive, @Nullable PeerState sender, @Nullable Failure failure) {
+    public void endReceive(PooledOperation receive, @Nullable DefaultPeerState sender, @Nullable Failure failure) {
         long placed = failure == null ? Math.min(receive.messageSize, receive.buffers.byteSize()) : 0;
         long discarded = failure == null ? receive.messageSize - placed : 0;
-        Operation whole = receive.whole;
+        PooledOperation whole = receive.whole;
         writer.incoming(
                 receive.flags,
                 receive.context,
                 placed,
-                whole == null ? 0 : receive.placement,
+                whole == null ? 0 : receive.memoryOffset,
                 receive.tag,
-                receive.data,
+                receive.isUnmatched() ? 0 : receive.data,
                 sender,
                 discarded > 0 ? truncation(receive) : failure,
                 discarded);
-        close(receive);
+        abandon(receive);
         if (whole != null) {
             receive.whole = null;
             letGo(whole);
-        }
-    }
-
-    /** Ends a multi-receive buffer that takes no more messages, as soon as those that it has taken have landed. */
-    public void retire(Operation buffer, @Nullable Failure failure) {
-        buffer.failure = failure;
-        letGo(buffer);
-    }
-
-    private void letGo(Operation buffer) {
-        if (--buffer.holds == 0) {
-            writer.incoming(Flags.RELEASE, buffer.context, 0, 0, 0, 0, null, buffer.failure, 0);
-            abandon(buffer);
-        }
-    }
-
-    /** Ends a peer's access, which has the initiator's flags. Only a write with data that went well makes an entry. */
-    public void endServed(long flags, long byteCount, long data, PeerState initiator, boolean success) {
-        long served = (flags & Flags.READ) != 0 ? Flags.REMOTE_READ : Flags.REMOTE_WRITE;
-        if (success && (flags & Flags.REMOTE_DATA) != 0) {
-            writer.incoming(served | Flags.RMA | Flags.REMOTE_DATA, 0, byteCount, 0, 0, data, initiator, null, 0);
-        } else {
-            writer.count(served, success);
         }
     }
 
@@ -182,32 +241,42 @@ public final class OperationPool {
                         + receive.buffers.byteSize());
     }
 
-    /** Ends every pending operation. The transports have let go of them, and injects are on their way. */
+    /** Ends a multi-receive buffer that takes no more messages, as soon as those that it has taken have landed. */
+    public void retire(PooledOperation buffer, @Nullable Failure failure) {
+        buffer.stage = 0;
+        buffer.failure = failure;
+        letGo(buffer);
+    }
+
+    private void letGo(PooledOperation buffer) {
+        if (--buffer.holds == 0) {
+            writer.incoming(Flags.RELEASE, buffer.context, 0, 0, 0, 0, null, buffer.failure, 0);
+            abandon(buffer);
+        }
+    }
+
+    /**
+     * Ends every pending operation, for good. The transports have let go of them, and injects are on their way. Each
+     * is dropped as it ends, so that the error entries fit in a heap that the operations have filled.
+     */
     public void failAll(Failure failure) {
-        for (Operation operation : pending(candidate -> !candidate.is(Flags.RELEASE))) {
+        List<PooledOperation> pending = pending();
+        List<PooledOperation> multiReceives = new ArrayList<>();
+        for (int i = 0; i < pending.size(); i++) {
+            PooledOperation operation = pending.set(i, pending.getLast());
+            if (operation.is(Flags.RELEASE)) {
+                multiReceives.add(operation);
+                continue;
+            }
             if (operation.is(Flags.RECEIVE)) {
-                endReceive(operation, operation.remote, failure);
+                endReceive(operation, operation.peer, failure);
             } else if (operation.is(Flags.INJECT)) {
                 abandon(operation);
             } else {
                 endSend(operation, failure);
             }
+            all[operation.id] = null;
         }
-        pending(_ -> true).forEach(buffer -> retire(buffer, failure));
-    }
-
-    private void close(Operation operation) {
-        if (operation.flags == 0) {
-            throw new AssertionError("operation " + operation.id + " has ended twice");
-        }
-        PeerState remote = operation.remote;
-        if (remote != null) {
-            operation.remote = null;
-            remote.countOperation(operation.flags, -1);
-            remote.forgetIfUnused();
-        }
-        operation.flags = 0;
-        operation.buffers.clear();
-        free[freeCount++] = operation.id;
+        multiReceives.stream().filter(buffer -> buffer.flags != 0).forEach(buffer -> retire(buffer, failure));
     }
 }

@@ -2,6 +2,7 @@ package io.jfabric.provider.operation;
 
 import io.jfabric.Address;
 import io.jfabric.Peer;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.peer.TablePeer;
@@ -13,74 +14,75 @@ import org.jspecify.annotations.Nullable;
 
 /** The peers that one endpoint has dealings with. A peer that it has never contacted costs it nothing. */
 public final class PeerTable {
-    final AddressTable table;
-
+    final AddressTable vector;
     private final Function<PeerState, Route> router;
-    private final Map<Address, PeerState> byAddress = new HashMap<>();
-    private @Nullable PeerState[] byPeerIndex = new PeerState[16];
-    private long lastId = PeerState.ANY;
+    private final Map<Address, DefaultPeerState> byAddress = new HashMap<>();
+    private @Nullable DefaultPeerState[] byIndex = new DefaultPeerState[16];
+    private long lastId = DefaultPeerState.ANY;
 
-    /** Makes an empty directory, which asks {@code router} for the way to a peer when it first needs one. */
-    public PeerTable(AddressTable table, Function<PeerState, Route> router) {
-        this.table = table;
+    /** Makes an empty table, which asks {@code router} for the way to a peer when it first needs one. */
+    public PeerTable(AddressTable vector, Function<PeerState, Route> router) {
+        this.vector = vector;
         this.router = router;
     }
 
-    /** Returns the remote for a caller's peer, or throws if the peer is not in the address vector. */
-    public PeerState of(Peer peer) {
-        TablePeer entry = table.entryOf(peer);
+    /** Returns the state of a caller's peer, or throws if the peer is not in the address vector. */
+    public DefaultPeerState of(Peer peer) {
+        TablePeer entry = vector.entryOf(peer);
         int index = entry.index();
-        PeerState remote = index < byPeerIndex.length ? byPeerIndex[index] : null;
-        return remote != null && remote.peer == entry ? remote : introduce(entry);
+        @Nullable DefaultPeerState[] known = byIndex;
+        DefaultPeerState state = index >= 0 && index < known.length ? known[index] : null;
+        return state != null && state.entry == entry ? state : introduce(entry);
     }
 
-    private PeerState introduce(TablePeer entry) {
-        PeerState remote = of(entry.address());
-        setPeer(remote, entry);
-        remote.peerVersion = -1;
-        return remote;
+    private DefaultPeerState introduce(TablePeer entry) {
+        DefaultPeerState state = of(entry.address());
+        setEntry(state, entry);
+        state.entryVersion = -1;
+        return state;
     }
 
-    /** Returns the remote with an address, which the caller must hold or forget. */
-    public PeerState of(Address address) {
-        return byAddress.computeIfAbsent(address, _ -> new PeerState(this, ++lastId, address));
+    /** Returns the peer with an address, which the caller must hold or forget. */
+    public DefaultPeerState of(Address address) {
+        return byAddress.computeIfAbsent(address, _ -> new DefaultPeerState(this, ++lastId, address));
     }
 
     /** Tells whether an operation with an address is pending. */
     public boolean isBusyWith(Address address) {
-        PeerState remote = byAddress.get(address);
-        return remote != null && remote.hasOperations();
+        DefaultPeerState state = byAddress.get(address);
+        return state != null && state.hasOperations();
     }
 
-    Route routeTo(PeerState remote) {
-        return router.apply(remote);
+    Route routeTo(PeerState peer) {
+        return router.apply(peer);
     }
 
-    void refreshPeer(PeerState remote) {
-        remote.peerVersion = table.version(); // before the look-up, so that a change between the two is seen later
-        setPeer(remote, table.lookUp(remote.address()));
+    void refreshEntry(DefaultPeerState state) {
+        long version = vector.version(); // before the look-up, so that a change between the two is seen later
+        setEntry(state, vector.lookUp(state.address()));
+        state.entryVersion = version;
     }
 
-    void forget(PeerState remote) {
-        byAddress.remove(remote.address(), remote);
-        unindex(remote);
+    void forget(DefaultPeerState state) {
+        byAddress.remove(state.address(), state);
+        unindex(state);
     }
 
-    private void setPeer(PeerState remote, @Nullable TablePeer entry) {
-        unindex(remote);
-        remote.peer = entry;
-        if (entry != null && byAddress.get(remote.address()) == remote) {
-            if (entry.index() >= byPeerIndex.length) {
-                byPeerIndex = Arrays.copyOf(byPeerIndex, 2 * entry.index());
+    private void setEntry(DefaultPeerState state, @Nullable TablePeer entry) {
+        unindex(state);
+        state.entry = entry;
+        if (entry != null && byAddress.get(state.address()) == state) {
+            if (entry.index() >= byIndex.length) {
+                byIndex = Arrays.copyOf(byIndex, 2 * entry.index());
             }
-            byPeerIndex[entry.index()] = remote;
+            byIndex[entry.index()] = state;
         }
     }
 
-    private void unindex(PeerState remote) {
-        int index = remote.peer == null ? byPeerIndex.length : remote.peer.index();
-        if (index < byPeerIndex.length && byPeerIndex[index] == remote) {
-            byPeerIndex[index] = null;
+    private void unindex(DefaultPeerState state) {
+        int index = state.entry == null ? byIndex.length : state.entry.index();
+        if (index < byIndex.length && byIndex[index] == state) {
+            byIndex[index] = null;
         }
     }
 }

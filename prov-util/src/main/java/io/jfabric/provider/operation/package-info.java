@@ -1,9 +1,11 @@
 /**
  * What an endpoint knows of its pending work.
  *
- * <p>An {@link io.jfabric.provider.operation.Operation} is an accepted post that has not ended. It is opened and ended
- * by the endpoint's {@link io.jfabric.provider.operation.OperationPool}. The other party to it is a
- * {@link io.jfabric.provider.operation.PeerState}, which a transport reaches by a
- * {@link io.jfabric.provider.operation.Route}. All of this is used under the endpoint's guard.
+ * <p>A {@code PooledOperation} is an accepted post that has not ended. The {@code OperationPool} opens and ends it, and
+ * the {@code CompletionWriter} turns its end into an entry and a count. The other party to it is a peer in the
+ * {@code PeerTable}. All of this is used under the endpoint's guard.
  */
+@NullMarked
 package io.jfabric.provider.operation;
+
+import org.jspecify.annotations.NullMarked;

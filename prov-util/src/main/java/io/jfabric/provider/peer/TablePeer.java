@@ -23,6 +23,11 @@ public final class TablePeer implements Peer {
         this.address = address;
     }
 
+    /** Tells whether this peer has left its table. */
+    public boolean isRemoved() {
+        return table == null;
+    }
+
     /** Tells whether this peer is in a table now. */
     public boolean isIn(AddressTable candidate) {
         return table == candidate;

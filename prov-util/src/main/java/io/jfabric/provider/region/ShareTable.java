@@ -4,6 +4,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.provider.Region;
+import io.jfabric.provider.TransportHost.Share;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,6 +26,12 @@ public final class ShareTable {
     private final Map<Region, List<Share>> byRegion = new HashMap<>();
     private final Map<Long, Share> mappable = new ConcurrentHashMap<>();
 
+    /** The share that was last searched for twice in a row. */
+    private @Nullable Share favourite;
+
+    private long favouriteKey;
+    private long lastKey;
+
     /** Makes an empty table. */
     public ShareTable() {}
 
@@ -44,11 +51,12 @@ public final class ShareTable {
             freeIds.add(byId.size());
             byId.add(null);
         }
-        Share share = new Share(freeIds.remove(), region, terms);
-        byId.set(share.id(), share);
-        idByKey.add(terms.key(), 0, share.id());
+        Share share = new Share(region, terms);
+        int id = freeIds.remove();
+        byId.set(id, share);
+        idByKey.add(terms.key(), 0, id);
         if (terms.deviceKey() != 0) {
-            idByDeviceKey.add(terms.deviceKey(), 0, share.id());
+            idByDeviceKey.add(terms.deviceKey(), 0, id);
         }
         byRegion.computeIfAbsent(region, _ -> new ArrayList<>(1)).add(share);
         if ((terms.traits() & Region.MAPPABLE) != 0) {
@@ -58,9 +66,19 @@ public final class ShareTable {
 
     /** Returns the share with a key, or {@code null}. A peer that knows only the device's key may give that. */
     public @Nullable Share find(long key) {
+        return key == favouriteKey && favourite != null ? favourite : search(key);
+    }
+
+    private @Nullable Share search(long key) {
         int id = idByKey.first(key, 0);
         id = id == KeyedQueues.NONE ? idByDeviceKey.first(key, 0) : id;
-        return id == KeyedQueues.NONE ? null : byId.get(id);
+        Share share = id == KeyedQueues.NONE ? null : byId.get(id);
+        if (share != null && key == lastKey) {
+            favourite = share;
+            favouriteKey = key;
+        }
+        lastKey = key;
+        return share;
     }
 
     /** Returns the share with a key if peers may map it, or {@code null}. Any thread may call this. */
@@ -70,14 +88,17 @@ public final class ShareTable {
 
     /** Revokes a region's keys. */
     public void remove(Region region) {
+        favourite = null;
         for (Share share : Objects.requireNonNullElse(byRegion.remove(region), List.<Share>of())) {
-            mappable.remove(share.terms().key());
-            idByKey.remove(share.terms().key(), 0, share.id());
-            if (share.terms().deviceKey() != 0) {
-                idByDeviceKey.remove(share.terms().deviceKey(), 0, share.id());
+            RemoteRegion terms = share.terms();
+            int id = idByKey.first(terms.key(), 0);
+            mappable.remove(terms.key());
+            idByKey.remove(terms.key(), 0, id);
+            if (terms.deviceKey() != 0) {
+                idByDeviceKey.remove(terms.deviceKey(), 0, id);
             }
-            byId.set(share.id(), null);
-            freeIds.add(share.id());
+            byId.set(id, null);
+            freeIds.add(id);
         }
     }
 

@@ -13,8 +13,8 @@ public final class ProgressThread extends Waitable implements AutoCloseable {
     private volatile boolean stopping;
 
     /** Starts the thread. */
-    public ProgressThread() {
-        super("domain");
+    public ProgressThread(Relay relay) {
+        super("domain", relay);
         thread = Thread.ofPlatform()
                 .name("jfabric-progress")
                 .daemon()
@@ -51,5 +51,6 @@ public final class ProgressThread extends Waitable implements AutoCloseable {
         stopping = true;
         wake();
         Threads.join(thread);
+        shutDown();
     }
 }

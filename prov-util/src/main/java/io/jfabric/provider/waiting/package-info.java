@@ -1,4 +1,9 @@
-/** How threads wait for endpoints: on a queue, on a counter, or as the thread of automatic progress. */
+/**
+ * How threads wait for endpoints.
+ *
+ * <p>A queue, a counter and the thread of automatic progress are each a {@code Waitable}, which drives its endpoints
+ * and spins for a while. After that its {@code Sleepers} block the thread until a peer or another thread wakes it.
+ */
 @NullMarked
 package io.jfabric.provider.waiting;
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jfabric.Errno;
+import io.jfabric.provider.waiting.Relay;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,7 +12,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class DefaultCompletionQueueTest {
-    private final DefaultCompletionQueue queue = new DefaultCompletionQueue(2, true, _ -> {});
+    private final DefaultCompletionQueue queue = new DefaultCompletionQueue(2, true, new Relay(), _ -> {});
     private final List<Long> seen = new ArrayList<>();
 
     private void add(long... contexts) {

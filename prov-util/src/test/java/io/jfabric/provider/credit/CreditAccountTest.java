@@ -2,6 +2,7 @@ package io.jfabric.provider.credit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.provider.CreditAccount;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -20,15 +21,15 @@ class CreditAccountTest {
             @ForAll @IntRange(min = 1, max = 6) int senders) {
         Random random = new Random(seed);
         CreditBudget budget = new CreditBudget(cap);
-        List<CreditAccount> accounts = Stream.generate(() -> new CreditAccount(budget, _ -> {}))
+        List<DefaultCreditAccount> accounts = Stream.generate(() -> new DefaultCreditAccount(null, budget, _ -> {}))
                 .limit(senders)
                 .toList();
-        record Stored(CreditAccount account, int cost) {}
+        record Stored(DefaultCreditAccount account, int cost) {}
         Deque<Stored> store = new ArrayDeque<>();
         long held = 0;
         for (int step = 0; step < 3000; step++) {
-            CreditAccount account = accounts.get(random.nextInt(senders));
-            int cost = CreditBudget.cost(random.nextInt(CreditBudget.EAGER_LIMIT + 1));
+            DefaultCreditAccount account = accounts.get(random.nextInt(senders));
+            int cost = CreditAccount.cost(random.nextInt(CreditAccount.EAGER_LIMIT + 1));
             int action = random.nextInt(8);
             if (action == 0 && !store.isEmpty()) {
                 Stored oldest = store.remove();
@@ -41,10 +42,10 @@ class CreditAccountTest {
                 store.add(new Stored(account, cost));
                 held += cost;
             }
-            assertThat(held).isLessThanOrEqualTo(cap + (long) senders * CreditBudget.BASE);
+            assertThat(held).isLessThanOrEqualTo(cap + (long) senders * CreditAccount.BASE);
         }
         store.forEach(stored -> stored.account.released(stored.cost));
-        assertThat(accounts).allMatch(account -> account.covers(CreditBudget.EAGER_LIMIT));
+        assertThat(accounts).allMatch(account -> account.covers(CreditAccount.EAGER_LIMIT));
         accounts.forEach(CreditAccount::close);
         assertThat(budget.available).isEqualTo(cap);
     }

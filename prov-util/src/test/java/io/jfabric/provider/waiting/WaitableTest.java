@@ -2,6 +2,8 @@ package io.jfabric.provider.waiting;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.CompletionHandler;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -11,7 +13,7 @@ class WaitableTest {
     void aWakeIsNotLostToALockThatParksTheWaiter() throws InterruptedException {
         AtomicBoolean arrived = new AtomicBoolean();
         AtomicBoolean read = new AtomicBoolean();
-        Waitable waitable = new Waitable("test") {
+        Waitable waitable = new Waitable("test", new Relay()) {
             @Override
             protected boolean isReady(long goal, long mark) {
                 return read.get();
@@ -30,6 +32,16 @@ class WaitableTest {
                 waitable.wake();
                 LockSupport.parkNanos(1); // as a contended lock would
                 return Long.MAX_VALUE;
+            }
+
+            @Override
+            public int poll(Waitable queue, CompletionHandler handler, int limit) {
+                return drive();
+            }
+
+            @Override
+            public List<Integer> wakeDescriptors() {
+                return List.of();
             }
 
             @Override

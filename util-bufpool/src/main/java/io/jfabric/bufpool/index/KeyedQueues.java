@@ -45,10 +45,18 @@ public final class KeyedQueues {
         return links[2 * id] == first ? NONE : links[2 * id];
     }
 
-    public void add(long tag, long source, int id) {
+    /** Makes room for an id in a new queue, so that adding it needs no memory. */
+    public void reserve(int id) {
         if (2 * id >= links.length) {
             links = Arrays.copyOf(links, 4 * id);
         }
+        if (keyCount >= mask / 2) {
+            grow();
+        }
+    }
+
+    public void add(long tag, long source, int id) {
+        reserve(id);
         int slot = slotOf(tag, source);
         int head = head(slot);
         if (head != NONE) {
@@ -58,9 +66,7 @@ public final class KeyedQueues {
         }
         link(id, id);
         put(slot, tag, source, id);
-        if (++keyCount > mask / 2) {
-            grow();
-        }
+        keyCount++;
     }
 
     public void remove(long tag, long source, int id) {
@@ -123,8 +129,8 @@ public final class KeyedQueues {
 
     private void grow() {
         long[] old = slots;
+        slots = emptySlots(2 * (mask + 1));
         mask = 2 * mask + 1;
-        slots = emptySlots(mask + 1);
         for (int at = 0; at < old.length; at += WORDS) {
             if (old[at + HEAD] != NONE) {
                 put(slotOf(old[at + TAG], old[at + SOURCE]), old[at + TAG], old[at + SOURCE], (int) old[at + HEAD]);

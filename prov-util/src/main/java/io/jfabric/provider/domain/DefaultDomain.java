@@ -14,21 +14,18 @@ import io.jfabric.Datatype;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
-import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.Progress;
+import io.jfabric.ServiceName;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
-import io.jfabric.os.SocketLoop;
 import io.jfabric.provider.Failure;
-import io.jfabric.provider.Options;
 import io.jfabric.provider.Region;
-import io.jfabric.provider.Transport;
-import io.jfabric.provider.TransportHost;
+import io.jfabric.provider.TransportDomain;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.completion.DefaultCompletionQueue;
 import io.jfabric.provider.completion.DefaultCounter;
@@ -36,18 +33,17 @@ import io.jfabric.provider.endpoint.EndpointSetup;
 import io.jfabric.provider.endpoint.RdmEndpoint;
 import io.jfabric.provider.peer.AddressTable;
 import io.jfabric.provider.waiting.ProgressThread;
-import io.jfabric.provider.waiting.Waitable;
+import io.jfabric.provider.waiting.Relay;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** All of a domain but its transport and its memory. Its monitor guards the lists of children, and no data path. */
-public abstract class BaseDomain implements Domain, Region.Owner {
-    /** The {@link Limit#PENDING_RECEIVES} that providers offer. */
-    public static final int PENDING_RECEIVES = 1 << 20;
-
+/** All of a domain but its transports and its memory. Its monitor guards the lists of children, and no data path. */
+public final class DefaultDomain implements Domain, Region.Owner {
+    final TransportDomain transports;
+    private final Relay relay = new Relay();
     private final Info info;
     private final Set<RdmEndpoint> endpoints = new LinkedHashSet<>();
     private final Set<AddressTable> tables = new LinkedHashSet<>();
@@ -55,92 +51,69 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     private final Set<Region> regions = new LinkedHashSet<>();
     private final Set<DefaultCounter> counters = new LinkedHashSet<>();
     private @Nullable ProgressThread progressThread;
-    private @Nullable SocketLoop socketLoop;
     private boolean closed;
 
     /** Makes a domain without children. */
-    protected BaseDomain(Info info) {
+    public DefaultDomain(Info info, TransportDomain transports) {
         this.info = info;
-    }
-
-    /** Throws a {@link FabricException} if an address is not one that this provider can reach or take. */
-    protected abstract void checkAddress(Address address);
-
-    /** Opens the transport of a new endpoint, at an address or at a new one. */
-    protected abstract Transport openTransport(TransportHost host, @Nullable Address address, Options options);
-
-    /** Returns the options that this provider's endpoints have, at their defaults. */
-    protected Options options() {
-        return Options.COMMON;
-    }
-
-    /** Allocates the memory for {@link #allocate}. */
-    protected abstract Region allocateRegion(long byteSize);
-
-    /** Allocates memory on the network card, or throws a {@link FabricException} that says why not. */
-    protected Region allocateOnNic(long byteSize) {
-        throw new FabricException(Errno.ENOSYS, info.providerName() + " has no such memory");
-    }
-
-    /** Frees what the provider holds, once, after all children have been closed. */
-    protected void release() {}
-
-    /** Returns the thread that this domain's endpoints share, which starts with the first of them. */
-    protected final synchronized SocketLoop socketLoop() {
-        if (socketLoop == null) {
-            socketLoop = new SocketLoop();
-        }
-        return socketLoop;
+        this.transports = transports;
     }
 
     @Override
-    public final Info info() {
+    public Address resolve(ServiceName name) {
+        return transports.resolve(name);
+    }
+
+    @Override
+    public Info info() {
         return info;
     }
 
     @Override
-    public final synchronized AddressVector openAddressVector() {
+    public synchronized AddressVector openAddressVector() {
         checkOpen();
-        return adopt(tables, new AddressTable(this::checkAddress, table -> disown(tables, table)));
+        return adopt(tables, new AddressTable(transports::checkAddress, table -> disown(tables, table)));
     }
 
     @Override
-    public final synchronized CompletionQueue openCompletionQueue(int size) {
+    public synchronized CompletionQueue openCompletionQueue(int size) {
         checkOpen();
         return adopt(
                 queues,
-                new DefaultCompletionQueue(size, EndpointSetup.needsLocks(info), queue -> disown(queues, queue)));
+                new DefaultCompletionQueue(
+                        size, EndpointSetup.needsLocks(info), relay, queue -> disown(queues, queue)));
     }
 
     @Override
-    public final synchronized Counter openCounter() {
+    public synchronized Counter openCounter() {
         checkOpen();
         return adopt(
-                counters, new DefaultCounter(EndpointSetup.needsLocks(info), counter -> disown(counters, counter)));
+                counters,
+                new DefaultCounter(EndpointSetup.needsLocks(info), relay, counter -> disown(counters, counter)));
     }
 
     @Override
-    public final long maxAtomicCount(AtomicForm form, Datatype type, AtomicOperator operator) {
+    public long maxAtomicCount(AtomicForm form, Datatype type, AtomicOperator operator) {
         return info.has(Capability.ATOMIC) && Arithmetic.isValid(form, type, operator)
                 ? info.limit(Limit.ATOMIC_SIZE) / type.byteSize()
                 : 0;
     }
 
     @Override
-    public final synchronized EndpointBuilder endpoint() {
+    public synchronized EndpointBuilder endpoint() {
         checkOpen();
         return new Bindings(this);
     }
 
     @Override
-    public final synchronized MemoryRegion allocate(long byteSize, AllocationHint... hints) {
+    public synchronized MemoryRegion allocate(long byteSize, AllocationHint... hints) {
         checkOpen();
         if (byteSize < 0) {
             throw new IllegalArgumentException("the size is negative: " + byteSize);
         }
         if (List.of(hints).contains(AllocationHint.DEVICE_NIC_MEM)) {
             try {
-                return adopt(regions, allocateOnNic(byteSize).under(AllocationHint.DEVICE_NIC_MEM));
+                return adopt(regions, transports.allocateOnNic(this, byteSize).under(AllocationHint.DEVICE_NIC_MEM));
             } catch (FabricException e) {
                 new Log("io.jfabric." + info.providerName())
                         .log(
@@ -149,11 +122,11 @@ public abstract class BaseDomain implements Domain, Region.Owner {
                                         + e.getMessage());
             }
         }
-        return adopt(regions, allocateRegion(byteSize));
+        return adopt(regions, transports.allocate(this, byteSize));
     }
 
     @Override
-    public final synchronized MemoryRegion register(Memory memory) {
+    public synchronized MemoryRegion register(Memory memory) {
         checkOpen();
         if (!memory.isAlive()) {
             throw new IllegalStateException("the memory has been closed");
@@ -174,33 +147,20 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     synchronized @Nullable ProgressThread progressThread() {
         checkOpen();
         if (progressThread == null && info.progress() == Progress.AUTO) {
-            progressThread = new ProgressThread();
+            progressThread = new ProgressThread(relay);
         }
         return progressThread;
     }
 
     synchronized Endpoint enable(EndpointSetup setup, @Nullable Address address) {
         checkOpen();
-        RdmEndpoint endpoint =
-                new RdmEndpoint(setup, host -> openOrExplain(host, address, setup.options()), closing -> {
-                    setup.peers().detach(closing);
-                    setup.waitables().forEach(waitable -> waitable.detach(closing));
-                    disown(endpoints, closing);
-                });
         try {
-            setup.peers().attach(endpoint);
-            List<Waitable> foreground = setup.foreground();
-            setup.waitables().forEach(waitable -> waitable.attach(endpoint, !foreground.contains(waitable)));
-        } catch (IllegalStateException closedSinceItWasBound) {
-            endpoint.close();
-            throw closedSinceItWasBound;
-        }
-        return adopt(endpoints, endpoint);
-    }
-
-    private Transport openOrExplain(TransportHost host, @Nullable Address address, Options options) {
-        try {
-            return openTransport(host, address, options);
+            RdmEndpoint endpoint = new RdmEndpoint(
+                    setup,
+                    host -> transports.openTransport(host, address, setup.options()),
+                    closed -> disown(endpoints, closed));
+            endpoint.bind();
+            return adopt(endpoints, endpoint);
         } catch (OsException e) {
             throw Failure.ofSystem("open an endpoint", e.errno(), e.getMessage())
                     .toException(e);
@@ -208,7 +168,7 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     }
 
     @Override
-    public final void regionClosing(Region region) {
+    public void regionClosing(Region region) {
         disown(regions, region);
         snapshot(endpoints).forEach(endpoint -> endpoint.regionClosing(region));
     }
@@ -233,7 +193,7 @@ public abstract class BaseDomain implements Domain, Region.Owner {
     }
 
     @Override
-    public final void close() {
+    public void close() {
         synchronized (this) {
             if (closed) {
                 return;
@@ -248,10 +208,8 @@ public abstract class BaseDomain implements Domain, Region.Owner {
         snapshot(queues).forEach(DefaultCompletionQueue::close);
         snapshot(tables).forEach(AddressTable::close);
         snapshot(regions).forEach(Region::close);
-        if (socketLoop != null) {
-            socketLoop.close();
-        }
-        release();
+        relay.close();
+        transports.close();
     }
 
     @Override

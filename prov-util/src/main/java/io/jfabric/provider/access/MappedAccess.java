@@ -1,6 +1,5 @@
 package io.jfabric.provider.access;
 
-import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.MappedRegion;
@@ -14,15 +13,12 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a one-sided operation of any shape in mappings of its regions. */
-public final class DirectAccess {
-    /** The name under which such accesses are counted. */
-    public static final String PROTOCOL = "shm.mapped-access";
-
+public final class MappedAccess {
     private final AtomicVector vector = new AtomicVector(false);
     private MemorySegment values = MemorySegment.NULL;
 
     /** Makes a runner, for one endpoint. */
-    public DirectAccess() {}
+    public MappedAccess() {}
 
     /** Runs an operation, given the mapping of each of its ranges, and returns why it failed if it did. */
     public @Nullable Failure run(Operation operation, MappedRegion[] mappings) {
@@ -31,7 +27,7 @@ public final class DirectAccess {
             Verdict verdict = mappings[i].isRevoked()
                     ? Verdict.NO_KEY
                     : Verdict.on(
-                            mappings[i].terms(),
+                            mappings[i].terms,
                             operation.flags,
                             access.type,
                             access.operator,
@@ -58,20 +54,20 @@ public final class DirectAccess {
         boolean atomic = operation.is(Flags.ATOMIC);
         if (atomic) {
             if (values.byteSize() == 0) {
-                values = Arena.ofAuto().allocate(2L * AtomicVector.MAX_BYTES, Long.BYTES);
+                values = Arena.ofAuto().allocate(2L * OneSided.MAX_ATOMIC_BYTES, Long.BYTES);
             }
             access.readValues(operation, values, 0);
             vector.start(access.type, access.operator, values, 0, access.compares.byteSize());
         }
         VarHandle.fullFence(); // earlier accesses come first
         for (int i = 0; i < access.rangeCount(); i++) {
-            long at = mappings[i].address + access.byteOffset(i);
+            long at = mappings[i].start + access.byteOffset(i);
             if (atomic) {
-                vector.applyTo(Window.MEMORY, at, access.byteCount(i));
+                vector.applyTo(mappings[i].segment(), at, access.byteCount(i));
             } else if (operation.is(Flags.READ)) {
-                operation.buffers.write(Window.MEMORY, at, access.byteCount(i));
+                operation.buffers.write(mappings[i].segment(), at, access.byteCount(i));
             } else {
-                operation.buffers.read(Window.MEMORY, at, access.byteCount(i));
+                operation.buffers.read(mappings[i].segment(), at, access.byteCount(i));
             }
         }
         VarHandle.fullFence(); // and this one is visible when it completes

@@ -1,18 +1,28 @@
 package io.jfabric.provider.credit;
 
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Incidents;
+import io.jfabric.provider.Inlet;
+import io.jfabric.provider.operation.DefaultPeerState;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The receiver's record of one sender's credit. All figures but {@code held} count from the start, and only rise.
  *
  * <p>What the sender can make the store hold is its <em>exposure</em>: {@code held + limit - spent}. The part of that
- * above {@link CreditBudget#BASE} is charged to the budget.
+ * above {@link #BASE} is charged to the budget.
  */
-public final class CreditAccount {
+public final class DefaultCreditAccount implements CreditAccount {
+    /** Whose account this is. */
+    public final DefaultPeerState sender;
+
+    /** The short path that charges this account, once it has been made. */
+    public @Nullable Inlet inlet;
+
     private final CreditBudget budget;
     private final LongConsumer grant;
-    private long limit = CreditBudget.BASE;
+    private long limit = BASE;
     private long spent;
     private long held;
     private long missed;
@@ -21,13 +31,14 @@ public final class CreditAccount {
     private boolean closed;
 
     /** Opens an account, which tells the sender each new limit through {@code grant}. */
-    public CreditAccount(CreditBudget budget, LongConsumer grant) {
+    public DefaultCreditAccount(DefaultPeerState sender, CreditBudget budget, LongConsumer grant) {
+        this.sender = sender;
         this.budget = budget;
         this.grant = grant;
         budget.accounts++;
     }
 
-    /** Tells whether the sender had the credit for a message. One that had not has broken the protocol. */
+    @Override
     public boolean covers(int cost) {
         return spent + cost <= limit;
     }
@@ -40,30 +51,30 @@ public final class CreditAccount {
         }
     }
 
-    /** Records a message that would have come on credit, had there been enough. */
+    @Override
     public void missed(int cost) {
         missed += cost;
         review();
     }
 
-    /** Returns the cost of the sender's messages that are in the store. */
+    @Override
     public long held() {
         return held;
     }
 
-    /** Records a message that went to the store. */
+    @Override
     public void stored(int cost) {
         held += cost;
         passed(cost);
     }
 
-    /** Records that a message has left the store. */
+    @Override
     public void released(int cost) {
         held -= cost;
         review();
     }
 
-    /** Gives the unspent credit back to the budget. Stored messages stay charged until they are released. */
+    @Override
     public void close() {
         closed = true;
         budget.accounts--;
@@ -76,8 +87,8 @@ public final class CreditAccount {
             charged = held;
         } else {
             // Credit grows with use, so that idle senders tie up none of the budget.
-            long target = Math.max(CreditBudget.BASE, Math.min(spent + missed, budget.share()));
-            long affordable = CreditBudget.BASE + Math.max(0, budget.available) - held;
+            long target = Math.max(BASE, Math.min(spent + missed, budget.share()));
+            long affordable = BASE + Math.max(0, budget.available) - held;
             if (affordable < target && held > 0) {
                 Incidents.capReached("unexpected bytes");
             }
@@ -87,13 +98,18 @@ public final class CreditAccount {
                 grant.accept(limit);
             }
             reviewAt = limit - target / 2;
-            charged = Math.max(0, held + limit - spent - CreditBudget.BASE);
+            charged = Math.max(0, held + limit - spent - BASE);
         }
         budget.available -= charged;
     }
 
-    /** Returns all that the sender has spent. */
+    @Override
     public long spent() {
         return spent;
+    }
+
+    @Override
+    public long cap() {
+        return budget.cap();
     }
 }

@@ -2,30 +2,30 @@ package io.jfabric.provider.access;
 
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
+import io.jfabric.RemoteAccess;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
+import io.jfabric.provider.ServedAccess;
+import io.jfabric.provider.TransportHost.Share;
 import io.jfabric.provider.Verdict;
 import io.jfabric.provider.atomic.Arithmetic;
 import io.jfabric.provider.atomic.AtomicVector;
-import io.jfabric.provider.operation.OperationPool;
-import io.jfabric.provider.operation.PeerState;
-import io.jfabric.provider.region.Share;
+import io.jfabric.provider.operation.CompletionWriter;
+import io.jfabric.provider.operation.DefaultPeerState;
 import io.jfabric.provider.region.ShareTable;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.util.Objects;
 
-/**
- * A peer's read, write or atomic on this endpoint's regions. A transport {@linkplain #begin begins} it, adds its
- * ranges, moves its bytes and {@linkplain #end ends} it. Once anything has gone wrong, the rest does nothing. Reused.
- */
-public final class ServedAccess {
-    /** The ranges, for a transport that moves the bytes itself. */
-    public final IoCursor memory = new IoCursor();
+/** Checks a peer's access against what the endpoint has shared, and runs it. */
+public final class DefaultServedAccess implements ServedAccess {
+    private final IoCursor memory = new IoCursor();
 
     private final ShareTable shares;
-    private final OperationPool operations;
+    private final CompletionWriter writer;
+    private final AccessOrder order;
     private final AtomicVector vector;
     private long flags;
     private Datatype type = Datatype.UINT64;
@@ -34,36 +34,55 @@ public final class ServedAccess {
     private Verdict verdict = Verdict.GRANTED;
 
     /** Makes an access that has not begun. */
-    public ServedAccess(ShareTable shares, OperationPool operations, AtomicVector vector) {
+    public DefaultServedAccess(ShareTable shares, CompletionWriter writer, AccessOrder order, AtomicVector vector) {
         this.shares = shares;
-        this.operations = operations;
+        this.writer = writer;
+        this.order = order;
         this.vector = vector;
     }
 
-    /** Runs a whole write of one range without data, if it is allowed. If not, the usual steps will say why. */
-    public boolean tryWrite(long key, long offset, MemorySegment bytes, long from, long count, PeerState initiator) {
+    @Override
+    public boolean tryWhole(long kind, long key, long offset, MemorySegment bytes, long at, long count) {
         Share share = shares.find(key);
-        if (share == null
-                || !share.region().isAlive()
-                || Verdict.on(share.terms(), Flags.WRITE, type, operator, offset, count) != Verdict.GRANTED) {
+        if (share == null || !share.terms().allows(kind == Flags.READ ? RemoteAccess.READ : RemoteAccess.WRITE)) {
+            return false;
+        }
+        Region region = share.region();
+        if (!region.isAlive() || offset < 0 || count > region.byteSize() - offset) {
             return false;
         }
         try {
-            VarHandle.storeStoreFence(); // a thread that watches the memory sees writes in their order
-            IoCursor.write(bytes, from, share.region(), offset, count);
+            if (kind == Flags.READ) {
+                order.beforeRead();
+                IoCursor.read(region, offset, bytes, at, count);
+            } else {
+                order.beforeWrite();
+                IoCursor.write(bytes, at, region, offset, count);
+            }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             return false;
         }
-        operations.endServed(Flags.WRITE, count, 0, initiator, true);
+        writer.count(kind == Flags.READ ? Flags.REMOTE_READ : Flags.REMOTE_WRITE, true);
         return true;
     }
 
-    /** Begins an access with the initiator's {@link Flags}. The two numbers matter only for an atomic. */
+    @Override
+    public IoCursor memory() {
+        return memory;
+    }
+
+    @Override
     public void begin(long kind, int typeNumber, int operatorNumber) {
         flags = kind;
         byteCount = 0;
         memory.clear();
         judge(Verdict.GRANTED);
+        if ((kind & (Flags.READ | Flags.ATOMIC)) != 0) {
+            order.beforeRead();
+        }
+        if ((kind & (Flags.WRITE | Flags.ATOMIC)) != 0) {
+            order.beforeWrite();
+        }
         if ((kind & Flags.ATOMIC) != 0) {
             type = Objects.requireNonNullElse(Arithmetic.type(typeNumber), type);
             operator = Objects.requireNonNullElse(Arithmetic.operator(operatorNumber), operator);
@@ -75,7 +94,7 @@ public final class ServedAccess {
         }
     }
 
-    /** Adds a range, whose start is an offset or, if it is {@code absolute}, an address. */
+    @Override
     public void add(long key, long start, long count, boolean absolute) {
         byteCount += count;
         if (verdict != Verdict.GRANTED) {
@@ -99,24 +118,24 @@ public final class ServedAccess {
         }
     }
 
-    /** Returns the verdict so far. */
+    @Override
     public Verdict verdict() {
         return verdict;
     }
 
-    /** Returns the length that the initiator has given its ranges. */
+    @Override
     public long byteCount() {
         return byteCount;
     }
 
-    /** Fails the access, unless it has failed already. */
+    @Override
     public void fail() {
         if (verdict == Verdict.GRANTED) {
             verdict = Verdict.FAULT;
         }
     }
 
-    /** Moves the next bytes of a write in from host memory, or those of a read out to it. */
+    @Override
     public void copy(MemorySegment bytes, long offset, long count) {
         try {
             if (verdict != Verdict.GRANTED) {
@@ -125,7 +144,7 @@ public final class ServedAccess {
             if ((flags & Flags.READ) != 0) {
                 memory.read(bytes, offset, count);
             } else {
-                VarHandle.storeStoreFence(); // a thread that watches the memory sees writes in their order
+                order.beforeWrite();
                 memory.write(bytes, offset, count);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
@@ -133,9 +152,9 @@ public final class ServedAccess {
         }
     }
 
-    /** Runs an atomic, whose values lie in host memory as {@link AtomicVector} says. */
+    @Override
     public void apply(MemorySegment values, long offset) {
-        if (byteCount > AtomicVector.MAX_BYTES) {
+        if (byteCount > OneSided.MAX_ATOMIC_BYTES) {
             fail();
         }
         vector.start(type, operator, values, offset, (flags & Flags.COMPARE) != 0 ? byteCount : 0);
@@ -149,10 +168,10 @@ public final class ServedAccess {
         }
     }
 
-    /** Counts the access and makes its entry, if it has either. One that was refused leaves no trace. */
+    @Override
     public void end(PeerState initiator, long data) {
         if (verdict == Verdict.GRANTED || verdict == Verdict.FAULT) {
-            operations.endServed(flags, byteCount, data, initiator, verdict == Verdict.GRANTED);
+            writer.served(flags, byteCount, data, (DefaultPeerState) initiator, verdict == Verdict.GRANTED);
         }
         memory.clear();
     }

@@ -1,0 +1,214 @@
+package io.jfabric.provider.endpoint;
+
+import io.jfabric.Address;
+import io.jfabric.Completion;
+import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
+import io.jfabric.Statistics;
+import io.jfabric.provider.CreditAccount;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Inlet;
+import io.jfabric.provider.MappedRegion;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.PeerState;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.RendezvousRequest;
+import io.jfabric.provider.ServedAccess;
+import io.jfabric.provider.TransportHost;
+import io.jfabric.provider.access.AccessOrder;
+import io.jfabric.provider.access.DefaultServedAccess;
+import io.jfabric.provider.access.MappedAccess;
+import io.jfabric.provider.atomic.AtomicVector;
+import io.jfabric.provider.completion.Guard;
+import io.jfabric.provider.credit.CreditBudget;
+import io.jfabric.provider.credit.DefaultCreditAccount;
+import io.jfabric.provider.matching.Matcher;
+import io.jfabric.provider.operation.CompletionWriter;
+import io.jfabric.provider.operation.DefaultPeerState;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerTable;
+import io.jfabric.provider.operation.PooledOperation;
+import io.jfabric.provider.region.ShareTable;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Passes each call of a transport to the part of the endpoint that it is for. */
+final class DefaultTransportHost implements TransportHost {
+    private final Guard guard;
+    private final PeerTable peers;
+    private final OperationPool operations;
+    private final CompletionWriter writer;
+    private final Matcher matcher;
+    private final LostPeers losses;
+    private final ShareTable shares;
+    private final AccessOrder order;
+    private final Region.Owner domain;
+    private final CreditBudget budget;
+    private final AtomicVector vector;
+    private final MappedAccess mappedAccess = new MappedAccess();
+    private final Map<String, Meter> meters = new HashMap<>();
+
+    DefaultTransportHost(
+            Guard guard,
+            PeerTable peers,
+            OperationPool operations,
+            CompletionWriter writer,
+            Matcher matcher,
+            LostPeers losses,
+            ShareTable shares,
+            AccessOrder order,
+            EndpointSetup setup) {
+        this.guard = guard;
+        this.peers = peers;
+        this.operations = operations;
+        this.writer = writer;
+        this.matcher = matcher;
+        this.losses = losses;
+        this.shares = shares;
+        this.order = order;
+        domain = setup.domain();
+        budget = new CreditBudget(CreditAccount.CAP.get(setup.info().settings()));
+        vector = new AtomicVector(EndpointSetup.needsLocks(setup.info()));
+    }
+
+    @Override
+    public PeerState peerAt(Address address) {
+        return peers.of(address);
+    }
+
+    @Override
+    public void peerLost(PeerState peer, Failure failure) {
+        losses.add((DefaultPeerState) peer, failure);
+    }
+
+    @Override
+    public Operation openSend(PeerState peer, long flags, long tag, long byteCount, long context) {
+        PooledOperation send = operations.open(flags, (DefaultPeerState) peer, tag, context);
+        send.messageSize = byteCount;
+        return send;
+    }
+
+    @Override
+    public void endSend(Operation operation, @Nullable Failure failure) {
+        operations.endSend((PooledOperation) operation, failure);
+    }
+
+    @Override
+    public void endInject(PeerState peer, long flags, long tag, long context, @Nullable Failure failure) {
+        writer.outgoing(flags, context, 0, tag, failure);
+        ((DefaultPeerState) peer).countOut(flags, 1);
+    }
+
+    @Override
+    public void endInjects(PeerState peer, long flags, int count) {
+        writer.countSuccesses(flags, count);
+        ((DefaultPeerState) peer).countOut(flags, count);
+    }
+
+    @Override
+    public @Nullable Operation findSend(PeerState peer, int id) {
+        return operations.findSend((DefaultPeerState) peer, id);
+    }
+
+    @Override
+    public void failSends(PeerState peer, Failure failure) {
+        operations.failSends((DefaultPeerState) peer, failure);
+    }
+
+    @Override
+    public void reportLostSends(Failure failure) {
+        writer.outgoing(Flags.SEND | Flags.INJECT, 0, 0, 0, failure);
+    }
+
+    @Override
+    public boolean isReceiveQueueFull() {
+        return writer.isReceiveQueueFull();
+    }
+
+    @Override
+    public CreditAccount openAccount(PeerState sender, LongConsumer grant) {
+        return new DefaultCreditAccount((DefaultPeerState) sender, budget, grant);
+    }
+
+    @Override
+    public void deliver(
+            CreditAccount sender, long flags, long tag, long data, MemorySegment bytes, long offset, int size) {
+        matcher.deliver((DefaultCreditAccount) sender, flags, tag, data, bytes, offset, size);
+    }
+
+    @Override
+    public Inlet inletOf(CreditAccount sender) {
+        return matcher.inletOf((DefaultCreditAccount) sender);
+    }
+
+    @Override
+    public void reserveEntry() {
+        writer.reserveReceive();
+    }
+
+    @Override
+    public void enqueue(Completion receive) {
+        writer.received((PooledOperation) receive);
+    }
+
+    @Override
+    public void request(PeerState sender, long flags, long tag, long data, long size, RendezvousRequest request) {
+        matcher.request((DefaultPeerState) sender, flags, tag, data, size, request);
+    }
+
+    @Override
+    public void withdraw(RendezvousRequest request) {
+        matcher.withdraw(request);
+    }
+
+    @Override
+    public void endReceive(Operation receive, PeerState sender, @Nullable Failure failure) {
+        operations.endReceive((PooledOperation) receive, (DefaultPeerState) sender, failure);
+    }
+
+    @Override
+    public ServedAccess newServedAccess() {
+        return new DefaultServedAccess(shares, writer, order, vector);
+    }
+
+    @Override
+    public void written(PeerState initiator, long byteCount, long data) {
+        writer.served(Flags.WRITE | Flags.REMOTE_DATA, byteCount, data, (DefaultPeerState) initiator, true);
+    }
+
+    @Override
+    public @Nullable Failure accessMapped(Operation access, MappedRegion[] mappings) {
+        mappings[0].meter.add(access.messageSize);
+        return mappedAccess.run(access, mappings);
+    }
+
+    @Override
+    public @Nullable Share findMappable(long key) {
+        return shares.findMappable(key);
+    }
+
+    @Override
+    public boolean mayLend(Memory memory) {
+        return !(memory instanceof MemoryRegion) || (memory instanceof Region region && region.belongsTo(domain));
+    }
+
+    @Override
+    public Meter meter(String protocol) {
+        return meters.computeIfAbsent(protocol, _ -> new Meter());
+    }
+
+    @Override
+    public void wake() {
+        guard.wake();
+    }
+
+    /** Adds the meters' readings to a snapshot. */
+    void report(Statistics.Builder statistics) {
+        meters.forEach((protocol, meter) -> meter.report(protocol, statistics));
+    }
+}

@@ -1,0 +1,61 @@
+package io.jfabric.provider.endpoint;
+
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.matching.Matcher;
+import io.jfabric.provider.operation.DefaultPeerState;
+import io.jfabric.provider.operation.OperationPool;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The peers that have gone while receives were directed at them. They wait for the top of progress. */
+final class LostPeers {
+    /** A receive that is posted after the loss makes contact anew, so only those before some sequence fail. */
+    private record Loss(DefaultPeerState peer, long beforeSequence, Failure failure) {}
+
+    private final OperationPool operations;
+    private final Matcher matcher;
+    private List<Loss> queue = new ArrayList<>();
+    private boolean hasLosses;
+
+    LostPeers(OperationPool operations, Matcher matcher) {
+        this.operations = operations;
+        this.matcher = matcher;
+    }
+
+    /** Queues the failure of the receives that are directed at a peer. */
+    void add(DefaultPeerState peer, Failure failure) {
+        if (peer.hasReceives()) {
+            add(new Loss(peer, operations.nextSequence(), failure));
+        }
+    }
+
+    /** Does the same for them and for the one that is opened next. */
+    void addWithNextReceive(DefaultPeerState peer, Failure failure) {
+        add(new Loss(peer, operations.nextSequence() + 1, failure));
+    }
+
+    private void add(Loss loss) {
+        hasLosses = queue.add(loss);
+        loss.peer().hold();
+    }
+
+    boolean isEmpty() {
+        return !hasLosses;
+    }
+
+    /** Gives the receives all that each peer sent before it went, fails the rest, and returns a count of the peers. */
+    int settle(Transport transport) {
+        List<Loss> due = queue;
+        queue = new ArrayList<>(); // draining can find further losses
+        hasLosses = false;
+        for (Loss loss : due) {
+            if (loss.peer().hasReceives()) {
+                transport.drain(loss.peer());
+                matcher.failDirectedAt(loss.peer(), loss.beforeSequence(), loss.failure());
+            }
+            loss.peer().release();
+        }
+        return due.size();
+    }
+}

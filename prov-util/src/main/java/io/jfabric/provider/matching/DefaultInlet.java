@@ -1,0 +1,62 @@
+package io.jfabric.provider.matching;
+
+import io.jfabric.Completion;
+import io.jfabric.provider.CreditAccount;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Inlet;
+import io.jfabric.provider.credit.DefaultCreditAccount;
+import io.jfabric.provider.operation.CompletionWriter;
+import io.jfabric.provider.operation.DefaultPeerState;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PooledOperation;
+import io.jfabric.provider.peer.TablePeer;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** The short path of matching. It handles plain success, and leaves any other case untouched for the {@link Matcher}. */
+final class DefaultInlet extends Inlet {
+    private final DefaultCreditAccount account;
+    private final DefaultPeerState sender;
+    private final PostedReceives tagged;
+    private final PostedReceives untagged;
+    private final OperationPool operations;
+    private final CompletionWriter writer;
+
+    DefaultInlet(
+            DefaultCreditAccount account,
+            PostedReceives tagged,
+            PostedReceives untagged,
+            OperationPool operations,
+            CompletionWriter writer) {
+        this.account = account;
+        this.tagged = tagged;
+        this.untagged = untagged;
+        this.operations = operations;
+        this.writer = writer;
+        sender = account.sender;
+    }
+
+    /** This returns a {@link PooledOperation}, which the caller must {@linkplain PooledOperation#handTo hand over}. */
+    @Override
+    public @Nullable Completion tryDeliver(
+            long flags, long tag, long data, MemorySegment bytes, long offset, int size) {
+        PostedReceives posted = (flags & Flags.TAGGED) != 0 ? tagged : untagged;
+        PooledOperation receive = posted.findInLine(tag, sender);
+        if (receive == null || !account.covers(CreditAccount.cost(size))) {
+            return null;
+        }
+        TablePeer source = sender.entry();
+        if ((source == null && !writer.acceptsSource(null)) || !receive.tryFill(bytes, offset, size)) {
+            return null;
+        }
+        posted.advance();
+        receive.match(flags, tag, data, size);
+        receive.lend(source);
+        if (receive.peer != null) {
+            operations.detach(receive);
+        }
+        writer.count(Flags.RECEIVE, true);
+        account.passed(CreditAccount.cost(size));
+        return receive;
+    }
+}
