@@ -16,6 +16,7 @@ import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.RemoteRegion;
 import io.jfabric.conformance.harness.MemoryKind;
+import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Payload;
 import java.lang.foreign.Arena;
@@ -130,6 +131,28 @@ abstract class LifetimeRules extends Rules {
         local.next(2).failure(Errno.EFAULT);
         remote.next(2).failure(Errno.EREMOTEIO, Errno.ECONNRESET);
         local.transfer(remote, plain(3, MIB));
+    }
+
+    @Rule("L5")
+    void aRegionOfAnotherDomainThatIsClosedInFlightNeverGivesItsNewBytes() {
+        local.transfer(remote, plain(0, 8).at(CompletionLevel.DELIVERY));
+        Memory memory = Payload.fill(local.allocate(2 * MIB), 1);
+        MemoryRegion foreign = testbed.open(hints).domain().register(memory);
+        try {
+            local.post(e -> e.trySend(peer(), foreign, 0, foreign.byteSize(), 1));
+        } catch (IllegalArgumentException refused) {
+            return; // which is as safe
+        }
+        settle();
+        foreign.close();
+        Payload.fill(memory, 2);
+
+        Message message = plain(1, 2 * MIB);
+        remote.receive(message);
+        if (remote.next(1).errno() == null) {
+            remote.run(message::checkBytes);
+        }
+        local.next(1);
     }
 
     @Rule("L6")

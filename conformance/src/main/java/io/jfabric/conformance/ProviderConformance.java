@@ -72,6 +72,15 @@ public abstract class ProviderConformance {
     class Waiting extends WaitingRules {}
 
     @Nested
+    class WaitObjects extends WaitObjectRules {}
+
+    @Nested
+    class Visibility extends VisibilityRules {}
+
+    @Nested
+    class Shortage extends ShortageRules {}
+
+    @Nested
     class Lifetime extends LifetimeRules {}
 
     @Nested
