@@ -38,6 +38,14 @@ public class EngineBenchmark extends Timed {
         }
     }
 
+    /** The same with an inject, which has no completion. */
+    @Benchmark
+    public void inject() {
+        while (!endpoint.tryReceiveTagged(1, memory, 4096, size, 0)) {}
+        while (!endpoint.tryInjectTagged(self, 1, memory, 0, size)) {}
+        while (completions.poll(_ -> {}, 1) == 0) {}
+    }
+
     @TearDown
     public void close() {
         domain.close();

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Measures each cost that could grow with a job, at its usual size and at ten times that. */
@@ -22,6 +23,7 @@ final class Scale {
     private static final int ROUNDS = 21;
     private static final int STEPS = 100_000;
     private static final int LIGHT_MESSAGES = 100;
+    private static final int DEATHS = 20;
 
     private Scale() {}
 
@@ -29,6 +31,7 @@ final class Scale {
         for (int peers : new int[] {255, 2550}) {
             idlePeers(peers);
         }
+        deaths(500_000);
         for (int peers : new int[] {100_000, 100_000, 1_000_000}) {
             addressVector(peers);
         }
@@ -64,6 +67,19 @@ final class Scale {
                     STEPS,
                     pingPong(hub, new Station(domain), 8, STEPS),
                     pingPong(new Station(domain), new Station(domain), 8, STEPS));
+        }
+    }
+
+    private static void deaths(int unrelated) {
+        try (Domain domain = Station.openShm()) {
+            Station crowded = new Station(domain);
+            LongStream.range(0, unrelated).forEach(crowded::post);
+            Station empty = new Station(domain);
+            compare(
+                    "the life and death of a peer beside " + unrelated + " unrelated receives, and beside none",
+                    DEATHS,
+                    () -> IntStream.range(0, DEATHS).forEach(_ -> crowded.outlive(new Station(domain))),
+                    () -> IntStream.range(0, DEATHS).forEach(_ -> empty.outlive(new Station(domain))));
         }
     }
 

@@ -2,11 +2,13 @@ package io.jfabric.benchmarks.scale;
 
 import io.jfabric.AddressVector;
 import io.jfabric.Capability;
+import io.jfabric.Completion;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.Fabric;
+import io.jfabric.FailedCompletion;
 import io.jfabric.Hints;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
@@ -16,6 +18,13 @@ import java.lang.foreign.Arena;
 /** An endpoint with its own queue, for a benchmark that drives all sides from one thread. */
 final class Station {
     private static final CompletionHandler IGNORE = _ -> {};
+    private static final CompletionHandler IGNORE_FAILURES = new CompletionHandler() {
+        @Override
+        public void onCompletion(Completion completion) {}
+
+        @Override
+        public void onError(FailedCompletion failure) {}
+    };
 
     final Endpoint endpoint;
     private final AddressVector peers;
@@ -63,5 +72,14 @@ final class Station {
         receiver.post(0);
         inject(peer, receiver, 0, size);
         receiver.awaitFrom(this);
+    }
+
+    /** Directs a receive at another station, closes that, and waits for the receive to fail. */
+    void outlive(Station other) {
+        Peer peer = meet(other);
+        while (!endpoint.tryReceiveTagged(peer, -1, memory, 0, 0, 0)) {}
+        other.queue.close();
+        while (queue.poll(IGNORE_FAILURES, 1) == 0) {}
+        peers.remove(peer);
     }
 }
