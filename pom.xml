@@ -54,6 +54,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
+    <excluded.tags>slow</excluded.tags>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
   </properties>
@@ -218,6 +219,7 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <excludedGroups>${excluded.tags}</excludedGroups>
             <argLine>--enable-native-access=ALL-UNNAMED</argLine>
             <forkedProcessTimeoutInSeconds>480</forkedProcessTimeoutInSeconds>
             <properties>
@@ -235,6 +237,14 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that would take mvn verify past ten minutes. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excluded.tags>none</excluded.tags>
+      </properties>
+    </profile>
+
     <!-- Maven may run on an older Java: the compiler and the tests then get a JDK 25 found on the machine. -->
     <profile>
       <id>find-jdk</id>

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jfabric.standin.Toolchain;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** efa-soft between two network namespaces of the test's own. */
+@Tag("slow")
 class TwoHostsTest {
     private static final List<String> UNSHARE = List.of("unshare", "--user", "--map-root-user", "--net");
 
