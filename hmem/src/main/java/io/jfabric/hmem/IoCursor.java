@@ -61,6 +61,40 @@ public final class IoCursor {
         return !memory.isDevice() && (memory.getClass() == Memory.class || memory.isAlive());
     }
 
+    /**
+     * Does what {@link #read} does for one word of native memory, or returns {@code false}. Unlike that method, it stays
+     * small enough to be inlined in a program that has also used other sizes and kinds of memory.
+     */
+    public static boolean tryReadWord(
+            Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
+        if (count != Long.BYTES || source.isDevice()) {
+            return false;
+        }
+        MemorySegment bytes = source.segment();
+        if (bytes.getClass() != PLAIN) {
+            return false;
+        }
+        target.set(JAVA_LONG_UNALIGNED, targetOffset, bytes.get(JAVA_LONG_UNALIGNED, sourceOffset));
+        return true;
+    }
+
+    /** Writes one word to native memory that is open, or returns {@code false}. It is small for the same reason. */
+    public static boolean tryWriteWord(long word, Memory target, long targetOffset) {
+        if (!checksItself(target)) {
+            return false;
+        }
+        MemorySegment bytes = target.segment();
+        if (bytes.getClass() != PLAIN) {
+            return false;
+        }
+        try {
+            bytes.set(JAVA_LONG_UNALIGNED, targetOffset, word);
+            return true;
+        } catch (IllegalStateException | WrongThreadException e) {
+            return false;
+        }
+    }
+
     /** Copies one range, which the caller has just seen to be alive, into host memory. */
     public static void read(Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
         if (source.isDevice()) {

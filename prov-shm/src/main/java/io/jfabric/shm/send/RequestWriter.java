@@ -71,7 +71,9 @@ final class RequestWriter extends RingWriter implements Lane {
         if (payload == FULL) {
             return DECLINED;
         }
-        IoCursor.read(memory, byteOffset, Window.MEMORY, payload, byteCount);
+        if (!IoCursor.tryReadWord(memory, byteOffset, Window.MEMORY, payload, byteCount)) {
+            IoCursor.read(memory, byteOffset, Window.MEMORY, payload, byteCount);
+        }
         sendEager(flags, tag, data, payload, (int) byteCount);
         return COMPLETE;
     }

@@ -1,5 +1,7 @@
 package io.jfabric.provider.matching;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.jfabric.Completion;
 import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Flags;
@@ -46,7 +48,11 @@ final class DefaultInlet extends Inlet {
             return null;
         }
         TablePeer source = sender.entry();
-        if ((source == null && !writer.acceptsSource(null)) || !receive.tryFill(bytes, offset, size)) {
+        if (source == null && !writer.acceptsSource(null)) {
+            return null;
+        }
+        boolean filled = size == Long.BYTES && receive.tryFillWord(bytes.get(JAVA_LONG_UNALIGNED, offset));
+        if (!filled && !receive.tryFill(bytes, offset, size)) {
             return null;
         }
         posted.advance();

@@ -134,6 +134,12 @@ public final class PooledOperation extends Operation implements Completion {
         capacity = NOT_PLAIN;
     }
 
+    /** Puts a message of one word into a plain receive, if that is quick, and tells whether it has. */
+    public boolean tryFillWord(long word) {
+        Memory buffer = memory;
+        return capacity >= Long.BYTES && buffer != null && IoCursor.tryWriteWord(word, buffer, memoryOffset);
+    }
+
     /** Copies a message into a plain receive, and tells whether that has gone well. */
     public boolean tryFill(MemorySegment bytes, long offset, int size) {
         Memory buffer = memory;
