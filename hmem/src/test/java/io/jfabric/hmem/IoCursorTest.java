@@ -74,6 +74,7 @@ class IoCursorTest {
         compareWithFlatArrays(new Random(seed), List.of());
     }
 
+    @SuppressWarnings("ClassCanBeStatic") // jqwik's groups are inner classes
     @Group
     class WithDevices {
         private List<DeviceId> devices;

@@ -54,6 +54,7 @@ public final class EntryRing {
     }
 
     /** Appends a success. */
+    @SuppressWarnings("ReferenceEquality")
     public void add(
             long context, long flags, long byteCount, long byteOffset, long tag, long data, @Nullable Peer source) {
         Entry entry = next();

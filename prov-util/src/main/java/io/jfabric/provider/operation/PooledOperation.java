@@ -116,6 +116,7 @@ public final class PooledOperation extends Operation implements Completion {
     }
 
     /** Makes this receive plain: it has one buffer, and makes exactly one entry. */
+    @SuppressWarnings("ReferenceEquality")
     public void setBuffer(Memory buffer, long byteOffset, long byteCount) {
         if (memory != buffer) { // storing a reference can cost the collector's barrier a full fence
             memory = buffer;
@@ -155,6 +156,7 @@ public final class PooledOperation extends Operation implements Completion {
     }
 
     /** Makes a receive that has its whole message its own completion. */
+    @SuppressWarnings("ReferenceEquality")
     public void lend(@Nullable Peer sender) {
         if (source != sender) { // storing a reference can cost the collector's barrier a full fence
             source = sender;
