@@ -7,6 +7,7 @@ import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.socket.Incoming;
+import io.jfabric.shm.socket.MappedRegions;
 import java.lang.foreign.MemorySegment;
 
 /** Copies a rendezvous message straight out of the sender's memory, with no help from the sender. */

@@ -1,15 +1,14 @@
-package io.jfabric.shm.receive;
+package io.jfabric.shm.socket;
 
 import io.jfabric.os.Mapping;
 import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.RendezvousPayload;
-import io.jfabric.shm.socket.Incoming;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's regions that this side has mapped or asked for. Keys are never reused, so no entry can be stale. */
-final class MappedRegions {
+public final class MappedRegions {
     private static final int MAX_REGIONS = 256;
 
     private final Incoming connection;
@@ -17,13 +16,13 @@ final class MappedRegions {
     private @Nullable Mapping[] files = {};
     private int nextVictim;
 
-    MappedRegions(Incoming connection) {
+    /** Starts with none. */
+    public MappedRegions(Incoming connection) {
         this.connection = connection;
     }
 
     /** Returns a region's file. If it is not mapped yet, this asks for it, so that a later message finds it. */
-    @Nullable
-    MemorySegment find(long key) {
+    public @Nullable MemorySegment find(long key) {
         int slot = slotOf(key);
         if (slot < 0) {
             if (connection.requestRegion(key)) {
