@@ -40,6 +40,11 @@ public final class Mapping implements AutoCloseable {
         return new Mapping(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1), byteSize);
     }
 
+    /** Throws an {@link OsException} unless the kernel would grant so many bytes of private pages. */
+    public static void checkRoom(long byteSize) {
+        Syscall.MUNMAP.call(Syscall.MMAP.check(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS, -1)), byteSize);
+    }
+
     static long map(long address, long byteSize, int flags, int file) {
         return Syscall.MMAP.call(address, byteSize, PROT_READ | PROT_WRITE, flags, file, 0);
     }

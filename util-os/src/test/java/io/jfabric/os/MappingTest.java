@@ -19,6 +19,14 @@ class MappingTest {
     }
 
     @Test
+    void closedScratchPagesAreBlank() {
+        ScratchPages pages = new ScratchPages(8192);
+        pages.segment().set(JAVA_LONG, 4096, 5);
+        pages.close();
+        assertThat(pages.segment().get(JAVA_LONG, 4096)).isZero();
+    }
+
+    @Test
     void aMemoryFileCannotShrink() {
         try (Descriptor file = SharedMemory.create("test", 8192)) {
             assertThat(file.call(Syscall.FTRUNCATE, 0)).isEqualTo(-OsException.EPERM);

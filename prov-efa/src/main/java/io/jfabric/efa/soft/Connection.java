@@ -9,8 +9,8 @@ import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.CallScratch;
-import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
+import io.jfabric.os.ScratchPages;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.provider.Failure;
 import java.util.List;
@@ -48,7 +48,7 @@ final class Connection extends LinkedQueue.Node {
     volatile boolean silent;
 
     private final boolean accepted;
-    private final Mapping buffers;
+    private final ScratchPages buffers;
     private final long openedAt = System.nanoTime();
     private boolean connected;
     private boolean greeted;
@@ -63,7 +63,7 @@ final class Connection extends LinkedQueue.Node {
         this.accepted = accepted;
         connected = accepted;
         greeted = accepted;
-        buffers = Mapping.anonymous(IN_BYTES + OUT_BYTES); // pages that are never reached cost nothing
+        buffers = new ScratchPages(IN_BYTES + OUT_BYTES);
         reader = new FrameReader(this, buffers.segment().asSlice(0, IN_BYTES));
         writer = new FrameWriter(this, buffers.segment().asSlice(IN_BYTES));
     }

@@ -31,7 +31,7 @@ public final class RegionTable {
         try {
             // A memory file is charged page by page, so the kernel would grant one that it can never back. Private
             // pages it does weigh against what the machine has.
-            Mapping.anonymous(fileSize).close();
+            Mapping.checkRoom(fileSize);
             SharedRegion region = new SharedRegion(domain, this, key, file, Mapping.shared(file, fileSize), byteSize);
             regions.put(key, region);
             return region;
