@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Memory;
 import io.jfabric.Ranges;
 import io.jfabric.os.MappedFiles;
-import io.jfabric.os.NativeCopy;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -151,10 +150,8 @@ public final class IoCursor {
 
     /** A method of its own, so that it takes no room in a caller that mostly copies single numbers. */
     private static void copyBytes(MemorySegment source, long from, MemorySegment target, long to, long count) {
-        if (!NativeCopy.tryCopy(source, from, target, to, count)) {
-            // The form with layouts compiles to less code than the plain one.
-            MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, count);
-        }
+        // The form with layouts compiles to less code than the plain one.
+        MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, count);
     }
 
     /** Another thread may close a region during the copy, and reuse its memory. */
