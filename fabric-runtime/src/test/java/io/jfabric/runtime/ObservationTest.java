@@ -86,7 +86,8 @@ class ObservationTest {
     void rareThingsReachTheFlightRecorder(@TempDir Path directory) throws Exception {
         Path file = directory.resolve("events.jfr");
         try (Recording recording = new Recording();
-                Ranks ranks = new Ranks(2, Ranks.SHM.set("FI_UNEXPECTED_BYTES", "0"))) {
+                Ranks ranks =
+                        new Ranks(2, Ranks.SHM.set("FI_UNEXPECTED_BYTES", "0").set("FI_SHM_LARGE_PATH", "pull"))) {
             recording.start();
             Job a = ranks.jobs.get(0);
             Job b = ranks.jobs.get(1);

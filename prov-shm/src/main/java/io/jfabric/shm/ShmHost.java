@@ -15,6 +15,7 @@ import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.receive.Receiver;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.RingLayout;
+import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.ShmSettings;
 import io.jfabric.spi.Setting;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class ShmHost implements AutoCloseable {
             (long) CreditAccount.BLOCK,
             (long) CreditAccount.EAGER_LIMIT,
             (long) Records.DEVICE_CHUNK,
+            (long) RingWriter.NARROW_SPAN,
             (long) Link.REQUESTS.dataSize(),
             Receiver.STEP);
 

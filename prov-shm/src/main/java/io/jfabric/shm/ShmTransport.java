@@ -40,9 +40,9 @@ public final class ShmTransport implements Transport {
             RegionTable regions) {
         this.address = address;
         port = new Port(socketLoop, address, addressCheck, settings, regions, host);
-        sender = new Sender(port, host, regions);
+        sender = new Sender(port, host, regions, settings.stream());
         pollSet = new PollSet(port.doorbell());
-        receiver = new Receiver(host, pollSet, settings.pull());
+        receiver = new Receiver(host, pollSet, regions, settings);
     }
 
     @Override
@@ -78,6 +78,9 @@ public final class ShmTransport implements Transport {
 
     @Override
     public long prepareToSleep() {
+        if (pollSet.canGoOn()) {
+            return 0;
+        }
         boolean senderWakes = sender.prepareToSleep();
         return pollSet.prepareToSleep() && senderWakes ? Long.MAX_VALUE : NAP_NANOS;
     }

@@ -26,9 +26,6 @@ public abstract class Operation {
     /** For the transport: how far it has taken the operation. It is 0 at first, and never negative. */
     public int stage;
 
-    /** For the transport: what the peer calls this transfer. */
-    public int remoteId;
-
     /** For the transport: the position at which it stops copying. */
     public long end;
 

@@ -26,6 +26,7 @@ import io.jfabric.conformance.harness.Testbed;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -171,6 +172,39 @@ class GuestTest {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Closing a shared arena interrupts every thread of the JVM. */
+    @Test
+    void neitherSteadyTrafficNorADepartingPeerClosesASharedArena(@TempDir Path directory) throws IOException {
+        Path log = directory.resolve("handshakes");
+        Child receiver = testbed.spawn(hints, "-Xlog:handshake=info:file=" + log);
+        Address target = receiver.address();
+        int size = 20_000;
+        receiver.run(node -> node.keep("inbox", node.allocate(size)));
+        Partner.Task<Long> receive = node -> {
+            node.post(e -> e.tryReceive(node.kept("inbox", Memory.class), 0, size, 0));
+            return node.next().success().byteCount();
+        };
+        Node sender = testbed.open(hints);
+        for (int i = 0; i < 320; i++) {
+            Node from = i < 300 ? sender : testbed.open(hints);
+            Memory region = from.domain().allocate(size);
+            from.post(e -> e.trySend(from.peer(target), region, 0, size, 0));
+            assertThat(receiver.call(receive)).isEqualTo(size);
+            from.next().success();
+            if (i >= 300) {
+                from.close();
+            }
+        }
+        receiver.settle();
+        assertThat(Files.readString(log)).doesNotContain("CloseScopedMemory");
+        receiver.run(_ -> {
+            try (Arena arena = Arena.ofShared()) {
+                arena.allocate(1).fill((byte) 1);
+            }
+        });
+        assertThat(Files.readString(log)).as("the log shows such closes").contains("CloseScopedMemory");
     }
 
     @Test

@@ -23,6 +23,7 @@ import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -79,12 +80,13 @@ class LifetimeTest {
         Payload.check(memory, tag);
     }
 
-    /** Sends, and drives both sides until the first bytes have landed and the last have not. */
+    /** Sends, and drives both sides until the bytes at one end have landed and those in the middle have not. */
     private void startLarge(Memory source) {
         send(sender, receiver.address(), 1, Payload.fill(source, 1));
         Memory target = receive(receiver, 1, receiver.allocate(LARGE));
-        testbed.driveUntil("the first chunk", () -> target.segment().get(JAVA_BYTE, 0) != 0);
-        assertThat(target.segment().get(JAVA_BYTE, LARGE - 1)).isZero();
+        MemorySegment bytes = target.segment();
+        testbed.driveUntil("the first bytes", () -> (bytes.get(JAVA_BYTE, 0) | bytes.get(JAVA_BYTE, LARGE - 1)) != 0);
+        assertThat(bytes.asSlice(LARGE / 2, 64).toArray(JAVA_BYTE)).containsOnly(0);
     }
 
     @Test

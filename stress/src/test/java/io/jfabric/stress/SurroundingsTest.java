@@ -106,8 +106,9 @@ class SurroundingsTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 10})
     void aDeniedPullLosesNothingAndIsLoggedOnce(int after) {
-        Node sender = testbed.open(SHM);
-        Child receiver = testbed.spawn(SHM);
+        Hints pulling = SHM.set("FI_SHM_LARGE_PATH", "pull");
+        Node sender = testbed.open(pulling);
+        Child receiver = testbed.spawn(pulling);
         for (int i = 0; i < 30; i++) {
             if (i == after) {
                 receiver.run(_ -> Seccomp.PROCESS_VM_READV.deny());
@@ -116,6 +117,22 @@ class SurroundingsTest {
         }
         testbed.driveUntil("the log", () -> receiver.log().contains("copied twice"));
         assertThat(receiver.log()).containsOnlyOnce("copied twice");
+    }
+
+    @Test
+    void aPullThatIsDeniedInTheMiddleOfAStreamLeavesTheRestToTheSender() {
+        Node sender = testbed.open(SHM);
+        Child receiver = testbed.spawn(SHM);
+        Fabrics.talk(sender, receiver);
+        Message message = Message.tagged(1, 3 * Fabrics.MIB);
+        receiver.receive(message);
+        receiver.run(_ -> Seccomp.PROCESS_VM_READV.deny());
+        sender.setPaused(true);
+        sender.send(receiver, message);
+        testbed.driveUntil("the log", () -> receiver.log().contains("copied twice"));
+        sender.setPaused(false);
+        receiver.received(message);
+        sender.next().success();
     }
 
     @ParameterizedTest

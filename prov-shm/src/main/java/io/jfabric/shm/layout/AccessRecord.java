@@ -17,12 +17,10 @@ import io.jfabric.shm.ring.ProtocolViolation;
  *
  * <p>The body of an atomic is its values, and that of an offered write an {@link RendezvousPayload}. Any other is the
  * first bytes of a write or room for those of a read, and {@link Records#CONTINUE} records have the rest. The target
- * works in place: it fills the room, leaves an atomic's former values, and sets its answer unless that is 0. It
+ * works in place: it fills the room, leaves an atomic's former values, and sets its answer, the number of a verdict, unless that is 0. It
  * always answers a {@link #PLAIN_READ}, so that one cache line carries both the request and the result.
  */
 public final class AccessRecord {
-    /** The answer to an offer whose bytes must come through the ring. The others are numbers of verdicts. */
-    public static final int SEND_THE_BYTES = 0xff;
 
     /** The first argument of a write to one range, without data. */
     public static final long PLAIN_WRITE = 1 << 8;

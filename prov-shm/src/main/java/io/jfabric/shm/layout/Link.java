@@ -17,9 +17,11 @@ import java.lang.invoke.VarHandle;
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
+ *   512 put              both             a PutWord
  *   4 K request slots    sender           256
- *  20 K reply slots      receiver         128
- *  32 K request data     sender
+ *  20 K reply slots      receiver         256
+ *  36 K stream limits    receiver         a word for each rendezvous id; the sender clears it when the id is free
+ * 192 K request data     sender
  * </pre>
  *
  * <p>Words that change often have 128 bytes to themselves, since processors fetch lines in pairs. A link that has
@@ -27,18 +29,18 @@ import java.lang.invoke.VarHandle;
  */
 public final class Link {
     /** The version of everything that two endpoints share, which the greeting carries. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
 
     /** The ring from the sender to the receiver. */
-    public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 32 << 10, 512 << 10, 256);
+    public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 192 << 10, 2 << 20, 256);
 
     /** The ring on which the receiver answers rendezvous requests. */
-    public static final RingLayout REPLIES = new RingLayout(20 << 10, 128, 0, 0, 384);
+    public static final RingLayout REPLIES = new RingLayout(20 << 10, 256, 0, 0, 384);
 
     /** The length of a link. */
     public static final long SIZE = REQUESTS.data() + REQUESTS.dataSize();
 
-    /** The most sends that may be pending on a link. */
+    /** The most sends that may be pending on a link, and so the number of rendezvous ids. */
     public static final int MAX_PENDING = 1 << 14;
 
     private static final long TOKEN = 0;
@@ -48,6 +50,8 @@ public final class Link {
     private static final long PARKED = 128;
     private static final long CLOSED = 136;
     private static final long CREDIT_LIMIT = 264;
+    private static final long PUT = 512;
+    private static final long STREAM_LIMITS = 36 << 10;
 
     private final long base;
 
@@ -121,5 +125,31 @@ public final class Link {
     /** Sender: returns that total. Pairs with {@link #setCreditLimit}. */
     public long creditLimit() {
         return Window.getAcquire(base + CREDIT_LIMIT);
+    }
+
+    /** Returns a view of the word by which the two agree on who copies a part of a message. */
+    public PutWord put() {
+        return new PutWord(base + PUT);
+    }
+
+    /** Receiver: says that it needs no chunks of a message from a position on. The word only saves work. */
+    public void setStreamLimit(int id, long position) {
+        Window.setRelease(limitWord(id), Long.MAX_VALUE - position);
+    }
+
+    /** Sender: returns that position, which is at first beyond any message. */
+    public long streamLimit(int id) {
+        return Long.MAX_VALUE - Window.getAcquire(limitWord(id));
+    }
+
+    /** Sender: readies the limit of a message that is done for the next one with its id. */
+    public void clearStreamLimit(int id) {
+        if (Window.get(limitWord(id)) != 0) {
+            Window.set(limitWord(id), 0);
+        }
+    }
+
+    private long limitWord(int id) {
+        return base + STREAM_LIMITS + (long) (id & (MAX_PENDING - 1)) * Long.BYTES;
     }
 }

@@ -6,21 +6,23 @@ import io.jfabric.provider.Flags;
  * The kinds of record on a link's rings.
  *
  * <pre>
- * kind      first        second     payload
- * EAGER     tag          data       the message
- * RENDEZVOUS tag         data       see {@link RendezvousPayload}
- * CHUNK     fetch id     position   the next bytes of a stream
- * ABORT     fetch id                                    the sender's buffer failed; the stream ends here
+ * kind        first          second     payload
+ * EAGER       tag            data       the message
+ * RENDEZVOUS  tag            data       see {@link RendezvousPayload}
+ * CHUNK       id, time       position   bytes of that message; the time is the nanoseconds that copying them took, or 0
+ * ABORT       id                                          the sender's buffer has failed, and no chunk follows
  *
- * ACCESS    see {@link AccessRecord}
- * OFFER     the same                                    a long write, whose bytes the target may read itself
- * CONTINUE  the answer              the next bytes of an access; with none, the initiator gives it up
- * WRITTEN   length       data                           a write with data has been made in a mapping
- * DONE      send id                                     the receiver needs no more of the message
- * STREAM    both ids     start      end, chunk length   the receiver asks for these bytes in chunks
+ * ACCESS      see {@link AccessRecord}
+ * OFFER       the same                                    a long write, whose bytes go as those of a rendezvous do
+ * CONTINUE    the answer                the next bytes of an access; with none, the initiator gives it up
+ * WRITTEN     length         data                         a write with data has been made in a mapping
+ *
+ * DONE        id             verdict                      the receiver needs no more of the message
+ * STREAM      id, length     start                        it asks for chunks of that length, up to the link's limit
+ * PUT         id, count      start      ticket, key, offset   it asks for bytes to be copied into its region
  * </pre>
  *
- * <p>The last two are replies, and the others requests. The kind of a message has three flags above its type.
+ * <p>The last three are replies, and the others requests. The kind of a message has three flags above its type.
  */
 public final class Records {
     public static final int EAGER = 1;
@@ -33,6 +35,7 @@ public final class Records {
     public static final int OFFER = 8;
     public static final int CONTINUE = 9;
     public static final int WRITTEN = 10;
+    public static final int PUT = 11;
 
     /** The flag of a rendezvous request or an offer whose sources are on a device. */
     public static final int ON_DEVICE = 0x80;
@@ -40,14 +43,17 @@ public final class Records {
     /** The flag of an eager message whose sender waits until it has been read. */
     public static final int AWAITED = 0x80;
 
-    /** The length of a chunk between hosts, which stays in the cache. */
+    /** The most bytes of an access in one record, if neither side is a device. */
     public static final int HOST_CHUNK = 32 << 10;
+
+    /** The longest chunk of a stream between hosts. */
+    public static final int LONGEST_CHUNK = 64 << 10;
 
     /** The length of a chunk to or from a device, where each copy has a high fixed cost. */
     public static final int DEVICE_CHUNK = 128 << 10;
 
-    /** The length of the payload of a {@link #STREAM}. */
-    public static final int STREAM_BYTES = 2 * Long.BYTES;
+    /** The length of the payload of a {@link #PUT}. */
+    public static final int PUT_BYTES = 3 * Long.BYTES;
 
     private static final int TYPE_MASK = 0x1f;
     private static final int TAGGED = 0x20;
@@ -71,18 +77,18 @@ public final class Records {
         return (kind & HAS_DATA) != 0 ? family | Flags.REMOTE_DATA : family;
     }
 
-    /** Returns the first argument of a {@link #STREAM}. */
-    public static long bothIds(int sendId, int fetchId) {
-        return Integer.toUnsignedLong(sendId) | (long) fetchId << 32;
+    /** Returns a first argument that has a rendezvous id and a number. */
+    public static long pair(int id, int number) {
+        return Integer.toUnsignedLong(id) | (long) number << 32;
     }
 
-    /** Returns the send id in the first argument of a reply. */
-    public static int sendId(long first) {
+    /** Returns the id in such an argument. */
+    public static int id(long first) {
         return (int) first;
     }
 
-    /** Returns the fetch id in the first argument of a {@link #STREAM}. */
-    public static int fetchId(long first) {
+    /** Returns the number in it. */
+    public static int number(long first) {
         return (int) (first >>> 32);
     }
 }

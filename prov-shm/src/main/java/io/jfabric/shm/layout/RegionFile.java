@@ -28,13 +28,8 @@ public final class RegionFile {
         return dataOffset() + ((regionSize + Long.BYTES - 1) & -Long.BYTES);
     }
 
-    /** Owner: marks the region closed. */
+    /** Owner: marks the region closed. Peers read the word behind an acquire. */
     public static void revoke(MemorySegment file) {
         WORD.setVolatile(file, 0L, 1L);
-    }
-
-    /** Peer: tells whether the region is closed. Pairs with {@link #revoke}. */
-    public static boolean isRevoked(MemorySegment file) {
-        return (long) WORD.getAcquire(file, 0L) != 0;
     }
 }

@@ -11,7 +11,7 @@ import java.lang.foreign.MemorySegment;
  * What a sender says of a message whose bytes it keeps.
  *
  * <pre>
- *  0 size   8 send id   12 epoch
+ *  0 size   8 id; bit 31: chunks follow unasked   12 epoch
  * 16 for each source:   0 region key, or 0   8 offset in the region, or else address   16 length
  *    then, if the sources are on a device, the IPC handle of each; the first two words of a source are then unused
  * </pre>
@@ -27,14 +27,16 @@ public final class RendezvousPayload {
     public static final long NO_REGION = 0;
 
     private static final int SIZE = 0;
-    private static final int SEND_ID = 8;
+    private static final int ID = 8;
+    private static final int STREAMING = 1 << 31;
     private static final int EPOCH = 12;
     private static final int SOURCES = 16;
     private static final int SOURCE_WORDS = 3;
     private static final int SOURCE_BYTES = SOURCE_WORDS * Long.BYTES;
 
     private long size;
-    private int sendId;
+
+    private boolean streaming;
     private int epoch;
     private int sourceCount;
     private long[] sources = new long[SOURCE_WORDS];
@@ -55,10 +57,30 @@ public final class RendezvousPayload {
     }
 
     /** Writes the fixed part. */
-    public static void write(long at, long size, int sendId, int epoch) {
+    public static void write(long at, long size, int id, boolean streaming, int epoch) {
         Window.set(at + SIZE, size);
-        Window.MEMORY.set(JAVA_INT, at + SEND_ID, sendId);
+        Window.MEMORY.set(JAVA_INT, at + ID, streaming ? id | STREAMING : id);
         Window.MEMORY.set(JAVA_INT, at + EPOCH, epoch);
+    }
+
+    /**
+     * Returns the id in a payload.
+     *
+     * @throws ProtocolViolation if it has none
+     */
+    public static int idIn(long at, int length) {
+        if (length < SOURCES) {
+            throw wrongLength(length);
+        }
+        int id = Window.MEMORY.get(JAVA_INT, at + ID) & ~STREAMING;
+        if (id >= Link.MAX_PENDING) {
+            throw new ProtocolViolation("more than " + Link.MAX_PENDING + " messages wait for their receives");
+        }
+        return id;
+    }
+
+    private static ProtocolViolation wrongLength(int length) {
+        return new ProtocolViolation("a rendezvous request has " + length + " bytes");
     }
 
     /** Writes one source. */
@@ -80,7 +102,7 @@ public final class RendezvousPayload {
         if (sourceCount < 0
                 || sourceCount > MAX_SOURCES
                 || length != handleOffset(sourceCount, onDevice ? sourceCount : 0)) {
-            throw new ProtocolViolation("a rendezvous request has " + length + " bytes");
+            throw wrongLength(length);
         }
         if (onDevice) {
             int handleBytes = length - length(sourceCount);
@@ -88,7 +110,7 @@ public final class RendezvousPayload {
             MemorySegment.copy(Window.MEMORY, at + length(sourceCount), handles, 0, handleBytes);
         }
         size = Window.get(at + SIZE);
-        sendId = Window.MEMORY.get(JAVA_INT, at + SEND_ID);
+        streaming = (Window.MEMORY.get(JAVA_INT, at + ID) & STREAMING) != 0;
         epoch = Window.MEMORY.get(JAVA_INT, at + EPOCH);
         if (sources.length < sourceCount * SOURCE_WORDS) {
             sources = new long[MAX_SOURCES * SOURCE_WORDS];
@@ -117,9 +139,9 @@ public final class RendezvousPayload {
         return size;
     }
 
-    /** Returns what the sender calls the message. */
-    public int sendId() {
-        return sendId;
+    /** Tells whether the sender streams the message from its start, without being asked. */
+    public boolean isStreaming() {
+        return streaming;
     }
 
     /** Returns the epoch of the link within which the sources may be read. */

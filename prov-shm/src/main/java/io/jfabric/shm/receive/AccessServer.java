@@ -8,7 +8,6 @@ import io.jfabric.provider.ServedAccess;
 import io.jfabric.provider.Verdict;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Records;
-import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
@@ -17,30 +16,22 @@ import io.jfabric.shm.ring.RingReader;
 final class AccessServer {
     private enum State {
         IDLE,
-        PULLING,
+        OFFERED,
         CONTINUING
     }
 
     private final ServedAccess access;
     private final PeerState initiator;
-    private final SenderMemory senderMemory;
-    private final PathChooser chooser = new PathChooser();
-    private final RendezvousPayload sources = new RendezvousPayload();
+
     private State state = State.IDLE;
     private long data;
 
     /** The bytes that have still to come through the ring. */
     private long left;
 
-    /** Whether the time of this access tells the chooser something. */
-    private boolean timed;
-
-    private long startNanos;
-
-    AccessServer(ServedAccess access, PeerState initiator, SenderMemory senderMemory) {
+    AccessServer(ServedAccess access, PeerState initiator) {
         this.access = access;
         this.initiator = initiator;
-        this.senderMemory = senderMemory;
     }
 
     /**
@@ -109,7 +100,6 @@ final class AccessServer {
         int offset = AccessRecord.begin(access, first, requests.payload(), requests.length());
         data = requests.second();
         left = access.byteCount();
-        timed = false;
         return offset;
     }
 
@@ -140,51 +130,38 @@ final class AccessServer {
         }
     }
 
-    /** Reads up to {@code step} bytes of a {@link Records#OFFER}, and tells whether the record is done with. */
-    boolean offer(RingReader requests, long step) {
-        if (state != State.PULLING && !accepts(requests)) {
-            return decline(requests);
+    /** Begins the write of a {@link Records#OFFER}, and returns where the record's body starts. */
+    int beginOffer(RingReader requests) {
+        long first = requests.first();
+        if ((AccessRecord.flags(first) & (Flags.READ | Flags.ATOMIC)) != 0) {
+            throw new ProtocolViolation("an offer is not of a write");
         }
-        state = State.PULLING;
-        IoCursor target = access.memory();
-        long goal = sources.isOnDevice() ? left : target.position() + Math.min(step, target.remaining());
-        try {
-            if (access.verdict() == Verdict.GRANTED && !senderMemory.read(sources, target, goal)) {
-                target.seek(0);
-                timed = false;
-                return decline(requests);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+        return begin(requests, first);
+    }
+
+    /** Leaves that write's bytes to the fetcher until {@link #endOffer}, and returns how many of them are wanted. */
+    long acceptOffer(long size) {
+        if (size != left) {
+            throw new ProtocolViolation("an offer is not the bytes of its write");
+        }
+        state = State.OFFERED;
+        return access.verdict() == Verdict.GRANTED ? size : 0;
+    }
+
+    /** Returns where those bytes go. */
+    IoCursor memory() {
+        return access.memory();
+    }
+
+    /** Ends an offered write, and returns the answer to it. */
+    Verdict endOffer(boolean hasAllBytes) {
+        if (!hasAllBytes) {
             access.fail();
         }
-        boolean done = goal == left || access.verdict() != Verdict.GRANTED;
-        if (done) {
-            finish(requests);
-        }
-        return done;
-    }
-
-    private boolean accepts(RingReader requests) {
-        long first = requests.first();
-        int offset = begin(requests, first);
-        sources.read(
-                requests.payload() + offset, requests.length() - offset, (requests.kind() & Records.ON_DEVICE) != 0);
-        if ((AccessRecord.flags(first) & (Flags.READ | Flags.ATOMIC)) != 0 || sources.size() != left || left == 0) {
-            throw new ProtocolViolation("an offer is not the bytes of a write");
-        }
-        if (access.verdict() != Verdict.GRANTED) {
-            return true;
-        }
-        SenderMemory.Access way = senderMemory.accessTo(sources, access.memory());
-        timed = way == SenderMemory.Access.PULL;
-        startNanos = System.nanoTime();
-        return timed ? !chooser.prefersStream(left) : way == SenderMemory.Access.MAPPED;
-    }
-
-    private boolean decline(RingReader requests) {
-        state = State.CONTINUING;
-        requests.answer(AccessRecord.withAnswer(AccessRecord.SEND_THE_BYTES));
-        return true;
+        state = State.IDLE;
+        Verdict verdict = access.verdict();
+        access.end(initiator, data);
+        return verdict;
     }
 
     private void answer(RingReader requests) {
@@ -194,9 +171,7 @@ final class AccessServer {
     }
 
     private void finish(RingReader requests) {
-        if (timed && access.verdict() == Verdict.GRANTED) {
-            chooser.record(state == State.CONTINUING, access.byteCount(), startNanos, System.nanoTime());
-        }
+
         if (state != State.IDLE) { // storing a reference can cost the collector's barrier a full fence
             state = State.IDLE;
         }

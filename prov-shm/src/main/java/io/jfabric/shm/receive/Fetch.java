@@ -3,39 +3,61 @@ package io.jfabric.shm.receive;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.RendezvousRequest;
+import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
 import org.jspecify.annotations.Nullable;
 
-/** A rendezvous message, from its rendezvous request until its receive ends. Its fetcher reuses it. */
+/**
+ * A rendezvous message or offered write, from its request until the sender is told that it is done. Its fetcher reuses it.
+ *
+ * <pre>
+ * 0 ── chunks ──► front        back ◄── direct reads ── end
+ * </pre>
+ */
 final class Fetch extends RendezvousRequest {
     final int id;
     final RendezvousPayload message = new RendezvousPayload();
 
-    /** The receive that has matched, if one has. */
+    /** Whether its request has come, and it has not ended. */
+    boolean open;
+
+    /** The receive that has matched, if one has. A write has none. */
     @Nullable
     Operation receive;
 
-    /** How much of the message fits the receive. */
+    /** Where the bytes go, once that is known. */
+    @Nullable
+    IoCursor target;
+
+    /** How much of the message fits the target. */
     long end;
 
-    /** How much of that has arrived. */
-    long position;
+    long front;
+    long back;
 
+    /** How the bytes can be read directly. It is {@code AWAITED} until that has been found out. */
+    SenderMemory.Access access = SenderMemory.Access.AWAITED;
+
+    /** Whether the last direct read, if there was one, was a pull. */
+    boolean pulled;
+
+    /** Whether the sender will bring the front up to the back. */
     boolean streaming;
 
-    /** Whether this fetch's time tells the chooser something: it had the choice of both paths. */
-    boolean timed;
+    /** Whether the target is partly on a device, where each copy has a high fixed cost. */
+    boolean toDevice;
 
-    long startNanos;
-
-    /** What the receive's buffer threw. The rest of a stream is read, and dropped. */
+    /** Why it cannot be finished. */
     @Nullable
     Failure failure;
 
-    /** The next that has matched. */
+    // Its place in the fetcher's queue.
+    boolean queued;
+
     @Nullable
     Fetch next;
 
@@ -49,13 +71,47 @@ final class Fetch extends RendezvousRequest {
     @Override
     public void accept(Operation matched) {
         receive = matched;
-        end = Math.min(message.size(), matched.buffers.byteSize());
-        position = 0;
-        timed = false;
-        fetcher.matched(this);
+        start(matched.buffers, Math.min(message.size(), matched.buffers.byteSize()));
+    }
+
+    /** Starts to fetch the first bytes of the message. */
+    void start(IoCursor buffers, long byteCount) {
+        target = buffers;
+        end = byteCount;
+        front = 0;
+        back = byteCount;
+        access = SenderMemory.Access.AWAITED;
+        toDevice = buffers.deviceBufferCount() > 0;
+        fetcher.started(this);
     }
 
     IoCursor target() {
-        return requireNonNull(receive).buffers;
+        return requireNonNull(target);
+    }
+
+    /** Returns the number of bytes that have not come. */
+    long gap() {
+        return Math.max(0, back - front);
+    }
+
+    boolean isOver() {
+        return gap() == 0 || failure != null;
+    }
+
+    /**
+     * Copies as much of a chunk as is needed next. Any other chunk was sent before the sender knew that it came too
+     * early, or that its bytes had been read directly.
+     */
+    void takeChunk(long position, long payload, int length) {
+        long count = Math.min(position + length, back) - front;
+        if (position > front || count <= 0 || (toDevice && count < Math.min(gap(), Records.DEVICE_CHUNK))) {
+            return;
+        }
+        try {
+            target().seek(front).write(Window.MEMORY, payload + (front - position), count);
+            front += count;
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            failure = Failure.ofBuffer(e);
+        }
     }
 }

@@ -1,235 +1,296 @@
 package io.jfabric.shm.receive;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Errno;
-import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Incidents;
 import io.jfabric.provider.Meter;
-import io.jfabric.provider.PeerState;
+import io.jfabric.provider.Operation;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.shm.layout.Link;
+import io.jfabric.provider.Verdict;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.RendezvousPayload;
+import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
-import io.jfabric.shm.ring.RingWriter;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Gets the bytes of one link's rendezvous messages, in the order in which they are matched. */
+/**
+ * Gets the bytes of one link's rendezvous messages and offered writes, in the order in which they find their targets. The
+ * sender streams each from its start, and this side reads it directly from its end, until they meet. Either can do it all.
+ */
 final class Fetcher {
-    /** Enough to keep the ring full. Streams beyond it are not asked for yet, so that their path is chosen late. */
-    private static final long STREAM_AHEAD = 2L * Link.REQUESTS.dataSize();
-
-    private enum Path {
-        DIRECT,
-        STREAM,
-        NOT_YET
-    }
 
     private final InboundLink link;
     private final TransportHost host;
-    private final PeerState sender;
-    private final RingWriter replies;
     private final SenderMemory senderMemory;
+    private final AccessServer accesses;
+    private final boolean mayStream;
+    private final ReplyWriter replies;
+    private final PutClient puts;
+    private final FetchTable fetches = new FetchTable(this);
+    private final PathChooser chooser = new PathChooser();
     private final Meter pulled;
     private final Meter mapped;
     private final Meter streamed;
-    private final PathChooser chooser = new PathChooser();
-    private final List<Fetch> fetches = new ArrayList<>();
-    private final Deque<Fetch> unused = new ArrayDeque<>();
 
-    // The fetches that have matched, as a list, since a receive that joins it must not fail for want of memory.
-    private @Nullable Fetch firstMatched;
-    private @Nullable Fetch lastMatched;
+    /** Whether the first of the queue can go on only once the sender has done something. */
+    private boolean blocked;
 
-    /** The bytes that have been asked for and have not come. */
-    private long awaitedBytes;
-
-    Fetcher(InboundLink link, TransportHost host, PeerState sender, SenderMemory senderMemory) {
+    Fetcher(
+            InboundLink link,
+            TransportHost host,
+            SenderMemory senderMemory,
+            AccessServer accesses,
+            RegionTable regions,
+            boolean mayStream) {
         this.link = link;
         this.host = host;
-        this.sender = sender;
         this.senderMemory = senderMemory;
+        this.accesses = accesses;
+        this.mayStream = mayStream;
+        replies = new ReplyWriter(link.memory);
+        puts = new PutClient(link.connection, replies, regions);
         pulled = host.meter("shm.received-by-pull");
         mapped = host.meter("shm.received-by-mapping");
         streamed = host.meter("shm.received-by-stream");
-        replies = new RingWriter(link.memory.base(), Link.REPLIES);
     }
 
-    /** Returns a fetch for the rendezvous request that is the ring's current record. */
-    Fetch open(RingReader requests) {
-        Fetch fetch = unused.pollLast();
-        if (fetch == null) {
-            if (fetches.size() == Link.MAX_PENDING) {
-                throw new ProtocolViolation("more than " + Link.MAX_PENDING + " messages wait for their receives");
-            }
-            fetch = new Fetch(this, fetches.size());
-            fetches.add(fetch);
+    /** Passes the rendezvous request that is the ring's current record to the matcher. */
+    void request(RingReader requests, long flags, long tag, long data) {
+        Fetch fetch = read(requests, 0);
+        host.request(link.sender, flags, tag, data, fetch.message.size(), fetch);
+        fetch.open = true; // only now, since a request that the matcher has no memory for is read again
+        if (fetch.target == null && fetch.streaming) {
+            fetch.streaming = false;
+            link.memory.setStreamLimit(fetch.id, 0);
         }
-        fetch.message.read(requests.payload(), requests.length(), (requests.kind() & Records.ON_DEVICE) != 0);
+    }
+
+    /** Starts the write that the ring's current record offers. */
+    void offer(RingReader requests) {
+        Fetch fetch = read(requests, accesses.beginOffer(requests));
+        fetch.start(accesses.memory(), accesses.acceptOffer(fetch.message.size()));
+        fetch.open = true;
+    }
+
+    private Fetch read(RingReader requests, int offset) {
+        long payload = requests.payload() + offset;
+        int length = requests.length() - offset;
+        Fetch fetch = fetches.vacant(RendezvousPayload.idIn(payload, length));
+        fetch.message.read(payload, length, (requests.kind() & Records.ON_DEVICE) != 0);
+        fetch.streaming = fetch.message.isStreaming();
+        if (fetch.streaming) {
+            chooser.heard();
+        }
         return fetch;
     }
 
-    void matched(Fetch fetch) {
-        fetch.next = null;
-        if (lastMatched == null) {
-            firstMatched = fetch;
-        } else {
-            lastMatched.next = fetch;
+    /** Queues a fetch that has found its target. A sender that has stopped, since it had not, is asked to go on. */
+    void started(Fetch fetch) {
+        if (fetch.streaming && (fetch.toDevice || fetch.end < fetch.message.size())) {
+            fetch.streaming = !fetch.toDevice;
+            link.memory.setStreamLimit(fetch.id, fetch.end);
+        } else if (!fetch.streaming
+                && fetch.message.isStreaming()
+                && mayStream
+                && !fetch.isOver()
+                && replies.hasSpareRoom()) {
+            askForStream(fetch);
         }
-        lastMatched = fetch;
+        enqueue(fetch);
+    }
+
+    private void enqueue(Fetch fetch) {
+        fetches.enqueue(fetch);
+        blocked = false;
         link.startFetching();
     }
 
+    private void askForStream(Fetch fetch) {
+        fetch.streaming = true;
+        link.memory.setStreamLimit(fetch.id, fetch.back);
+        replies.stream(fetch.id, fetch.front, fetch.toDevice);
+        chooser.asked();
+    }
+
+    /** Acts on the chunk that is the ring's current record. */
+    void chunk(RingReader requests) {
+        long first = requests.first();
+        long position = requests.second();
+        Fetch fetch = fetches.named(Records.id(first));
+        if (position < 0 || position > fetch.message.size() - requests.length()) {
+            throw new ProtocolViolation("a chunk lies outside its message");
+        }
+        if (fetch.target != null && !fetch.isOver()) {
+            fetch.takeChunk(position, requests.payload(), requests.length());
+            endIfOver(fetch);
+        }
+        chooser.streamed(requests.length(), Records.number(first));
+    }
+
+    void abort(int id) {
+        Fetch fetch = fetches.named(id);
+        if (fetch.open && (fetch.target == null || !fetch.isOver())) {
+            fetch.failure = new Failure(
+                    Errno.EREMOTEIO, "the buffer of " + link.sender + " failed in the middle of the message");
+            endIfOver(fetch);
+        }
+    }
+
+    private void endIfOver(Fetch fetch) {
+        if (fetch.target != null && fetch.isOver()) {
+            enqueue(fetch);
+            progress(0);
+        }
+    }
+
     boolean hasWork() {
-        return firstMatched != null;
+        return fetches.first() != null;
     }
 
-    private void removeFirstMatched() {
-        firstMatched = requireNonNull(firstMatched).next;
-        lastMatched = firstMatched == null ? null : lastMatched;
+    /** Tells whether more calls of progress will get somewhere, whatever the sender does. */
+    boolean canGoOn() {
+        return hasWork() && !blocked;
     }
 
-    /** Takes the oldest matched fetches forward, as far as there is room to answer the sender. */
+    /** Takes the oldest fetches forward, as far as there is room to answer the sender. */
     int progress() {
+        return progress(Receiver.STEP);
+    }
+
+    private int progress(long byteCount) {
         int count = 0;
-        for (long budget = Receiver.STEP; budget > 0 && hasWork(); count++) {
-            Fetch fetch = requireNonNull(firstMatched);
-            long reply = replies.claim(Records.STREAM_BYTES);
-            Path path = reply == RingWriter.FULL ? Path.NOT_YET : choosePath(fetch);
-            if (path == Path.NOT_YET) {
+        long budget = byteCount;
+        for (Fetch fetch; (fetch = fetches.first()) != null; count++) {
+            blocked = puts.isUnderWay() || !replies.hasRoom();
+            if (blocked) {
                 break;
             }
-            long start = fetch.position;
-            if (path == Path.STREAM || !readDirectly(fetch)) {
-                removeFirstMatched();
-                askForStream(fetch, reply);
-            } else if (fetch.position == fetch.end || fetch.failure != null) {
-                removeFirstMatched();
-                replies.publish(Records.DONE, fetch.message.sendId(), 0, reply, 0);
+            fetch.back -= puts.collect();
+            long gap = fetch.gap();
+            if (fetch.isOver()) {
+                fetches.removeFirst();
                 finish(fetch);
+            } else if (budget > 0 && step(fetch)) {
+                budget -= gap - fetch.gap();
+            } else {
+                break;
             }
-            budget -= fetch.position - start;
         }
         return count;
     }
 
-    private Path choosePath(Fetch fetch) {
-        if (fetch.end == 0) {
-            return Path.DIRECT;
+    /** Does the next thing for the first of the queue, and returns {@code false} if that is to wait. */
+    private boolean step(Fetch fetch) {
+        if (fetch.access == SenderMemory.Access.AWAITED) {
+            fetch.access = senderMemory.accessTo(fetch.message, fetch.target());
         }
-        return switch (senderMemory.accessTo(fetch.message, fetch.target())) {
-            case NONE -> Path.STREAM;
-            case MAPPED -> Path.DIRECT;
-            case PULL -> fetch.position > 0 ? Path.DIRECT : chooseByTime(fetch);
+        return switch (fetch.access) {
+            case PULL -> pull(fetch);
+            case MAPPED -> copy(fetch);
+            case NONE, AWAITED -> leaveToSender(fetch);
         };
     }
 
-    /** A pull does not overtake a stream, or each would be charged for the other's time. */
-    private Path chooseByTime(Fetch fetch) {
-        boolean stream = chooser.prefersStream(fetch.end);
-        if (awaitedBytes > (stream ? STREAM_AHEAD : 0)) {
-            return Path.NOT_YET;
+    private boolean leaveToSender(Fetch fetch) {
+        if (!fetch.streaming) {
+            askForStream(fetch);
         }
-        fetch.timed = true;
-        fetch.startNanos = System.nanoTime();
-        return stream ? Path.STREAM : Path.DIRECT;
+        blocked = fetch.access == SenderMemory.Access.AWAITED; // its chunks or its mapping, whichever comes first
+        if (!blocked) {
+            fetches.removeFirst();
+        }
+        return !blocked;
     }
 
-    /** Reads one step, and returns {@code false} if the rest must come through the ring. */
-    private boolean readDirectly(Fetch fetch) {
-        long goal = fetch.message.isOnDevice() ? fetch.end : Math.min(fetch.position + Receiver.STEP, fetch.end);
+    private boolean pull(Fetch fetch) {
+        long start = System.nanoTime();
+        long count = Math.min(
+                Receiver.STEP, fetch.streaming && mayStream ? chooser.bytesToPull(fetch.gap(), start) : fetch.gap());
+        if (count > 0 && readDirectly(fetch, count)) {
+            chooser.pulled(count, System.nanoTime() - start);
+        }
+        return count > 0;
+    }
+
+    private boolean copy(Fetch fetch) {
+        if (fetch.message.isOnDevice()) {
+            readDirectly(fetch, fetch.gap());
+            return true;
+        }
+        long half = puts.tryAsk(fetch);
+        boolean read = false;
         try {
-            if (goal > 0 && !senderMemory.read(fetch.message, fetch.target(), goal)) {
-                fetch.target().seek(fetch.position);
-                fetch.timed = false;
-                Incidents.fallbackTaken(
-                        fetch.message.isOnDevice() ? "device IPC" : "reading a sender's memory",
-                        "a read failed or was withdrawn");
-                return false;
-            }
-            fetch.position = goal;
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            fetch.failure = Failure.ofBuffer(e);
+            read = readDirectly(fetch, half > 0 ? half : Math.min(Receiver.STEP, fetch.gap()));
+        } finally {
+            puts.withdraw(read);
         }
         return true;
     }
 
-    private void askForStream(Fetch fetch, long reply) {
-        fetch.streaming = true;
-        awaitedBytes += fetch.end - fetch.position;
-        Window.set(reply, fetch.end);
-        Window.set(
-                reply + Long.BYTES, fetch.target().deviceBufferCount() > 0 ? Records.DEVICE_CHUNK : Records.HOST_CHUNK);
-        long ids = Records.bothIds(fetch.message.sendId(), fetch.id);
-        replies.publish(Records.STREAM, ids, fetch.position, reply, Records.STREAM_BYTES);
-    }
-
-    /** Copies out the chunk that is the ring's current record. */
-    void chunk(RingReader requests) {
-        Fetch fetch = streaming(requests.first());
-        int length = requests.length();
-        if (requests.second() != fetch.position || length > fetch.end - fetch.position) {
-            throw new ProtocolViolation("a chunk is not the next part of its message");
+    /** Reads the last missing bytes, and tells whether that has gone well. If not, the rest may come in chunks. */
+    private boolean readDirectly(Fetch fetch, long count) {
+        long start = fetch.back - count;
+        if (fetch.streaming) {
+            link.memory.setStreamLimit(fetch.id, start);
         }
         try {
-            if (fetch.failure == null) {
-                fetch.target().write(Window.MEMORY, requests.payload(), length);
+            if (senderMemory.read(fetch.message, fetch.target().seek(start), fetch.back)) {
+                fetch.back = start;
+                fetch.pulled = fetch.access == SenderMemory.Access.PULL;
+                return true;
             }
+            Incidents.fallbackTaken(
+                    fetch.message.isOnDevice() ? "device IPC" : "reading a sender's memory",
+                    "a read failed or was withdrawn");
+            fetch.access = SenderMemory.Access.NONE;
+            fetch.streaming = false; // it may have stopped at the limit
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             fetch.failure = Failure.ofBuffer(e);
         }
-        fetch.position += length;
-        awaitedBytes -= length;
-        if (fetch.position == fetch.end) {
-            finish(fetch);
-        }
-    }
-
-    void abort(long fetchId) {
-        Fetch fetch = streaming(fetchId);
-        awaitedBytes -= fetch.end - fetch.position;
-        fetch.failure =
-                new Failure(Errno.EREMOTEIO, "the buffer of " + sender + " failed in the middle of the message");
-        finish(fetch);
-    }
-
-    private Fetch streaming(long fetchId) {
-        if (fetchId < 0 || fetchId >= fetches.size() || !fetches.get((int) fetchId).streaming) {
-            throw new ProtocolViolation("a record names a stream that was not asked for");
-        }
-        return fetches.get((int) fetchId);
+        return false;
     }
 
     private void finish(Fetch fetch) {
-        if (fetch.timed && fetch.failure == null) {
-            chooser.record(fetch.streaming, fetch.end, fetch.startNanos, System.nanoTime());
+        Operation receive = fetch.receive;
+        if (receive == null) {
+            replies.done(fetch.id, accesses.endOffer(fetch.failure == null));
+        } else {
+            replies.done(fetch.id, Verdict.GRANTED);
+            if (fetch.failure == null) {
+                count(fetch);
+            }
+            host.endReceive(receive, link.sender, fetch.failure);
         }
-        if (fetch.failure == null) {
-            (fetch.streaming ? streamed : fetch.timed ? pulled : mapped).add(fetch.end);
-        }
-        host.endReceive(requireNonNull(fetch.receive), sender, fetch.failure);
+        fetch.open = false;
         fetch.receive = null;
+        fetch.target = null;
         fetch.failure = null;
-        fetch.streaming = false;
-        unused.addLast(fetch);
+    }
+
+    private void count(Fetch fetch) {
+        if (fetch.front > 0) {
+            streamed.add(fetch.front);
+        }
+        if (fetch.front < fetch.end) {
+            (fetch.pulled ? pulled : mapped).add(fetch.end - fetch.front);
+        }
+    }
+
+    /** Returns once the sender writes to none of this side's regions. */
+    void stopPuts() {
+        puts.awaitEnd();
     }
 
     /** Fails the matched messages, and withdraws those that still wait: their sends can no longer complete. */
     void failAll(Failure failure) {
-        firstMatched = null;
-        lastMatched = null;
-        for (Fetch fetch : fetches) {
+        while (hasWork()) {
+            fetches.removeFirst();
+        }
+        fetches.forEach(fetch -> {
             host.withdraw(fetch);
             if (fetch.receive != null) {
-                fetch.failure = failure;
-                finish(fetch);
+                host.endReceive(fetch.receive, link.sender, failure);
             }
-        }
+        });
     }
 }

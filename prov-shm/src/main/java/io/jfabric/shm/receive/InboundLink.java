@@ -15,6 +15,7 @@ import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.WakeWord;
+import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
@@ -55,7 +56,7 @@ final class InboundLink implements MessageSource {
     private @Nullable Failure violation;
 
     /** Whether nothing more is read: the sender has broken the protocol, or one of the two has closed. */
-    boolean stopped;
+    private boolean stopped;
 
     /** Whether the fetcher has work. */
     private boolean fetching;
@@ -64,7 +65,13 @@ final class InboundLink implements MessageSource {
 
     private long positionAtSweep = -1;
 
-    InboundLink(Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory) {
+    InboundLink(
+            Incoming connection,
+            TransportHost host,
+            PollSet pollSet,
+            SenderMemory senderMemory,
+            RegionTable regions,
+            boolean mayStream) {
         this.connection = connection;
         this.host = host;
         this.pollSet = pollSet;
@@ -75,8 +82,8 @@ final class InboundLink implements MessageSource {
         senderAsleep = memory.senderAsleep();
         account = host.openAccount(sender, memory::setCreditLimit);
         inlet = host.inletOf(account);
-        fetcher = new Fetcher(this, host, sender, senderMemory);
-        accesses = new AccessServer(host.newServedAccess(), sender, senderMemory);
+        accesses = new AccessServer(host.newServedAccess(), sender);
+        fetcher = new Fetcher(this, host, senderMemory, accesses, regions, mayStream);
         servePlain = new SeparateCall(this::servePlain);
     }
 
@@ -177,6 +184,11 @@ final class InboundLink implements MessageSource {
         return fetching;
     }
 
+    /** Tells whether polling must go on although no record comes. */
+    boolean canGoOn() {
+        return fetching && fetcher.canGoOn() && !stopped && !host.isReceiveQueueFull();
+    }
+
     /** Reads all that has been published, however full the queue is: the sender has gone, or has a newer link. */
     void drain() {
         read(Link.REQUESTS.slotCount());
@@ -191,8 +203,8 @@ final class InboundLink implements MessageSource {
             while (count < limit && requests.next()) {
                 int served = requests.kind() == Records.ACCESS ? accesses.servePlain(requests, limit - count) : 0;
                 count += Math.max(1, served);
-                if (served == 0 && !dispatch(requests.kind(), limit)) {
-                    break;
+                if (served == 0) {
+                    dispatch(requests.kind());
                 }
             }
             requests.commit();
@@ -210,40 +222,31 @@ final class InboundLink implements MessageSource {
         }
     }
 
-    /** Acts on the current record, and tells whether it has been finished with. */
-    private boolean dispatch(int kind, int limit) {
-        if (Records.type(kind) == Records.EAGER) {
-            deliver(Records.messageFlags(kind));
-            requests.advance();
-            return true;
-        }
+    /** Acts on the current record, and moves past it. */
+    private void dispatch(int kind) {
         switch (Records.type(kind)) {
+            case Records.EAGER -> deliver(Records.messageFlags(kind));
             case Records.ACCESS -> accesses.access(requests);
             case Records.WRITTEN -> written(requests.first());
             default -> {
-                return dispatchBulk(kind, limit == BATCH ? Receiver.STEP : Long.MAX_VALUE);
+                dispatchBulk(kind);
+                return;
             }
         }
         requests.advance();
-        return true;
     }
 
-    private boolean dispatchBulk(int kind, long step) {
+    private void dispatchBulk(int kind) {
         switch (Records.type(kind)) {
             case Records.RENDEZVOUS -> request(Records.messageFlags(kind));
+            case Records.OFFER -> fetcher.offer(requests);
             case Records.CHUNK -> fetcher.chunk(requests);
-            case Records.ABORT -> fetcher.abort(requests.first());
+            case Records.ABORT -> fetcher.abort(Records.id(requests.first()));
             case Records.CONTINUE -> accesses.proceed(requests);
-            case Records.OFFER -> {
-                if (!accesses.offer(requests, step)) {
-                    return false;
-                }
-            }
             default -> throw new ProtocolViolation("there is no record of kind " + kind);
         }
         requests.advance();
         requests.commit(); // the sender may be waiting to put the next chunk here
-        return true;
     }
 
     private void deliver(long flags) {
@@ -262,8 +265,7 @@ final class InboundLink implements MessageSource {
     }
 
     private void request(long flags) {
-        Fetch fetch = fetcher.open(requests);
-        host.request(sender, flags, tag(flags), data(flags), fetch.message.size(), fetch);
+        fetcher.request(requests, flags, tag(flags), data(flags));
     }
 
     private long tag(long flags) {
@@ -272,6 +274,13 @@ final class InboundLink implements MessageSource {
 
     private long data(long flags) {
         return (flags & Flags.REMOTE_DATA) != 0 ? requests.second() : 0;
+    }
+
+    /** Stops reading, as the endpoint closes. Afterwards the sender touches no buffer of a receive. */
+    void close() {
+        stopped = true;
+        memory.setClosed();
+        fetcher.stopPuts();
     }
 
     /** Delivers what the sender had published, fails what it left unfinished, and frees the link. */

@@ -1,123 +1,91 @@
 package io.jfabric.shm.receive;
 
-import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import io.jfabric.shm.layout.Records;
 
 /**
- * Chooses between pulling a message and streaming it, by timing both.
+ * Decides whether a receiver that has read all chunks waits for the next, or pulls from the other end of the message.
  *
- * <p>Neither always wins. A stream copies twice but on two cores, so it is up to three times as fast as a pull, but
- * slower on some processors between cores that share no cache, or when the sender is busy elsewhere. That can change at
- * any moment, so the loser is tried again now and then, for about one part in a hundred of the time.
+ * <p>A stream copies twice but on two cores. That is some three times as fast as a pull between cores that share a
+ * cache, and as many times slower between others. Chunks say how long the sender took to write them, so the pace is
+ * known without trials. A receiver waits only for a sender that is the faster, and only while its chunks keep coming.
  */
 final class PathChooser {
-    private static final int SAMPLES = 5;
-    private static final int TIME_PER_TRIAL = 100;
+    /** Paces are in nanoseconds a byte. No pull has been seen to be as fast as this. */
+    private static final double BEST_PULL = 0.05;
 
-    /** A stream reaches its speed only once the caches of both sides have warmed to it. */
-    private static final long STREAM_TRIAL_BYTES = 16 << 20;
+    /** The pace of the stream follows about this many of the latest samples. */
+    private static final int STREAM_SAMPLES = 8;
 
-    /** Messages from this size up are timed together. */
-    private static final int LARGEST_CLASS = 22;
+    /** That of pulls improves over about this many bytes. */
+    private static final double FALL_BYTES = 512 << 10;
 
-    /**
-     * Streaming is slow until the JIT compiler has seen enough of it, which it never would if it only ran as the loser.
-     * So its trials get half of the time until the process has streamed this many more bytes.
-     */
-    private static final AtomicLong TRAINING_BYTES = new AtomicLong(2L << 30);
+    /** It worsens only over this many, since a pull is slow whenever its code has been out of use. */
+    private static final double RISE_BYTES = 8 << 20;
 
-    private final @Nullable SizeClass[] classes = new SizeClass[LARGEST_CLASS + 1];
-    private long lastEnd = System.nanoTime();
+    /** Over this many streamed bytes it drifts to the best, so that a figure which is too bad cannot stay. */
+    private static final double DRIFT_BYTES = 256 << 20;
 
-    /** The latest costs of one path, in nanoseconds a byte. Their median ignores a cold start or an interruption. */
-    private static final class Costs {
-        private final double[] samples = new double[SAMPLES];
-        private int next;
-        private double median;
+    /** A shorter copy tells more of its fixed cost than of the pace. */
+    private static final int SHORTEST_TIMED = 8 << 10;
 
-        void add(double cost) {
-            samples[next] = cost;
-            next = (next + 1) % SAMPLES;
-            for (double candidate : samples) {
-                int below = 0;
-                int above = 0;
-                for (double other : samples) {
-                    below += other < candidate ? 1 : 0;
-                    above += other > candidate ? 1 : 0;
-                }
-                if (below <= SAMPLES / 2 && above <= SAMPLES / 2) {
-                    median = candidate;
-                }
-            }
+    /** The time that a fast sender is given beyond that of two chunks, which is about the fixed cost of a pull. */
+    private static final long PATIENCE_NANOS = 2_000;
+
+    /** The first pull when a fast sender is late. Each further one is as long as all before it. */
+    private static final long FIRST_PULL = 128 << 10;
+
+    private double streamPace = BEST_PULL;
+    private double pullPace = 2 * BEST_PULL;
+
+    /** Whether the sender has been heard since the last look at the clock. */
+    private boolean heard;
+
+    private long heardAt;
+    private long pulledSinceHeard;
+
+    /** Takes word that the sender is at work on this link. */
+    void heard() {
+        heard = true;
+        pulledSinceHeard = 0;
+    }
+
+    /** Takes word that the sender has been asked for chunks. One that was late the last time is not waited for again. */
+    void asked() {
+        heard |= pulledSinceHeard == 0;
+    }
+
+    /** Takes a chunk, whose time is 0 if the sender has not taken it. */
+    void streamed(int byteCount, long senderNanos) {
+        heard();
+        pullPace = blend(pullPace, BEST_PULL, byteCount / DRIFT_BYTES);
+        if (senderNanos > 0 && byteCount >= SHORTEST_TIMED) {
+            streamPace = blend(streamPace, (double) senderNanos / byteCount, 1.0 / STREAM_SAMPLES);
         }
     }
 
-    /** What is known of the messages within one power of two. A path that has not been timed counts as free. */
-    private static final class SizeClass {
-        final Costs pull = new Costs();
-        final Costs stream = new Costs();
-        boolean trialStreams;
-        int trialLeft;
-        boolean streamWon;
-
-        /** How many times longer than a trial the winner runs before the next. */
-        int timePerTrial = 1;
-
-        /** The time that has gone to the winner since the last trial. */
-        long nanosSinceTrial;
-
-        boolean streamWins() {
-            return stream.median < pull.median;
-        }
-
-        /** A loser that looks far slower was interrupted, and must not be kept waiting for that. */
-        double loserCost() {
-            return Math.min(Math.max(pull.median, stream.median), 4 * Math.min(pull.median, stream.median));
+    void pulled(long byteCount, long nanos) {
+        pulledSinceHeard += byteCount;
+        if (byteCount >= SHORTEST_TIMED) {
+            double sample = (double) nanos / byteCount;
+            pullPace = blend(pullPace, sample, byteCount / (sample < pullPace ? FALL_BYTES : RISE_BYTES));
         }
     }
 
-    boolean prefersStream(long size) {
-        SizeClass known = classOf(size);
-        return known.trialLeft > 0 ? known.trialStreams : known.streamWins();
+    /** A sample that is far too slow was interrupted, or met new pages. */
+    private static double blend(double pace, double sample, double weight) {
+        return pace + (Math.clamp(sample, BEST_PULL / 16, 4 * pace) - pace) * Math.min(weight, 0.5);
     }
 
-    /** Takes the time of a message. Any part of it that went to earlier messages does not count. */
-    void record(boolean streamed, long size, long start, long end) {
-        long nanos = Math.max(1, Math.min(end - start, end - lastEnd));
-        lastEnd = end;
-        SizeClass known = classOf(size);
-        (streamed ? known.stream : known.pull).add((double) nanos / size);
-        boolean training = TRAINING_BYTES.get() > 0;
-        if (training && streamed) {
-            TRAINING_BYTES.addAndGet(-size);
+    /** Returns how many of the missing bytes of a streaming message to pull now, or 0 to wait. */
+    long bytesToPull(long gap, long now) {
+        if (streamPace >= pullPace) {
+            return gap;
         }
-        if (known.trialLeft > 0) {
-            known.trialLeft -= streamed == known.trialStreams ? 1 : 0;
-            return;
+        if (heard) {
+            heard = false;
+            heardAt = now;
         }
-        if (known.streamWins() != known.streamWon) { // perhaps only for a moment, so the loser soon gets another chance
-            known.streamWon = known.streamWins();
-            known.timePerTrial = 1;
-        }
-        known.nanosSinceTrial += nanos;
-        long length = known.streamWon ? SAMPLES : Math.max(2 * SAMPLES, STREAM_TRIAL_BYTES / size);
-        double trialNanos = (double) length * size * known.loserCost();
-        if (trialNanos > 0
-                && known.nanosSinceTrial > (training && !known.streamWon ? 1 : known.timePerTrial) * trialNanos) {
-            known.nanosSinceTrial = 0;
-            known.timePerTrial = Math.min(2 * known.timePerTrial, TIME_PER_TRIAL);
-            known.trialStreams = !known.streamWon;
-            known.trialLeft = (int) length;
-        }
-    }
-
-    private SizeClass classOf(long size) {
-        int index = Math.min(LARGEST_CLASS, Long.SIZE - 1 - Long.numberOfLeadingZeros(size));
-        SizeClass known = classes[index];
-        if (known == null) {
-            known = new SizeClass();
-            classes[index] = known;
-        }
-        return known;
+        boolean late = now - heardAt > PATIENCE_NANOS + 2 * streamPace * Math.min(gap, Records.LONGEST_CHUNK);
+        return late || pulledSinceHeard > 0 ? Math.min(gap, Math.max(FIRST_PULL, pulledSinceHeard)) : 0;
     }
 }

@@ -163,6 +163,17 @@ public final class PollSet {
         }
     }
 
+    /** Tells whether a link has work that needs only more polls, so that the endpoint must not sleep. */
+    public boolean canGoOn() {
+        InboundLink link = hasGeneralWork ? current : null;
+        for (int left = polledCount; link != null && left > 0; left--, link = link.next) {
+            if (link.canGoOn()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Asks every sender for a wake-up, and tells whether any new record is now sure to bring one. */
     public boolean prepareToSleep() {
         doorbell.askForWakeUp();

@@ -22,10 +22,12 @@ final class Puller {
 
     private final Incoming connection;
     private final CallScratch scratch;
+    private final BounceBuffer bounce;
     private boolean usable;
     private long provenAt = System.nanoTime() - PROOF_LIFE_NANOS;
 
-    Puller(Incoming connection, CallScratch scratch, boolean allowed) {
+    Puller(Incoming connection, CallScratch scratch, BounceBuffer bounce, boolean allowed) {
+        this.bounce = bounce;
         this.connection = connection;
         this.scratch = scratch;
         usable = allowed && connection.pid() > 0;
@@ -36,9 +38,9 @@ final class Puller {
         return usable;
     }
 
-    /** Fills the next bytes of native buffers, and returns {@code false} if they could not all be read. */
+    /** Fills the next bytes of host buffers, and returns {@code false} if they could not all be read. */
     boolean pull(long address, IoCursor target, long count) {
-        if (!isProven()) {
+        if (!usable || !isProven()) {
             return false;
         }
         for (long done = 0; done < count; ) {
@@ -47,15 +49,27 @@ final class Puller {
                 throw new IllegalStateException("the memory has been closed");
             }
             long run = Math.min(count - done, target.currentRun());
-            long result = ProcessMemory.read(
-                    scratch, connection.pid(), address + done, memory.segment(), target.currentOffset(), run);
+            long result = memory.isNative()
+                    ? ProcessMemory.read(
+                            scratch, connection.pid(), address + done, memory.segment(), target.currentOffset(), run)
+                    : ProcessMemory.read(
+                            scratch,
+                            connection.pid(),
+                            address + done,
+                            bounce.bytes(),
+                            0,
+                            Math.min(run, BounceBuffer.SIZE));
             if (result <= 0) {
                 if (result != -OsException.EFAULT) { // a bad buffer says nothing about the next one
                     giveUp((int) -result);
                 }
                 return false;
             }
-            target.seek(target.position() + result);
+            if (memory.isNative()) {
+                target.seek(target.position() + result);
+            } else {
+                target.write(bounce.bytes(), 0, result);
+            }
             done += result;
         }
         return isProven();

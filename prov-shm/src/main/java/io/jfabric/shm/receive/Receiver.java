@@ -6,7 +6,9 @@ import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
+import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.socket.Incoming;
+import io.jfabric.shm.socket.ShmSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,13 +16,16 @@ import java.util.Map;
 
 /** The inbound links of one endpoint. */
 public final class Receiver implements AutoCloseable {
+
     /** The most that one call of progress reads directly from one sender, so that the others get their turn. */
     public static final long STEP = 4 << 20;
 
     private static final int OPEN_DEVICE_ALLOCATIONS = 128;
 
     private final TransportHost host;
-    private final boolean mayPull;
+    private final ShmSettings settings;
+    private final RegionTable regions;
+    private final BounceBuffer bounce = new BounceBuffer();
     private final CallScratch scratch = new CallScratch();
     private final IpcCache deviceImports = new IpcCache(OPEN_DEVICE_ALLOCATIONS);
     private final PollSet pollSet;
@@ -30,16 +35,18 @@ public final class Receiver implements AutoCloseable {
     private final Map<PeerState, List<InboundLink>> linksBySender = new HashMap<>();
 
     /** Makes a receiver without links. */
-    public Receiver(TransportHost host, PollSet pollSet, boolean mayPull) {
+    public Receiver(TransportHost host, PollSet pollSet, RegionTable regions, ShmSettings settings) {
         this.host = host;
-        this.mayPull = mayPull;
+        this.regions = regions;
+        this.settings = settings;
         this.pollSet = pollSet;
     }
 
     /** Starts to read a new link, after any older one from the same address. */
     public void arrived(Incoming connection) {
-        SenderMemory memory = new SenderMemory(connection, new Puller(connection, scratch, mayPull), deviceImports);
-        InboundLink link = new InboundLink(connection, host, pollSet, memory);
+        SenderMemory memory =
+                new SenderMemory(connection, new Puller(connection, scratch, bounce, settings.pull()), deviceImports);
+        InboundLink link = new InboundLink(connection, host, pollSet, memory, regions, settings.stream());
         drain(link.sender);
         links.put(connection, link);
         linksBySender.computeIfAbsent(link.sender, _ -> new ArrayList<>(1)).add(link);
@@ -64,8 +71,7 @@ public final class Receiver implements AutoCloseable {
     @Override
     public void close() {
         for (InboundLink link : links.values()) {
-            link.stopped = true;
-            link.memory.setClosed();
+            link.close();
         }
         deviceImports.close();
         scratch.close();

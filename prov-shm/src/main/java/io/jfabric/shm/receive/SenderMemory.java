@@ -2,13 +2,12 @@ package io.jfabric.shm.receive;
 
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.IpcCache;
+import io.jfabric.os.Window;
 import io.jfabric.shm.layout.Link;
-import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.RendezvousPayload;
-import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.MappedRegions;
-import java.lang.foreign.MemorySegment;
 
 /** Copies a rendezvous message straight out of the sender's memory, with no help from the sender. */
 final class SenderMemory {
@@ -16,6 +15,8 @@ final class SenderMemory {
     enum Access {
         /** Not directly. */
         NONE,
+        /** Not yet: a region has been asked for. */
+        AWAITED,
         /** With a system call, for some or all of it. */
         PULL,
         /** With plain loads, or by the device. */
@@ -47,11 +48,11 @@ final class SenderMemory {
         for (int i = 0; i < message.sourceCount(); i++) {
             if (message.key(i) == RendezvousPayload.NO_REGION) {
                 access = Access.PULL;
-            } else if (regions.find(message.key(i)) == null) {
-                return Access.NONE;
+            } else if (regions.find(message.key(i), message.start(i), message.byteCount(i)) == RingReader.NONE) {
+                return regions.isAwaited(message.key(i)) ? Access.AWAITED : Access.NONE;
             }
         }
-        return access == Access.PULL && !(puller.isUsable() && target.isNative()) ? Access.NONE : access;
+        return access == Access.PULL && !(puller.isUsable() && target.deviceBufferCount() == 0) ? Access.NONE : access;
     }
 
     /** Fills the target up to a position, and returns {@code false} if what it wrote there cannot be trusted. */
@@ -78,14 +79,11 @@ final class SenderMemory {
         if (key == RendezvousPayload.NO_REGION) {
             return puller.pull(from, target, count);
         }
-        MemorySegment file = regions.find(key);
-        if (file == null) {
+        long address = regions.find(key, from, count);
+        if (address == RingReader.NONE) {
             return false;
         }
-        if (from < 0 || from > file.byteSize() - RegionFile.dataOffset() - count) {
-            throw new ProtocolViolation("a message lies outside its region");
-        }
-        target.write(file, RegionFile.dataOffset() + from, count);
+        target.write(Window.MEMORY, address, count);
         return true;
     }
 }

@@ -7,11 +7,15 @@ import io.jfabric.os.Window;
  * leaves no trace.
  *
  * <p>The writer cycles through only the start of the data area, and widens that part as traffic calls for it. Pages
- * that it never reaches take no memory.
+ * that it never reaches take no memory. Width is also speed: a line that the reader's core still holds takes three times
+ * as long to write as one that has left its private cache, which a lap of the whole area makes sure of.
  */
 public class RingWriter {
     /** What {@link #claim} returns when there is no room. */
     public static final long FULL = -1;
+
+    /** The part of the data area that is always there to use. */
+    public static final int NARROW_SPAN = 512 << 10;
 
     private static final int FIRST_SPAN = 8 << 10;
     private static final int LAPS_BEFORE_WIDENING = 16;
@@ -69,7 +73,7 @@ public class RingWriter {
     }
 
     /**
-     * Returns the address for the payload of the next record, or {@link #FULL}. It may take a quarter of the data area.
+     * Returns the address for the payload of the next record, or {@link #FULL}. It may take a quarter of the narrow span.
      */
     public final long claim(int length) {
         if (position > lastSlot && !hasConsumed(position - mask)) {
@@ -104,9 +108,31 @@ public class RingWriter {
     private int makeRoom(int size) {
         refresh();
         if (fit(size) < 0) {
-            span = Math.min(dataSize, Math.max(2 * span, head + size));
+            widen(Math.max(2 * span, head + size));
         }
         return fit(size);
+    }
+
+    private void widen(int wanted) {
+        span = Math.min(Math.min(wanted, dataSize), wanted <= NARROW_SPAN || mayBeWide() ? wanted : NARROW_SPAN);
+    }
+
+    /** Tells whether the ring may grow past its narrow span. Once this has said so, it must stay with that. */
+    protected boolean mayBeWide() {
+        return true;
+    }
+
+    /** Tells whether the payloads that the reader has not finished with take less than so many bytes. */
+    public final boolean holdsLessThan(int byteCount) {
+        if (heldBytes() >= byteCount) {
+            refresh();
+        }
+        return heldBytes() < byteCount;
+    }
+
+    /** It is too high for a lap in which the span has grown. */
+    private int heldBytes() {
+        return head < tail ? span - tail + head : head - tail;
     }
 
     private void refresh() {
@@ -150,7 +176,7 @@ public class RingWriter {
     private long placeData(long payload, int length) {
         int start = (int) (payload - data);
         if (start < head && ++laps % LAPS_BEFORE_WIDENING == 0) {
-            span = Math.min(dataSize, 2 * span); // each lap costs a look at the reader's count
+            widen(2 * span); // each lap costs a look at the reader's count
         }
         for (long late = Math.max(noted, consumed); late < position; late++) {
             headAfter[(int) late & mask] = head;

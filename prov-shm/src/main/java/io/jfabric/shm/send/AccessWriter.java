@@ -19,10 +19,13 @@ final class AccessWriter {
     private final RequestWriter requests;
     private final Receipts receipts;
     private final SourceWriter sources;
+    private final RendezvousSender rendezvous;
     private final ShmRoute route;
     private final Meter meter;
 
-    AccessWriter(RequestWriter requests, SourceWriter sources, ShmRoute route, Meter meter) {
+    AccessWriter(
+            RequestWriter requests, SourceWriter sources, RendezvousSender rendezvous, ShmRoute route, Meter meter) {
+        this.rendezvous = rendezvous;
         this.meter = meter;
         this.requests = requests;
         this.receipts = requests.receipts;
@@ -36,7 +39,11 @@ final class AccessWriter {
             if (access.messageSize <= Records.HOST_CHUNK) {
                 return tryWhole(access);
             }
-            tryBegin(access);
+            if (access.is(Flags.WRITE) && sources.canShow(access.buffers)) {
+                tryOffer(access);
+            } else {
+                tryBegin(access);
+            }
         }
         while (access.stage == Stage.CONTINUING && tryChunk(access)) {}
         return access.stage == Stage.SENT;
@@ -61,23 +68,36 @@ final class AccessWriter {
             route.end(access, Failure.ofBuffer(e));
             return true;
         }
-        publishFirst(Records.ACCESS, access, payload, length);
+        publishFirst(access, payload, length);
         access.stage = Stage.SENT;
         receipts.expect(access, Receipts.LAST, payload + offset, access.is(Flags.READ) ? size : 0);
         return true;
     }
 
-    private void publishFirst(int kind, Operation access, long payload, int length) {
-        meter.add(access.messageSize);
-        AccessRecord.writeRanges(payload, access.oneSided());
-        requests.send(kind, AccessRecord.describe(access.flags, access.oneSided()), access.data, payload, length);
+    private void publishFirst(Operation access, long payload, int length) {
+        requests.send(Records.ACCESS, describe(access, payload), access.data, payload, length);
     }
 
-    /** Nothing follows an offer until it has been answered, or it would overtake the bytes of one that is declined. */
+    /** Counts an access, writes its ranges, and returns the first argument of its record. */
+    private long describe(Operation access, long payload) {
+        meter.add(access.messageSize);
+        AccessRecord.writeRanges(payload, access.oneSided());
+        return AccessRecord.describe(access.flags, access.oneSided());
+    }
+
+    /** Nothing follows an offer until the target is done, or it would overtake the bytes that come in chunks. */
+    private void tryOffer(Operation write) {
+        long payload =
+                rendezvous.claim(write, AccessRecord.bodyOffset(write.oneSided().rangeCount()));
+        if (payload != RingWriter.FULL) {
+            write.stage = Stage.OFFERED;
+            rendezvous.request(write, Records.OFFER, describe(write, payload), payload);
+        }
+    }
+
     private void tryBegin(Operation access) {
         int offset = AccessRecord.bodyOffset(access.oneSided().rangeCount());
-        boolean offers = access.is(Flags.WRITE) && sources.canShow(access.buffers);
-        long payload = offers ? sources.claim(access, offset) : requests.claim(offset);
+        long payload = requests.claim(offset);
         if (payload == RingWriter.FULL) {
             return;
         }
@@ -85,15 +105,9 @@ final class AccessWriter {
                 access.buffers.deviceBufferCount() + access.oneSided().countWith(Region.ON_DEVICE) > 0;
         access.step = hasDevice ? Records.DEVICE_CHUNK : Records.HOST_CHUNK;
         access.end = 0;
-        if (offers) {
-            publishFirst(Records.OFFER | sources.kindFlags(), access, payload, sources.length());
-            access.stage = Stage.OFFERED;
-            receipts.expect(access, Receipts.OFFER, 0, 0);
-        } else {
-            publishFirst(Records.ACCESS, access, payload, offset);
-            access.stage = Stage.CONTINUING;
-            receipts.expect(access, Receipts.PART, 0, 0); // a refusal stops the rest
-        }
+        publishFirst(access, payload, offset);
+        access.stage = Stage.CONTINUING;
+        receipts.expect(access, Receipts.PART, 0, 0); // a refusal stops the rest
     }
 
     private boolean tryChunk(Operation access) {

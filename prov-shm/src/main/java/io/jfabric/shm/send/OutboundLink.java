@@ -1,6 +1,5 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.Errno;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
@@ -8,41 +7,41 @@ import io.jfabric.provider.MappedRegion;
 import io.jfabric.provider.Meter;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.ProtocolViolation;
-import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.Outgoing;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's end of a link: starts each operation on its path, and reads the replies. */
 final class OutboundLink {
-    static final Failure FREED = new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
 
     final Outgoing connection;
     final RequestWriter requests;
-    private final ShmRoute route;
-    private final RingReader replies;
-    private final Streamer streamer;
+    private final RendezvousSender rendezvous;
     private final Receipts receipts;
     private final SourceWriter sources;
     private final AccessWriter accesses;
     private final RegionViews views;
     private final DirectPath direct;
-    private final Meter rendezvous;
+    private final Meter announced;
 
-    OutboundLink(Outgoing connection, ShmRoute route, TransportHost host, RegionTable regions) {
+    OutboundLink(
+            Outgoing connection,
+            ShmRoute route,
+            TransportHost host,
+            RegionTable regions,
+            WideRings wideRings,
+            boolean mayStream) {
         this.connection = connection;
-        this.route = route;
-        rendezvous = host.meter("shm.announced");
-        requests = new RequestWriter(connection, route, host);
+        announced = host.meter("shm.announced");
+        requests = new RequestWriter(connection, route, host, wideRings);
         receipts = requests.receipts;
-        replies = new RingReader(connection.link().base(), Link.REPLIES);
-        streamer = new Streamer(requests);
-        sources = new SourceWriter(requests, connection.link(), regions, host);
-        accesses = new AccessWriter(requests, sources, route, host.meter(AccessWriter.PROTOCOL));
+
+        sources = new SourceWriter(requests, connection.link(), regions, host, mayStream);
+        rendezvous = new RendezvousSender(connection, requests, sources, route, host);
+        accesses = new AccessWriter(requests, sources, rendezvous, route, host.meter(AccessWriter.PROTOCOL));
         views = new RegionViews(connection);
         direct = new DirectPath(views, requests, route, host);
     }
@@ -81,18 +80,13 @@ final class OutboundLink {
     }
 
     private boolean tryRendezvous(Operation send) {
-        long payload = sources.claim(send, 0);
+        long payload = rendezvous.claim(send, 0);
         if (payload == RingWriter.FULL) {
             return false;
         }
         send.stage = Stage.REQUESTED;
-        rendezvous.add(send.messageSize);
-        requests.send(
-                Records.messageKind(Records.RENDEZVOUS, send.flags) | sources.kindFlags(),
-                send.tag,
-                send.data,
-                payload,
-                sources.length());
+        announced.add(send.messageSize);
+        rendezvous.request(send, Records.messageKind(Records.RENDEZVOUS, send.flags), send.tag, payload);
         return true;
     }
 
@@ -109,35 +103,15 @@ final class OutboundLink {
     void retire() {
         sources.withdraw();
         views.forgetAll();
+        requests.retire();
     }
 
     int stream() {
-        return streamer.progress();
+        return rendezvous.stream();
     }
 
     /** Acts on the receiver's replies and receipts, or throws a {@link ProtocolViolation}. */
     int readReplies() {
-        int count = 0;
-        for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
-            long ids = replies.first();
-            Operation send = route.find(Records.sendId(ids));
-            if (send == null || send.stage != Stage.REQUESTED) {
-                throw new ProtocolViolation("a reply names a send that is not waiting for one");
-            }
-            if (replies.kind() == Records.DONE) {
-                route.end(send, send.buffers.isAlive() ? null : FREED);
-            } else if (replies.kind() == Records.STREAM && replies.length() == Records.STREAM_BYTES) {
-                long end = Window.get(replies.payload());
-                boolean toDevice = Window.get(replies.payload() + Long.BYTES) == Records.DEVICE_CHUNK;
-                streamer.add(send, Records.fetchId(ids), replies.second(), end, toDevice);
-            } else {
-                throw new ProtocolViolation("there is no reply of kind " + replies.kind());
-            }
-            replies.advance();
-        }
-        if (count > 0) {
-            replies.commit();
-        }
-        return count + receipts.collect();
+        return rendezvous.readReplies() + receipts.collect();
     }
 }

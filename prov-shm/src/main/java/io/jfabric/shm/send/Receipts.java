@@ -18,20 +18,17 @@ final class Receipts {
     /** A record that has no answer, and ends its operation. */
     static final int PLAIN = 0;
 
-    /** The offer of a write, which is still first in its route's backlog. */
-    static final int OFFER = 1;
-
     /** A record of an access that has more. */
-    static final int PART = 2;
+    static final int PART = 1;
 
     /** The last record of an access. */
-    static final int LAST = 3;
+    static final int LAST = 2;
 
     /** The only record of a read, which is finished with as soon as it has its answer. */
-    static final int PLAIN_READ = 4;
+    static final int PLAIN_READ = 3;
 
     /** A run of records in a row, each of which is an injected write that has no operation. */
-    private static final int INJECTS = 5;
+    private static final int INJECTS = 4;
 
     private static final int MASK = Link.REQUESTS.slotCount() - 1;
 
@@ -209,10 +206,7 @@ final class Receipts {
 
     private void settle(int entry, int purpose, Operation operation) {
         int answer = purpose == PLAIN ? 0 : AccessRecord.answer(ring.firstOf(entries[entry + POSITION]));
-        if (purpose == OFFER) {
-            settleOffer(operation, answer);
-            return;
-        }
+
         if (answer != 0 && operation.failure == null) {
             operation.failure = Verdict.of(answer).failure();
         }
@@ -221,14 +215,6 @@ final class Receipts {
         }
         if (purpose != PART) {
             route.end(operation, operation.failure);
-        }
-    }
-
-    private void settleOffer(Operation write, int answer) {
-        if (answer == AccessRecord.SEND_THE_BYTES) {
-            write.stage = Stage.CONTINUING;
-        } else {
-            route.endFirst(write.buffers.isAlive() ? Verdict.of(answer).failure() : OutboundLink.FREED);
         }
     }
 

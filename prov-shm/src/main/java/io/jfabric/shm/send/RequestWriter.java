@@ -23,6 +23,9 @@ import io.jfabric.shm.socket.Outgoing;
  * parked the link. It is the lane to its peer.
  */
 final class RequestWriter extends RingWriter implements Lane {
+    /** The bytes that chunks may have in the ring, which leaves the rest of its narrow span to other records. */
+    private static final int STREAM_AHEAD = NARROW_SPAN / 2;
+
     final Receipts receipts;
     private final Outgoing connection;
     private final ShmRoute route;
@@ -31,6 +34,8 @@ final class RequestWriter extends RingWriter implements Lane {
     private final WakeWord receiverAsleep;
     private final Meter eager;
     private final Meter served;
+    private final WideRings wideRings;
+    private boolean wide;
     private long creditSpent;
     private long creditLimit = CreditAccount.BASE;
 
@@ -40,10 +45,11 @@ final class RequestWriter extends RingWriter implements Lane {
     /** The same for the last one whose send did. */
     private long lastAwaited;
 
-    RequestWriter(Outgoing connection, ShmRoute route, TransportHost host) {
+    RequestWriter(Outgoing connection, ShmRoute route, TransportHost host, WideRings wideRings) {
         super(connection.link().base(), Link.REQUESTS);
         this.connection = connection;
         this.route = route;
+        this.wideRings = wideRings;
         link = connection.link();
         closedWord = link.closedWord();
         receiverAsleep = link.receiverAsleep();
@@ -58,6 +64,31 @@ final class RequestWriter extends RingWriter implements Lane {
         if (receiverAsleep.mustWake()) {
             connection.ring();
         }
+    }
+
+    /** Rings the doorbell, if it is asked for, after something other than a record has been published. */
+    void wakeReceiver() {
+        if (receiverAsleep.mustWake()) {
+            connection.ring();
+        }
+    }
+
+    @Override
+    protected boolean mayBeWide() {
+        wide = wide || wideRings.tryTake();
+        return wide;
+    }
+
+    /** Lets another link's ring be wide, once this one has ended. */
+    void retire() {
+        if (wide) {
+            wideRings.giveBack();
+        }
+    }
+
+    /** Returns the address for the bytes of a chunk, or {@link #FULL} if the receiver has enough to read. */
+    long claimChunk(int length) {
+        return holdsLessThan(wide ? 2 * STREAM_AHEAD : STREAM_AHEAD) ? claim(length) : FULL;
     }
 
     @Override

@@ -19,6 +19,8 @@ public final class Sender {
     private final Port port;
     private final TransportHost host;
     private final RegionTable regions;
+    private final boolean mayStream;
+    private final WideRings wideRings = new WideRings();
     private final Map<Outgoing, ShmRoute> routes = new HashMap<>();
 
     /** The routes that have work. Each dial makes room for its route, so that listing one needs no memory. */
@@ -28,8 +30,9 @@ public final class Sender {
     private final SeparateCall visitBusy = new SeparateCall(this::visitBusy);
 
     /** Makes a sender without routes. */
-    public Sender(Port port, TransportHost host, RegionTable regions) {
+    public Sender(Port port, TransportHost host, RegionTable regions, boolean mayStream) {
         this.port = port;
+        this.mayStream = mayStream;
         this.host = host;
         this.regions = regions;
     }
@@ -94,7 +97,7 @@ public final class Sender {
             return null;
         }
         try {
-            OutboundLink link = new OutboundLink(connection, route, host, regions);
+            OutboundLink link = new OutboundLink(connection, route, host, regions, wideRings, mayStream);
             routes.put(connection, route);
             return link;
         } catch (OutOfMemoryError e) {

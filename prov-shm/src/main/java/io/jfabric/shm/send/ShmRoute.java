@@ -156,15 +156,9 @@ final class ShmRoute implements Route {
         }
     }
 
-    /** Returns this route's operation with an id that the peer has sent, or {@code null}. */
-    @Nullable
-    Operation find(int id) {
-        return host.findSend(peer, id);
-    }
-
     /** Returns the operation with an id that this side has kept. */
     Operation operation(int id) {
-        return requireNonNull(find(id));
+        return requireNonNull(host.findSend(peer, id));
     }
 
     void end(Operation send, @Nullable Failure failure) {

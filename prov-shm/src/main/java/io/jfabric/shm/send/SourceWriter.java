@@ -4,6 +4,7 @@ import io.jfabric.Memory;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
+import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
@@ -19,14 +20,17 @@ final class SourceWriter {
     private final Link link;
     private final RegionTable regions;
     private final TransportHost host;
+    private final boolean mayStream;
     private int epoch;
 
     // Of the latest claim.
     private int length;
     private boolean onDevice;
+    private boolean streaming;
 
-    SourceWriter(RingWriter ring, Link link, RegionTable regions, TransportHost host) {
+    SourceWriter(RingWriter ring, Link link, RegionTable regions, TransportHost host, boolean mayStream) {
         this.host = host;
+        this.mayStream = mayStream;
         this.ring = ring;
         this.link = link;
         this.regions = regions;
@@ -45,7 +49,7 @@ final class SourceWriter {
     /**
      * Claims a record, and writes an {@link RendezvousPayload} at an offset in it; or returns {@link RingWriter#FULL}.
      */
-    long claim(Operation operation, int offset) {
+    long claim(Operation operation, int id, int offset) {
         IoCursor buffers = operation.buffers;
         int count = canShow(buffers) ? buffers.bufferCount() : 0;
         onDevice = count > 0 && !buffers.isNative();
@@ -60,11 +64,31 @@ final class SourceWriter {
             length = offset + RendezvousPayload.length(0);
             payload = ring.claim(length);
         }
-        RendezvousPayload.write(payload + offset, operation.messageSize, operation.id, epoch);
+        streaming = streamsUnasked(buffers, count > 0);
+        RendezvousPayload.write(payload + offset, operation.messageSize, id, streaming, epoch);
         for (int i = 0; i < count; i++) {
             describe(buffers, i, payload + offset);
         }
         return payload;
+    }
+
+    /**
+     * Chunks that come before their receive are dropped, so none are risked where they are dear or seldom needed: from a
+     * device, from a region that the receiver maps, and for a message that only lacks credit.
+     */
+    private boolean streamsUnasked(IoCursor buffers, boolean shown) {
+        return buffers.byteSize() > CreditAccount.EAGER_LIMIT
+                && buffers.deviceBufferCount() == 0
+                && (!shown || (mayStream && !isMappable(buffers.memory(0))));
+    }
+
+    private boolean isMappable(Memory memory) {
+        return memory instanceof SharedRegion region && region.isIn(regions);
+    }
+
+    /** Tells whether the claimed record promises chunks. */
+    boolean isStreaming() {
+        return streaming;
     }
 
     /** Returns the length of the claimed record. */

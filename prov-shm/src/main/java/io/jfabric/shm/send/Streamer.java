@@ -3,79 +3,135 @@ package io.jfabric.shm.send;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
-import io.jfabric.provider.OperationQueue;
+import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
-import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingWriter;
 import org.jspecify.annotations.Nullable;
 
-/** The sender's half of the pipeline: copies messages into the ring in chunks, while the receiver copies them out. */
+/**
+ * The sender's half of the pipeline: copies messages into the ring in chunks, while the receiver copies them out. Each
+ * goes from its start to the limit that the receiver sets as it reads from the other end.
+ */
 final class Streamer {
+    private static final int SHORTEST_CHUNK = 8 << 10;
 
-    private static final int CHUNKS_PER_CALL = 64;
+    /** A message is cut in about this many chunks, so that the two copies overlap. */
+    private static final int CHUNKS = 4;
+
+    /** The chunks between two that are timed, since reading the clock takes as long as copying a kibibyte. */
+    private static final int UNTIMED = 7;
 
     private final RequestWriter requests;
-    private final Receipts receipts;
-    private final OperationQueue queue = new OperationQueue();
+    private final Link link;
+    private @Nullable Rendezvous first;
+    private @Nullable Rendezvous last;
+    private int untilTimed;
 
-    /** Why the first of the queue cannot go on, until there is room to say so. */
-    private @Nullable Failure failure;
-
-    Streamer(RequestWriter requests) {
+    Streamer(RequestWriter requests, Link link) {
         this.requests = requests;
-        this.receipts = requests.receipts;
+        this.link = link;
     }
 
-    /** Queues a range of a send's bytes, or throws if the receiver has asked for what is not there. */
-    void add(Operation send, int fetchId, long start, long end, boolean toDevice) {
-        if (start < 0 || start >= end || end > send.messageSize) {
-            throw new ProtocolViolation(
-                    "bytes " + start + " to " + end + " of " + send.messageSize + " were asked for");
+    boolean isIdle() {
+        return first == null;
+    }
+
+    /** Streams a message from a position on, even if it had come further. */
+    void start(Rendezvous message, long position, boolean toDevice) {
+        Operation operation = message.operation();
+        if (operation.failure != null) {
+            return; // the receiver hears of that once
         }
-        send.stage = Stage.STREAMING;
-        send.remoteId = fetchId;
-        send.end = end;
-        send.step = toDevice || send.buffers.deviceBufferCount() > 0 ? Records.DEVICE_CHUNK : Records.HOST_CHUNK;
-        send.buffers.seek(start);
-        queue.add(send);
+        message.position = position;
+        message.chunkLength = toDevice || operation.buffers.deviceBufferCount() > 0
+                ? Records.DEVICE_CHUNK
+                : Math.clamp(
+                        (operation.messageSize / CHUNKS) & -RingLayout.SLOT, SHORTEST_CHUNK, Records.LONGEST_CHUNK);
+        if (message.queued) {
+            return;
+        }
+        message.queued = true;
+        message.previous = last;
+        message.next = null;
+        if (last == null) {
+            first = message;
+        } else {
+            last.next = message;
+        }
+        last = message;
     }
 
-    int progress() {
+    void stop(Rendezvous message) {
+        if (!message.queued) {
+            return;
+        }
+        message.queued = false;
+        if (message.previous == null) {
+            first = message.next;
+        } else {
+            message.previous.next = message.next;
+        }
+        if (message.next == null) {
+            last = message.previous;
+        } else {
+            message.next.previous = message.previous;
+        }
+    }
+
+    /** Writes chunks until they have about so many bytes, and returns the number of steps that this took. */
+    int progress(long byteCount) {
         int count = 0;
-        for (Operation send; count < CHUNKS_PER_CALL && (send = queue.peek()) != null && step(send); ) {
-            count++;
+        for (long left = byteCount; left > 0 && first != null; count++) {
+            left -= first.chunkLength;
+            if (!(first.operation().failure == null ? tryChunk(first) : tryAbort(first))) {
+                break;
+            }
         }
         return count;
     }
 
-    private boolean step(Operation send) {
-        long position = send.buffers.position();
-        int length = failure == null ? (int) Math.min(send.step, send.end - position) : 0;
-        long payload = requests.claim(length);
+    private boolean tryChunk(Rendezvous message) {
+        Operation operation = message.operation();
+        long position = message.position;
+        long end = Math.clamp(link.streamLimit(message.id), 0, operation.messageSize);
+        if (position >= end) {
+            stop(message);
+            return true;
+        }
+        int length = (int) Math.min(message.chunkLength, end - position);
+        long payload = requests.claimChunk(length);
         if (payload == RingWriter.FULL) {
             return false;
         }
-        if (failure != null) {
-            requests.send(Records.ABORT, send.remoteId, 0, payload, 0);
-            finish(send);
-            return true;
-        }
+        boolean timed = untilTimed-- <= 0 || position == 0;
+        long start = timed ? System.nanoTime() : 0;
         try {
-            send.buffers.read(Window.MEMORY, payload, length);
+            operation.buffers.seek(position).read(Window.MEMORY, payload, length);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failure.ofBuffer(e);
+            operation.failure = Failure.ofBuffer(e);
             return true;
         }
-        requests.send(Records.CHUNK, send.remoteId, position, payload, length);
-        if (position + length == send.end) {
-            finish(send);
+        int nanos = 0;
+        if (timed) {
+            nanos = Math.clamp(System.nanoTime() - start, 1, Integer.MAX_VALUE);
+            untilTimed = UNTIMED;
+        }
+        requests.send(Records.CHUNK, Records.pair(message.id, nanos), position, payload, length);
+        message.position = position + length;
+        if (message.position == end) {
+            stop(message);
         }
         return true;
     }
 
-    private void finish(Operation send) {
-        queue.remove();
-        receipts.endAtLevel(send, failure);
-        failure = null;
+    private boolean tryAbort(Rendezvous message) {
+        long payload = requests.claim(0);
+        if (payload == RingWriter.FULL) {
+            return false;
+        }
+        requests.send(Records.ABORT, message.id, 0, payload, 0);
+        stop(message);
+        return true;
     }
 }

@@ -2,15 +2,17 @@ package io.jfabric.shm.socket;
 
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.EventFd;
-import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
+import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.HashSet;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a link's socket, and the mappings that came through it. Its port's monitor guards all changes. */
@@ -18,7 +20,9 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     final Port port;
     final UnixSocket socket;
 
-    private final Set<Mapping> mappings = new HashSet<>();
+    /** The answers that the endpoint has yet to take. */
+    final Queue<MappedRegions.Grant> grants = new ConcurrentLinkedQueue<>();
+
     private final Set<Window> windows = new HashSet<>();
     /** The peer's own event, once it has sent that. Until then, its socket thread passes wake-ups on. */
     private volatile @Nullable EventFd peersEvent;
@@ -89,16 +93,37 @@ public abstract sealed class Connection permits Incoming, Outgoing {
                 return true;
             }
             ControlMessage message = ControlMessage.decode(received.bytes());
-            if (message instanceof ControlMessage.Refusal(String reason)) {
-                refusal = reason;
-                end();
-            } else if (message instanceof ControlMessage.WakeEvent) {
-                keepEvent(file);
-            } else {
-                handle(message, file);
+            switch (message) {
+                case ControlMessage.Refusal(String reason) -> {
+                    refusal = reason;
+                    end();
+                }
+                case ControlMessage.WakeEvent() -> keepEvent(file);
+                case ControlMessage.RegionRequest(long key) when peersWakeWord() != null -> grantRegion(key);
+                case ControlMessage.RegionGrant(long key) when peersWakeWord() != null -> keepRegion(key, file);
+                default -> handle(message, file);
             }
             return true;
         }
+    }
+
+    private void grantRegion(long key) {
+        ControlMessage answer = new ControlMessage.RegionGrant(key);
+        boolean _ = trySend(answer, port.regions.fileOf(key)) || trySend(answer, null);
+    }
+
+    private void keepRegion(long key, @Nullable Descriptor file) {
+        MappedRegions.Grant grant = new MappedRegions.Grant(key, null, 0);
+        try {
+            if (file != null) {
+                long size = Math.min(checkedSize(file, RegionFile.dataOffset()), RegionFile.MAX_REGION);
+                grant = new MappedRegions.Grant(key, openRegion(file, size), size - RegionFile.dataOffset());
+            }
+        } catch (OsException e) {
+            port.warn("cannot map a peer's region, so its messages take a slower path: " + e.getMessage());
+        }
+        grants.add(grant);
+        port.wake();
     }
 
     private void keepEvent(@Nullable Descriptor file) {
@@ -141,11 +166,9 @@ public abstract sealed class Connection permits Incoming, Outgoing {
         }
     }
 
-    /** Maps the whole of a peer's file, which must have at least {@code minSize} bytes. */
-    final Mapping map(Descriptor file, long minSize) {
-        Mapping mapping = Mapping.shared(file, checkedSize(file, minSize));
-        mappings.add(mapping);
-        return mapping;
+    /** Maps a region's file of some length, in a window of one of few sizes, so that address ranges are reused. */
+    final Window openRegion(Descriptor file, long size) {
+        return openWindow(file, size, Long.highestOneBit(2 * size - 1));
     }
 
     /** Maps the start of a file, which has at least {@code minSize} bytes, in a window that may be longer. */
@@ -165,14 +188,6 @@ public abstract sealed class Connection permits Incoming, Outgoing {
             throw new ProtocolViolation("a memory file is not sealed, or has fewer than " + minSize + " bytes");
         }
         return size;
-    }
-
-    /** Closes one of this connection's mappings early. */
-    public final void unmap(Mapping mapping) {
-        synchronized (port) {
-            mappings.remove(mapping);
-        }
-        mapping.close();
     }
 
     /** Closes one of this connection's windows early. */
@@ -222,8 +237,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
             if (event != null) {
                 event.close();
             }
-            mappings.forEach(Mapping::close);
-            mappings.clear();
+
             windows.forEach(Window::close);
             port.connections.remove(this);
             port.ungreeted.remove(this);

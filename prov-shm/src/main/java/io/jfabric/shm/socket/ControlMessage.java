@@ -36,7 +36,7 @@ sealed interface ControlMessage {
     /** Either side's last message. */
     record Refusal(String reason) implements ControlMessage {}
 
-    /** The receiver would like to map one of the sender's regions. */
+    /** Either side would like to map a region of the other's, from which or to which a message goes. */
     record RegionRequest(long key) implements ControlMessage {}
 
     /** The answer, with the region's memory. A region that has been closed gets none. */

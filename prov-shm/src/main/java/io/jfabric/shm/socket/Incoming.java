@@ -5,28 +5,21 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.FabricException;
 import io.jfabric.os.Descriptor;
-import io.jfabric.os.Mapping;
-import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.provider.OneSided;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
-import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's side of a link's socket. The endpoint hears of it once the greeting has come. */
 public final class Incoming extends Connection {
-    /** A region of the sender's that has been mapped. */
-    public record Grant(long key, Mapping file) {}
 
     private final int pid;
     private final int doorbellBit;
-    private final Queue<Grant> grants = new ConcurrentLinkedQueue<>();
+
     private ControlMessage.@Nullable Greeting greeting;
     private @Nullable Link link;
     private @Nullable WakeWord ownWakeWord;
@@ -57,7 +50,7 @@ public final class Incoming extends Connection {
                         new ControlMessage.Welcome(doorbellBit),
                         port.doorbellFile); // without it, the link stays polled
             }
-            case ControlMessage.RegionGrant(long key) when greeting != null -> grant(key, file);
+
             case ControlMessage.ShareRequest(long key) when greeting != null -> share(key);
             default -> throw new ProtocolViolation("a sender has sent a control message out of turn");
         }
@@ -72,16 +65,6 @@ public final class Incoming extends Connection {
                 || !(share.region() instanceof SharedRegion region)
                 || !trySend(new ControlMessage.ShareGrant(share.terms()), region.file())) {
             trySend(new ControlMessage.ShareDenial(key), null);
-        }
-    }
-
-    private void grant(long key, @Nullable Descriptor file) {
-        try {
-            if (file != null) {
-                grants.add(new Grant(key, map(file, RegionFile.dataOffset())));
-            }
-        } catch (OsException e) {
-            port.warn("cannot map a peer's region, so its messages are copied twice: " + e.getMessage());
         }
     }
 
@@ -138,15 +121,5 @@ public final class Incoming extends Connection {
     /** Returns this link's bit of the doorbell. */
     public int doorbellBit() {
         return doorbellBit;
-    }
-
-    /** Asks for a region, and tells whether the question went out. */
-    public boolean requestRegion(long key) {
-        return trySend(new ControlMessage.RegionRequest(key), null);
-    }
-
-    /** Returns the next answer to {@link #requestRegion}, or {@code null}. */
-    public @Nullable Grant pollGrant() {
-        return grants.poll();
     }
 }

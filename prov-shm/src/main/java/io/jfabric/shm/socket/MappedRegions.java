@@ -1,89 +1,137 @@
 package io.jfabric.shm.socket;
 
-import io.jfabric.os.Mapping;
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.os.Window;
 import io.jfabric.shm.layout.RegionFile;
-import io.jfabric.shm.layout.RendezvousPayload;
-import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingReader;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The sender's regions that this side has mapped or asked for. Keys are never reused, so no entry can be stale. */
+/**
+ * The peer's regions that one side of a link has mapped or asked for, to copy messages. Keys are never reused, so no
+ * entry can be stale. The mappings are {@link Window}s, since closing a shared arena would interrupt every thread.
+ */
 public final class MappedRegions {
     private static final int MAX_REGIONS = 256;
 
-    private final Incoming connection;
-    private long[] keys = {};
-    private @Nullable Mapping[] files = {};
-    private int nextVictim;
+    /** Once the table is full, one miss in this many gets a place. Regions used in turn would else all miss. */
+    private static final int MISSES_PER_REPLACEMENT = 64;
+
+    private final Connection connection;
+    private final KeyedQueues placeByKey = new KeyedQueues();
+    private final List<Grant> places = new ArrayList<>();
+    private int misses;
+
+    /**
+     * A peer's answer to the request for a region.
+     *
+     * @param file the region's file, or {@code null} if it cannot be had
+     * @param byteSize the number of the user's bytes in it; negative in what stands for an answer that has not come
+     */
+    record Grant(long key, @Nullable Window file, long byteSize) {
+        boolean isAwaited() {
+            return byteSize < 0;
+        }
+
+        boolean isRevoked() {
+            return file != null && Window.getAcquire(file.address()) != 0; // pairs with RegionFile.revoke
+        }
+    }
 
     /** Starts with none. */
-    public MappedRegions(Incoming connection) {
+    public MappedRegions(Connection connection) {
         this.connection = connection;
     }
 
-    /** Returns a region's file. If it is not mapped yet, this asks for it, so that a later message finds it. */
-    public @Nullable MemorySegment find(long key) {
-        int slot = slotOf(key);
-        if (slot < 0) {
-            if (connection.requestRegion(key)) {
-                slot = vacantSlot();
-                keys[slot] = key;
-            }
-            return null;
+    /**
+     * Returns the address of a range of a region, or {@link RingReader#NONE} if that is not mapped. A region that is new
+     * is asked for, which may drop the mapping of another.
+     *
+     * @throws ProtocolViolation if the range lies outside the region
+     */
+    public long find(long key, long byteOffset, long byteCount) {
+        Grant grant = grantOf(key);
+        if (grant == null) {
+            request(key);
+            return RingReader.NONE;
         }
-        if (files[slot] == null) {
+        if (grant.isAwaited()) {
             takeGrants();
+            grant = requireNonNull(grantOf(key));
         }
-        Mapping file = files[slot];
-        return file == null ? null : file.segment();
+        Window file = grant.file();
+        if (file == null) {
+            return RingReader.NONE;
+        }
+        if ((byteOffset | byteCount) < 0 || byteOffset > grant.byteSize() - byteCount) {
+            throw new ProtocolViolation("a message lies outside its region");
+        }
+        return file.address() + RegionFile.dataOffset() + byteOffset;
     }
 
-    private int slotOf(long key) {
-        for (int slot = 0; slot < keys.length; slot++) {
-            if (keys[slot] == key) {
-                return slot;
+    /** Tells whether a region has been asked for, and {@link #find} has not yet seen the answer. */
+    public boolean isAwaited(long key) {
+        Grant grant = grantOf(key);
+        return grant != null && grant.isAwaited();
+    }
+
+    private @Nullable Grant grantOf(long key) {
+        int place = placeByKey.first(key, 0);
+        return place == KeyedQueues.NONE ? null : places.get(place);
+    }
+
+    private void request(long key) {
+        takeGrants();
+        int place = vacantPlace();
+        if (place == KeyedQueues.NONE) {
+            return;
+        }
+        Grant awaited = new Grant(key, null, -1);
+        placeByKey.reserve(place);
+        if (!connection.trySend(new ControlMessage.RegionRequest(key), null)) {
+            return;
+        }
+        if (place == places.size()) {
+            places.add(awaited);
+        } else {
+            Grant old = places.set(place, awaited);
+            placeByKey.remove(old.key(), 0, place);
+            unmap(old);
+        }
+        placeByKey.add(key, 0, place);
+    }
+
+    private int vacantPlace() {
+        for (int place = 0; place < places.size(); place++) {
+            if (places.get(place).isRevoked()) {
+                return place;
             }
         }
-        return -1;
+        if (places.size() < MAX_REGIONS) {
+            return places.size();
+        }
+        return ++misses % MISSES_PER_REPLACEMENT == 0
+                ? Math.floorMod(misses / MISSES_PER_REPLACEMENT, MAX_REGIONS)
+                : KeyedQueues.NONE;
     }
 
     private void takeGrants() {
-        for (Incoming.Grant grant; (grant = connection.pollGrant()) != null; ) {
-            int slot = slotOf(grant.key());
-            if (slot >= 0 && files[slot] == null) {
-                files[slot] = grant.file();
+        for (Grant grant; (grant = connection.grants.poll()) != null; ) {
+            if (isAwaited(grant.key())) {
+                places.set(placeByKey.first(grant.key(), 0), grant);
             } else {
-                connection.unmap(grant.file());
+                unmap(grant);
             }
         }
     }
 
-    private int vacantSlot() {
-        takeGrants();
-        for (int slot = 0; slot < keys.length; slot++) {
-            Mapping file = files[slot];
-            if (file != null && RegionFile.isRevoked(file.segment())) {
-                evict(slot);
-            }
+    private void unmap(Grant grant) {
+        if (grant.file() != null) {
+            connection.unmap(grant.file());
         }
-        int slot = slotOf(RendezvousPayload.NO_REGION);
-        if (slot < 0 && keys.length < MAX_REGIONS) {
-            slot = keys.length;
-            keys = Arrays.copyOf(keys, Math.max(4, 2 * slot));
-            files = Arrays.copyOf(files, keys.length);
-        } else if (slot < 0) {
-            slot = nextVictim++ & (MAX_REGIONS - 1);
-            evict(slot);
-        }
-        return slot;
-    }
-
-    private void evict(int slot) {
-        Mapping file = files[slot];
-        if (file != null) {
-            connection.unmap(file);
-        }
-        files[slot] = null;
-        keys[slot] = RendezvousPayload.NO_REGION;
     }
 }

@@ -51,8 +51,7 @@ public final class Outgoing extends Connection {
     void handle(ControlMessage message, @Nullable Descriptor file) {
         switch (message) {
             case ControlMessage.Welcome(int bit) when doorbell == null -> welcome(bit, file);
-            case ControlMessage.RegionRequest(long key) ->
-                trySend(new ControlMessage.RegionGrant(key), port.regions.fileOf(key));
+
             case ControlMessage.ShareGrant(RemoteRegion terms) -> answer(map(terms, file));
             case ControlMessage.ShareDenial(long key) -> answer(new Answer(key, null, null));
             default -> throw new ProtocolViolation("a receiver has sent a control message out of turn");
@@ -63,8 +62,7 @@ public final class Outgoing extends Connection {
         try {
             if (file != null) {
                 long size = RegionFile.size(Math.min(terms.byteSize(), RegionFile.MAX_REGION));
-                Window window = openWindow(
-                        file, size, Long.highestOneBit(2 * size - 1)); // few sizes, so that ranges are reused
+                Window window = openRegion(file, size);
                 return new Answer(
                         terms.key(),
                         window,

@@ -7,6 +7,7 @@ import io.jfabric.conformance.harness.Payload;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.Window;
+import io.jfabric.shm.layout.Link;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -58,6 +59,32 @@ class RingTest {
                     assertThat(lengths).isEmpty();
                 }
             }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false,524288", "true,2097152"})
+    void aBusyRingWidensOnlyAsFarAsItMay(boolean wide, int span) {
+        try (Descriptor file = SharedMemory.create("test", Link.SIZE);
+                Window window = new Window(file, Link.SIZE)) {
+            RingWriter writer = new RingWriter(window.address(), Link.REQUESTS) {
+                @Override
+                protected boolean mayBeWide() {
+                    return wide;
+                }
+            };
+            RingReader reader = new RingReader(window.address(), Link.REQUESTS);
+            int length = 32 << 10;
+            long reach = 0;
+            for (int i = 0; i < 5000; i++) {
+                long payload = writer.claim(length);
+                reach = Math.max(reach, payload + length - window.address() - Link.REQUESTS.data());
+                writer.publish(1, 0, 0, payload, length);
+                assertThat(reader.next()).isTrue();
+                reader.advance();
+                reader.commit();
+            }
+            assertThat(reach).isEqualTo(span);
         }
     }
 

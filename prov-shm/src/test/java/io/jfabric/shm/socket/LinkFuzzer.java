@@ -94,9 +94,11 @@ public final class LinkFuzzer implements AutoCloseable {
         }
     }
 
-    /** Overwrites one of a link's shared words, or a word of one of its first slots. */
+    /** Overwrites one of a link's shared words, a word of one of its first slots, or one of its first stream limits. */
     private static void scribble(Window link, FuzzInput input) {
-        long start = List.of(0L, Link.REQUESTS.slots(), Link.REPLIES.slots()).get(input.next() % 3);
+        long limits = Link.REPLIES.slots() + (long) Link.REPLIES.slotCount() * RingLayout.SLOT;
+        long start = List.of(0L, 512L, Link.REQUESTS.slots(), Link.REPLIES.slots(), limits)
+                .get(input.next() % 5);
         Window.set(link.address() + start + Long.BYTES * (input.next() & 63L), input.word());
     }
 

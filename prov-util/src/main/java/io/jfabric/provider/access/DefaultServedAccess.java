@@ -170,6 +170,9 @@ public final class DefaultServedAccess implements ServedAccess {
 
     @Override
     public void end(PeerState initiator, long data) {
+        if ((flags & Flags.WRITE) != 0) {
+            order.beforeWrite(); // a read may have been fenced since the start, ahead of bytes that the transport moved
+        }
         if (verdict == Verdict.GRANTED || verdict == Verdict.FAULT) {
             writer.served(flags, byteCount, data, (DefaultPeerState) initiator, verdict == Verdict.GRANTED);
         }

@@ -1,0 +1,44 @@
+package io.jfabric.shm.receive;
+
+import io.jfabric.os.Window;
+import io.jfabric.provider.Verdict;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.RingWriter;
+
+/** A link's reply ring. Its room is kept for the replies that are needed, ahead of those that only gain speed. */
+final class ReplyWriter {
+    private static final int MOST_UNREAD = Link.REPLIES.slotCount() / 4;
+
+    private final RingWriter ring;
+
+    ReplyWriter(Link link) {
+        ring = new RingWriter(link.base(), Link.REPLIES);
+    }
+
+    /** Tells whether there is room for a reply, which each of those below needs. */
+    boolean hasRoom() {
+        return ring.claim(0) != RingWriter.FULL;
+    }
+
+    /** Tells whether there is room for a reply that is not needed. A sender that computes leaves none before long. */
+    boolean hasSpareRoom() {
+        return ring.hasConsumed(ring.position() - MOST_UNREAD);
+    }
+
+    void done(int id, Verdict verdict) {
+        ring.publish(Records.DONE, id, verdict.number(), ring.claim(0), 0);
+    }
+
+    void stream(int id, long start, boolean toDevice) {
+        ring.publish(Records.STREAM, Records.pair(id, toDevice ? Records.DEVICE_CHUNK : 0), start, ring.claim(0), 0);
+    }
+
+    void put(int id, long start, int count, long ticket, long key, long byteOffset) {
+        long payload = ring.claim(Records.PUT_BYTES);
+        Window.set(payload, ticket);
+        Window.set(payload + Long.BYTES, key);
+        Window.set(payload + 2 * Long.BYTES, byteOffset);
+        ring.publish(Records.PUT, Records.pair(id, count), start, payload, Records.PUT_BYTES);
+    }
+}

@@ -1,0 +1,37 @@
+package io.jfabric.shm.send;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.provider.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** A send or write whose bytes stay with the sender, from its request until the receiver is done. Its link reuses it. */
+final class Rendezvous {
+    final int id;
+
+    /** The operation, while this object is in use. */
+    @Nullable
+    Operation operation;
+
+    /** Where the next chunk starts. */
+    long position;
+
+    int chunkLength;
+
+    // Its place in the streamer's queue, or else among the unused.
+    boolean queued;
+
+    @Nullable
+    Rendezvous next;
+
+    @Nullable
+    Rendezvous previous;
+
+    Rendezvous(int id) {
+        this.id = id;
+    }
+
+    Operation operation() {
+        return requireNonNull(operation);
+    }
+}

@@ -1,0 +1,142 @@
+package io.jfabric.shm.send;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Errno;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
+import io.jfabric.provider.Verdict;
+import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.shm.ring.RingReader;
+import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.shm.socket.Outgoing;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The sender's side of a link's rendezvous: writes the requests, and acts on the receiver's replies. */
+final class RendezvousSender {
+    /** What is streamed within a post, so that the receiver has work before the sender's next progress. */
+    private static final long FIRST_BYTES = 64 << 10;
+
+    private static final long BYTES_PER_CALL = 512 << 10;
+
+    private static final Failure FREED =
+            new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
+
+    private final RequestWriter requests;
+    private final SourceWriter sources;
+    private final ShmRoute route;
+    private final Link link;
+    private final RingReader replies;
+    private final Streamer streamer;
+    private final PutServer puts;
+    private final List<Rendezvous> byId = new ArrayList<>();
+    private @Nullable Rendezvous unused;
+
+    RendezvousSender(
+            Outgoing connection, RequestWriter requests, SourceWriter sources, ShmRoute route, TransportHost host) {
+        this.requests = requests;
+        this.sources = sources;
+        this.route = route;
+        link = connection.link();
+        replies = new RingReader(link.base(), Link.REPLIES);
+        streamer = new Streamer(requests, link);
+        puts = new PutServer(connection, host);
+    }
+
+    /** Claims the record of a request whose own part starts at an offset, or returns {@link RingWriter#FULL}. */
+    long claim(Operation operation, int offset) {
+        if (unused == null) {
+            if (byId.size() == Link.MAX_PENDING) {
+                return RingWriter.FULL;
+            }
+            byId.add(new Rendezvous(byId.size()));
+            unused = byId.getLast();
+        }
+        return sources.claim(operation, unused.id, offset);
+    }
+
+    /** Publishes the claimed record, and the first chunks behind it. */
+    void request(Operation operation, int kind, long first, long payload) {
+        requests.send(kind | sources.kindFlags(), first, operation.data, payload, sources.length());
+        Rendezvous message = requireNonNull(unused);
+        unused = message.next;
+        message.operation = operation;
+        if (sources.isStreaming()) {
+            long now = streamer.isIdle() ? FIRST_BYTES : 0;
+            streamer.start(message, 0, false);
+            streamer.progress(now);
+        }
+    }
+
+    int stream() {
+        return streamer.progress(BYTES_PER_CALL);
+    }
+
+    /** Acts on the receiver's replies, or throws a {@link ProtocolViolation}. */
+    int readReplies() {
+        int count = 0;
+        for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
+            long first = replies.first();
+            long second = replies.second();
+            Rendezvous message = waiting(Records.id(first));
+            switch (replies.kind()) {
+                case Records.DONE -> end(message, (int) second);
+                case Records.STREAM ->
+                    streamer.start(message, checked(message, second, 1), Records.number(first) == Records.DEVICE_CHUNK);
+                case Records.PUT -> put(message, second, Records.number(first));
+                default -> throw new ProtocolViolation("there is no reply of kind " + replies.kind());
+            }
+            replies.advance();
+        }
+        if (count > 0) {
+            replies.commit();
+        }
+        return count;
+    }
+
+    private Rendezvous waiting(int id) {
+        if (id < 0 || id >= byId.size() || byId.get(id).operation == null) {
+            throw new ProtocolViolation("a reply names a send that is not waiting for one");
+        }
+        return byId.get(id);
+    }
+
+    private static long checked(Rendezvous message, long start, int count) {
+        long size = message.operation().messageSize;
+        if (start < 0 || count <= 0 || start > size - count) {
+            throw new ProtocolViolation("bytes at " + start + " of " + size + " were asked for");
+        }
+        return start;
+    }
+
+    private void put(Rendezvous message, long start, int count) {
+        if (replies.length() != Records.PUT_BYTES) {
+            throw new ProtocolViolation("the request for a put has " + replies.length() + " bytes");
+        }
+        if (puts.serve(replies.payload(), message.operation().buffers.seek(checked(message, start, count)), count)) {
+            requests.wakeReceiver();
+        }
+    }
+
+    private void end(Rendezvous message, int verdict) {
+        Operation operation = message.operation();
+        streamer.stop(message);
+        link.clearStreamLimit(message.id);
+        message.operation = null;
+        message.next = unused;
+        unused = message;
+        Failure failure = operation.failure == null && !operation.buffers.isAlive() ? FREED : operation.failure;
+        if (operation.is(Flags.SEND)) {
+            route.end(operation, failure);
+        } else {
+            requests.receipts.collect(); // earlier accesses end first
+            route.endFirst(failure == null ? Verdict.of(verdict).failure() : failure);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.jfabric.shm.receive;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** The times are made up, so nothing here depends on the machine. */
+class PathChooserTest {
+    private static final int CHUNK = 64 << 10;
+    private static final long GAP = 1 << 20;
+
+    private final PathChooser chooser = new PathChooser();
+
+    private void stream(int chunks, long nanosEach) {
+        for (int i = 0; i < chunks; i++) {
+            chooser.streamed(CHUNK, nanosEach);
+        }
+    }
+
+    @Test
+    void aFastSenderIsWaitedForUntilItIsLate() {
+        stream(16, 2_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isZero();
+        assertThat(chooser.bytesToPull(GAP, 3_000)).isZero();
+        assertThat(chooser.bytesToPull(GAP, 20_000)).isPositive().isLessThan(GAP);
+    }
+
+    @Test
+    void theChoiceFollowsTheSendersPaceBothWays() {
+        stream(16, 20_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
+        stream(32, 2_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isZero();
+    }
+
+    @Test
+    void oneInterruptedChunkChangesNothing() {
+        stream(16, 2_000);
+        stream(1, 50_000_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isZero();
+    }
+
+    @Test
+    void slowPullsInTheFirstSecondsAreForgotten() {
+        for (int i = 0; i < 100; i++) {
+            chooser.pulled(GAP, 2_000_000);
+        }
+        stream(16, 20_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isZero();
+        stream(20_000, 20_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
+    }
+}
