@@ -120,11 +120,15 @@ final class Fetcher {
         if (position < 0 || position > fetch.message.size() - requests.length()) {
             throw new ProtocolViolation("a chunk lies outside its message");
         }
-        if (fetch.target != null && !fetch.isOver()) {
-            fetch.takeChunk(position, requests.payload(), requests.length());
-            endIfOver(fetch);
+        int senderNanos = Records.number(first);
+        if (fetch.target == null || fetch.isOver()) {
+            chooser.dropped(requests.length(), senderNanos);
+            return;
         }
-        chooser.streamed(requests.length(), Records.number(first));
+        long start = senderNanos > 0 ? System.nanoTime() : 0;
+        fetch.takeChunk(position, requests.payload(), requests.length());
+        chooser.streamed(requests.length(), senderNanos > 0 ? Math.max(senderNanos, System.nanoTime() - start) : 0);
+        endIfOver(fetch);
     }
 
     void abort(int id) {

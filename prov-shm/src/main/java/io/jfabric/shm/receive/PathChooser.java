@@ -16,6 +16,8 @@ final class PathChooser {
     /** The pace of the stream follows about this many of the latest samples. */
     private static final int STREAM_SAMPLES = 8;
 
+    private static final int DROPPED_SAMPLES = 64;
+
     /** That of pulls improves over about this many bytes. */
     private static final double FALL_BYTES = 512 << 10;
 
@@ -54,19 +56,32 @@ final class PathChooser {
         heard |= pulledSinceHeard == 0;
     }
 
-    /** Takes a chunk, whose time is 0 if the sender has not taken it. */
-    void streamed(int byteCount, long senderNanos) {
+    /** Takes a chunk, with the longer of the times of its two copies, or 0 if it was not timed. */
+    void streamed(int byteCount, long nanos) {
+        take(byteCount, nanos, STREAM_SAMPLES);
+    }
+
+    /**
+     * Takes a chunk that was not needed, with the sender's time. That flatters the stream, since lines that this side has not
+     * read are quick to write again, so it counts for little.
+     */
+    void dropped(int byteCount, long senderNanos) {
+        take(byteCount, senderNanos, DROPPED_SAMPLES);
+    }
+
+    private void take(int byteCount, long nanos, int samples) {
         heard();
         pullPace = blend(pullPace, BEST_PULL, byteCount / DRIFT_BYTES);
-        if (senderNanos > 0 && byteCount >= SHORTEST_TIMED) {
-            streamPace = blend(streamPace, (double) senderNanos / byteCount, 1.0 / STREAM_SAMPLES);
+        if (nanos > 0 && byteCount >= SHORTEST_TIMED) {
+            streamPace = blend(streamPace, (double) nanos / byteCount, 1.0 / samples);
         }
     }
 
     void pulled(long byteCount, long nanos) {
         pulledSinceHeard += byteCount;
-        if (byteCount >= SHORTEST_TIMED) {
-            double sample = (double) nanos / byteCount;
+        double sample = (double) nanos / byteCount;
+        boolean chosen = streamPace >= pullPace; // one that helps a late sender out is rare, and so its code is cold
+        if (byteCount >= SHORTEST_TIMED && (chosen || sample < pullPace)) {
             pullPace = blend(pullPace, sample, byteCount / (sample < pullPace ? FALL_BYTES : RISE_BYTES));
         }
     }

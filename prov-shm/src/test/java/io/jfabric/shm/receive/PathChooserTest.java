@@ -34,6 +34,29 @@ class PathChooserTest {
     }
 
     @Test
+    void aFewQuickChunksThatWereNeverReadDoNotEndThePulling() {
+        stream(32, 20_000);
+        for (int i = 0; i < 32; i++) {
+            chooser.dropped(CHUNK, 2_000);
+        }
+        assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
+        for (int i = 0; i < 200; i++) {
+            chooser.dropped(CHUNK, 2_000);
+        }
+        assertThat(chooser.bytesToPull(GAP, 0)).isZero();
+    }
+
+    @Test
+    void slowPullsForALateSenderDoNotKeepASlowStream() {
+        stream(16, 2_000);
+        for (int i = 0; i < 100; i++) {
+            chooser.pulled(GAP, 2_000_000);
+        }
+        stream(32, 10_000);
+        assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
+    }
+
+    @Test
     void oneInterruptedChunkChangesNothing() {
         stream(16, 2_000);
         stream(1, 50_000_000);
@@ -42,10 +65,11 @@ class PathChooserTest {
 
     @Test
     void slowPullsInTheFirstSecondsAreForgotten() {
+        stream(64, 20_000);
         for (int i = 0; i < 100; i++) {
             chooser.pulled(GAP, 2_000_000);
         }
-        stream(16, 20_000);
+        stream(1, 20_000);
         assertThat(chooser.bytesToPull(GAP, 0)).isZero();
         stream(20_000, 20_000);
         assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
