@@ -122,7 +122,7 @@ final class Fetcher {
         }
         int senderNanos = Records.number(first);
         if (fetch.target == null || fetch.isOver()) {
-            chooser.dropped(requests.length(), senderNanos);
+            chooser.heard(); // its time says nothing of a stream that is read
             return;
         }
         long start = senderNanos > 0 ? System.nanoTime() : 0;

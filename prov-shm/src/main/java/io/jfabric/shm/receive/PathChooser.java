@@ -6,8 +6,9 @@ import io.jfabric.shm.layout.Records;
  * Decides whether a receiver that has read all chunks waits for the next, or pulls from the other end of the message.
  *
  * <p>A stream copies twice but on two cores. That is some three times as fast as a pull between cores that share a
- * cache, and as many times slower between others. Chunks say how long the sender took to write them, so the pace is
- * known without trials. A receiver waits only for a sender that is the faster, and only while its chunks keep coming.
+ * cache, and as many times slower between others. Chunks say how long the sender took to write them, so a stream
+ * that has become slow is left at once. One that has become fast is found by a short trial now and then. A receiver waits
+ * only for a sender that is the faster, and only while its chunks keep coming.
  */
 final class PathChooser {
     /** Paces are in nanoseconds a byte. No pull has been seen to be as fast as this. */
@@ -16,7 +17,13 @@ final class PathChooser {
     /** The pace of the stream follows about this many of the latest samples. */
     private static final int STREAM_SAMPLES = 8;
 
-    private static final int DROPPED_SAMPLES = 64;
+    /** A trial streams so many bytes, after so many have been pulled. That costs about 3% where it fails. */
+    private static final long TRIAL_BYTES = 512 << 10;
+
+    private static final long BYTES_BETWEEN_TRIALS = 16 << 20;
+
+    /** The copies of a stream overlap only in part, so it must seem this much faster than a pull to be faster. */
+    private static final double MARGIN = 1.25;
 
     /** That of pulls improves over about this many bytes. */
     private static final double FALL_BYTES = 512 << 10;
@@ -25,7 +32,7 @@ final class PathChooser {
     private static final double RISE_BYTES = 8 << 20;
 
     /** Over this many streamed bytes it drifts to the best, so that a figure which is too bad cannot stay. */
-    private static final double DRIFT_BYTES = 256 << 20;
+    private static final double DRIFT_BYTES = 1 << 30;
 
     /** A shorter copy tells more of its fixed cost than of the pace. */
     private static final int SHORTEST_TIMED = 8 << 10;
@@ -43,6 +50,8 @@ final class PathChooser {
     private boolean heard;
 
     private long heardAt;
+    private long trialLeft;
+    private long pulledSinceTrial;
     private long pulledSinceHeard;
 
     /** Takes word that the sender is at work on this link. */
@@ -58,31 +67,28 @@ final class PathChooser {
 
     /** Takes a chunk, with the longer of the times of its two copies, or 0 if it was not timed. */
     void streamed(int byteCount, long nanos) {
-        take(byteCount, nanos, STREAM_SAMPLES);
-    }
-
-    /**
-     * Takes a chunk that was not needed, with the sender's time. That flatters the stream, since lines that this side has not
-     * read are quick to write again, so it counts for little.
-     */
-    void dropped(int byteCount, long senderNanos) {
-        take(byteCount, senderNanos, DROPPED_SAMPLES);
-    }
-
-    private void take(int byteCount, long nanos, int samples) {
         heard();
         pullPace = blend(pullPace, BEST_PULL, byteCount / DRIFT_BYTES);
         if (nanos > 0 && byteCount >= SHORTEST_TIMED) {
-            streamPace = blend(streamPace, (double) nanos / byteCount, 1.0 / samples);
+            double sample = (double) nanos / byteCount;
+            // The first chunks of a trial are slow in any case.
+            streamPace = trialLeft > 0 ? Math.min(streamPace, sample) : blend(streamPace, sample, 1.0 / STREAM_SAMPLES);
         }
+        trialLeft -= byteCount;
     }
 
     void pulled(long byteCount, long nanos) {
         pulledSinceHeard += byteCount;
         double sample = (double) nanos / byteCount;
-        boolean chosen = streamPace >= pullPace; // one that helps a late sender out is rare, and so its code is cold
+        boolean chosen = prefersPull(); // one that helps a late sender out is rare, and so its code is cold
         if (byteCount >= SHORTEST_TIMED && (chosen || sample < pullPace)) {
             pullPace = blend(pullPace, sample, byteCount / (sample < pullPace ? FALL_BYTES : RISE_BYTES));
+        }
+        trialLeft -= byteCount;
+        pulledSinceTrial += chosen ? byteCount : 0;
+        if (pulledSinceTrial >= BYTES_BETWEEN_TRIALS) {
+            pulledSinceTrial = 0;
+            trialLeft = TRIAL_BYTES;
         }
     }
 
@@ -91,9 +97,13 @@ final class PathChooser {
         return pace + (Math.clamp(sample, BEST_PULL / 16, 4 * pace) - pace) * Math.min(weight, 0.5);
     }
 
+    private boolean prefersPull() {
+        return trialLeft <= 0 && MARGIN * streamPace >= pullPace;
+    }
+
     /** Returns how many of the missing bytes of a streaming message to pull now, or 0 to wait. */
     long bytesToPull(long gap, long now) {
-        if (streamPace >= pullPace) {
+        if (prefersPull()) {
             return gap;
         }
         if (heard) {

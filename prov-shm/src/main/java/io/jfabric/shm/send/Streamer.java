@@ -20,7 +20,7 @@ final class Streamer {
     private static final int CHUNKS = 4;
 
     /** The chunks between two that are timed, since reading the clock takes as long as copying a kibibyte. */
-    private static final int UNTIMED = 7;
+    private static final int UNTIMED = 3;
 
     private final RequestWriter requests;
     private final Link link;

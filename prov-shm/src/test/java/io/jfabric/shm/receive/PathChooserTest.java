@@ -34,14 +34,17 @@ class PathChooserTest {
     }
 
     @Test
-    void aFewQuickChunksThatWereNeverReadDoNotEndThePulling() {
+    void aTrialEndsThePullingOnlyIfTheStreamHasBecomeFast() {
         stream(32, 20_000);
-        for (int i = 0; i < 32; i++) {
-            chooser.dropped(CHUNK, 2_000);
-        }
-        assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
-        for (int i = 0; i < 200; i++) {
-            chooser.dropped(CHUNK, 2_000);
+        for (long nanos : new long[] {20_000, 2_000}) {
+            for (int i = 0; i < 16; i++) {
+                assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
+                chooser.pulled(GAP, 100_000);
+            }
+            chooser.heard();
+            assertThat(chooser.bytesToPull(GAP, 0)).isZero();
+            stream(1, 20_000);
+            stream(7, nanos);
         }
         assertThat(chooser.bytesToPull(GAP, 0)).isZero();
     }
@@ -71,7 +74,7 @@ class PathChooserTest {
         }
         stream(1, 20_000);
         assertThat(chooser.bytesToPull(GAP, 0)).isZero();
-        stream(20_000, 20_000);
+        stream(40_000, 20_000);
         assertThat(chooser.bytesToPull(GAP, 0)).isEqualTo(GAP);
     }
 }
