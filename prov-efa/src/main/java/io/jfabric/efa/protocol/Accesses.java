@@ -7,7 +7,9 @@ import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.OneSided;
 import io.jfabric.provider.ServedAccess;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** Serves the writes, reads and atomics that peers send as packets. */
@@ -16,14 +18,17 @@ final class Accesses {
     private final FlowTable.Pool<ServedWrite> writes;
     private final FlowTable.Pool<ServedRead> reads;
     private final MemorySegment values;
-    private final Engine engine;
+    private final Refusals refusals;
 
-    Accesses(Engine engine) {
-        this.engine = engine;
-        access = engine.host.newServedAccess();
-        values = engine.arena.allocate(2L * OneSided.MAX_ATOMIC_BYTES, Long.BYTES);
-        writes = engine.flows.new Pool<>(engine, ServedWrite::new, true);
-        reads = engine.flows.new Pool<>(engine, ServedRead::new, true);
+    /** Makes a server, whose working buffer comes from an arena. */
+    Accesses(TransportHost host, LocalSide local, FlowTable flows, RegistrationCache localBuffers, Arena arena) {
+        Refusals told = new Refusals(local);
+        refusals = told;
+        access = host.newServedAccess();
+        values = arena.allocate(2L * OneSided.MAX_ATOMIC_BYTES, Long.BYTES);
+        writes = flows
+        .new Pool<>(pool -> new ServedWrite(pool, local, localBuffers, host.newServedAccess(), told), true);
+        reads = flows.new Pool<>(pool -> new ServedRead(pool, local, host.newServedAccess(), told), true);
     }
 
     /** Begins an access with a request's ranges. */
@@ -107,7 +112,7 @@ final class Accesses {
         Verdict verdict = access.verdict();
         access.end(channel.peer, request.data);
         if (verdict != Verdict.GRANTED) {
-            engine.refuse(channel, awaited && request.has(Header.REFUSABLE), request.sendId, verdict);
+            refusals.refuse(channel, awaited && request.has(Header.REFUSABLE), request.sendId, verdict);
         }
         return verdict == Verdict.GRANTED;
     }

@@ -1,5 +1,7 @@
 package io.jfabric.efa.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Memory;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
@@ -13,6 +15,7 @@ import io.jfabric.provider.Operation;
 import io.jfabric.provider.OperationQueue;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
 import java.lang.foreign.MemorySegment;
 import java.util.Queue;
@@ -20,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** All that the engine knows of one peer, from the first contact until the peer is lost. */
 final class Channel extends LinkedQueue.Node {
+    /** What chooses the protocol of an operation. */
+    interface Selector {
+        /** Starts an operation, whose buffers are then free if it has {@link Flags#COPY}; or does nothing. */
+        boolean tryStart(Channel channel, Operation operation);
+    }
+
     /** The most that a peer can make this side hold in messages without a receive, and again in packets that wait. */
     static final long HARD_LIMIT = 256 << 20;
 
@@ -34,10 +43,13 @@ final class Channel extends LinkedQueue.Node {
     final TransmitQueue transmitQueue;
     final Credit credit;
     final ReorderWindow order;
-    final EagerLane lane;
+
     final Inlet inlet;
 
     int nextMessageId;
+
+    /** The longest plain eager message, which is none before the handshake and after a failure. */
+    long plainLimit = -1;
 
     @Nullable
     Failure failure;
@@ -56,7 +68,12 @@ final class Channel extends LinkedQueue.Node {
     /** The room that early segments take beyond their bytes, which credit does not count. */
     long wasted;
 
-    private final Engine engine;
+    private final TransportHost host;
+    private final LocalSide local;
+    private final FlowTable flowTable;
+    private final Selector selector;
+    private final PacketStash stash;
+    private final Transmitter transmitter;
     private final OperationQueue backlog = new OperationQueue();
     private final Queue<Flow> flows = new LinkedQueue<>();
     private final long floodLimit;
@@ -67,17 +84,32 @@ final class Channel extends LinkedQueue.Node {
     private long features;
     private long extensions;
 
-    Channel(Engine engine, PeerState peer, Path path) {
-        this.engine = engine;
+    /** Opens a channel, which holds its peer. */
+    Channel(
+            TransportHost host,
+            LocalSide local,
+            PeerState peer,
+            Path path,
+            FlowTable flowTable,
+            Selector selector,
+            PacketStash stash,
+            PacketPool packets,
+            Transmitter transmitter) {
+        this.host = host;
+        this.local = local;
+        this.flowTable = flowTable;
+        this.selector = selector;
+        this.stash = stash;
+        this.transmitter = transmitter;
         this.peer = peer;
         this.path = path;
-        transmitQueue = new TransmitQueue(engine, this);
-        credit = new Credit(engine.host, this);
+        transmitQueue = new TransmitQueue(this, local, packets, transmitter, stash.draft());
+        credit = new Credit(host, this);
         floodLimit = credit.account.cap() * 17 / 16 + HARD_LIMIT; // a sixteenth for honest waste
-        lane = new EagerLane(engine, this);
-        inlet = engine.host.inletOf(credit.account);
-        nextMessageId = engine.tuning.firstMessageId();
-        order = new ReorderWindow(engine.tuning.reorderWindow(), nextMessageId);
+
+        inlet = host.inletOf(credit.account);
+        nextMessageId = local.tuning.firstMessageId();
+        order = new ReorderWindow(local.tuning.reorderWindow(), nextMessageId);
         peer.hold();
     }
 
@@ -88,7 +120,7 @@ final class Channel extends LinkedQueue.Node {
 
     /** Tells whether both sides have a feature. */
     boolean shares(long feature) {
-        return (features & engine.features & feature) != 0;
+        return (features & local.features & feature) != 0;
     }
 
     boolean peerHas(long feature) {
@@ -105,7 +137,7 @@ final class Channel extends LinkedQueue.Node {
             greeted = true;
             Header handshake = header(PacketType.HANDSHAKE);
             handshake.flags |= Header.DEVICE_VERSION;
-            handshake.features = engine.features;
+            handshake.features = local.features;
             handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS;
             transmitQueue.reply(handshake);
         }
@@ -115,7 +147,9 @@ final class Channel extends LinkedQueue.Node {
         known = true;
         features = handshake.features;
         extensions = handshake.extensions;
-        lane.setUsable(!peerHas(Features.WANTS_CONSTANT_HEADERS));
+        plainLimit = peerHas(Features.WANTS_CONSTANT_HEADERS)
+                ? -1
+                : Math.min(local.tuning.mediumLimit(), local.packetSize - Header.MAX_MESSAGE);
         credit.settle(Features.hasExtension(extensions, Features.CREDIT));
     }
 
@@ -131,10 +165,10 @@ final class Channel extends LinkedQueue.Node {
         transmitQueue.reply(header(PacketType.EAGER_WRITE));
     }
 
-    /** Starts the engine's one outgoing header. */
+    /** Starts the endpoint's one outgoing header. */
     Header header(PacketType type) {
         boolean introduces = type.isRequest() && (!known || peerHas(Features.WANTS_CONSTANT_HEADERS));
-        return engine.outgoing.start(type, introduces ? Header.RAW_ADDRESS : Header.CONNECTION_ID);
+        return local.header(type, introduces ? Header.RAW_ADDRESS : Header.CONNECTION_ID);
     }
 
     /** Tells the peer that one of its flows has failed. The caller knows that it understands. */
@@ -153,14 +187,14 @@ final class Channel extends LinkedQueue.Node {
     }
 
     PacketStash.Item stash(long label, MemorySegment bytes, long offset, int length) {
-        PacketStash.Item item = engine.stash.put(label, bytes, offset, length);
+        PacketStash.Item item = stash.put(label, bytes, offset, length);
         stashed += item.cost();
         return item;
     }
 
     int unstash(PacketStash.Item item, Memory target) {
         stashed -= item.cost();
-        return engine.stash.takeInto(item, target);
+        return stash.takeInto(item, target);
     }
 
     boolean isFlooding() {
@@ -173,15 +207,27 @@ final class Channel extends LinkedQueue.Node {
 
     /** See {@link Route#tryQueue}. */
     boolean tryQueue(Operation operation) {
-        if (backlog.isEmpty() && engine.selector.tryStart(this, operation)) {
+        if (backlog.isEmpty() && selector.tryStart(this, operation)) {
             return true;
         }
         if (operation.is(Flags.COPY)) {
             return false;
         }
         backlog.add(operation);
-        engine.list(this);
+        transmitter.list(this);
         return true;
+    }
+
+    /** Ends the send of a plain eager packet that has come back, just before that is released. */
+    void endPlain(Packet packet, @Nullable Failure outcome) {
+        if (outcome != null) {
+            credit.refund(packet.messageSize);
+        }
+        if (packet.operationId == Packet.NO_OPERATION) {
+            host.endInject(peer, packet.flags, packet.tag, packet.context, outcome);
+        } else {
+            host.endSend(requireNonNull(host.findSend(peer, packet.operationId)), outcome);
+        }
     }
 
     /** Gives a flow turns at writing, until it says that it has no more. */
@@ -189,7 +235,7 @@ final class Channel extends LinkedQueue.Node {
         if (!flow.scheduled && failure == null) {
             flow.scheduled = true;
             flows.add(flow);
-            engine.list(this);
+            transmitter.list(this);
         }
     }
 
@@ -215,7 +261,7 @@ final class Channel extends LinkedQueue.Node {
         }
         Operation first;
         for (int started = 0;
-                started < TURN && (first = backlog.peek()) != null && engine.selector.tryStart(this, first);
+                started < TURN && (first = backlog.peek()) != null && selector.tryStart(this, first);
                 started++, work++) {
             backlog.remove();
         }
@@ -225,15 +271,15 @@ final class Channel extends LinkedQueue.Node {
     /** Ends all that needs the peer. A flow ends once the device has given back its requests. */
     void fail(Failure cause) {
         failure = cause;
-        lane.setUsable(false);
+        plainLimit = -1;
         transmitQueue.clear();
-        order.clear(engine.stash);
+        order.clear(stash);
         flows.forEach(flow -> flow.scheduled = false);
         flows.clear();
-        engine.flows.of(this).forEach(flow -> flow.abort(cause));
+        flowTable.of(this).forEach(flow -> flow.abort(cause));
         for (Operation operation; (operation = backlog.peek()) != null; ) {
             backlog.remove();
-            engine.host.endSend(operation, cause);
+            host.endSend(operation, cause);
         }
         credit.account.close();
     }

@@ -12,18 +12,21 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.OneSided;
+import io.jfabric.provider.TransportHost;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on what the device tells. While the endpoint closes, nothing reaches a flow any more. */
 final class DeviceEvents implements Device.Listener {
-    private final Engine engine;
+    private final TransportHost host;
+    private final ChannelTable channels;
     private final PacketDispatcher dispatcher;
     private boolean closing;
 
-    DeviceEvents(Engine engine) {
-        this.engine = engine;
-        dispatcher = new PacketDispatcher(engine);
+    DeviceEvents(TransportHost host, ChannelTable channels, PacketDispatcher dispatcher) {
+        this.host = host;
+        this.channels = channels;
+        this.dispatcher = dispatcher;
     }
 
     /** Takes word that the endpoint is closing. */
@@ -40,10 +43,10 @@ final class DeviceEvents implements Device.Listener {
 
     @Override
     public void written(Path initiator, int length, int data) {
-        Channel channel = closing ? null : engine.channelOf(initiator);
+        Channel channel = closing ? null : channels.channelOf(initiator);
         if (channel != null && channel.failure == null) {
             channel.heard = true;
-            engine.host.written(channel.peer, length, Integer.toUnsignedLong(data));
+            host.written(channel.peer, length, Integer.toUnsignedLong(data));
         }
     }
 
@@ -68,7 +71,7 @@ final class DeviceEvents implements Device.Listener {
         if (flow != null) {
             flow.finished(packet, failure);
         } else if (packet.flags != 0 && !closing) {
-            channel.lane.finished(packet, failure);
+            channel.endPlain(packet, failure);
         }
         channel.transmitQueue.release(packet);
         if (flow != null) {
@@ -85,13 +88,13 @@ final class DeviceEvents implements Device.Listener {
             empty.operator = OneSided.number(AtomicOperator.SUM);
             channel.transmitQueue.reply(empty);
         } else {
-            engine.cutOff(channel, failure);
+            channels.cutOff(channel, failure);
         }
     }
 
     @Override
     public void lost(Path path, Failure failure) {
-        Channel channel = engine.find(path);
+        Channel channel = channels.find(path);
         if (channel == null || channel.failure != null) {
             return;
         }
@@ -101,6 +104,6 @@ final class DeviceEvents implements Device.Listener {
             channel.transmitQueue.discard();
             return;
         }
-        engine.lose(channel, failure);
+        channels.lose(channel, failure);
     }
 }

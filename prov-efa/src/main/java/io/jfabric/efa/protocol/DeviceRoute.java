@@ -8,16 +8,24 @@ import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
+import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one peer through the device. It outlasts a channel where the device can start afresh. */
 final class DeviceRoute implements Route {
-    private final Engine engine;
+    private final TransportHost host;
+    private final LocalSide local;
+    private final ChannelTable channels;
+    private final Transmitter transmitter;
     private final PeerState peer;
     private @Nullable Channel channel;
 
-    DeviceRoute(Engine engine, PeerState peer) {
-        this.engine = engine;
+    /** Makes a route, without making contact yet. */
+    DeviceRoute(TransportHost host, LocalSide local, ChannelTable channels, Transmitter transmitter, PeerState peer) {
+        this.host = host;
+        this.local = local;
+        this.channels = channels;
+        this.transmitter = transmitter;
         this.peer = peer;
     }
 
@@ -25,8 +33,9 @@ final class DeviceRoute implements Route {
     public @Nullable Failure open() {
         try {
             if (channel == null || channel.failure != null) {
-                channel = engine.channelTo(peer);
-                peer.setLane(channel.lane);
+                Channel opened = channels.channelTo(peer);
+                peer.setLane(new EagerLane(host, opened, transmitter, local.connectionId));
+                channel = opened;
             }
             return channel.failure;
         } catch (FabricException e) {
@@ -38,7 +47,7 @@ final class DeviceRoute implements Route {
     public boolean tryQueue(Operation operation) {
         boolean more = operation.is(Flags.MORE);
         boolean accepted = requireNonNull(channel).tryQueue(operation);
-        engine.posted(more);
+        transmitter.posted(more);
         return accepted;
     }
 }

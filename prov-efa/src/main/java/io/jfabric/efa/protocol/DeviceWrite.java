@@ -7,6 +7,7 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,22 +15,29 @@ import org.jspecify.annotations.Nullable;
  * buffers.
  */
 final class DeviceWrite extends Flow {
+    private final TransportHost host;
+    private final LocalSide local;
+    private final RegistrationCache localBuffers;
     private final RangeCursor target = new RangeCursor();
     private @Nullable Operation operation;
 
-    DeviceWrite(FlowTable.Pool<DeviceWrite> pool) {
+    /** Makes a flow for a pool. */
+    DeviceWrite(FlowTable.Pool<DeviceWrite> pool, TransportHost host, LocalSide local, RegistrationCache localBuffers) {
         super(pool);
+        this.host = host;
+        this.local = local;
+        this.localBuffers = localBuffers;
     }
 
     /** Tells whether a write is one request, as an inject must be, and one whose data is to mean all of it. */
-    static boolean takesOneRequest(Engine engine, Operation write) {
-        if (write.oneSided().rangeCount() > 1 || write.messageSize > engine.maxRdmaSize) {
+    static boolean takesOneRequest(Operation write, LocalSide local, RegistrationCache localBuffers) {
+        if (write.oneSided().rangeCount() > 1 || write.messageSize > local.maxRdmaSize) {
             return false;
         }
-        if (write.messageSize <= engine.packetSize) {
+        if (write.messageSize <= local.packetSize) {
             return true;
         }
-        return write.buffers.bufferCount() == 1 && engine.localBuffers.covers(write.buffers.memory(0));
+        return write.buffers.bufferCount() == 1 && localBuffers.covers(write.buffers.memory(0));
     }
 
     void start(Operation write) {
@@ -45,12 +53,12 @@ final class DeviceWrite extends Flow {
     boolean emit() {
         Operation write = requireNonNull(operation);
         IoCursor source = write.buffers;
-        long run = Math.min(target.seek(source.position()).run(), engine.maxRdmaSize);
+        long run = Math.min(target.seek(source.position()).run(), local.maxRdmaSize);
         Packet packet = channel().transmitQueue.take(this);
         boolean copies = write.is(Flags.COPY)
-                || (run <= engine.packetSize && (run <= engine.tuning.copyLimit() || source.currentRun() < run));
-        RegistrationCache.Entry lease = copies ? null : engine.localBuffers.acquire(source.currentMemory());
-        int length = (int) Math.min(run, lease == null ? engine.packetSize : source.currentRun());
+                || (run <= local.packetSize && (run <= local.tuning.copyLimit() || source.currentRun() < run));
+        RegistrationCache.Entry lease = copies ? null : localBuffers.acquire(source.currentMemory());
+        int length = (int) Math.min(run, lease == null ? local.packetSize : source.currentRun());
         packet.aim(Request.Kind.WRITE, target.address(), target.key(), length);
         packet.hasData = write.is(Flags.REMOTE_DATA);
         packet.data = (int) write.data;
@@ -82,6 +90,6 @@ final class DeviceWrite extends Flow {
 
     @Override
     void conclude() {
-        engine.host.endSend(requireNonNull(operation), failure);
+        host.endSend(requireNonNull(operation), failure);
     }
 }

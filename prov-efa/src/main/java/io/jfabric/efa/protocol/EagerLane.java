@@ -1,40 +1,32 @@
 package io.jfabric.efa.protocol;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Memory;
-import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PlainEager;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Lane;
+import io.jfabric.provider.Meter;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The short path of a channel: a message that fits one packet and wants no receipt needs that packet and no flow. An
  * inject needs no operation either. Anything else, and any buffer that fails, is left to the {@link ProtocolSelector}.
  */
 final class EagerLane implements Lane {
-    private static final int NO_OPERATION = -1;
-
-    private final Engine engine;
+    private final TransportHost host;
     private final Channel channel;
+    private final Transmitter transmitter;
+    private final Meter eager;
     private final int connectionId;
 
-    /** The longest message that the lane takes, which is none before the handshake and after a failure. */
-    private long limit = -1;
-
-    EagerLane(Engine engine, Channel channel) {
-        this.engine = engine;
+    EagerLane(TransportHost host, Channel channel, Transmitter transmitter, int connectionId) {
+        this.host = host;
         this.channel = channel;
-        connectionId = engine.outgoing.connectionId;
-    }
-
-    void setUsable(boolean usable) {
-        limit = usable ? Math.min(engine.tuning.mediumLimit(), engine.packetSize - Header.MAX_MESSAGE) : -1;
+        this.transmitter = transmitter;
+        this.connectionId = connectionId;
+        eager = host.meter(ProtocolSelector.EAGER);
     }
 
     @Override
@@ -45,7 +37,7 @@ final class EagerLane implements Lane {
     @Override
     public int trySend(long flags, long tag, long data, Memory memory, long byteOffset, long byteCount, long context) {
         TransmitQueue queue = channel.transmitQueue;
-        if (byteCount > limit
+        if (byteCount > channel.plainLimit
                 || (flags & Flags.DELIVERY) != 0
                 || channel.hasBacklog()
                 || !channel.credit.covers((int) byteCount)
@@ -66,9 +58,7 @@ final class EagerLane implements Lane {
         Operation send;
         try {
             IoCursor.read(memory, byteOffset, bytes, packet.start + headerLength, byteCount);
-            send = (flags & Flags.INJECT) != 0
-                    ? null
-                    : engine.host.openSend(channel.peer, flags, tag, byteCount, context);
+            send = (flags & Flags.INJECT) != 0 ? null : host.openSend(channel.peer, flags, tag, byteCount, context);
         } catch (IndexOutOfBoundsException
                 | IllegalStateException
                 | WrongThreadException
@@ -78,7 +68,7 @@ final class EagerLane implements Lane {
             return DECLINED;
         }
         packet.length = headerLength + (int) byteCount;
-        packet.operationId = send == null ? NO_OPERATION : send.id;
+        packet.operationId = send == null ? Packet.NO_OPERATION : send.id;
         packet.tag = tag;
         packet.context = context;
         post(packet, flags, (int) byteCount);
@@ -92,20 +82,8 @@ final class EagerLane implements Lane {
         packet.replaceable = true;
         packet.messageId = channel.nextMessageId++;
         channel.credit.spend(size);
-        engine.eager.add(size);
+        eager.add(size);
         channel.transmitQueue.post(packet);
-        engine.posted((flags & Flags.MORE) != 0);
-    }
-
-    /** Ends the send of a packet that has come back, just before that is released. */
-    void finished(Packet packet, @Nullable Failure failure) {
-        if (failure != null) {
-            channel.credit.refund(packet.messageSize);
-        }
-        if (packet.operationId == NO_OPERATION) {
-            engine.host.endInject(channel.peer, packet.flags, packet.tag, packet.context, failure);
-        } else {
-            engine.host.endSend(requireNonNull(engine.host.findSend(channel.peer, packet.operationId)), failure);
-        }
+        transmitter.posted((flags & Flags.MORE) != 0);
     }
 }

@@ -9,14 +9,24 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /** An operation whose bytes all go in its requests: an eager or medium message, an eager write, or an atomic. */
 final class EagerOrMediumSend extends Flow {
+    private final TransportHost host;
+    private final int segmentSize;
+
+    /** Where the packets of a message are gathered. All flows share it. */
+    private final Packet[] packets;
+
     private @Nullable Operation operation;
 
-    EagerOrMediumSend(FlowTable.Pool<EagerOrMediumSend> pool) {
+    EagerOrMediumSend(FlowTable.Pool<EagerOrMediumSend> pool, TransportHost host, int segmentSize, Packet[] packets) {
         super(pool);
+        this.host = host;
+        this.segmentSize = segmentSize;
+        this.packets = packets;
     }
 
     private void begin(Operation next) {
@@ -37,10 +47,10 @@ final class EagerOrMediumSend extends Flow {
         Header header =
                 Requests.start(channel, (segments == 1 ? eager : medium).tagged(send.is(Flags.TAGGED)), send, this);
         header.messageId = channel.nextMessageId;
-        Packet[] packets = engine.segments;
+
         for (int i = 0; i < segments; i++) {
             packets[i] = channel.transmitQueue.take(this, header);
-            int length = (int) Math.min(send.messageSize - header.offset, engine.packetSize - Header.MAX_MESSAGE);
+            int length = (int) Math.min(send.messageSize - header.offset, segmentSize);
             fill(packets[i], send, length);
             header.offset += length;
         }
@@ -146,6 +156,6 @@ final class EagerOrMediumSend extends Flow {
 
     @Override
     void conclude() {
-        engine.host.endSend(requireNonNull(operation), failure);
+        host.endSend(requireNonNull(operation), failure);
     }
 }

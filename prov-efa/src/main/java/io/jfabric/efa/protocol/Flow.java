@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One side of a transfer. It ends when it is over and the device has none of its requests. */
 abstract class Flow extends LinkedQueue.Node {
-    final Engine engine;
 
     /** What the peer calls this flow in its replies; 0 while it is not in use. */
     int id;
@@ -38,7 +37,6 @@ abstract class Flow extends LinkedQueue.Node {
 
     Flow(FlowTable.Pool<?> pool) {
         this.pool = pool;
-        engine = pool.engine;
     }
 
     final Channel channel() {

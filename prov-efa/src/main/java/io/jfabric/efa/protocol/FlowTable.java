@@ -20,15 +20,15 @@ final class FlowTable {
 
     /** The flows of one class, which are reused. */
     final class Pool<F extends Flow> {
-        final Engine engine;
+
         private final Function<Pool<F>, F> maker;
         private final boolean served;
 
         private final LinkedQueue<Flow> unused = new LinkedQueue<>();
 
         /** Makes a pool, of flows that the peer starts if they are {@code served}. */
-        Pool(Engine engine, Function<Pool<F>, F> maker, boolean served) {
-            this.engine = engine;
+        Pool(Function<Pool<F>, F> maker, boolean served) {
+
             this.maker = maker;
             this.served = served;
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.efa.device.Request;
+import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** A flow that takes bytes in: from packets, within the windows that it grants, or by reading them with the device. */
 abstract class Inflow extends Flow {
     private static final Failure FREED = new Failure(Errno.EFAULT, "the buffer was closed while it was being filled");
+
+    final LocalSide local;
+    final RegistrationCache localBuffers;
 
     /** The peer's memory, if any is to be read. */
     final RangeCursor sources = new RangeCursor();
@@ -32,8 +36,10 @@ abstract class Inflow extends Flow {
     private long readEnd;
     private int reads;
 
-    Inflow(FlowTable.Pool<?> pool) {
+    Inflow(FlowTable.Pool<?> pool, LocalSide local, RegistrationCache localBuffers) {
         super(pool);
+        this.local = local;
+        this.localBuffers = localBuffers;
     }
 
     /** Returns where the bytes go. Those that do not fit are dropped. */
@@ -114,7 +120,7 @@ abstract class Inflow extends Flow {
             return;
         }
         if (granted < byPackets) {
-            grant(Math.min(byPackets - granted, engine.window));
+            grant(Math.min(byPackets - granted, local.window));
         } else if (reads == 0 && readPosition >= readEnd) {
             allReceived();
             end(null);
@@ -146,10 +152,10 @@ abstract class Inflow extends Flow {
             return false;
         }
         IoCursor target = target().seek(readPosition);
-        long run = Math.min(Math.min(sources.seek(readPosition).run(), readEnd - readPosition), engine.maxRdmaSize);
+        long run = Math.min(Math.min(sources.seek(readPosition).run(), readEnd - readPosition), local.maxRdmaSize);
         Packet packet = channel().transmitQueue.take(this);
-        boolean small = run <= Math.min(engine.packetSize, engine.tuning.copyLimit());
-        RegistrationCache.Entry lease = small ? null : engine.localBuffers.acquire(target.currentMemory());
+        boolean small = run <= Math.min(local.packetSize, local.tuning.copyLimit());
+        RegistrationCache.Entry lease = small ? null : localBuffers.acquire(target.currentMemory());
         if (lease != null) {
             packet.lease = lease;
             packet.local = lease.registration();
@@ -158,9 +164,9 @@ abstract class Inflow extends Flow {
         } else {
             run = Math.min(
                     run,
-                    run > engine.packetSize && engine.packets.lendCopy(packet)
+                    run > local.packetSize && channel().transmitQueue.lendCopy(packet)
                             ? PacketPool.COPY_SIZE
-                            : engine.packetSize);
+                            : local.packetSize);
         }
         packet.aim(Request.Kind.READ, sources.address(), sources.key(), (int) run);
         packet.position = readPosition;
@@ -210,7 +216,7 @@ abstract class Inflow extends Flow {
 
     /** Keeps the sources of a request, which must be its whole length. */
     final void keepSources(Header request) {
-        if (request.sources.totalLength() != request.length || !engine.reads()) {
+        if (request.sources.totalLength() != request.length || !local.has(Features.RDMA_READ)) {
             throw new MalformedPacket("its sources are not its " + request.length + " bytes, or cannot be read");
         }
         sources.ranges.set(request.sources);

@@ -10,6 +10,7 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,13 +28,21 @@ final class LongCtsOrReadSend extends Outflow {
         SENT
     }
 
+    private final TransportHost host;
+    private final RegistrationCache shownBuffers;
     private final List<RegistrationCache.Entry> leases = new ArrayList<>(0);
     private @Nullable Operation operation;
     private State state = State.STREAMING;
     private int messageId;
 
-    LongCtsOrReadSend(FlowTable.Pool<LongCtsOrReadSend> pool) {
-        super(pool);
+    LongCtsOrReadSend(
+            FlowTable.Pool<LongCtsOrReadSend> pool,
+            TransportHost host,
+            LocalSide local,
+            RegistrationCache shownBuffers) {
+        super(pool, local);
+        this.host = host;
+        this.shownBuffers = shownBuffers;
     }
 
     /** Returns whether the receiver is to read the buffers itself. */
@@ -54,7 +63,7 @@ final class LongCtsOrReadSend extends Outflow {
 
     private boolean register(IoCursor buffers) {
         for (int i = 0; i < buffers.bufferCount(); i++) {
-            RegistrationCache.Entry lease = engine.shownBuffers.acquire(buffers.memory(i));
+            RegistrationCache.Entry lease = shownBuffers.acquire(buffers.memory(i));
             if (lease == null) {
                 releaseLeases();
                 return false;
@@ -89,7 +98,7 @@ final class LongCtsOrReadSend extends Outflow {
         PacketType write = receipt ? PacketType.DC_LONG_CTS_WRITE : PacketType.LONG_CTS_WRITE;
         Header header = Requests.start(channel(), next.is(Flags.SEND) ? message : write, next, this);
         header.flags |= flags;
-        header.window = engine.tuning.window();
+        header.window = local.tuning.window();
         post(header, next.is(Flags.SEND) && flags == 0);
     }
 
@@ -149,6 +158,6 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     void conclude() {
         releaseLeases();
-        engine.host.endSend(requireNonNull(operation), failure);
+        host.endSend(requireNonNull(operation), failure);
     }
 }

@@ -12,6 +12,7 @@ import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.RendezvousRequest;
+import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +35,8 @@ final class MediumOrLongReceive extends Inflow {
     };
 
     private final Messages messages;
+    private final TransportHost host;
+    private final PacketStash stash;
     private Kind kind = Kind.MEDIUM;
     private @Nullable Operation receive;
     private PacketStash.@Nullable Item early;
@@ -54,8 +57,16 @@ final class MediumOrLongReceive extends Inflow {
     /** What is held of the sender's credit. */
     private int charge;
 
-    MediumOrLongReceive(FlowTable.Pool<MediumOrLongReceive> pool, Messages messages) {
-        super(pool);
+    MediumOrLongReceive(
+            FlowTable.Pool<MediumOrLongReceive> pool,
+            Messages messages,
+            TransportHost host,
+            LocalSide local,
+            RegistrationCache localBuffers,
+            PacketStash stash) {
+        super(pool, local, localBuffers);
+        this.host = host;
+        this.stash = stash;
         this.messages = messages;
     }
 
@@ -86,12 +97,12 @@ final class MediumOrLongReceive extends Inflow {
         if (granted > 0) {
             charge = CreditAccount.cost((int) granted);
             account.stored(charge);
-        } else if (total <= engine.tuning.mediumLimit()) {
+        } else if (total <= local.tuning.mediumLimit()) {
             account.missed(CreditAccount.cost((int) total));
         }
         setListed(header.payloadLength < granted);
         starting = true;
-        engine.host.request(channel().peer, flags, header.tag, header.data, total, request);
+        host.request(channel().peer, flags, header.tag, header.data, total, request);
         starting = false;
         segment(header);
     }
@@ -109,7 +120,7 @@ final class MediumOrLongReceive extends Inflow {
         } else if (header.payloadLength > 0) {
             count(header.offset, header.payloadLength);
             PacketStash.Item item =
-                    engine.stash.put(header.offset, header.payload, header.payloadOffset, header.payloadLength);
+                    stash.put(header.offset, header.payload, header.payloadOffset, header.payloadLength);
             channel().wasted += item.cost() - item.length;
             item.next = early;
             early = item;
@@ -152,7 +163,7 @@ final class MediumOrLongReceive extends Inflow {
     private boolean isRegistrable() {
         IoCursor target = target();
         for (int i = 0; i < target.bufferCount(); i++) {
-            if (!engine.localBuffers.covers(target.memory(i))) {
+            if (!localBuffers.covers(target.memory(i))) {
                 return false;
             }
         }
@@ -165,13 +176,13 @@ final class MediumOrLongReceive extends Inflow {
             try {
                 long count = receive == null ? 0 : seek(item.label, item.length);
                 if (count > 0) {
-                    engine.stash.read(item, count, target());
+                    stash.read(item, count, target());
                 }
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 spoil(Failure.ofBuffer(e));
             }
             channel().wasted -= item.cost() - item.length;
-            engine.stash.free(item);
+            stash.free(item);
         }
         if (charge > 0) {
             channel().credit.account.released(charge);
@@ -221,10 +232,10 @@ final class MediumOrLongReceive extends Inflow {
     @Override
     void conclude() {
         setListed(false);
-        engine.host.withdraw(request);
+        host.withdraw(request);
         unstash();
         if (receive != null) {
-            engine.host.endReceive(receive, channel().peer, failure);
+            host.endReceive(receive, channel().peer, failure);
             receive = null;
         }
     }

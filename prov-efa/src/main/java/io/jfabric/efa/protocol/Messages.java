@@ -4,18 +4,23 @@ import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.TransportHost;
 
 /** Hands the messages of all peers to the matcher, each in its turn. */
 final class Messages {
-    private final Engine engine;
+    private final TransportHost host;
+    private final FlowTable flows;
     private final FlowTable.Pool<MediumOrLongReceive> arrivals;
 
     /** The arrivals that expect more requests, by message id and sender. */
     private final KeyedQueues expected = new KeyedQueues();
 
-    Messages(Engine engine) {
-        this.engine = engine;
-        arrivals = engine.flows.new Pool<>(engine, pool -> new MediumOrLongReceive(pool, this), true);
+    /** Starts with no message. */
+    Messages(TransportHost host, LocalSide local, FlowTable flows, RegistrationCache localBuffers, PacketStash stash) {
+        this.host = host;
+        this.flows = flows;
+        arrivals =
+                flows.new Pool<>(pool -> new MediumOrLongReceive(pool, this, host, local, localBuffers, stash), true);
     }
 
     private static long flagsOf(Header header) {
@@ -24,7 +29,7 @@ final class Messages {
     }
 
     void eager(Channel channel, Header header) {
-        engine.host.deliver(
+        host.deliver(
                 channel.credit.account,
                 flagsOf(header),
                 header.tag,
@@ -56,7 +61,7 @@ final class Messages {
     void later(Channel channel, Header header) {
         int index = expected.first(header.messageId, channel.peer.id());
         if (index == KeyedQueues.NONE
-                || !(engine.flows.get(index) instanceof MediumOrLongReceive arrival)
+                || !(flows.get(index) instanceof MediumOrLongReceive arrival)
                 || arrival.isOver()) {
             throw new MalformedPacket("message " + Integer.toUnsignedString(header.messageId) + " has had its turn");
         }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A flow that sends its bytes within the windows that the receiver grants. */
 abstract class Outflow extends Flow {
+    final LocalSide local;
     long total;
     long sent;
     long granted;
@@ -16,8 +17,9 @@ abstract class Outflow extends Flow {
     /** What the receiver calls this transfer. */
     int receiveId;
 
-    Outflow(FlowTable.Pool<?> pool) {
+    Outflow(FlowTable.Pool<?> pool, LocalSide local) {
         super(pool);
+        this.local = local;
     }
 
     /** Copies the next bytes out, and returns why it cannot. */
@@ -37,7 +39,7 @@ abstract class Outflow extends Flow {
         if (sent < granted) {
             Header header = channel().header(PacketType.CTS_DATA);
             header.offset = sent;
-            send(header, (int) Math.min(granted - sent, engine.packetSize - Header.DATA));
+            send(header, (int) Math.min(granted - sent, local.packetSize - Header.DATA));
         } else if (sent == total) {
             allSent();
         }

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A request with a registered buffer of its own, and what the engine needs to know when it comes back. */
 final class Packet extends Request {
+    static final int NO_OPERATION = -1;
+
     final Registration home;
     final long start;
 
@@ -22,7 +24,7 @@ final class Packet extends Request {
 
     int messageId;
 
-    /** For a message of the {@link EagerLane}, which has no flow: the flags of its post. Otherwise 0. */
+    /** For a plain eager message, which has no flow: the flags of its post. Otherwise 0. */
     long flags;
 
     long tag;

@@ -13,14 +13,19 @@ import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.packet.PlainEager;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
+import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each packet to whatever it is for. One that is malformed is counted, logged and dropped. */
 final class PacketDispatcher {
-    private final Engine engine;
+    private final TransportHost host;
+    private final LocalSide local;
+    private final ChannelTable channels;
+    private final FlowTable flows;
     private final Header header = new Header();
     private final Messages messages;
     private final Accesses accesses;
@@ -30,11 +35,21 @@ final class PacketDispatcher {
 
     private long malformed;
 
-    PacketDispatcher(Engine engine) {
-        this.engine = engine;
-        messages = new Messages(engine);
-        accesses = new Accesses(engine);
-        replay = Memory.wrap(engine.arena.allocate(engine.packetSize, Long.BYTES));
+    PacketDispatcher(
+            TransportHost host,
+            LocalSide local,
+            ChannelTable channels,
+            FlowTable flows,
+            Messages messages,
+            Accesses accesses,
+            Arena arena) {
+        this.host = host;
+        this.local = local;
+        this.channels = channels;
+        this.flows = flows;
+        this.messages = messages;
+        this.accesses = accesses;
+        replay = Memory.wrap(arena.allocate(local.packetSize, Long.BYTES));
     }
 
     /** The short path: delivers a plain eager message whose turn it is, from a known peer; or does nothing. */
@@ -45,10 +60,10 @@ final class PacketDispatcher {
         if (headerLength == PlainEager.OTHER || headerLength > length) {
             return false;
         }
-        engine.host.reserveEntry();
+        host.reserveEntry();
         long payload = offset + headerLength;
         Path path = origin.owner(PlainEager.connectionId(bytes, payload));
-        Channel channel = path == null ? null : engine.find(path);
+        Channel channel = path == null ? null : channels.find(path);
         if (channel == null
                 || channel.failure != null
                 || !channel.isKnown()
@@ -62,9 +77,9 @@ final class PacketDispatcher {
         long data = flags == family ? 0 : PlainEager.data(bytes, payload);
         Completion done = channel.inlet.tryDeliver(flags, tag, data, bytes, payload, length - headerLength);
         if (done != null) {
-            engine.host.enqueue(done);
+            host.enqueue(done);
         } else {
-            engine.host.deliver(channel.credit.account, flags, tag, data, bytes, payload, length - headerLength);
+            host.deliver(channel.credit.account, flags, tag, data, bytes, payload, length - headerLength);
             cutOffIfFlooding(channel);
         }
         channel.credit.tellIfDue();
@@ -79,7 +94,7 @@ final class PacketDispatcher {
             if (path == null) {
                 throw new MalformedPacket("its sender is not known");
             }
-            channel = engine.channelOf(path);
+            channel = channels.channelOf(path);
             if (channel == null) {
                 return;
             }
@@ -107,7 +122,7 @@ final class PacketDispatcher {
 
     private void cutOffIfFlooding(Channel channel) {
         if (channel.failure == null && channel.isFlooding()) {
-            engine.cutOff(
+            channels.cutOff(
                     channel,
                     new Failure(
                             Errno.EPROTO,
@@ -117,7 +132,7 @@ final class PacketDispatcher {
 
     private void drop(@Nullable Channel channel, MalformedPacket cause) {
         if (Long.bitCount(++malformed) == 1) {
-            engine.warn("dropped a packet from " + (channel == null ? "a peer" : channel.peer) + " (" + malformed
+            local.warn("dropped a packet from " + (channel == null ? "a peer" : channel.peer) + " (" + malformed
                     + " so far): " + cause.getMessage());
         }
     }
@@ -175,7 +190,7 @@ final class PacketDispatcher {
             case COMPARE_ATOMIC -> accesses.atomic(channel, header, Flags.READ | Flags.COMPARE);
             case HANDSHAKE -> channel.takeHandshake(header);
             case CUT_OFF ->
-                engine.lose(
+                channels.lose(
                         channel,
                         new Failure(Errno.EPROTO, channel.peer + " has cut this endpoint off; its log says why"));
             case CREDIT -> channel.credit.raise(header.window);
@@ -186,7 +201,7 @@ final class PacketDispatcher {
 
     /** A flow that has failed may still be sent replies, so one that names no flow is not the peer's fault. */
     private void reply(Channel channel, int id) {
-        Flow flow = engine.flows.find(channel, id);
+        Flow flow = flows.find(channel, id);
         if (flow == null) {
             return;
         }

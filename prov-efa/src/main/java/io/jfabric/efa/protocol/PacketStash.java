@@ -30,7 +30,18 @@ final class PacketStash implements AutoCloseable {
 
     private final PayloadStore store = new PayloadStore();
     private final IoCursor cursor = new IoCursor();
+    private final Memory draft;
     private @Nullable Item unused;
+
+    /** Makes an empty stash, with room for one packet in which to draft those that must wait. */
+    PacketStash(MemorySegment draft) {
+        this.draft = Memory.wrap(draft);
+    }
+
+    /** Returns that room. */
+    Memory draft() {
+        return draft;
+    }
 
     Item put(long label, MemorySegment bytes, long offset, int length) {
         Item item = unused == null ? new Item() : unused;

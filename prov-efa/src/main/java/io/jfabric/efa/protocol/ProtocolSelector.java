@@ -8,43 +8,60 @@ import io.jfabric.provider.Flags;
 import io.jfabric.provider.Meter;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.Region;
+import io.jfabric.provider.TransportHost;
 
 /** Chooses the protocol for an operation, and starts its flow. */
-final class ProtocolSelector {
-    private final Engine engine;
+final class ProtocolSelector implements Channel.Selector {
+    static final String EAGER = "efa.eager";
+
+    private final TransportHost host;
+    private final LocalSide local;
+    private final RegistrationCache localBuffers;
     private final FlowTable.Pool<EagerOrMediumSend> eagerOrMediumSends;
     private final FlowTable.Pool<LongCtsOrReadSend> longSends;
     private final FlowTable.Pool<DeviceWrite> deviceWrites;
     private final FlowTable.Pool<RemoteRead> reads;
 
+    private final Meter eager;
     private final Meter medium;
     private final Meter longCts;
     private final Meter longRead;
     private final Meter deviceAccesses;
     private final Meter packetAccesses;
 
-    ProtocolSelector(Engine engine) {
-        this.engine = engine;
-        eagerOrMediumSends = engine.flows.new Pool<>(engine, EagerOrMediumSend::new, false);
-        longSends = engine.flows.new Pool<>(engine, LongCtsOrReadSend::new, false);
-        deviceWrites = engine.flows.new Pool<>(engine, DeviceWrite::new, false);
-        reads = engine.flows.new Pool<>(engine, RemoteRead::new, false);
+    /** Makes a selector. A peer may read the buffers that are registered in {@code shownBuffers}. */
+    ProtocolSelector(
+            TransportHost host,
+            LocalSide local,
+            FlowTable flows,
+            RegistrationCache localBuffers,
+            RegistrationCache shownBuffers) {
+        this.host = host;
+        this.local = local;
+        this.localBuffers = localBuffers;
+        Packet[] segments = new Packet[Tuning.MAX_SEGMENTS];
+        eagerOrMediumSends = flows
+        .new Pool<>(pool -> new EagerOrMediumSend(pool, host, local.packetSize - Header.MAX_MESSAGE, segments), false);
+        longSends = flows.new Pool<>(pool -> new LongCtsOrReadSend(pool, host, local, shownBuffers), false);
+        deviceWrites = flows.new Pool<>(pool -> new DeviceWrite(pool, host, local, localBuffers), false);
+        reads = flows.new Pool<>(pool -> new RemoteRead(pool, host, local, localBuffers), false);
+        eager = host.meter(EAGER);
 
-        medium = engine.host.meter("efa.medium");
-        longCts = engine.host.meter("efa.long-cts");
-        longRead = engine.host.meter("efa.long-read");
-        deviceAccesses = engine.host.meter("efa.rdma-access");
-        packetAccesses = engine.host.meter("efa.packet-access");
+        medium = host.meter("efa.medium");
+        longCts = host.meter("efa.long-cts");
+        longRead = host.meter("efa.long-read");
+        deviceAccesses = host.meter("efa.rdma-access");
+        packetAccesses = host.meter("efa.packet-access");
     }
 
-    /** Starts an operation, whose buffers are then free if it has {@link Flags#COPY}; or does nothing. */
-    boolean tryStart(Channel channel, Operation operation) {
+    @Override
+    public boolean tryStart(Channel channel, Operation operation) {
 
         if (!channel.transmitQueue.hasRoom(1)) {
             return false;
         }
         if (operation.is(Flags.DELIVERY) && channel.isKnown() && !channel.peerHas(Features.DELIVERY_COMPLETE)) {
-            engine.host.endSend(operation, new Failure(Errno.EPROTO, channel.peer + " has no delivery-complete"));
+            host.endSend(operation, new Failure(Errno.EPROTO, channel.peer + " has no delivery-complete"));
             return true;
         }
         return operation.is(Flags.SEND) ? tryMessage(channel, operation) : tryAccess(channel, operation);
@@ -52,12 +69,12 @@ final class ProtocolSelector {
 
     private boolean tryMessage(Channel channel, Operation send) {
         long size = send.messageSize;
-        if (size <= engine.tuning.mediumLimit() && channel.credit.covers((int) size)) {
-            int segments = Math.max(1, Math.ceilDiv((int) size, engine.packetSize - Header.MAX_MESSAGE));
+        if (size <= local.tuning.mediumLimit() && channel.credit.covers((int) size)) {
+            int segments = Math.max(1, Math.ceilDiv((int) size, local.packetSize - Header.MAX_MESSAGE));
             if (!channel.transmitQueue.hasRoom(segments)) {
                 return false;
             }
-            (segments == 1 ? engine.eager : medium).add(size);
+            (segments == 1 ? eager : medium).add(size);
             eagerOrMediumSends.open(channel).message(send, segments);
             return true;
         }
@@ -66,7 +83,7 @@ final class ProtocolSelector {
         }
         boolean shown = longSends
                 .open(channel)
-                .start(send, size >= engine.tuning.readThreshold() && channel.shares(Features.RDMA_READ));
+                .start(send, size >= local.tuning.readThreshold() && channel.shares(Features.RDMA_READ));
         (shown ? longRead : longCts).add(size);
         return true;
     }
@@ -99,13 +116,13 @@ final class ProtocolSelector {
     private void write(Channel channel, Operation write) {
         boolean byDevice = suitsDevice(write) && channel.shares(Features.RDMA_WRITE);
         if (byDevice && (write.is(Flags.COPY) || write.is(Flags.REMOTE_DATA))) {
-            byDevice = DeviceWrite.takesOneRequest(engine, write)
+            byDevice = DeviceWrite.takesOneRequest(write, local, localBuffers)
                     && !(write.is(Flags.REMOTE_DATA) && channel.peerHas(Features.UNSOLICITED_WRITES));
         }
         (byDevice ? deviceAccesses : packetAccesses).add(write.messageSize);
         if (byDevice) {
             deviceWrites.open(channel).start(write);
-        } else if (write.messageSize <= engine.packetSize - Header.MAX_ACCESS) {
+        } else if (write.messageSize <= local.packetSize - Header.MAX_ACCESS) {
             eagerOrMediumSends.open(channel).write(write);
         } else {
             longSends.open(channel).start(write, false);

@@ -6,14 +6,18 @@ import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /** A read of the application's: by the device's own RDMA, or emulated in packets. */
 final class RemoteRead extends Inflow {
+    private final TransportHost host;
     private @Nullable Operation operation;
 
-    RemoteRead(FlowTable.Pool<RemoteRead> pool) {
-        super(pool);
+    /** Makes a flow for a pool. */
+    RemoteRead(FlowTable.Pool<RemoteRead> pool, TransportHost host, LocalSide local, RegistrationCache localBuffers) {
+        super(pool, local, localBuffers);
+        this.host = host;
     }
 
     void start(Operation read, boolean byDevice) {
@@ -25,9 +29,8 @@ final class RemoteRead extends Inflow {
             startReading();
             return;
         }
-        expect(size, size, Math.min(size, engine.window));
-        PacketType type =
-                size <= engine.packetSize - Header.RESPONSE ? PacketType.SHORT_READ : PacketType.LONG_CTS_READ;
+        expect(size, size, Math.min(size, local.window));
+        PacketType type = size <= local.packetSize - Header.RESPONSE ? PacketType.SHORT_READ : PacketType.LONG_CTS_READ;
         Header header = Requests.start(channel(), type, read, this);
         header.window = granted;
         channel().transmitQueue.post(channel().transmitQueue.take(this, header));
@@ -59,6 +62,6 @@ final class RemoteRead extends Inflow {
 
     @Override
     void conclude() {
-        engine.host.endSend(requireNonNull(operation), failure);
+        host.endSend(requireNonNull(operation), failure);
     }
 }

@@ -12,11 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** A peer's read that is emulated in packets. */
 final class ServedRead extends Outflow {
     private final ServedAccess access;
+    private final Refusals refusals;
     private boolean answered;
 
-    ServedRead(FlowTable.Pool<ServedRead> pool) {
-        super(pool);
-        access = engine.host.newServedAccess();
+    ServedRead(FlowTable.Pool<ServedRead> pool, LocalSide local, ServedAccess access, Refusals refusals) {
+        super(pool, local);
+        this.access = access;
+        this.refusals = refusals;
     }
 
     void start(Header header) {
@@ -27,7 +29,7 @@ final class ServedRead extends Outflow {
         answered = false;
         Accesses.begin(access, Flags.RMA | Flags.READ, header);
         if (access.verdict() != Verdict.GRANTED) {
-            engine.refuse(channel(), header.has(Header.REFUSABLE), receiveId, access.verdict());
+            refusals.refuse(channel(), header.has(Header.REFUSABLE), receiveId, access.verdict());
             end(null);
         } else {
             channel().schedule(this);
@@ -42,7 +44,7 @@ final class ServedRead extends Outflow {
         answered = true;
         Header response = channel().header(PacketType.READ_RESPONSE);
         response.sendId = id;
-        send(response, (int) Math.min(granted, engine.packetSize - Header.RESPONSE));
+        send(response, (int) Math.min(granted, local.packetSize - Header.RESPONSE));
         return !isOver() && sent < granted;
     }
 

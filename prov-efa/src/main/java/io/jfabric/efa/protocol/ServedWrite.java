@@ -11,14 +11,21 @@ import io.jfabric.provider.Verdict;
 /** A peer's write of more than one packet. */
 final class ServedWrite extends Inflow {
     private final ServedAccess access;
+    private final Refusals refusals;
     private long data;
     private boolean wantsReceipt;
     private boolean refusable;
     private boolean byRead;
 
-    ServedWrite(FlowTable.Pool<ServedWrite> pool) {
-        super(pool);
-        access = engine.host.newServedAccess();
+    ServedWrite(
+            FlowTable.Pool<ServedWrite> pool,
+            LocalSide local,
+            RegistrationCache localBuffers,
+            ServedAccess access,
+            Refusals refusals) {
+        super(pool, local, localBuffers);
+        this.access = access;
+        this.refusals = refusals;
     }
 
     /** Takes the request, or throws {@link MalformedPacket} with no effect outside this flow. */
@@ -37,7 +44,7 @@ final class ServedWrite extends Inflow {
         refusable = header.has(Header.REFUSABLE);
         Accesses.begin(access, Flags.RMA | Flags.WRITE, header);
         if (access.verdict() != Verdict.GRANTED) {
-            engine.refuse(channel(), refusable, sendId, access.verdict());
+            refusals.refuse(channel(), refusable, sendId, access.verdict());
             end(null);
             return;
         }
@@ -56,7 +63,7 @@ final class ServedWrite extends Inflow {
     @Override
     void allReceived() {
         if (failure != null) {
-            engine.refuse(channel(), refusable, sendId, Verdict.FAULT);
+            refusals.refuse(channel(), refusable, sendId, Verdict.FAULT);
         } else if (byRead) {
             answerSources(PacketType.END_OF_READ);
         } else if (wantsReceipt) {

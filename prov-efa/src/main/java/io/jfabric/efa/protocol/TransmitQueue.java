@@ -1,9 +1,11 @@
 package io.jfabric.efa.protocol;
 
+import io.jfabric.Memory;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.packet.Header;
 import java.lang.foreign.MemorySegment;
 import java.util.Queue;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +17,13 @@ final class TransmitQueue {
     static final int SHARE = 128;
 
     private static final long SHORTEST_BACKOFF_NANOS = 40_000;
+    private static final Random JITTER = new Random();
 
-    private final Engine engine;
     private final Channel channel;
+    private final LocalSide local;
+    private final PacketPool packets;
+    private final Transmitter transmitter;
+    private final Memory draft;
     private final Queue<Packet> unposted = new LinkedQueue<>();
 
     /** Replies for which there has been no packet. */
@@ -28,8 +34,11 @@ final class TransmitQueue {
     private long resumeAt;
     private long backoff;
 
-    TransmitQueue(Engine engine, Channel channel) {
-        this.engine = engine;
+    TransmitQueue(Channel channel, LocalSide local, PacketPool packets, Transmitter transmitter, Memory draft) {
+        this.local = local;
+        this.packets = packets;
+        this.transmitter = transmitter;
+        this.draft = draft;
         this.channel = channel;
     }
 
@@ -49,12 +58,12 @@ final class TransmitQueue {
     }
 
     private boolean canTake(int count) {
-        return (held == 0 || (held + count <= SHARE && engine.packets.lent() + count <= engine.tuning.queueSize()))
-                && engine.packets.reserve(count);
+        return (held == 0 || (held + count <= SHARE && packets.lent() + count <= local.tuning.queueSize()))
+                && packets.reserve(count);
     }
 
     Packet take(@Nullable Flow flow) {
-        Packet packet = engine.packets.take();
+        Packet packet = packets.take();
         if (packet.channel != channel) { // storing a reference can cost the collector's barrier a full fence
             packet.channel = channel;
             packet.path = channel.path;
@@ -72,15 +81,21 @@ final class TransmitQueue {
     /** Takes a packet, and writes a header to it. The caller may add a payload, and then posts it. */
     Packet take(@Nullable Flow flow, Header header) {
         Packet packet = take(flow);
-        packet.length = header.write(packet.memory(), packet.start, engine.packetSize);
+        packet.length = header.write(packet.memory(), packet.start, local.packetSize);
         return packet;
     }
 
+    /** See {@link PacketPool#lendCopy}. */
+    boolean lendCopy(Packet packet) {
+        return packets.lendCopy(packet);
+    }
+
+    /** Gives a packet to the device, now or as soon as that takes it. */
     void post(Packet packet) {
         channel.contacted = true;
-        if (!unposted.isEmpty() || !engine.post(packet)) {
+        if (!unposted.isEmpty() || !transmitter.post(packet)) {
             unposted.add(packet);
-            engine.list(channel);
+            transmitter.list(channel);
         }
     }
 
@@ -100,11 +115,11 @@ final class TransmitQueue {
             post(packet);
             return;
         }
-        MemorySegment draft = engine.draft.segment();
-        int headerLength = header.write(draft, 0, engine.packetSize);
-        MemorySegment.copy(payload, 0, draft, headerLength, length);
-        deferred.add(channel.stash(0, draft, 0, headerLength + length));
-        engine.list(channel);
+        MemorySegment bytes = draft.segment();
+        int headerLength = header.write(bytes, 0, local.packetSize);
+        MemorySegment.copy(payload, 0, bytes, headerLength, length);
+        deferred.add(channel.stash(0, bytes, 0, headerLength + length));
+        transmitter.list(channel);
     }
 
     /** Posts what waits, as far as the device and the peer allow, and returns a count of it. */
@@ -114,13 +129,13 @@ final class TransmitQueue {
         }
         paused = false;
         int count = 0;
-        for (; !unposted.isEmpty() && engine.post(unposted.element()); count++) {
+        for (; !unposted.isEmpty() && transmitter.post(unposted.element()); count++) {
             unposted.remove();
         }
         for (; unposted.isEmpty() && !deferred.isEmpty() && canTake(1); count++) {
             Packet packet = take(null);
-            packet.length = channel.unstash(deferred.remove(), engine.draft);
-            MemorySegment.copy(engine.draft.segment(), 0, packet.memory(), packet.start, packet.length);
+            packet.length = channel.unstash(deferred.remove(), draft);
+            MemorySegment.copy(draft.segment(), 0, packet.memory(), packet.start, packet.length);
             post(packet);
         }
         return count;
@@ -129,12 +144,12 @@ final class TransmitQueue {
     /** Takes back a request whose receiver was not ready. The pause doubles until one ends. */
     void refused(Packet packet) {
         unposted.add(packet);
-        engine.list(channel);
+        transmitter.list(channel);
         if (!paused) {
-            long first = engine.tuning.firstBackoff() > 0
-                    ? engine.tuning.firstBackoff()
-                    : SHORTEST_BACKOFF_NANOS + engine.random.nextLong(2 * SHORTEST_BACKOFF_NANOS);
-            backoff = Math.min(backoff == 0 ? first : 2 * backoff, engine.tuning.longestBackoff());
+            long first = local.tuning.firstBackoff() > 0
+                    ? local.tuning.firstBackoff()
+                    : SHORTEST_BACKOFF_NANOS + JITTER.nextLong(2 * SHORTEST_BACKOFF_NANOS);
+            backoff = Math.min(backoff == 0 ? first : 2 * backoff, local.tuning.longestBackoff());
             resumeAt = System.nanoTime() + backoff;
             paused = true;
         }
@@ -147,7 +162,7 @@ final class TransmitQueue {
         if (packet.flow != null) {
             packet.flow.requests--;
         }
-        engine.packets.release(packet);
+        packets.release(packet);
     }
 
     /** Forgets the packets that wait, while the endpoint closes and ends their operations itself. */
@@ -162,12 +177,12 @@ final class TransmitQueue {
             if (packet.flow != null) {
                 packet.flow.end(channel.failure);
             } else if (packet.flags != 0) {
-                channel.lane.finished(packet, channel.failure);
+                channel.endPlain(packet, channel.failure);
             }
             release(packet);
         }
         while (!deferred.isEmpty()) {
-            channel.unstash(deferred.remove(), engine.draft);
+            channel.unstash(deferred.remove(), draft);
         }
     }
 }
