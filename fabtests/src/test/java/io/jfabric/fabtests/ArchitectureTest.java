@@ -81,6 +81,40 @@ class ArchitectureTest {
     }
 
     @Test
+    void theEfaEnginesPackagesDependOneWay() {
+        String engine = "io.jfabric.efa.protocol";
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("engine")
+                .definedBy(engine)
+                .layer("send")
+                .definedBy(engine + ".send")
+                .layer("receive")
+                .definedBy(engine + ".receive")
+                .layer("access")
+                .definedBy(engine + ".access")
+                .layer("transfer")
+                .definedBy(engine + ".transfer")
+                .layer("peer")
+                .definedBy(engine + ".peer")
+                .layer("memory")
+                .definedBy(engine + ".memory")
+                .whereLayer("send")
+                .mayOnlyAccessLayers("access", "transfer", "peer", "memory")
+                .whereLayer("receive")
+                .mayOnlyAccessLayers("transfer", "peer", "memory")
+                .whereLayer("access")
+                .mayOnlyAccessLayers("transfer", "peer", "memory")
+                .whereLayer("transfer")
+                .mayOnlyAccessLayers("peer", "memory")
+                .whereLayer("peer")
+                .mayOnlyAccessLayers("memory")
+                .whereLayer("memory")
+                .mayNotAccessAnyLayer()
+                .check(CLASSES);
+    }
+
+    @Test
     void providersUseOnlyTheSeamOfProvUtil() {
         noClasses()
                 .that()

@@ -11,7 +11,7 @@ import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.protocol.Engine;
-import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.efa.protocol.peer.Tuning;
 import io.jfabric.provider.Options;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Transport;

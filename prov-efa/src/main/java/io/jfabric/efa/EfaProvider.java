@@ -14,7 +14,7 @@ import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.RangeList;
-import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.efa.protocol.peer.Tuning;
 import io.jfabric.efa.soft.SoftCard;
 import io.jfabric.efa.verbs.VerbsCard;
 import io.jfabric.os.Linux;

@@ -3,7 +3,7 @@ package io.jfabric.efa;
 import io.jfabric.bufpool.Backing;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.packet.Header;
-import io.jfabric.efa.protocol.Tuning;
+import io.jfabric.efa.protocol.peer.Tuning;
 import io.jfabric.efa.soft.SoftCard;
 import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.ShmHost;

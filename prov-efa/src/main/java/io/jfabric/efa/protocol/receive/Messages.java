@@ -1,0 +1,86 @@
+package io.jfabric.efa.protocol.receive;
+
+import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import io.jfabric.efa.protocol.memory.PacketStash;
+import io.jfabric.efa.protocol.memory.RegistrationCache;
+import io.jfabric.efa.protocol.peer.Channel;
+import io.jfabric.efa.protocol.peer.FlowTable;
+import io.jfabric.efa.protocol.peer.LocalSide;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.TransportHost;
+
+/** Hands the messages of all peers to the matcher, each in its turn. */
+public final class Messages {
+    private final TransportHost host;
+    private final FlowTable flows;
+    private final FlowTable.Pool<MediumOrLongReceive> arrivals;
+
+    /** The arrivals that expect more requests, by message id and sender. */
+    private final KeyedQueues expected = new KeyedQueues();
+
+    /** Starts with no message. */
+    public Messages(
+            TransportHost host, LocalSide local, FlowTable flows, RegistrationCache localBuffers, PacketStash stash) {
+        this.host = host;
+        this.flows = flows;
+        arrivals =
+                flows.new Pool<>(pool -> new MediumOrLongReceive(pool, this, host, local, localBuffers, stash), true);
+    }
+
+    private static long flagsOf(Header header) {
+        return (header.type.isTagged() ? Flags.TAGGED : Flags.MESSAGE)
+                | (header.has(Header.HAS_DATA) ? Flags.REMOTE_DATA : 0);
+    }
+
+    /** Takes a message of one packet. */
+    public void eager(Channel channel, Header header) {
+        host.deliver(
+                channel.credit.account,
+                flagsOf(header),
+                header.tag,
+                header.data,
+                header.payload,
+                header.payloadOffset,
+                header.payloadLength);
+        if (header.type.wantsReceipt) {
+            channel.receipt(header.sendId, header.messageId);
+        }
+    }
+
+    /** Takes the first request of a longer message. */
+    public void first(Channel channel, Header header, MediumOrLongReceive.Kind kind, boolean runts) {
+        MediumOrLongReceive arrival = arrivals.open(channel);
+        try {
+            arrival.check(header, kind, runts);
+        } catch (MalformedPacket e) {
+            arrivals.release(arrival);
+            throw e;
+        }
+
+        arrival.start(header, flagsOf(header));
+
+        arrival.settle();
+    }
+
+    /** Takes a request whose message has had its turn. */
+    public void later(Channel channel, Header header) {
+        int index = expected.first(header.messageId, channel.peer.id());
+        if (index == KeyedQueues.NONE
+                || !(flows.get(index) instanceof MediumOrLongReceive arrival)
+                || arrival.isOver()) {
+            throw new MalformedPacket("message " + Integer.toUnsignedString(header.messageId) + " has had its turn");
+        }
+        arrival.segment(header);
+        arrival.settle();
+    }
+
+    void setExpected(MediumOrLongReceive arrival, int messageId, boolean expects) {
+        if (expects) {
+            expected.add(messageId, arrival.channel().peer.id(), arrival.index);
+        } else {
+            expected.remove(messageId, arrival.channel().peer.id(), arrival.index);
+        }
+    }
+}

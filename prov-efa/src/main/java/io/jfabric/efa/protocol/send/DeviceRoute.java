@@ -1,0 +1,58 @@
+package io.jfabric.efa.protocol.send;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.FabricException;
+import io.jfabric.efa.protocol.peer.Channel;
+import io.jfabric.efa.protocol.peer.ChannelTable;
+import io.jfabric.efa.protocol.peer.LocalSide;
+import io.jfabric.efa.protocol.peer.Transmitter;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.PeerState;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.TransportHost;
+import org.jspecify.annotations.Nullable;
+
+/** The way to one peer through the device. It outlasts a channel where the device can start afresh. */
+public final class DeviceRoute implements Route {
+    private final TransportHost host;
+    private final LocalSide local;
+    private final ChannelTable channels;
+    private final Transmitter transmitter;
+    private final PeerState peer;
+    private @Nullable Channel channel;
+
+    /** Makes a route, without making contact yet. */
+    public DeviceRoute(
+            TransportHost host, LocalSide local, ChannelTable channels, Transmitter transmitter, PeerState peer) {
+        this.host = host;
+        this.local = local;
+        this.channels = channels;
+        this.transmitter = transmitter;
+        this.peer = peer;
+    }
+
+    @Override
+    public @Nullable Failure open() {
+        try {
+            if (channel == null || channel.failure != null) {
+                Channel opened = channels.channelTo(peer);
+                peer.setLane(new EagerLane(host, opened, transmitter, local.connectionId));
+                channel = opened;
+            }
+            return channel.failure;
+        } catch (FabricException e) {
+            return new Failure(e.errno(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public boolean tryQueue(Operation operation) {
+        boolean more = operation.is(Flags.MORE);
+        boolean accepted = requireNonNull(channel).tryQueue(operation);
+        transmitter.posted(more);
+        return accepted;
+    }
+}

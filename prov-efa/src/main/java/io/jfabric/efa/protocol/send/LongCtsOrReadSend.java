@@ -1,0 +1,169 @@
+package io.jfabric.efa.protocol.send;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Errno;
+import io.jfabric.efa.device.Registration;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.efa.protocol.memory.RegistrationCache;
+import io.jfabric.efa.protocol.peer.FlowTable;
+import io.jfabric.efa.protocol.peer.LocalSide;
+import io.jfabric.efa.protocol.peer.Packet;
+import io.jfabric.efa.protocol.transfer.Outflow;
+import io.jfabric.efa.protocol.transfer.Requests;
+import io.jfabric.hmem.IoCursor;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.TransportHost;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A message or a write whose request goes first. The receiver then reads it, or grants windows for it. */
+final class LongCtsOrReadSend extends Outflow {
+    private static final Failure FREED =
+            new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
+
+    private enum State {
+        SHOWN,
+        REFUSED,
+        STREAMING,
+        SENT
+    }
+
+    private final TransportHost host;
+    private final RegistrationCache shownBuffers;
+    private final List<RegistrationCache.Entry> leases = new ArrayList<>(0);
+    private @Nullable Operation operation;
+    private State state = State.STREAMING;
+    private int messageId;
+
+    LongCtsOrReadSend(
+            FlowTable.Pool<LongCtsOrReadSend> pool,
+            TransportHost host,
+            LocalSide local,
+            RegistrationCache shownBuffers) {
+        super(pool, local);
+        this.host = host;
+        this.shownBuffers = shownBuffers;
+    }
+
+    /** Returns whether the receiver is to read the buffers itself. */
+    boolean start(Operation next, boolean mayBeRead) {
+        operation = next;
+        confirms = Requests.confirms(next);
+        total = next.messageSize;
+        sent = 0;
+        granted = 0;
+        messageId = next.is(Flags.SEND) ? channel().nextMessageId++ : 0;
+        if (mayBeRead && register(next.buffers)) {
+            show(next);
+            return true;
+        }
+        request(next, 0);
+        return false;
+    }
+
+    private boolean register(IoCursor buffers) {
+        for (int i = 0; i < buffers.bufferCount(); i++) {
+            RegistrationCache.Entry lease = shownBuffers.acquire(buffers.memory(i));
+            if (lease == null) {
+                releaseLeases();
+                return false;
+            }
+            leases.add(lease);
+        }
+        return true;
+    }
+
+    private void releaseLeases() {
+        while (!leases.isEmpty()) {
+            leases.removeLast().release();
+        }
+    }
+
+    private void show(Operation send) {
+        state = State.SHOWN;
+        Header header = Requests.start(channel(), PacketType.LONG_READ.tagged(send.is(Flags.TAGGED)), send, this);
+        for (int i = 0; i < leases.size(); i++) {
+            Registration source = leases.get(i).registration();
+            header.sources.add(
+                    source.address + send.buffers.byteOffset(i), send.buffers.byteCount(i), source.remoteKey);
+        }
+        post(header, true);
+    }
+
+    /** The request carries no bytes, and so needs no credit. */
+    private void request(Operation next, int flags) {
+        state = State.STREAMING;
+        boolean receipt = next.is(Flags.DELIVERY);
+        PacketType message = (receipt ? PacketType.DC_LONG_CTS : PacketType.LONG_CTS).tagged(next.is(Flags.TAGGED));
+        PacketType write = receipt ? PacketType.DC_LONG_CTS_WRITE : PacketType.LONG_CTS_WRITE;
+        Header header = Requests.start(channel(), next.is(Flags.SEND) ? message : write, next, this);
+        header.flags |= flags;
+        header.window = local.tuning.window();
+        post(header, next.is(Flags.SEND) && flags == 0);
+    }
+
+    private void post(Header header, boolean replaceable) {
+        header.messageId = messageId;
+        Packet packet = channel().transmitQueue.take(this, header);
+        packet.replaceable = replaceable;
+        packet.messageId = messageId;
+        channel().transmitQueue.post(packet);
+    }
+
+    @Override
+    public void reply(Header header) {
+        if (state == State.SHOWN && header.type == PacketType.END_OF_READ) {
+            end(requireNonNull(operation).buffers.isAlive() ? null : FREED);
+        } else if (state == State.SHOWN && header.type == PacketType.READ_NACK) {
+            releaseLeases();
+            state = State.REFUSED;
+            channel().schedule(this);
+        } else if (state == State.STREAMING && header.type == PacketType.CTS) {
+            takeWindow(header);
+        } else if (state == State.SENT && header.type == PacketType.RECEIPT) {
+            end(null);
+        } else {
+            super.reply(header);
+        }
+    }
+
+    @Override
+    public boolean emit() {
+        if (state == State.REFUSED) {
+            request(requireNonNull(operation), Header.AFTER_NACK);
+            return false;
+        }
+        return super.emit();
+    }
+
+    @Override
+    @Nullable
+    protected Failure read(MemorySegment target, long offset, int length) {
+        try {
+            requireNonNull(operation).buffers.read(target, offset, length);
+            return null;
+        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            return Failure.ofBuffer(e);
+        }
+    }
+
+    @Override
+    protected void allSent() {
+        state = State.SENT;
+        if (!requireNonNull(operation).is(Flags.DELIVERY) || total == 0) {
+            end(null);
+        }
+    }
+
+    @Override
+    protected void conclude() {
+        releaseLeases();
+        host.endSend(requireNonNull(operation), failure);
+    }
+}

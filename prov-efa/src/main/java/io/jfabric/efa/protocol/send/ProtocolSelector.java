@@ -1,0 +1,139 @@
+package io.jfabric.efa.protocol.send;
+
+import io.jfabric.Errno;
+import io.jfabric.efa.packet.Features;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.protocol.access.DeviceWrite;
+import io.jfabric.efa.protocol.access.RemoteRead;
+import io.jfabric.efa.protocol.memory.RegistrationCache;
+import io.jfabric.efa.protocol.peer.Channel;
+import io.jfabric.efa.protocol.peer.FlowTable;
+import io.jfabric.efa.protocol.peer.LocalSide;
+import io.jfabric.efa.protocol.peer.Packet;
+import io.jfabric.efa.protocol.peer.Tuning;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.Meter;
+import io.jfabric.provider.Operation;
+import io.jfabric.provider.Region;
+import io.jfabric.provider.TransportHost;
+
+/** Chooses the protocol for an operation, and starts its flow. */
+public final class ProtocolSelector implements Channel.Selector {
+    static final String EAGER = "efa.eager";
+
+    private final TransportHost host;
+    private final LocalSide local;
+    private final RegistrationCache localBuffers;
+    private final FlowTable.Pool<EagerOrMediumSend> eagerOrMediumSends;
+    private final FlowTable.Pool<LongCtsOrReadSend> longSends;
+    private final FlowTable.Pool<DeviceWrite> deviceWrites;
+    private final FlowTable.Pool<RemoteRead> reads;
+
+    private final Meter eager;
+    private final Meter medium;
+    private final Meter longCts;
+    private final Meter longRead;
+    private final Meter deviceAccesses;
+    private final Meter packetAccesses;
+
+    /** Makes a selector. A peer may read the buffers that are registered in {@code shownBuffers}. */
+    public ProtocolSelector(
+            TransportHost host,
+            LocalSide local,
+            FlowTable flows,
+            RegistrationCache localBuffers,
+            RegistrationCache shownBuffers) {
+        this.host = host;
+        this.local = local;
+        this.localBuffers = localBuffers;
+        Packet[] segments = new Packet[Tuning.MAX_SEGMENTS];
+        eagerOrMediumSends = flows
+        .new Pool<>(pool -> new EagerOrMediumSend(pool, host, local.packetSize - Header.MAX_MESSAGE, segments), false);
+        longSends = flows.new Pool<>(pool -> new LongCtsOrReadSend(pool, host, local, shownBuffers), false);
+        deviceWrites = flows.new Pool<>(pool -> new DeviceWrite(pool, host, local, localBuffers), false);
+        reads = flows.new Pool<>(pool -> new RemoteRead(pool, host, local, localBuffers), false);
+        eager = host.meter(EAGER);
+
+        medium = host.meter("efa.medium");
+        longCts = host.meter("efa.long-cts");
+        longRead = host.meter("efa.long-read");
+        deviceAccesses = host.meter("efa.rdma-access");
+        packetAccesses = host.meter("efa.packet-access");
+    }
+
+    @Override
+    public boolean tryStart(Channel channel, Operation operation) {
+
+        if (!channel.transmitQueue.hasRoom(1)) {
+            return false;
+        }
+        if (operation.is(Flags.DELIVERY) && channel.isKnown() && !channel.peerHas(Features.DELIVERY_COMPLETE)) {
+            host.endSend(operation, new Failure(Errno.EPROTO, channel.peer + " has no delivery-complete"));
+            return true;
+        }
+        return operation.is(Flags.SEND) ? tryMessage(channel, operation) : tryAccess(channel, operation);
+    }
+
+    private boolean tryMessage(Channel channel, Operation send) {
+        long size = send.messageSize;
+        if (size <= local.tuning.mediumLimit() && channel.credit.covers((int) size)) {
+            int segments = Math.max(1, Math.ceilDiv((int) size, local.packetSize - Header.MAX_MESSAGE));
+            if (!channel.transmitQueue.hasRoom(segments)) {
+                return false;
+            }
+            (segments == 1 ? eager : medium).add(size);
+            eagerOrMediumSends.open(channel).message(send, segments);
+            return true;
+        }
+        if (send.is(Flags.COPY) || (size == 0 && !channel.isKnown())) { // C cannot take an empty message in two steps
+            return false;
+        }
+        boolean shown = longSends
+                .open(channel)
+                .start(send, size >= local.tuning.readThreshold() && channel.shares(Features.RDMA_READ));
+        (shown ? longRead : longCts).add(size);
+        return true;
+    }
+
+    private boolean tryAccess(Channel channel, Operation access) {
+        if (!channel.isKnown() && (!access.is(Flags.COPY) || access.is(Flags.DELIVERY) || access.is(Flags.READ))) {
+            channel.askForHandshake(); // which says whether the peer has RDMA, and whether it can refuse
+            return false;
+        }
+        if (access.is(Flags.ATOMIC)) {
+            packetAccesses.add(access.messageSize);
+            eagerOrMediumSends.open(channel).atomic(access);
+        } else if (access.is(Flags.READ)) {
+            boolean byDevice = suitsDevice(access) && channel.shares(Features.RDMA_READ);
+            (byDevice ? deviceAccesses : packetAccesses).add(access.messageSize);
+            reads.open(channel).start(access, byDevice);
+        } else {
+            write(channel, access);
+        }
+        return true;
+    }
+
+    /** A card's access could overtake packets that the peer has yet to read, so a fenced one goes as a packet too. */
+    private static boolean suitsDevice(Operation access) {
+        return access.messageSize > 0
+                && !access.is(Flags.FENCE)
+                && access.oneSided().countWith(Region.UNREGISTERED) == 0;
+    }
+
+    private void write(Channel channel, Operation write) {
+        boolean byDevice = suitsDevice(write) && channel.shares(Features.RDMA_WRITE);
+        if (byDevice && (write.is(Flags.COPY) || write.is(Flags.REMOTE_DATA))) {
+            byDevice = DeviceWrite.takesOneRequest(write, local, localBuffers)
+                    && !(write.is(Flags.REMOTE_DATA) && channel.peerHas(Features.UNSOLICITED_WRITES));
+        }
+        (byDevice ? deviceAccesses : packetAccesses).add(write.messageSize);
+        if (byDevice) {
+            deviceWrites.open(channel).start(write);
+        } else if (write.messageSize <= local.packetSize - Header.MAX_ACCESS) {
+            eagerOrMediumSends.open(channel).write(write);
+        } else {
+            longSends.open(channel).start(write, false);
+        }
+    }
+}

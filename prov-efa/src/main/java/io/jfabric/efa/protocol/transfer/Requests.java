@@ -1,0 +1,56 @@
+package io.jfabric.efa.protocol.transfer;
+
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
+import io.jfabric.efa.packet.RangeList;
+import io.jfabric.efa.protocol.peer.Channel;
+import io.jfabric.efa.protocol.peer.Flow;
+import io.jfabric.provider.Flags;
+import io.jfabric.provider.OneSided;
+import io.jfabric.provider.Operation;
+
+/** Fills in the parts of a request's header that come from its operation. */
+public final class Requests {
+    private Requests() {}
+
+    /** Starts the header of a flow's request. */
+    public static Header start(Channel channel, PacketType type, Operation operation, Flow flow) {
+        Header header = channel.header(type);
+        header.flags |= operation.is(Flags.REMOTE_DATA) ? Header.HAS_DATA : 0;
+        header.tag = operation.tag;
+        header.data = operation.data;
+        header.length = operation.messageSize;
+        header.sendId = flow.id;
+        header.receiveId = flow.id;
+        header.offset = 0;
+        if (!operation.is(Flags.SEND)) {
+            OneSided parts = operation.oneSided();
+            header.flags |= channel.takesRefusals() ? Header.REFUSABLE : 0;
+            header.datatype = OneSided.number(parts.type);
+            header.operator = OneSided.number(parts.operator);
+            for (int i = 0; i < parts.rangeCount(); i++) {
+                header.ranges.add(
+                        parts.region(i).baseAddress() + parts.byteOffset(i),
+                        parts.byteCount(i),
+                        parts.region(i).key());
+            }
+        }
+        return header;
+    }
+
+    /** Lists an access's ranges as the peer's card knows them. */
+    public static void forDevice(OneSided parts, RangeList ranges) {
+        ranges.clear();
+        for (int i = 0; i < parts.rangeCount(); i++) {
+            ranges.add(
+                    parts.region(i).baseAddress() + parts.byteOffset(i),
+                    parts.byteCount(i),
+                    parts.region(i).deviceKey());
+        }
+    }
+
+    /** Tells whether an operation needs its packets confirmed, for want of a reply that says more. */
+    public static boolean confirms(Operation operation) {
+        return operation.is(Flags.TRANSMIT) && !operation.is(Flags.DELIVERY);
+    }
+}
