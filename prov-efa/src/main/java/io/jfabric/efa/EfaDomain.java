@@ -8,6 +8,7 @@ import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.ServiceName;
 import io.jfabric.efa.device.Card;
+import io.jfabric.efa.device.Clock;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.protocol.Engine;
@@ -76,13 +77,14 @@ final class EfaDomain implements TransportDomain {
         }
         Device device = card.open(
                 new Card.Setup(address, settings, tuning.backing(), (int) retries, shm.socketLoop(), host::wake));
+        Clock clock = card.clock(shm.socketLoop());
         ShmTransport near = null;
         try {
             if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !EfaSettings.SHM.get(settings)) {
-                return new Engine(host, device, card.attributes(), tuning, shm.socketLoop());
+                return new Engine(host, device, card.attributes(), tuning, clock);
             }
             near = shm.open(host, device.address());
-            return new EfaTransport(near, new Engine(host, device, card.attributes(), tuning, shm.socketLoop()));
+            return new EfaTransport(near, new Engine(host, device, card.attributes(), tuning, clock));
         } catch (RuntimeException e) {
             if (near != null) {
                 near.close();

@@ -105,9 +105,9 @@ class SoftTest {
             while (strangers.size() < 300) {
                 strangers.add(new Socket(InetAddress.getLoopbackAddress(), portOf(server)));
             }
-            assertThat(strangers.getFirst().getInputStream().read())
-                    .as("the oldest is dropped, having been told nothing")
-                    .isEqualTo(-1);
+            assertThat(strangers.getFirst().getInputStream().readAllBytes())
+                    .as("the oldest is dropped, and told only to try again")
+                    .containsExactly(9, 1, 0, 0, 0, 0, 0, 0);
             testbed.open(Efa.SOFT).transfer(server, plain(1, Efa.MIB));
         } finally {
             for (Socket stranger : strangers) {

@@ -116,6 +116,7 @@ public final class ShmTransport implements Transport {
 
     @Override
     public void close() {
+        port.stopListening();
         sender.withdrawBuffers();
         receiver.close();
         port.close();

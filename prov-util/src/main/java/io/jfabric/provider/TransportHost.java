@@ -47,8 +47,8 @@ public interface TransportHost {
     /** Fails every operation that the route to a peer has, in the order of their posts. */
     void failSends(PeerState peer, Failure failure);
 
-    /** Makes an error entry that stands for messages whose sends have completed, and which will not arrive. */
-    void reportLostSends(Failure failure);
+    /** Makes an error entry that stands for messages whose sends have completed, and which may not reach a peer. */
+    void reportLostSends(Address peer, Failure failure);
 
     /** Tells whether the transport must take in nothing more until completions have been read. */
     boolean isReceiveQueueFull();

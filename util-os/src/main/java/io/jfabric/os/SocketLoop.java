@@ -7,12 +7,15 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.PriorityBlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A thread that sleeps until one of its sockets has something to read or a task is due. */
+/** A thread that sleeps until one of its sockets has something to read or a task is due. A reader or a task that runs out of memory is run again after a pause. */
 public final class SocketLoop implements AutoCloseable {
     private static final Log LOG = new Log("io.jfabric");
     private static final long NANOS_PER_MILLI = 1_000_000;
+    private static final long SHORTAGE_NANOS = 100 * NANOS_PER_MILLI;
 
     private record Task(long due, Runnable action) {}
 
@@ -21,8 +24,12 @@ public final class SocketLoop implements AutoCloseable {
     private final Map<Descriptor, Long> keys = new ConcurrentHashMap<>();
     private final Queue<Task> tasks = new PriorityBlockingQueue<>(4, (a, b) -> Long.signum(a.due() - b.due()));
     private final AtomicLong lastKey = new AtomicLong();
+    private final LongConsumer read = key -> runSafely(readers.get(key));
     private final Thread thread;
     private volatile boolean closed;
+
+    /** The task that has been started, and has not returned. */
+    private @Nullable Task current;
 
     /** Starts the thread. */
     public SocketLoop(String threadName) {
@@ -71,16 +78,25 @@ public final class SocketLoop implements AutoCloseable {
     }
 
     private void run() {
+        LockSupport.parkNanos(0); // linked now, which would need memory later
         while (!closed) {
-            Task next = tasks.peek();
-            long nanos = next == null ? 0 : next.due() - System.nanoTime();
-            if (next != null && nanos <= 0) {
-                runSafely(tasks.remove().action());
-            } else {
-                poller.await(
-                        next == null ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI),
-                        key -> runSafely(readers.get(key)));
+            try {
+                step();
+            } catch (OutOfMemoryError e) {
+                LockSupport.parkNanos(SHORTAGE_NANOS); // even a log line would need memory
             }
+        }
+    }
+
+    private void step() {
+        Task next = current == null ? tasks.peek() : current;
+        long nanos = next == null ? 0 : next.due() - System.nanoTime();
+        if (next != null && nanos <= 0) {
+            current = current == null ? tasks.remove() : current;
+            runSafely(current.action());
+            current = null;
+        } else {
+            poller.await(next == null ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI), read);
         }
     }
 
@@ -89,9 +105,7 @@ public final class SocketLoop implements AutoCloseable {
             if (action != null) {
                 action.run();
             }
-        } catch (RuntimeException
-                | OutOfMemoryError
-                | LinkageError e) { // the domain's other sockets still need this thread
+        } catch (RuntimeException | LinkageError e) { // the domain's other sockets still need this thread
             LOG.log(Level.ERROR, "a socket cannot be served", e);
         }
     }

@@ -28,6 +28,7 @@ public final class TcpSocket implements AutoCloseable {
     private static final int SOL_SOCKET = 1;
     private static final int SO_REUSEADDR = 2;
     private static final int SO_KEEPALIVE = 9;
+    private static final int SO_RCVLOWAT = 18;
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_NODELAY = 1;
     private static final int TCP_KEEPIDLE = 4;
@@ -114,6 +115,15 @@ public final class TcpSocket implements AutoCloseable {
         setOption(IPPROTO_TCP, TCP_KEEPIDLE, probeSeconds);
         setOption(IPPROTO_TCP, TCP_KEEPINTVL, probeSeconds);
         setOption(SOL_SOCKET, SO_KEEPALIVE, 1);
+    }
+
+    /**
+     * Lets a connected socket take about so many bytes while nobody reads, up to half of {@code tcp_rmem}'s maximum. The
+     * kernel grows the buffer to fit a low-water mark, and leaves it so. {@code SO_RCVBUF} has a far lower cap.
+     */
+    public void growReceiveBuffer(int byteCount) {
+        setOption(SOL_SOCKET, SO_RCVLOWAT, byteCount);
+        setOption(SOL_SOCKET, SO_RCVLOWAT, 1);
     }
 
     private void setOption(int level, int option, int value) {

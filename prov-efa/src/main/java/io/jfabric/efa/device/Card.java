@@ -44,6 +44,11 @@ public interface Card {
         throw new FabricException(Errno.ENOSYS, attributes().domainName() + " has no such memory");
     }
 
+    /** Returns the clock of this card's devices. */
+    default Clock clock(SocketLoop socketLoop) {
+        return new Clock.Real(socketLoop);
+    }
+
     /** Opens one endpoint's share of the card. */
     Device open(Setup setup);
 }

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 public interface Device extends AutoCloseable {
     /** What a device has to tell. It does so only within {@link #poll}. */
     interface Listener {
-        /** Takes a packet, whose bytes are valid until this returns. */
+        /** Tells whether a peer that has called may be heard now. If not, it waits and is asked about again. */
+        boolean admits(Address caller);
+
+        /** Takes a packet, whose bytes are valid until this returns. If this runs out of memory, it has had no effect. */
         void received(Origin origin, MemorySegment bytes, long offset, int length);
 
         /** Takes word of a peer's write with data, whose bytes are in place. */
@@ -29,6 +32,9 @@ public interface Device extends AutoCloseable {
 
         /** Takes word that a peer has gone, after its last packet and before its requests are given back. */
         void lost(Path path, Failure failure);
+
+        /** Takes word that {@linkplain Request#promised promised} packets may not have reached a peer that may be alive. */
+        void undelivered(Address peer, Failure failure);
     }
 
     /** Returns the endpoint's address. */
@@ -37,8 +43,10 @@ public interface Device extends AutoCloseable {
     /** Returns the path to a peer, which is the same until it is lost; or throws a {@link FabricException}. */
     Path pathTo(Address peer);
 
-    /** Gives up on a peer. Its requests are still given back. */
-    default void drop(Path path) {}
+    /** Gives up on a peer, and tells whether promised packets may be lost with it. Its requests are still given back. */
+    default boolean drop(Path path) {
+        return false;
+    }
 
     /** Registers the whole of some memory, or returns {@code null} if that cannot be done. */
     @Nullable
@@ -53,6 +61,9 @@ public interface Device extends AutoCloseable {
     /** Tells the listener what has happened, and returns a count of it. */
     int poll(Listener listener);
 
+    /** Does what can wait for a moment. It is called about twice a second, and before closing. */
+    default void tick() {}
+
     /** See {@link Transport#wakeDescriptors()}. */
     default List<Integer> wakeDescriptors() {
         return List.of();
@@ -63,6 +74,14 @@ public interface Device extends AutoCloseable {
 
     /** Tells whether closing now could lose a request that has been posted. */
     boolean isSending();
+
+    /** Tells whether promised packets that are still on their way are worth more than a wait of so many nanoseconds. */
+    default boolean owesDeliveryAfter(long nanos) {
+        return false;
+    }
+
+    /** Reports the promised packets that are still on their way as {@linkplain Listener#undelivered undelivered}. */
+    default void giveUp(Listener listener) {}
 
     /** Closes the device, after its registrations. It gives back no more requests. */
     @Override

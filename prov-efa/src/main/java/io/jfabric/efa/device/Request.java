@@ -31,6 +31,9 @@ public class Request extends LinkedQueue.Node {
     /** Whether a packet may finish only once it has reached its peer. On a card, all do. */
     public boolean confirmed;
 
+    /** Whether a packet has bytes of an operation that may count as done before they have arrived, as an inject does. */
+    public boolean promised;
+
     /** The request's number among those of its endpoint, which are dense. */
     public final int id;
 

@@ -2,6 +2,7 @@ package io.jfabric.efa.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Address;
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
 import io.jfabric.efa.device.Device;
@@ -13,6 +14,7 @@ import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.ChannelTable;
 import io.jfabric.efa.protocol.peer.Flow;
+import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.OneSided;
@@ -23,12 +25,14 @@ import org.jspecify.annotations.Nullable;
 /** Acts on what the device tells. While the endpoint closes, nothing reaches a flow any more. */
 final class DeviceEvents implements Device.Listener {
     private final TransportHost host;
+    private final LocalSide local;
     private final ChannelTable channels;
     private final PacketDispatcher dispatcher;
     private boolean closing;
 
-    DeviceEvents(TransportHost host, ChannelTable channels, PacketDispatcher dispatcher) {
+    DeviceEvents(TransportHost host, LocalSide local, ChannelTable channels, PacketDispatcher dispatcher) {
         this.host = host;
+        this.local = local;
         this.channels = channels;
         this.dispatcher = dispatcher;
     }
@@ -36,6 +40,21 @@ final class DeviceEvents implements Device.Listener {
     /** Takes word that the endpoint is closing. */
     void mute() {
         closing = true;
+    }
+
+    @Override
+    public boolean admits(Address caller) {
+        return !closing && channels.admits(caller);
+    }
+
+    @Override
+    public void undelivered(Address peer, Failure cause) {
+        Failure failure =
+                new Failure(cause.errno(), "completed sends to " + peer + " may not have arrived: " + cause.message());
+        host.reportLostSends(peer, failure);
+        if (closing) {
+            local.warn(failure.message()); // the queue may never be read again
+        }
     }
 
     @Override
@@ -71,6 +90,10 @@ final class DeviceEvents implements Device.Listener {
         Flow flow = closing ? null : packet.flow;
         if (failure != null && packet.kind == Request.Kind.SEND && channel.failure == null && !closing) {
             repair(channel, packet, failure);
+        }
+        if (failure != null && closing && packet.promised && !channel.lossReported) {
+            channel.lossReported = true; // an inject has no operation that closing would cancel
+            host.reportLostSends(channel.peer.address(), failure);
         }
         if (flow != null) {
             flow.finished(packet, failure);

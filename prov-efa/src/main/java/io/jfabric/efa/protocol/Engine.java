@@ -5,6 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.device.Clock;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.packet.Features;
@@ -23,7 +24,6 @@ import io.jfabric.efa.protocol.receive.Messages;
 import io.jfabric.efa.protocol.send.DeviceRoute;
 import io.jfabric.efa.protocol.send.ProtocolSelector;
 import io.jfabric.os.SeparateCall;
-import io.jfabric.os.SocketLoop;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Route;
@@ -33,14 +33,13 @@ import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 
 /** The protocol of one endpoint. It joins the parts, drives them, and closes them. */
 public final class Engine implements Transport {
     /** The longest sleep while only time can end a wait. */
     private static final long NAP_NANOS = 10_000_000;
 
-    /** The longest that closing waits for the device to send what it has. */
+    /** The longest that closing waits for the device to send what it has, unless that has been promised. */
     private static final long LINGER_NANOS = 2_000_000_000L;
 
     private static final long LINGER_STEP_NANOS = 50_000;
@@ -52,7 +51,7 @@ public final class Engine implements Transport {
 
     private final TransportHost host;
     private final Device device;
-    private final SocketLoop socketLoop;
+    private final Clock clock;
     private final LocalSide local;
     private final PacketStash stash;
     private final FlowTable flows = new FlowTable();
@@ -69,10 +68,10 @@ public final class Engine implements Transport {
     private volatile boolean tickDue;
 
     /** Starts an engine, which closes the device when it closes. */
-    public Engine(TransportHost host, Device device, Attributes attributes, Tuning tuning, SocketLoop socketLoop) {
+    public Engine(TransportHost host, Device device, Attributes attributes, Tuning tuning, Clock clock) {
         this.host = host;
         this.device = device;
-        this.socketLoop = socketLoop;
+        this.clock = clock;
         local = new LocalSide(device.address(), attributes, tuning);
         packets = new PacketPool(device, local.packetSize, tuning.backing());
         stash = new PacketStash(arena.allocate(local.packetSize, Long.BYTES));
@@ -87,7 +86,7 @@ public final class Engine implements Transport {
         Messages messages = new Messages(host, local, flows, localBuffers, stash);
         Accesses accesses = new Accesses(host, local, flows, localBuffers, arena);
         DeviceEvents listener = new DeviceEvents(
-                host, channels, new PacketDispatcher(host, local, channels, flows, messages, accesses, arena));
+                host, local, channels, new PacketDispatcher(host, local, channels, flows, messages, accesses, arena));
         events = listener;
         pollDevice = new SeparateCall(() -> device.poll(listener));
     }
@@ -124,7 +123,7 @@ public final class Engine implements Transport {
     }
 
     private void tickLater() {
-        socketLoop.after(TICK, () -> {
+        clock.after(TICK, () -> {
             tickDue = true;
             host.wake();
         });
@@ -134,6 +133,7 @@ public final class Engine implements Transport {
     private void tick() {
         tickDue = false;
         ticking = false;
+        device.tick();
         localBuffers.purge();
         shownBuffers.purge();
         channels.probeSilentPeers();
@@ -189,15 +189,20 @@ public final class Engine implements Transport {
     }
 
     private void linger() {
-        for (long start = System.nanoTime(); System.nanoTime() - start < LINGER_NANOS; ) {
+        device.tick();
+        long start = clock.nanoTime();
+        for (long waited = 0;
+                waited < LINGER_NANOS || device.owesDeliveryAfter(waited);
+                waited = clock.nanoTime() - start) {
             transmitter.flush();
             int work = device.poll(events);
             if (!device.isSending() && !transmitter.isBlocked()) {
                 return;
             }
             if (work == 0) {
-                LockSupport.parkNanos(LINGER_STEP_NANOS);
+                clock.sleep(Math.max(LINGER_STEP_NANOS, Math.min(waited / 8, NAP_NANOS)));
             }
         }
+        device.giveUp(events);
     }
 }

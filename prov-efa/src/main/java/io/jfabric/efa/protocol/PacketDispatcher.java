@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each packet to whatever it is for. One that is malformed is counted, logged and dropped. */
 final class PacketDispatcher {
+    private static final Failure OUT_OF_MEMORY =
+            new Failure(Errno.ENOMEM, "the heap ran out in the middle of a peer's request");
+
     private final TransportHost host;
     private final LocalSide local;
     private final ChannelTable channels;
@@ -76,7 +79,7 @@ final class PacketDispatcher {
         if (channel == null
                 || channel.failure != null
                 || !channel.isKnown()
-                || !channel.order.tryPass(PlainEager.messageId(start))) {
+                || !channel.order.isNext(PlainEager.messageId(start))) {
             return false;
         }
         channel.heard = true;
@@ -86,9 +89,11 @@ final class PacketDispatcher {
         long data = flags == family ? 0 : PlainEager.data(bytes, payload);
         Completion done = channel.inlet.tryDeliver(flags, tag, data, bytes, payload, length - headerLength);
         if (done != null) {
+            channel.order.pass();
             host.enqueue(done);
         } else {
             host.deliver(channel.credit.account, flags, tag, data, bytes, payload, length - headerLength);
+            channel.order.pass(); // only now, since a packet that there is no memory for comes again
             cutOffIfFlooding(channel);
         }
         channel.credit.tellIfDue();
@@ -123,6 +128,12 @@ final class PacketDispatcher {
             channel.credit.tellIfDue();
         } catch (MalformedPacket e) {
             drop(channel, e);
+        } catch (OutOfMemoryError e) {
+            boolean repeatable = header.type == PacketType.EAGER || header.type == PacketType.EAGER_TAGGED;
+            if (channel == null || repeatable || !local.isConnected) {
+                throw e;
+            }
+            channels.cutOff(channel, OUT_OF_MEMORY);
         }
         if (channel != null) {
             cutOffIfFlooding(channel);

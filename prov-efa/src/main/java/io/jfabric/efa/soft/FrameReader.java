@@ -45,14 +45,22 @@ final class FrameReader {
     /** The length of the write at hand, or -1. */
     private int writeLength = -1;
 
+    private long packetCount;
+
     FrameReader(Connection connection, MemorySegment buffer) {
         this.connection = connection;
         this.buffer = buffer;
     }
 
-    /** Reads a bounded amount, and returns a count of it. */
+    /** Returns the number of packets that the listener has taken. */
+    long packetCount() {
+        return packetCount;
+    }
+
+    /** Reads a bounded amount, and returns a count of it. If the listener throws, the next call gives it that packet again. */
     int read(Device.Listener listener) {
         int work = 0;
+        while (start < end && !connection.hasEnded() && parse(listener)) {}
         for (boolean more = true; more && work < ROUNDS && !connection.hasEnded(); work++) {
             Registration direct = bodyLeft > 0 ? sink : null;
             long wanted = direct != null ? bodyLeft : makeRoom();
@@ -111,7 +119,8 @@ final class FrameReader {
         long header = available < Frames.HEADER ? 0 : buffer.get(JAVA_LONG_UNALIGNED, start);
         int kind = Frames.kind(header);
         int length = Frames.length(header);
-        if (available >= Frames.HEADER && !isValid(kind, Frames.flags(header), length)) {
+        if (available >= Frames.HEADER
+                && !(isValid(kind, Frames.flags(header), length) && connection.writer.acknowledge(header))) {
             connection.end(new Failure(
                     Errno.EPROTO,
                     connection.path.address() + " has sent a frame of kind " + kind + " and length " + length
@@ -125,10 +134,8 @@ final class FrameReader {
         if (missing > 0) {
             return false;
         }
-        long at = start + Frames.HEADER;
+        take(listener, kind, Frames.flags(header), length, start + Frames.HEADER);
         start += size;
-        connection.path.heard = true;
-        take(listener, kind, Frames.flags(header), length, at);
         return true;
     }
 
@@ -136,6 +143,7 @@ final class FrameReader {
         Request oldest = connection.awaited.peek();
         return connection.writer.queued() < MAX_ANSWERS
                 && (writeLength >= 0) == (kind == Frames.END)
+                && connection.admitted == (kind != Frames.WELCOME && kind != Frames.REJECT)
                 && switch (kind) {
                     case Frames.PACKET -> length >= 0 && length <= Frames.MAX_PACKET;
                     case Frames.WRITE, Frames.READ -> length >= 0 && length <= Frames.MAX_RDMA;
@@ -143,7 +151,9 @@ final class FrameReader {
                     case Frames.ACK ->
                         oldest != null
                                 && (oldest.kind != Request.Kind.READ || hadData || Frames.failureOf(flags) != null);
-                    default -> kind == Frames.END;
+                    case Frames.WELCOME -> length != 0;
+                    case Frames.END, Frames.TAKEN, Frames.REJECT -> true;
+                    default -> false;
                 };
     }
 
@@ -151,11 +161,18 @@ final class FrameReader {
         switch (kind) {
             case Frames.PACKET -> {
                 connection.carriesPackets();
+                if (flags == Frames.CONFIRM && !connection.writer.reserve()) {
+                    throw new OutOfMemoryError("no room for an ACK");
+                }
+                listener.received(connection.path, buffer, at, length);
+                packetCount++;
                 if (flags == Frames.CONFIRM) {
                     connection.answer(Frames.DONE);
                 }
-                listener.received(connection.path, buffer, at, length);
             }
+            case Frames.WELCOME -> connection.takeWelcome(length);
+            case Frames.REJECT -> connection.takeRejection(flags);
+            case Frames.TAKEN -> {}
             case Frames.WRITE -> {
                 writeLength = length;
                 bodyLeft = length;
@@ -180,7 +197,7 @@ final class FrameReader {
             }
             default -> {
                 Failure failure = status == Frames.DONE ? Frames.failureOf(flags) : Frames.LOCAL_FAULT;
-                connection.admitted = true;
+
                 hadData = false;
                 dropBody(Frames.DONE);
                 listener.finished(connection.awaited.remove(), failure);

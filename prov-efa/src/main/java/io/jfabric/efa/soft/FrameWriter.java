@@ -1,6 +1,5 @@
 package io.jfabric.efa.soft;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
@@ -54,15 +53,51 @@ final class FrameWriter {
     private boolean bodyFailed;
     private boolean corked;
 
+    // Counts of packets: those written to the buffer, and those of them that the peer has said it has taken.
+    private long written;
+    private long taken;
+
+    // The counts at the last promised packet that has been written, that was unconfirmed, and that has been given back
+    // so.
+    private long lastWritten;
+    private long lastUnconfirmed;
+    private long lastGivenBack;
+    private int queuedPromises;
+
+    /** The count of the peer's packets that it has been told of. */
+    private long told;
+
     FrameWriter(Connection connection, MemorySegment buffer) {
         this.connection = connection;
         this.buffer = buffer;
     }
 
-    /** Puts bytes ahead of all frames. */
-    void prepend(byte[] greeting) {
-        MemorySegment.copy(greeting, 0, buffer, JAVA_BYTE, 0, greeting.length);
-        end = greeting.length;
+    /** Takes the count of packets in a frame's header, and tells whether the peer can have taken so many. */
+    boolean acknowledge(long header) {
+        long count = Frames.taken(header, taken);
+        taken = Math.min(count, written);
+        return count == taken;
+    }
+
+    boolean hasQueuedPromises() {
+        return queuedPromises > 0;
+    }
+
+    boolean hasUntakenWrittenPromises() {
+        return lastWritten > taken;
+    }
+
+    boolean hasUntakenPromises() {
+        return lastGivenBack > taken;
+    }
+
+    /** Sees to it that the peer hears of all packets that have been taken, and tells whether that needs a frame. */
+    boolean tellTaken() {
+        long frames = queue.isEmpty() ? Math.ceilDiv(connection.reader.packetCount() - told, Frames.MAX_TAKEN) : 0;
+        for (long i = 0; i < frames; i++) {
+            addControl(Frames.TAKEN, 0, 0);
+        }
+        return frames > 0;
     }
 
     /** Tells whether one frame can be added without taking memory. */
@@ -87,10 +122,12 @@ final class FrameWriter {
                         request.offset,
                         request.length)
                 .request = request;
+        queuedPromises += request.promised ? 1 : 0;
     }
 
-    void addAck(int status) {
-        var _ = add(Frames.ACK, status, null, 0, 0);
+    /** Adds a frame that is only a header. */
+    void addControl(int kind, int flags, int number) {
+        var _ = add(kind, flags, null, 0, number);
     }
 
     /** Adds the bytes that the peer has asked for, and their ACK. */
@@ -138,14 +175,14 @@ final class FrameWriter {
     }
 
     private void stage(Frame frame) {
-        put(Frames.header(frame.kind, frame.flags, frame.length));
+        putHeader(frame.kind, frame.flags, frame.length);
         Request request = frame.request;
         if (request != null && frame.kind != Frames.PACKET) {
             put(request.remoteAddress);
             put(request.remoteKey);
         }
         bodyFailed = false;
-        if (frame.kind == Frames.READ || frame.kind == Frames.ACK) {
+        if (frame.kind == Frames.READ || frame.source == null) {
             finish(frame);
         } else if (frame.length > COPY_LIMIT) {
             body = frame;
@@ -167,6 +204,11 @@ final class FrameWriter {
         return requireNonNull(frame.source).openSegment();
     }
 
+    private void putHeader(int kind, int flags, int number) {
+        told = Math.min(connection.reader.packetCount(), told + Frames.MAX_TAKEN);
+        put(Frames.withTaken(Frames.header(kind, flags, number), told));
+    }
+
     private void put(long word) {
         buffer.set(JAVA_LONG_UNALIGNED, end, word);
         end += Long.BYTES;
@@ -176,13 +218,18 @@ final class FrameWriter {
     private void finish(Frame frame) {
         Request request = frame.request;
         if (frame.kind == Frames.DATA) {
-            put(Frames.header(Frames.ACK, bodyFailed ? Frames.FAULT : Frames.DONE, 0));
+            putHeader(Frames.ACK, bodyFailed ? Frames.FAULT : Frames.DONE, 0);
         } else if (request != null && frame.kind == Frames.WRITE) {
-            put(Frames.header(
-                    Frames.END, bodyFailed ? Frames.ABORTED : request.hasData ? Frames.HAS_DATA : 0, request.data));
+            putHeader(Frames.END, bodyFailed ? Frames.ABORTED : request.hasData ? Frames.HAS_DATA : 0, request.data);
         }
         if (request != null) {
             (frame.kind == Frames.PACKET && !request.confirmed ? unconfirmed : connection.awaited).add(request);
+            written += frame.kind == Frames.PACKET ? 1 : 0;
+            if (request.promised) {
+                queuedPromises--;
+                lastWritten = frame.kind == Frames.PACKET ? written : Long.MAX_VALUE; // no count tells of a write
+                lastUnconfirmed = request.confirmed || frame.kind != Frames.PACKET ? lastUnconfirmed : written;
+            }
         }
         frame.request = null;
         frame.source = null;
@@ -203,7 +250,7 @@ final class FrameWriter {
         long sent;
         try {
             sent = connection.socket.send(
-                    connection.scratch,
+                    connection.device.scratch,
                     buffer,
                     start,
                     head,
@@ -233,6 +280,7 @@ final class FrameWriter {
         if (start == end) {
             start = 0;
             end = 0;
+            lastGivenBack = lastUnconfirmed;
             while (!unconfirmed.isEmpty()) {
                 connection.device.sent.add(unconfirmed.remove());
             }
@@ -241,7 +289,9 @@ final class FrameWriter {
 
     /** Removes the requests that have not been finished. */
     void drainTo(List<Request> requests) {
-        requests.addAll(unconfirmed);
+        for (Request request; (request = unconfirmed.poll()) != null; ) {
+            requests.add(request);
+        }
         Stream.concat(Stream.ofNullable(body), queue.stream())
                 .map(frame -> frame.request)
                 .filter(Objects::nonNull)

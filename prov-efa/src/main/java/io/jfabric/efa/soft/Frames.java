@@ -1,12 +1,14 @@
 package io.jfabric.efa.soft;
 
+import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows the greeting. A frame starts with 8 bytes, little-endian.
+ * What follows the greeting. A frame starts with 8 bytes, little-endian. Bytes 2 and 3 of each have the
+ * number of packets that its sender has taken from this connection, modulo 65,536.
  *
  * <pre>
  * kind    byte 1      bytes 4-7   then
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * READ                length      address, key
  * DATA                length      the bytes                for the oldest request that has no ACK
  * ACK     the status                                       for that request
+ * TAKEN                                                    only brings that number up to date
+ * WELCOME             session                              the listener's first frame
+ * REJECT  the reason                                       its only frame; it has taken nothing but the greeting
  * </pre>
  *
  * <p>A confirmed packet, a write and a read each get one ACK, in order, on their own connection.
@@ -27,6 +32,9 @@ final class Frames {
     static final int READ = 4;
     static final int DATA = 5;
     static final int ACK = 6;
+    static final int TAKEN = 7;
+    static final int WELCOME = 8;
+    static final int REJECT = 9;
 
     static final int CONFIRM = 1;
     static final int HAS_DATA = 1;
@@ -37,6 +45,17 @@ final class Frames {
     static final int NO_KEY = 3;
     static final int DENIED = 4;
     static final int FAULT = 5;
+
+    // The reasons of a REJECT.
+    static final int TRY_AGAIN = 1;
+    static final int STRANGER = 2;
+    static final int OTHER_RELEASE = 3;
+
+    /** The answer to an {@link Inquiry}. */
+    static final int PRESENT = 4;
+
+    /** The most by which the number of packets taken rises from one frame to the next. */
+    static final int MAX_TAKEN = 0xffff;
 
     static final int HEADER = Long.BYTES;
     static final int LONG_HEADER = 3 * Long.BYTES;
@@ -61,6 +80,34 @@ final class Frames {
 
     static int flags(long header) {
         return (int) header >>> 8 & 0xff;
+    }
+
+    static long withTaken(long header, long packets) {
+        return header | (packets & MAX_TAKEN) << 16;
+    }
+
+    /** Returns the number of packets taken, given what the frame before has said. */
+    static long taken(long header, long before) {
+        return before + (((header >>> 16) - before) & MAX_TAKEN);
+    }
+
+    static Failure unheard(Address peer) {
+        return new Failure(
+                Errno.ECONNREFUSED,
+                peer
+                        + " hung up unheard: it has closed, or the connection has broken, or it runs an earlier release of jfabric");
+    }
+
+    static Failure rejection(Address peer, int reason) {
+        return switch (reason) {
+            case STRANGER ->
+                new Failure(
+                        Errno.ECONNREFUSED,
+                        peer
+                                + " has refused the call: it has another secret or FI_EFA_AUTH_KEY, or its port has a new owner");
+            case OTHER_RELEASE -> new Failure(Errno.EPROTO, peer + " runs another release of jfabric");
+            default -> new Failure(Errno.ECONNREFUSED, peer + " has asked to be called again, which has failed");
+        };
     }
 
     static int length(long header) {

@@ -36,8 +36,12 @@ final class SoftAddresses {
                 secret);
     }
 
-    static boolean isNamed(Identity identity) {
-        return identity.connectionId() == NAMED;
+    static boolean isNamed(Address address) {
+        return Identity.fromBytes(address.identity()).connectionId() == NAMED;
+    }
+
+    static InetSocketAddress socketOf(Address address) {
+        return socketOf(Identity.fromBytes(address.identity()));
     }
 
     static InetSocketAddress socketOf(Identity identity) {

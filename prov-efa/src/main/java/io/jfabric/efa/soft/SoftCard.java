@@ -6,10 +6,11 @@ import io.jfabric.FabricException;
 import io.jfabric.ServiceName;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
+import io.jfabric.efa.device.Clock;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.os.OsException;
-import io.jfabric.os.TcpSocket;
+import io.jfabric.os.SocketLoop;
 import io.jfabric.provider.Failure;
 import io.jfabric.spi.Setting;
 import java.net.Inet4Address;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** One of the host's network interfaces, as a card. */
@@ -45,9 +47,15 @@ public final class SoftCard implements Card {
     private static final int MAX_PORT = 65535;
 
     private final InetAddress host;
+    private final Function<SocketLoop, Network> networks;
     private final Attributes attributes;
 
     private SoftCard(String name, InetAddress host) {
+        this(name, host, LinuxNetwork::new);
+    }
+
+    SoftCard(String name, InetAddress host, Function<SocketLoop, Network> networks) {
+        this.networks = networks;
         this.host = host;
         attributes = new Attributes(
                 SoftAddresses.FORMAT,
@@ -107,6 +115,11 @@ public final class SoftCard implements Card {
     }
 
     @Override
+    public Clock clock(SocketLoop socketLoop) {
+        return networks.apply(socketLoop);
+    }
+
+    @Override
     public Device open(Setup setup) {
         String jobKey = AUTH_KEY.get(setup.settings());
         Duration patience = Duration.ofSeconds(TIMEOUT.get(setup.settings()));
@@ -119,13 +132,14 @@ public final class SoftCard implements Card {
                     Errno.EACCES,
                     "an endpoint with a known port has no secret; set FI_EFA_AUTH_KEY here and at its peers");
         }
-        TcpSocket listener = TcpSocket.open(place.getAddress());
+        Network network = networks.apply(setup.socketLoop());
+        Network.Socket listener = network.open(place.getAddress());
         try {
             int port = listener.listen(place);
             Address address = wanted != null && place.getPort() != 0
                     ? wanted
                     : SoftAddresses.of(place.getAddress(), port, Identity.randomConnectionId(), Greeting.random16());
-            return new SoftDevice(listener, address, jobKey, patience, setup);
+            return new SoftDevice(network, listener, address, jobKey, patience, setup.wake());
         } catch (OsException e) {
             listener.close();
             throw Failure.ofSystem(

@@ -6,75 +6,78 @@ import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
-import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
-import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.CallScratch;
-import io.jfabric.os.Log;
+import io.jfabric.os.Heap;
+import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
-import io.jfabric.os.Poller;
-import io.jfabric.os.TcpSocket;
 import io.jfabric.provider.Failure;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
-import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One endpoint's connections. */
+/** One endpoint's sessions with its peers. */
 final class SoftDevice implements Device {
-    /** So few sockets are cheaper to read than to ask about. */
-    private static final int ALWAYS_READ = 2;
-
-    /** The longest sleep while a socket is full or connecting. */
+    /** The longest sleep while a socket is full or connecting, or a caller waits. */
     private static final long NAP_NANOS = 10_000_000;
 
-    /** The kernel's probes of a silent host within the time that it is given. */
-    private static final int PROBES = 5;
+    /** The callers that one poll admits, so that what they have sent is known before many more are. */
+    private static final int ADMISSIONS = 8;
 
     final KeyTable keys = new KeyTable();
     final CallScratch scratch = new CallScratch();
-    final Greeting greeting;
-    final Duration patience;
+    final Dialler dialler;
 
     /** The packets that the kernel has taken. */
     final Queue<Request> sent = new LinkedQueue<>();
 
     final Queue<Connection> ended = new ArrayDeque<>();
-
     private final Address address;
-
-    private final Poller poller;
+    private final ConnectionSet connections;
     private final Acceptor acceptor;
-    private final Map<Address, SoftPath> paths = new HashMap<>();
-
-    /** Each is known to the poller by its place here. */
-    private final List<Connection> connections = new ArrayList<>();
-
+    private final Map<Address, SoftPath> paths = new LinkedHashMap<>();
     private final Queue<Connection> unflushed = new LinkedQueue<>();
-    private final Queue<Connection> ready = new ArrayDeque<>();
-    private final LongConsumer markReady = this::markReady;
 
-    SoftDevice(TcpSocket listener, Address address, String jobKey, Duration patience, Card.Setup setup) {
+    /** The callers that have not been admitted, oldest first. */
+    private final List<Acceptor.Arrival> callers = new ArrayList<>();
+
+    private final List<Inquiry> inquiries = new ArrayList<>();
+
+    /** Whether a caller other than the oldest may have become welcome. */
+    private boolean mustAskOfAll;
+
+    private int lastSession = (int) Linux.randomLong();
+
+    SoftDevice(
+            Network network,
+            Network.Socket listener,
+            Address address,
+            String jobKey,
+            Duration patience,
+            Runnable wake) {
         this.address = address;
-        this.patience = patience;
-
-        greeting = new Greeting(address, jobKey);
-        poller = new Poller();
-        acceptor = new Acceptor(listener, address, greeting, patience, setup);
+        Greeting greeting = new Greeting(address, jobKey);
+        dialler = new Dialler(network, greeting, patience, wake);
+        connections = new ConnectionSet(network, patience);
+        acceptor = new Acceptor(network, listener, address, greeting, wake);
         acceptor.listen();
+    }
+
+    static Failure startedAfresh(SoftPath path) {
+        return new Failure(Errno.ECONNRESET, path.address() + " has started afresh");
     }
 
     @Override
@@ -86,49 +89,45 @@ final class SoftDevice implements Device {
     public Path pathTo(Address peer) {
         SoftPath path = paths.get(peer);
         if (path == null) {
-            greeting.checkCanGreet(peer);
-            path = new SoftPath(peer);
+            dialler.greeting().checkCanGreet(peer);
             try {
-                list(attach(
-                        path,
-                        TcpSocket.open(SoftAddresses.socketOf(Identity.fromBytes(peer.identity()))
-                                .getAddress()),
-                        false));
+                path = newPath(peer);
+                path.connections.add(dial(path));
             } catch (OsException e) {
                 throw Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage())
                         .toException(e);
             }
+            paths.put(peer, path);
+            mustAskOfAll = true;
         }
         return path;
     }
 
-    private Connection attach(SoftPath path, TcpSocket socket, boolean accepted) {
-        Connection connection;
+    private SoftPath newPath(Address peer) {
+        lastSession += lastSession == -1 ? 2 : 1; // none has the number 0
+        return new SoftPath(peer, lastSession);
+    }
+
+    private Connection dial(SoftPath path) {
+        Dial dial = dialler.dial(path.address(), path.session);
         try {
-            socket.tune((int) Math.max(1, patience.toSeconds() / PROBES));
-            poller.add(socket.descriptor(), connections.size());
-            connection = new Connection(this, path, socket, accepted);
-        } catch (OsException e) {
-            poller.remove(socket.descriptor());
-            socket.close();
+            Connection connection = new Connection(this, path, dial.socket, dial, connections.takeBuffers());
+            connections.add(connection);
+            list(connection);
+            return connection;
+        } catch (OsException | OutOfMemoryError e) {
+            dial.close();
             throw e;
         }
-        connection.place = connections.size();
-        connections.add(connection);
-        path.connections.add(connection);
-        paths.put(path.address(), path);
-        path.moving = path.connections.size() == 2
-                && Arrays.compare(address.identity(), path.address().identity()) > 0;
-        acceptor.watched.add(connection);
-        acceptor.startRounds();
-        return connection;
     }
 
     @Override
-    public void drop(Path path) {
-        for (Connection connection : ((SoftPath) path).connections) {
-            connection.end(new Failure(Errno.EPROTO, path.address() + " has been cut off"));
-        }
+    public boolean drop(Path dropped) {
+        SoftPath path = (SoftPath) dropped;
+        paths.remove(path.address(), path);
+        path.connections.forEach(
+                connection -> connection.end(new Failure(Errno.ECONNRESET, path.address() + " has been dropped")));
+        return path.hasUntakenPromises();
     }
 
     @Override
@@ -149,7 +148,7 @@ final class SoftDevice implements Device {
         if (!connection.writer.reserve()) {
             return false;
         }
-        request.confirmed |= path.moving;
+        request.confirmed |= path.moving || !connection.admitted;
         connection.writer.add(request);
         list(connection);
         return true;
@@ -162,44 +161,60 @@ final class SoftDevice implements Device {
         }
     }
 
+    void retire(Connection connection) {
+        connections.retire(connection);
+    }
+
     @Override
     public void flush(boolean more) {
         for (int left = unflushed.size(); left > 0; left--) {
+            boolean done = unflushed.element().flush(more);
             Connection connection = unflushed.remove();
-            connection.listed = !connection.flush(more) && unflushed.add(connection);
+            connection.listed = !done && unflushed.add(connection);
         }
     }
 
     @Override
     public int poll(Listener listener) {
-        int work = acceptor.hasArrivals() ? admit(listener) : 0;
-        return connections.isEmpty() ? work : work + pollConnections(listener);
+        int work = acceptor.hasArrivals() || !callers.isEmpty() ? admit(listener) : 0;
+        work += connections.all().isEmpty() ? 0 : pollConnections(listener);
+        return inquiries.isEmpty() ? work : work + inquire(listener);
     }
 
     private int pollConnections(Listener listener) {
         flush(false);
-        int work = reportSent(listener);
-        if (connections.size() > ALWAYS_READ) {
-            poller.poll(markReady);
-        } else {
-            for (int i = 0; i < connections.size(); i++) {
-                ready.add(connections.get(i));
-            }
-        }
-        for (Connection connection; (connection = ready.poll()) != null; ) {
-            work += connection.isReady() && !connection.retired ? connection.reader.read(listener) : 0;
-        }
+        int work = reportSent(listener) + connections.read(listener);
         flush(false);
-        for (Connection connection; (connection = ended.poll()) != null; work++) {
-            acceptor.catchUp();
-            admit(listener);
-            lose(connection.path, connection.failure(), listener);
+        for (Connection connection; (connection = ended.peek()) != null; ended.remove(), work++) {
+            if (!connection.path.over && !(connection.mustRedial && tryRedial(connection))) {
+                acceptor.catchUp();
+                admit(listener);
+                lose(connection.path, connection.failure(), connection.silent, listener);
+            }
         }
         return work + reportSent(listener);
     }
 
-    private void markReady(long place) {
-        ready.add(connections.get((int) place));
+    /** The listener has taken none of the requests, so they can be sent again. */
+    private boolean tryRedial(Connection old) {
+        SoftPath path = old.path;
+        try {
+            if (!isCurrent(path)) {
+                return false;
+            }
+            Connection fresh = dial(path);
+            path.connections.set(path.connections.indexOf(old), fresh);
+            List<Request> requests = new ArrayList<>();
+            connections.close(old, requests);
+            requests.forEach(fresh.writer::add);
+            return true;
+        } catch (OsException e) {
+            return false;
+        }
+    }
+
+    private boolean isCurrent(SoftPath path) {
+        return path.equals(paths.get(path.address()));
     }
 
     private int reportSent(Listener listener) {
@@ -211,101 +226,169 @@ final class SoftDevice implements Device {
     }
 
     private int admit(Listener listener) {
+        mustAskOfAll |= acceptor.hasArrivals();
+        acceptor.drainTo(callers);
         int count = 0;
-        for (Acceptor.Arrival arrival; (arrival = acceptor.pollArrival()) != null; count++) {
-            SoftPath old = paths.get(arrival.peer());
-            if (old != null) {
-                drain(old, listener);
-                if (old.peerHasSent) {
-                    lose(old, new Failure(Errno.ECONNRESET, old.address() + " has started afresh"), listener);
-                }
-            }
-            try {
-                attach(paths.getOrDefault(arrival.peer(), new SoftPath(arrival.peer())), arrival.socket(), true);
-            } catch (OsException e) {
-                new Log("io.jfabric.efa")
-                        .log(
-                                Level.WARNING,
-                                Failure.ofSystem("accept " + arrival.peer(), e.errno(), e.getMessage())
-                                        .message());
+        for (int i = 0; i < callers.size() && (i == 0 || mustAskOfAll); ) {
+            Address peer = callers.get(i).caller().address();
+            boolean welcome = paths.containsKey(peer) || (count < ADMISSIONS && listener.admits(peer));
+            if (welcome && tryAdmit(callers.get(i), listener)) {
+                callers.remove(i);
+                acceptor.admitted();
+                count++;
+            } else {
+                i++;
             }
         }
+        mustAskOfAll = count >= ADMISSIONS;
         return count;
     }
 
+    private boolean tryAdmit(Acceptor.Arrival arrival, Listener listener) {
+        Address peer = arrival.caller().address();
+        SoftPath old = paths.get(peer);
+        if (old != null) {
+            drain(old, listener);
+            if (!old.includes(arrival.caller().session())) {
+                lose(old, startedAfresh(old), true, listener);
+            }
+        }
+        SoftPath path = paths.containsKey(peer) ? paths.get(peer) : newPath(peer);
+        try {
+            Heap.checkRoom();
+            dialler.tune(arrival.socket());
+            arrival.socket().growReceiveBuffer(Dialler.RECEIVE_BUFFER);
+            Connection connection = new Connection(this, path, arrival.socket(), null, connections.takeBuffers());
+            connections.add(connection);
+            connection.writer.addControl(Frames.WELCOME, 0, path.session);
+            list(connection);
+            path.connections.add(connection);
+        } catch (OsException e) {
+            acceptor.warn(Failure.ofSystem("accept " + peer, e.errno(), e.getMessage())
+                    .message());
+            return false;
+        }
+        path.peersSession = arrival.caller().session();
+        path.moving = path.connections.size() == 2 && Arrays.compare(address.identity(), peer.identity()) > 0;
+        paths.put(peer, path);
+        return true;
+    }
+
     private static void drain(SoftPath path, Listener listener) {
-        for (Connection connection : path.connections) {
+        for (Connection connection : List.copyOf(path.connections)) {
             while (connection.isReady() && connection.reader.read(listener) > 0) {}
         }
     }
 
-    /** Ends a path, unless that has been done, after taking in all that its peer has sent. */
-    private void lose(SoftPath path, Failure failure, Listener listener) {
-        if (!paths.remove(path.address(), path)) {
+    /**
+     * Ends a session, unless that has been done, after taking in all that its peer has sent.
+     *
+     * @param mayBeAlive whether it is already known that an {@link Inquiry} would not find the peer gone
+     */
+    private void lose(SoftPath path, Failure failure, boolean mayBeAlive, Listener listener) {
+        if (path.over) {
             return;
         }
         drain(path, listener);
         reportSent(listener);
+        if (paths.remove(path.address(), path) && path.hasUntakenPromises()) {
+            if (mayBeAlive) {
+                listener.undelivered(path.address(), failure);
+            } else {
+                inquiries.add(new Inquiry(dialler, path.address(), failure));
+            }
+        }
         listener.lost(path, failure);
+        path.over = true;
         List<Request> unfinished = new ArrayList<>();
-        path.connections.forEach(connection -> detach(connection, unfinished));
+        path.connections.forEach(connection -> connections.close(connection, unfinished));
         unfinished.forEach(request -> listener.finished(request, failure));
     }
 
-    /** Stops reading a connection that will carry nothing more. It stays open, or the peer would take it for lost. */
-    void retire(Connection connection) {
-        if (connection.retired) {
-            return;
+    private int inquire(Listener listener) {
+        int before = inquiries.size();
+        for (int i = before - 1; i >= 0; i--) {
+            if (inquiries.get(i).step()) {
+                conclude(inquiries.remove(i), listener);
+            }
         }
-        connection.retired = true;
-        int place = connection.place;
-        Connection last = connections.removeLast();
-        poller.remove(connection.socket.descriptor());
-        if (place < connections.size()) {
-            connections.set(place, last);
-            last.place = place;
-            poller.rename(last.socket.descriptor(), place);
-        }
-        acceptor.watched.remove(connection);
+        return before - inquiries.size();
     }
 
-    private void detach(Connection connection, List<Request> unfinished) {
-        retire(connection);
+    private static void conclude(Inquiry inquiry, Listener listener) {
+        inquiry.close();
+        if (!inquiry.peerHasGone()) {
+            listener.undelivered(inquiry.peer, inquiry.failure);
+        }
+    }
 
-        connection.close(unfinished);
+    @Override
+    public void tick() {
+        mustAskOfAll = true;
+        List<Connection> all = connections.all();
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i).writer.tellTaken()) {
+                list(all.get(i));
+            }
+        }
+        flush(false);
     }
 
     @Override
     public List<Integer> wakeDescriptors() {
-        return List.of(poller.descriptor().number());
+        return connections.wakeDescriptors();
     }
 
-    /** A socket that already has bytes makes no new event. */
     @Override
     public long prepareToSleep() {
-        if (!sent.isEmpty() || !ended.isEmpty() || poller.isAnyReady()) {
+        if (!sent.isEmpty() || !ended.isEmpty() || connections.isAnyReady()) {
             return 0;
         }
-        return unflushed.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
+        return unflushed.isEmpty() && callers.isEmpty() && inquiries.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
-    /**
-     * A socket that is closed with bytes unread is reset, which drops those that the other host has not acknowledged.
-     */
+    /** A socket that is closed with bytes unread is reset, which drops those that the other host has not acknowledged. */
     @Override
     public boolean isSending() {
-        return connections.stream()
-                .anyMatch(connection -> !connection.hasEnded()
-                        && (!connection.writer.isDone()
-                                || (connection.isReady() && connection.socket.hasUnacknowledged())));
+        return !inquiries.isEmpty()
+                || !ended.isEmpty()
+                || connections.all().stream()
+                        .anyMatch(connection -> !connection.writer.isDone()
+                                || (connection.isReady() && connection.socket.hasUnacknowledged()));
+    }
+
+    @Override
+    public boolean owesDeliveryAfter(long nanos) {
+        return nanos < dialler.patience().toNanos()
+                && (!inquiries.isEmpty() || connections.all().stream().anyMatch(Connection::owesDelivery));
+    }
+
+    @Override
+    public void giveUp(Listener listener) {
+        inquiries.forEach(inquiry -> conclude(inquiry, listener));
+        inquiries.clear();
+        for (Connection connection : connections.all()) {
+            if (connection.owesDelivery()) {
+                listener.undelivered(
+                        connection.path.address(),
+                        new Failure(
+                                Errno.ETIMEDOUT,
+                                "closing has waited " + dialler.patience().toSeconds() + " s for it"));
+            }
+        }
     }
 
     @Override
     public void close() {
         acceptor.close();
-
-        paths.values().forEach(path -> path.connections.forEach(connection -> connection.close(new ArrayList<>())));
-        poller.close();
+        callers.forEach(arrival -> arrival.socket().close());
+        inquiries.forEach(Inquiry::close);
+        Stream.concat(paths.values().stream(), ended.stream().map(connection -> connection.path))
+                .distinct()
+                .filter(path -> !path.over)
+                .forEach(path ->
+                        path.connections.forEach(connection -> connections.close(connection, new ArrayList<>())));
+        connections.close();
         scratch.close();
     }
 }

@@ -7,7 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The connections to one peer. This side's requests take the first.
+ * One session with a peer, and its connections. This side's requests take the first. The session ends with any of them.
+ * Each side numbers its sessions, so that a connection which is left from an earlier one is never taken for part of it.
  *
  * <p>If both sides have dialled at once there are two, and each would carry the other's bare acknowledgements, which
  * nearly doubles the cost of a round trip. So the side with the greater identity moves to its peer's connection, once
@@ -15,18 +16,33 @@ import java.util.List;
  */
 final class SoftPath implements Path, Origin {
     final List<Connection> connections = new ArrayList<>(1);
-    boolean heard;
+    final int session;
+
+    /** The peer's number for this session, once a greeting or a welcome has brought it; until then 0. */
+    int peersSession;
 
     /** Whether this side has yet to move. */
     boolean moving;
 
-    /** Whether the peer has its way here, so that any further connection of its means that it has started afresh. */
-    boolean peerHasSent;
+    /** Whether the session has ended. */
+    boolean over;
 
     private final Address address;
 
-    SoftPath(Address address) {
+    SoftPath(Address address, int session) {
+        this.session = session;
         this.address = address;
+    }
+
+    /** Tells whether a call from the peer can be part of this session. If not, the peer has started afresh. */
+    boolean includes(int callersSession) {
+        return (peersSession == 0 || peersSession == callersSession)
+                && connections.stream().allMatch(Connection::isDialled);
+    }
+
+    /** Tells whether a promised packet that has been given back as sent has not been taken, as far as is known. */
+    boolean hasUntakenPromises() {
+        return connections.stream().anyMatch(connection -> connection.writer.hasUntakenPromises());
     }
 
     @Override

@@ -38,7 +38,7 @@ public final class FrameFuzzer {
             Address target = victim.endpoint.address();
             Address self =
                     SoftAddresses.of(own.getInetAddress(), own.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
-            byte[] greeting = new Greeting(self, "").write(target, new byte[0]);
+            byte[] greeting = new Greeting(self, "").write(target, new byte[0], 1);
             byte[] forged = greeting.clone();
             for (int changes = 1 + input.next() % 4; changes > 0; changes--) {
                 forged[input.next() % forged.length] ^= (byte) input.next();
@@ -62,7 +62,7 @@ public final class FrameFuzzer {
     private static void play(FuzzInput input, Victim victim, Address self, Socket socket) {
         try {
             while (input.hasMore()) {
-                int kind = input.next() % 8;
+                int kind = input.next() % 11;
                 if (kind == 0) {
                     victim.post(input, self);
                 } else if (kind == Frames.PACKET) {

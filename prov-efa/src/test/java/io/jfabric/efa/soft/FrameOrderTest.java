@@ -2,6 +2,7 @@ package io.jfabric.efa.soft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.efa.device.Card;
@@ -61,6 +62,11 @@ class FrameOrderTest implements Device.Listener {
             device.flush(false);
 
             try (Socket socket = peer.accept()) {
+                socket.getOutputStream()
+                        .write(ByteBuffer.allocate(Frames.HEADER)
+                                .order(ByteOrder.LITTLE_ENDIAN)
+                                .putLong(Frames.header(Frames.WELCOME, 0, 1))
+                                .array());
                 while (socket.getInputStream().available() < Greeting.BYTES + Frames.LONG_HEADER) {
                     device.poll(this);
                 }
@@ -85,6 +91,14 @@ class FrameOrderTest implements Device.Listener {
 
     @Override
     public void written(Path initiator, int length, int data) {}
+
+    @Override
+    public boolean admits(Address caller) {
+        return true;
+    }
+
+    @Override
+    public void undelivered(Address peer, Failure failure) {}
 
     @Override
     public void refused(Request request) {}

@@ -13,7 +13,7 @@ import java.lang.invoke.VarHandle;
  *    16 rings doorbell   sender, once     not 0: the link may be parked
  *    24 sender asleep    both             a WakeWord, for the receiver's counts and replies
  *   128 parked           both             a WakeWord, for the sender's records
- *   136 closed           receiver         not 0: nothing more is read; the sender sets it for one that has died
+ *   136 closed           receiver         not 0: nothing more is read; the sender sets it to 2 for one that has died
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
@@ -110,6 +110,16 @@ public final class Link {
     /** Sender: tells whether the receiver has closed. Pairs with {@link #setClosed}. */
     public boolean isClosed() {
         return Window.getAcquire(base + CLOSED) != 0;
+    }
+
+    /** Sender: closes the link of a receiver whose socket has ended, unless that has done so itself. */
+    public void setHungUp() {
+        boolean _ = Window.compareAndSet(base + CLOSED, 0, 2);
+    }
+
+    /** Sender: tells whether the receiver has closed the link itself, rather than died. */
+    public boolean wasClosedByReceiver() {
+        return Window.getAcquire(base + CLOSED) == 1;
     }
 
     /** Returns the address of the word that {@link #isClosed} reads. */

@@ -107,6 +107,11 @@ public final class Sender {
         }
     }
 
+    /** See {@link Port#mayHaveOwner}. */
+    boolean mayHaveOwner(Address peer, OutboundLink ended) {
+        return port.mayHaveOwner(peer, ended.connection);
+    }
+
     void hangUp(OutboundLink link) {
         routes.remove(link.connection);
         link.connection.close();

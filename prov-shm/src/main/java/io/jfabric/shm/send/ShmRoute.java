@@ -217,11 +217,18 @@ final class ShmRoute implements Route {
         ended.connection.catchUp();
         String reason = ended.connection.refusal();
         if (reason == null) {
-            return new Failure(Errno.ECONNRESET, peer + " has closed its endpoint or died");
+            if (ended.requests.hasUnreadCompletedSends() && sender.mayHaveOwner(peer.address(), ended)) {
+                host.reportLostSends(
+                        peer.address(),
+                        new Failure(
+                                Errno.ECONNRESET,
+                                "completed sends to " + peer + " have not arrived: it has hung up or started afresh"));
+            }
+            return new Failure(Errno.ECONNRESET, peer + " has closed its endpoint or died, or has hung up");
         }
         refusal = new Failure(Errno.EPROTO, "the link to " + peer + " was cut off: " + reason);
         if (ended.requests.hasUnreadCompletedSends()) {
-            host.reportLostSends(refusal); // nothing else would tell a program that waits for an answer
+            host.reportLostSends(peer.address(), refusal); // nothing else would tell a program that waits for an answer
         }
         return refusal;
     }

@@ -27,6 +27,9 @@ public final class Outgoing extends Connection {
     public record Answer(
             long key, @Nullable Window window, @Nullable MappedRegion region) {}
 
+    /** The receiver's process id as seen from here, or 0. */
+    int pid;
+
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private @Nullable Link link;
     private @Nullable WakeWord ownWakeWord;
@@ -101,7 +104,7 @@ public final class Outgoing extends Connection {
 
     @Override
     void onEnd() {
-        link().setClosed();
+        link().setHungUp();
         port.post(new Port.Ended(this));
     }
 

@@ -152,6 +152,18 @@ public final class Port implements AutoCloseable {
         }
     }
 
+    /** Tells whether the address of a link that has ended has an owner, or that cannot be ruled out. */
+    public boolean mayHaveOwner(Address peer, Outgoing ended) {
+        try (UnixSocket socket = UnixSocket.connect(ShmAddresses.socketName(peer, settings.directory()))) {
+            // A process that is dying may not have closed its listener yet. An endpoint that closes does that first.
+            return ended.link().wasClosedByReceiver()
+                    || ended.pid == 0
+                    || socket.peer().pid() != ended.pid;
+        } catch (OsException e) {
+            return e.errno() != OsException.ECONNREFUSED && e.errno() != OsException.ENOENT;
+        }
+    }
+
     /**
      * Opens a link to an endpoint, which need not be polling.
      *
@@ -163,7 +175,9 @@ public final class Port implements AutoCloseable {
         try {
             UnixSocket socket = UnixSocket.connect(ShmAddresses.socketName(peer, settings.directory()));
             connection = new Outgoing(this, socket);
-            String stranger = objectionTo(socket.peer());
+            UnixSocket.Credentials owner = socket.peer();
+            connection.pid = owner.pid();
+            String stranger = objectionTo(owner);
             if (stranger != null) {
                 throw new FabricException(Errno.EACCES, "cannot send to " + peer + ": " + stranger);
             }
@@ -277,11 +291,18 @@ public final class Port implements AutoCloseable {
         }
     }
 
+    /** Gives up the address, ahead of {@link #close}. */
+    public synchronized void stopListening() {
+        if (!closed) {
+            closed = true;
+            socketLoop.forget(listener.socket.descriptor());
+            listener.close();
+        }
+    }
+
     @Override
     public synchronized void close() {
-        closed = true;
-        socketLoop.forget(listener.socket.descriptor());
-        listener.close();
+        stopListening();
         List.copyOf(connections).forEach(Connection::close);
         doorbell.close();
         doorbellFile.close();

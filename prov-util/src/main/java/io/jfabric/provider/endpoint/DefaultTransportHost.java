@@ -17,6 +17,7 @@ import io.jfabric.provider.Region;
 import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.provider.ServedAccess;
 import io.jfabric.provider.TransportHost;
+import io.jfabric.provider.TransportHost.Share;
 import io.jfabric.provider.access.AccessOrder;
 import io.jfabric.provider.access.DefaultServedAccess;
 import io.jfabric.provider.access.MappedAccess;
@@ -121,8 +122,11 @@ final class DefaultTransportHost implements TransportHost {
     }
 
     @Override
-    public void reportLostSends(Failure failure) {
-        writer.outgoing(Flags.SEND | Flags.INJECT, 0, 0, 0, failure);
+    public void reportLostSends(Address peer, Failure failure) {
+        DefaultPeerState state = peers.of(peer);
+        state.hold();
+        writer.lostSends(state, failure);
+        state.release();
     }
 
     @Override

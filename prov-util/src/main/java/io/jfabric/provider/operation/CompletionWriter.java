@@ -80,6 +80,12 @@ public final class CompletionWriter {
         count(flags, failure == null);
     }
 
+    /** Reports that sends to a peer, which have completed, may not have arrived. */
+    public void lostSends(DefaultPeerState peer, Failure failure) {
+        fail(transmitEntries, Flags.SEND | Flags.INJECT, 0, 0, 0, 0, 0, peer, failure, 0);
+        count(Flags.SEND, false);
+    }
+
     /** Reports a peer's access, which has the initiator's flags. Only a write with data that went well makes an entry. */
     public void served(long flags, long byteCount, long data, DefaultPeerState initiator, boolean success) {
         long served = (flags & Flags.READ) != 0 ? Flags.REMOTE_READ : Flags.REMOTE_WRITE;

@@ -29,15 +29,24 @@ public final class ProgressThread extends Waitable implements AutoCloseable {
     }
 
     private void run() {
+        LockSupport.parkNanos(0); // linked now, which would need memory later
         while (!stopping) {
             try {
-                var _ = awaitReady(0, 0, System.nanoTime(), Long.MAX_VALUE);
-            } catch (InterruptedException notOurs) {
-                // only closing ends this thread
-            } catch (RuntimeException | OutOfMemoryError e) {
-                new Log("io.jfabric").log(Level.ERROR, "automatic progress has failed, and will try again", e);
-                LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
+                serve();
+            } catch (OutOfMemoryError e) {
+                LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS); // even a log line would need memory
             }
+        }
+    }
+
+    private void serve() {
+        try {
+            var _ = awaitReady(0, 0, System.nanoTime(), Long.MAX_VALUE);
+        } catch (InterruptedException notOurs) {
+            // only closing ends this thread
+        } catch (RuntimeException e) {
+            new Log("io.jfabric").log(Level.ERROR, "automatic progress has failed, and will try again", e);
+            LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
         }
     }
 

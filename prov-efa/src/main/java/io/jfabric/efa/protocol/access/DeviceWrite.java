@@ -69,6 +69,7 @@ public final class DeviceWrite extends Flow {
         RegistrationCache.Entry lease = copies ? null : localBuffers.acquire(source.currentMemory());
         int length = (int) Math.min(run, lease == null ? local.packetSize : source.currentRun());
         packet.aim(Request.Kind.WRITE, target.address(), target.key(), length);
+        packet.promised = write.is(Flags.INJECT);
         packet.hasData = write.is(Flags.REMOTE_DATA);
         packet.data = (int) write.data;
         if (lease != null) {

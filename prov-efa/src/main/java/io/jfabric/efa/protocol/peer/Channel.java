@@ -66,6 +66,9 @@ public final class Channel extends LinkedQueue.Node {
 
     int servedFlows;
 
+    /** Whether closing has reported that promised packets have failed. */
+    public boolean lossReported;
+
     /** The room that early segments take beyond their bytes, which credit does not count. */
     public long wasted;
 
@@ -137,12 +140,12 @@ public final class Channel extends LinkedQueue.Node {
     /** Answers the peer's first packet. */
     public void greet() {
         if (!greeted) {
-            greeted = true;
             Header handshake = header(PacketType.HANDSHAKE);
             handshake.flags |= Header.DEVICE_VERSION;
             handshake.features = local.features;
             handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS;
             transmitQueue.reply(handshake);
+            greeted = true;
         }
     }
 

@@ -27,6 +27,7 @@ public final class ChannelTable {
     private final Map<PeerState, Channel> byPeer = new HashMap<>();
     private @Nullable Channel lastFound;
     private int searches;
+    private long shortages;
 
     /** Makes an empty table, whose channels come from {@code maker}. */
     public ChannelTable(
@@ -67,12 +68,19 @@ public final class ChannelTable {
         return channel != null || !canAnswer(path.address()) ? channel : open(host.peerAt(path.address()), path);
     }
 
+    /** Tells whether a peer that has called may be heard now. */
+    public boolean admits(Address caller) {
+        return canAnswer(caller);
+    }
+
     private boolean canAnswer(Address peer) {
         try {
             packets.reserve(1);
             return true;
         } catch (FabricException e) {
-            local.warn("cannot answer " + peer + ": " + e.getMessage());
+            if (Long.bitCount(++shortages) == 1) {
+                local.warn("cannot answer " + peer + ": " + e.getMessage());
+            }
             return false;
         }
     }
@@ -117,10 +125,10 @@ public final class ChannelTable {
     public void cutOff(Channel channel, Failure failure) {
         local.warn("cut off a peer: " + failure.message());
         lose(channel, failure);
-        if (local.isConnected) {
-            device.drop(channel.path);
-        } else {
+        if (!local.isConnected) {
             channel.sayCutOff();
+        } else if (device.drop(channel.path)) {
+            host.reportLostSends(channel.peer.address(), failure);
         }
     }
 

@@ -27,6 +27,9 @@ public abstract class Flow extends LinkedQueue.Node {
     /** Whether its packets must be {@linkplain Request#confirmed confirmed}. */
     protected boolean confirms;
 
+    /** Whether its packets are {@linkplain Request#promised promised}. */
+    public boolean promises;
+
     /** How it is to end. It may still have to take in what the peer sends. */
     @Nullable
     protected Failure failure;
@@ -50,6 +53,7 @@ public abstract class Flow extends LinkedQueue.Node {
         id = newId;
         over = false;
         confirms = false;
+        promises = false;
         failure = null;
     }
 

@@ -23,7 +23,7 @@ public final class LocalSide {
     public final long window;
 
     /** Whether the device has connections, whose end tells of a peer's. */
-    final boolean isConnected;
+    public final boolean isConnected;
 
     private final Address address;
     private final Header outgoing = new Header();

@@ -25,11 +25,14 @@ public final class ReorderWindow {
         return messageId - expected;
     }
 
-    /** Passes the turn on if it is that of an id and no packet waits, and tells whether it has. */
-    public boolean tryPass(int messageId) {
-        boolean passes = count == 0 && messageId == expected;
-        expected += passes ? 1 : 0;
-        return passes;
+    /** Tells whether it is the turn of an id, and no packet waits. */
+    public boolean isNext(int messageId) {
+        return count == 0 && messageId == expected;
+    }
+
+    /** Passes that turn on. */
+    public void pass() {
+        expected++;
     }
 
     /** Keeps a packet, whose label is its message id. */

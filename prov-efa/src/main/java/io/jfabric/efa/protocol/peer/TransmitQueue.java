@@ -72,6 +72,7 @@ public final class TransmitQueue {
         }
         packet.confirmed =
                 !channel.isKnown() || (flow != null && flow.confirms); // a first packet may meet a locked door
+        packet.promised = flow != null && flow.promises;
         held++;
         if (flow != null) {
             packet.flow = flow;

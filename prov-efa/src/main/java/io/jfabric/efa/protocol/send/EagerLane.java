@@ -83,6 +83,7 @@ final class EagerLane implements Lane {
         packet.flags = flags;
         packet.messageSize = size;
         packet.confirmed = (flags & Flags.TRANSMIT) != 0;
+        packet.promised = !packet.confirmed;
         packet.replaceable = true;
         packet.messageId = channel.nextMessageId++;
         channel.credit.spend(size);

@@ -38,6 +38,7 @@ final class EagerOrMediumSend extends Flow {
         operation = next;
         confirms = Requests.confirms(next);
         if (!next.is(Flags.DELIVERY) && !next.is(Flags.READ)) {
+            promises = !confirms;
             end(null);
         }
     }

@@ -125,6 +125,7 @@ final class LongCtsOrReadSend extends Outflow {
             state = State.REFUSED;
             channel().schedule(this);
         } else if (state == State.STREAMING && header.type == PacketType.CTS) {
+            promises = !requireNonNull(operation).is(Flags.TRANSMIT);
             takeWindow(header);
         } else if (state == State.SENT && header.type == PacketType.RECEIPT) {
             end(null);

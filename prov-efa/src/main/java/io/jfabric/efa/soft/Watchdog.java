@@ -1,0 +1,46 @@
+package io.jfabric.efa.soft;
+
+import io.jfabric.efa.device.Clock;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Ends the connections whose other host has long answered nothing. It runs on the domain's thread. */
+final class Watchdog {
+    private static final Duration ROUND = Duration.ofMillis(500);
+
+    private final Set<Connection> watched = new LinkedHashSet<>();
+    private final Clock clock;
+    private final Duration patience;
+    private boolean inRounds;
+
+    Watchdog(Clock clock, Duration patience) {
+        this.clock = clock;
+        this.patience = patience;
+    }
+
+    synchronized void watch(Connection connection) {
+        watched.add(connection);
+        if (!inRounds) {
+            clock.after(ROUND, this::round);
+            inRounds = true;
+        }
+    }
+
+    synchronized void forget(Connection connection) {
+        watched.remove(connection);
+    }
+
+    private synchronized void round() {
+        for (Connection connection : watched) {
+            if (connection.socket.isSilentFor(patience)) {
+                connection.silent = true;
+                connection.socket.shutDown();
+            }
+        }
+        inRounds = !watched.isEmpty();
+        if (inRounds) {
+            clock.after(ROUND, this::round);
+        }
+    }
+}
