@@ -25,7 +25,9 @@ public enum CompletionFlag {
     /** It was a peer's write with data, so its context is 0 ({@code FI_REMOTE_WRITE}). */
     REMOTE_WRITE(10),
     /** It is no message, but gives back a {@linkplain TransferFlag#MULTI_RECEIVE multi-receive} buffer. */
-    RELEASE(11);
+    RELEASE(11),
+    /** It is no operation, but {@linkplain EndpointOption#REPORT_DEPARTURES says} that a peer has gone. */
+    DEPARTURE(12);
 
     private final long bit;
 

@@ -40,9 +40,33 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      * Ends one receive that has this context and that no message has matched yet, with {@link Errno#ECANCELED}
      * ({@code fi_cancel}). A multi-receive buffer takes no more messages, and ends when those under way have landed.
      *
-     * @return whether there was such a receive. Other operations cannot be cancelled
+     * @return whether there was such a receive. For a send, see {@link #cancelSend}
      */
     boolean cancel(long context);
+
+    /**
+     * Ends a send that waits for a receive or for room, with {@link Errno#ECANCELED}. It needs nothing of the peer, and the
+     * buffer is free on return. Once the peer has heard of this, no receive gets the message. A receive that matches it
+     * before then either gets all of it, or fails.
+     *
+     * @return whether it has ended such a send, to this peer and with this context. A send whose bytes have been copied out
+     * cannot be cancelled
+     */
+    default boolean cancelSend(Peer peer, long context) {
+        return false;
+    }
+
+    /**
+     * Ends all dealings with a peer, and frees what it holds here. Its operations end with {@link Errno#ECANCELED}, its
+     * unexpected messages are {@linkplain Statistics#discardedMessages discarded}, and sends to it that have completed may not
+     * arrive. The peer's own operations with this endpoint fail. It stays in the address vector, and either side may make
+     * contact anew, except through an EFA card.
+     *
+     * @throws FabricException with {@link Errno#ENOSYS} if the provider cannot do this
+     */
+    default void disconnect(Peer peer) {
+        throw new FabricException(Errno.ENOSYS, "this provider cannot disconnect a peer");
+    }
 
     /**
      * Returns the value of an option ({@code fi_getopt}).

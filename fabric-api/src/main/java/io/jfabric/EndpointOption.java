@@ -25,6 +25,21 @@ public record EndpointOption<T>(String name, Class<T> type) {
      */
     public static final EndpointOption<Long> RNR_RETRY = new EndpointOption<>("RNR_RETRY", Long.class);
 
+    /**
+     * Whether the receive queue gets an error entry when a peer with which there has been contact goes, even if nothing is
+     * pending for it. The entry has the flag {@link CompletionFlag#DEPARTURE}, context 0 and the peer's
+     * {@linkplain FailedCompletion#sourceAddress address}, and comes after the peer's last message. The default is no.
+     */
+    public static final EndpointOption<Boolean> REPORT_DEPARTURES =
+            new EndpointOption<>("REPORT_DEPARTURES", Boolean.class);
+
+    /**
+     * Whether the unexpected messages of senders that have gone are {@linkplain Statistics#discardedMessages discarded},
+     * oldest sender first, when they would otherwise keep a new sender waiting. The default is no.
+     */
+    public static final EndpointOption<Boolean> DISCARD_DEPARTED =
+            new EndpointOption<>("DISCARD_DEPARTED", Boolean.class);
+
     @Override
     public String toString() {
         return name;

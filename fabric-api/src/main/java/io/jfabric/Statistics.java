@@ -18,6 +18,7 @@ public final class Statistics {
     private final long refusedPosts;
     private final long pendingOperations;
     private final long unexpectedMessages;
+    private final long discardedMessages;
     private final long stagedBytes;
     private final long registeredBytes;
 
@@ -26,6 +27,7 @@ public final class Statistics {
         refusedPosts = builder.refusedPosts;
         pendingOperations = builder.pendingOperations;
         unexpectedMessages = builder.unexpectedMessages;
+        discardedMessages = builder.discardedMessages;
         stagedBytes = builder.stagedBytes;
         registeredBytes = builder.registeredBytes;
     }
@@ -69,6 +71,11 @@ public final class Statistics {
         return unexpectedMessages;
     }
 
+    /** Returns the number of unexpected messages that were dropped because their senders had gone or were disconnected. */
+    public long discardedMessages() {
+        return discardedMessages;
+    }
+
     /** Returns the bytes that the endpoint holds in buffers of its own: unexpected messages, and packets. */
     public long stagedBytes() {
         return stagedBytes;
@@ -85,6 +92,7 @@ public final class Statistics {
         StringBuilder text =
                 new StringBuilder(pendingOperations + " pending, " + unexpectedMessages + " unexpected, " + refusedPosts
                         + " refused, " + stagedBytes + " bytes staged, " + registeredBytes + " bytes registered");
+        text.append(discardedMessages == 0 ? "" : ", " + discardedMessages + " discarded");
         traffic.forEach((name, count) ->
                 text.append("; " + name + " " + count.operations() + " (" + count.bytes() + " bytes)"));
         return text.toString();
@@ -96,6 +104,7 @@ public final class Statistics {
         private long refusedPosts;
         private long pendingOperations;
         private long unexpectedMessages;
+        private long discardedMessages;
         private long stagedBytes;
         private long registeredBytes;
 
@@ -127,6 +136,12 @@ public final class Statistics {
         /** Adds unexpected messages. */
         public Builder unexpectedMessages(long count) {
             unexpectedMessages += count;
+            return this;
+        }
+
+        /** Adds discarded messages. */
+        public Builder discardedMessages(long count) {
+            discardedMessages += count;
             return this;
         }
 

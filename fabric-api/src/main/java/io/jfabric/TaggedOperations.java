@@ -42,6 +42,17 @@ public interface TaggedOperations {
      */
     boolean peek(Transfer filter, Envelope found);
 
+    /**
+     * Posts a wait for a message that {@link #peek} would find. It ends with a receive's entry, which has the filter's context
+     * and the message's length, tag, data and source. The message goes on waiting. A probe is not counted, can be cancelled,
+     * and fails if it is directed at a peer that has gone.
+     *
+     * @throws FabricException with {@link Errno#ENOSYS} if the provider has no probes
+     */
+    default boolean tryProbe(Transfer filter) {
+        throw new FabricException(Errno.ENOSYS, "this provider has no probes");
+    }
+
     /** Peeks, and sets the message aside, so that only {@link #tryReceiveClaimed} or {@link #discard} can have it. */
     boolean claim(Transfer filter, Envelope found);
 

@@ -84,5 +84,8 @@ public abstract class ProviderConformance {
     class Lifetime extends LifetimeRules {}
 
     @Nested
+    class Servers extends ServerRules {}
+
+    @Nested
     class Clients extends ClientProfiles {}
 }

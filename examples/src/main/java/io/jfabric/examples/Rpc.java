@@ -12,7 +12,9 @@ import io.jfabric.Peer;
 import io.jfabric.runtime.AsyncEndpoint;
 import io.jfabric.runtime.Job;
 import io.jfabric.runtime.Reduction;
+import io.jfabric.runtime.Result;
 import io.jfabric.runtime.Values;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -33,7 +35,7 @@ public final class Rpc {
 
     public static void main(String[] arguments) throws InterruptedException, ExecutionException {
         try (Job job = Job.builder()
-                        .hints(Hints.rdm().need(Capability.MULTI_RECV, Capability.SOURCE, Capability.SOURCE_ERR))
+                        .hints(Hints.rdm().need(Capability.SOURCE, Capability.SOURCE_ERR))
                         .join();
                 RpcServer server = job.rank() == 0 ? new RpcServer(job.domain()) : null) {
             byte[] text =
@@ -43,7 +45,7 @@ public final class Rpc {
 
             long calls = job.collectives().allreduce(CALLS, Reduction.SUM);
             if (server != null) {
-                IO.println("rpc: " + server.clientCount() + " clients have made " + calls + " calls");
+                IO.println("rpc: " + job.size() + " clients have made " + calls + " calls");
             }
         }
     }
@@ -53,21 +55,22 @@ public final class Rpc {
         Peer server = peers.insert(address);
         try (AsyncEndpoint client = AsyncEndpoint.open(domain, peers);
                 ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            List<Future<Long>> squares = IntStream.range(0, CALLS)
-                    .mapToObj(id -> threads.submit(() -> square(client, server, id, id + 1)))
+            List<Future<String>> answers = IntStream.range(0, CALLS)
+                    .mapToObj(id -> threads.submit(() -> ask(client, server, id, "call " + id)))
                     .toList();
             for (int id = 0; id < CALLS; id++) {
-                if (squares.get(id).get() != (id + 1L) * (id + 1)) {
+                if (!answers.get(id).get().equals("CALL " + id)) {
                     throw new IllegalStateException("call " + id + " has a wrong answer");
                 }
             }
         }
     }
 
-    private static long square(AsyncEndpoint client, Peer server, long id, long number) throws InterruptedException {
-        long[] answer = new long[1];
-        client.send(server, Memory.wrap(new long[] {id, number}), 0, RpcServer.REQUEST_BYTES);
-        client.receiveTagged(server, id, Memory.wrap(answer), 0, Long.BYTES);
-        return answer[0];
+    private static String ask(AsyncEndpoint client, Peer server, long id, String text) throws InterruptedException {
+        byte[] request = text.getBytes(US_ASCII);
+        byte[] answer = new byte[TEXT_BYTES];
+        client.sendTagged(server, id, Memory.wrap(request), 0, request.length);
+        Result reply = client.receiveReply(server, id, Memory.wrap(answer), 0, answer.length, Duration.ofMinutes(1));
+        return new String(answer, 0, (int) reply.byteCount(), US_ASCII);
     }
 }

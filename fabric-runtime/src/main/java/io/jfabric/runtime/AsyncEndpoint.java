@@ -1,18 +1,24 @@
 package io.jfabric.runtime;
 
 import io.jfabric.AddressVector;
+import io.jfabric.Capability;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
+import io.jfabric.EndpointBuilder;
+import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.FailedCompletion;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Threading;
 import io.jfabric.Transfer;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,14 +72,25 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     /** Opens a new endpoint, whose queue holds {@code queueLimit} operations beyond those that the provider takes. */
     public static AsyncEndpoint open(Domain domain, AddressVector peers, int queueLimit) {
+        return open(domain, peers, queueLimit, _ -> {});
+    }
+
+    /** Opens a new endpoint, after {@code setUp} has given it options or an address. */
+    public static AsyncEndpoint open(Domain domain, AddressVector peers, Consumer<EndpointBuilder> setUp) {
+        return open(domain, peers, DEFAULT_QUEUE_LIMIT, setUp);
+    }
+
+    private static AsyncEndpoint open(
+            Domain domain, AddressVector peers, int queueLimit, Consumer<EndpointBuilder> setUp) {
         checkThreading(domain);
         if (queueLimit < 1) {
             throw new IllegalArgumentException("the queue's limit must be at least 1, not " + queueLimit);
         }
         CompletionQueue completions = domain.openCompletionQueue(256);
         try {
-            return new AsyncEndpoint(
-                    domain.endpoint().bind(peers).bind(completions).enable(), completions, queueLimit);
+            EndpointBuilder builder = domain.endpoint().bind(peers).bind(completions);
+            setUp.accept(builder);
+            return new AsyncEndpoint(builder.enable(), completions, queueLimit);
         } catch (RuntimeException e) {
             completions.close();
             throw e;
@@ -89,6 +106,19 @@ public final class AsyncEndpoint implements AutoCloseable {
     /** Returns the endpoint beneath, for its address, its statistics and sharing regions. Do not post on it. */
     public Endpoint endpoint() {
         return endpoint;
+    }
+
+    /**
+     * Sets what takes the failures that belong to no request, in place of the log: {@linkplain EndpointOption#REPORT_DEPARTURES
+     * departures}, and sends that had completed but may not have arrived. It runs on the endpoint's thread, and must not block it.
+     */
+    public void onError(Consumer<FailedCompletion> handler) {
+        dispatcher.onError = Objects.requireNonNull(handler);
+    }
+
+    /** Does what {@link Endpoint#disconnect} does, and also fails the sends and accesses to the peer that are still queued. */
+    public void disconnect(Peer peer) {
+        dispatcher.disconnect(peer);
     }
 
     /** Sends a message. */
@@ -158,6 +188,54 @@ public final class AsyncEndpoint implements AutoCloseable {
                 : on.tryReceiveTagged(peer, tag, memory, byteOffset, byteCount, context);
     }
 
+    /**
+     * Receives a tagged message of unknown size, from a peer or from anyone, into a new array: see {@link Result#bytes()}. It
+     * gets only a message that no receive with a buffer is waiting for. To learn the address of a sender that is not in the
+     * vector, ask for {@link Capability#SOURCE_ERR}.
+     *
+     * @param ignore the bits of the tag that need not match; -1 accepts any tag
+     * @param maxByteCount a longer message is dropped, and fails the request with {@link Errno#ETRUNC}
+     */
+    public Request receiveBytesAsync(@Nullable Peer peer, long tag, long ignore, int maxByteCount) {
+        return postAsync(null, receivingBytes(peer, tag, ignore, maxByteCount));
+    }
+
+    /** The same, blocking. */
+    public Result receiveBytes(@Nullable Peer peer, long tag, long ignore, int maxByteCount)
+            throws InterruptedException {
+        return post(null, receivingBytes(peer, tag, ignore, maxByteCount));
+    }
+
+    private static Post receivingBytes(@Nullable Peer peer, long tag, long ignore, int maxByteCount) {
+        if (maxByteCount < 0) {
+            throw new IllegalArgumentException("the longest message cannot have " + maxByteCount + " bytes");
+        }
+        return new BytesReceive(new Transfer().peer(peer).tag(tag).ignore(ignore), maxByteCount);
+    }
+
+    /**
+     * Receives a peer's reply, whose tag must not be used again. If the request is cancelled or times out, the reply is
+     * dropped when it comes, instead of being stored for ever.
+     */
+    public Request receiveReplyAsync(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
+        return postAsync(null, receivingReply(peer, tag, memory, byteOffset, byteCount));
+    }
+
+    /** The same, blocking. It fails with {@link Errno#ETIMEDOUT} if no reply has begun to arrive in some time. */
+    public Result receiveReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount, Duration timeout)
+            throws InterruptedException {
+        Objects.requireNonNull(timeout);
+        return put(null, receivingReply(peer, tag, memory, byteOffset, byteCount))
+                .await(timeout);
+    }
+
+    private Post receivingReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
+        Objects.requireNonNull(peer);
+        return new ReplyReceive(
+                receivingTagged(peer, tag, memory, byteOffset, byteCount),
+                receivingTagged(peer, tag, Memory.NONE, 0, 0));
+    }
+
     /** Writes to a peer's region. */
     public Request writeAsync(
             Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
@@ -210,10 +288,14 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     /** The same, blocking. */
     public Result post(@Nullable Peer peer, Post operation) throws InterruptedException {
+        return put(peer, operation).await();
+    }
+
+    private Request put(@Nullable Peer peer, Post operation) throws InterruptedException {
         if (Thread.currentThread().equals(dispatcher.thread)) {
             throw new IllegalStateException("a blocking call on the endpoint's own thread would never end");
         }
-        return dispatcher.put(peer == null ? RECEIVES : peer, operation).await();
+        return dispatcher.put(peer == null ? RECEIVES : peer, operation);
     }
 
     private void check(Memory memory, long byteOffset, long byteCount) {
@@ -224,7 +306,7 @@ public final class AsyncEndpoint implements AutoCloseable {
     }
 
     /**
-     * Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. Closing again does nothing.
+     * Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. This waits at most two seconds for the stages that depend on them, so a shutdown hook may call it. Closing again does nothing.
      */
     @Override
     public void close() {

@@ -7,7 +7,9 @@ import io.jfabric.Endpoint;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.FailedCompletion;
+import io.jfabric.Peer;
 import io.jfabric.os.Log;
+import io.jfabric.os.Threads;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +33,13 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher implements CompletionHandler {
     private static final Duration RETRY = Duration.ofMillis(1);
     private static final Duration LONG_TIME = Duration.ofDays(1);
+    /** How long closing waits for the stages of requests. One may be waiting for the closer, as {@code System.exit} does for a hook. */
+    private static final Duration STAGE_TIME = Duration.ofSeconds(1);
+
     private static final int BATCH = 64;
 
     final Thread thread;
+    volatile Consumer<FailedCompletion> onError = this::log;
     private final Endpoint endpoint;
     private final CompletionQueue completions;
     private final int queueLimit;
@@ -48,7 +55,11 @@ final class Dispatcher implements CompletionHandler {
         this.endpoint = endpoint;
         this.completions = completions;
         this.queueLimit = queueLimit;
-        thread = Thread.ofPlatform()
+        thread = newThread();
+    }
+
+    private Thread newThread() {
+        return Thread.ofPlatform()
                 .name("jfabric-async")
                 .daemon()
                 .inheritInheritableThreadLocals(false)
@@ -67,7 +78,7 @@ final class Dispatcher implements CompletionHandler {
             if (!lanes.containsKey(lane) && tryPost(request)) {
                 return request;
             }
-            if (queued == queueLimit) {
+            if (queued >= queueLimit) {
                 return null;
             }
             lanes.computeIfAbsent(lane, _ -> new LinkedHashSet<>()).add(request);
@@ -118,20 +129,66 @@ final class Dispatcher implements CompletionHandler {
     boolean withdraw(Request request) {
         lock.lock();
         try {
-            Set<Request> lane = lanes.get(request.lane);
-            if (lane != null && lane.remove(request)) {
-                count(-1);
-                lanes.remove(request.lane, Set.of());
-                return true;
+            boolean hasClaimed = request.post instanceof BytesReceive receive && receive.bytes() != null;
+            if (hasClaimed || !(unqueue(request) || unpost(request))) {
+                return false;
             }
-            return posted.containsKey(request.context)
-                    && endpoint.cancel(request.context)
-                    && posted.remove(request.context) != null;
+            if (request.post instanceof ReplyReceive reply) {
+                sink(request.lane, reply);
+            }
+            return true;
         } catch (IllegalStateException endpointHasClosed) {
             return false;
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean unqueue(Request request) {
+        Set<Request> lane = lanes.get(request.lane);
+        if (lane == null || !lane.remove(request)) {
+            return false;
+        }
+        count(-1);
+        lanes.remove(request.lane, Set.of());
+        return true;
+    }
+
+    /** A probe that has ended and whose entry is unread can be forgotten too: it has taken nothing. */
+    private boolean unpost(Request request) {
+        return posted.containsKey(request.context)
+                && (endpoint.cancel(request.context) || request.post instanceof BytesReceive)
+                && posted.remove(request.context) != null;
+    }
+
+    private void sink(Object lane, ReplyReceive reply) {
+        try {
+            var _ = offer(lane, reply.sink());
+        } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
+            // and no reply is awaited
+        }
+    }
+
+    boolean cancelSend(Peer peer, Request request) {
+        try {
+            return endpoint.cancelSend(peer, request.context);
+        } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
+            return false;
+        }
+    }
+
+    /** Fails the operations to a peer, queued or posted. */
+    void disconnect(Peer peer) {
+        List<Request> waiting;
+        lock.lock();
+        try {
+            endpoint.disconnect(peer);
+            waiting = List.copyOf(lanes.getOrDefault(peer, new LinkedHashSet<>()));
+            waiting.forEach(this::unqueue);
+        } finally {
+            lock.unlock();
+        }
+        waiting.forEach(request -> request.fail(new FabricException(Errno.ECANCELED, peer + " was disconnected")));
     }
 
     private void run() {
@@ -195,28 +252,61 @@ final class Dispatcher implements CompletionHandler {
 
     @Override
     public void onCompletion(Completion done) {
-        Request request = take(done.context());
+        Request request = take(done.context(), true);
         if (request != null) {
-            request.succeed(new Result(done));
+            succeed(request, done);
         }
+    }
+
+    private static void succeed(Request request, Completion done) {
+        request.succeed(new Result(done, request.post instanceof BytesReceive receive ? receive.bytes() : null));
     }
 
     @Override
     public void onError(FailedCompletion failed) {
-        Request request = take(failed.context());
-        if (request != null && failed.errno() == Errno.EADDRNOTAVAIL) {
-            request.succeed(new Result(failed));
-        } else if (request != null) {
+        boolean stranger = failed.errno() == Errno.EADDRNOTAVAIL;
+        Request request = take(failed.context(), stranger);
+        if (request == null) {
+            if (failed.context() == 0) {
+                report(failed);
+            }
+        } else if (stranger) {
+            succeed(request, failed);
+        } else if (failed.errno() == Errno.ETRUNC && request.post instanceof BytesReceive receive) {
+            request.fail(receive.tooLong());
+        } else {
             request.fail(failed.toException());
-        } else if (failed.errno() != Errno.ECANCELED) {
+        }
+    }
+
+    private void report(FailedCompletion failed) {
+        try {
+            onError.accept(failed);
+        } catch (RuntimeException e) {
+            new Log("io.jfabric.runtime").log(Level.ERROR, "the error handler of " + endpoint + " has thrown", e);
+        }
+    }
+
+    private void log(FailedCompletion failed) {
+        if (failed.errno() != Errno.ECANCELED) {
             new Log("io.jfabric.runtime").log(Level.WARNING, endpoint + ": " + failed.message());
         }
     }
 
-    private @Nullable Request take(long context) {
+    /** Returns the request that an entry ends, if any. One whose probe has found a message is queued again. */
+    private @Nullable Request take(long context, boolean success) {
         lock.lock();
         try {
-            return posted.remove(context);
+            Request request = posted.remove(context);
+            if (request == null
+                    || !success
+                    || !(request.post instanceof BytesReceive receive)
+                    || receive.bytes() != null) {
+                return request;
+            }
+            lanes.computeIfAbsent(request.lane, _ -> new LinkedHashSet<>()).add(request);
+            count(1);
+            return null;
         } finally {
             lock.unlock();
         }
@@ -238,20 +328,15 @@ final class Dispatcher implements CompletionHandler {
         }
     }
 
-    /** Has the thread end every request, and waits for that unless it is the caller. */
+    /** Has the thread end every request, and waits for that unless it is the caller. If it is held up, another does it. */
     void close() {
         closed = true;
         completions.signal();
-        boolean interrupted = false;
-        while (thread.isAlive() && !Thread.currentThread().equals(thread)) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        if (!Thread.currentThread().equals(thread) && !Threads.join(thread, STAGE_TIME)) {
+            endpoint.close();
+            Thread standIn = newThread();
+            standIn.start();
+            boolean _ = Threads.join(standIn, STAGE_TIME);
         }
     }
 }

@@ -1,10 +1,16 @@
 package io.jfabric.runtime;
 
+import io.jfabric.Endpoint;
+import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.Peer;
+import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * An operation of an {@link AsyncEndpoint}. It completes with its result, or with a {@link FabricException}, and its
@@ -36,8 +42,7 @@ public final class Request extends CompletableFuture<Result> {
     }
 
     /**
-     * Withdraws an operation that is still queued, or a receive that no message has matched. Others cannot be
-     * cancelled.
+     * Withdraws an operation that is still queued, or a receive that no message has matched. For a send that has been posted, see {@link #cancelSend}.
      *
      * @return whether it has been withdrawn. If so, the buffer is free, and nothing was sent or received. If not, the
      *     operation ends as it would have
@@ -48,6 +53,31 @@ public final class Request extends CompletableFuture<Result> {
             fail(new CancellationException("the operation was cancelled"));
         }
         return outcome.isCancelled();
+    }
+
+    /**
+     * Withdraws a send that is queued, or that {@link Endpoint#cancelSend} can end. The request then fails.
+     *
+     * @return whether it has been withdrawn. If so, the buffer is free
+     */
+    public boolean cancelSend() {
+        return lane instanceof Peer peer && (cancel(false) || dispatcher.cancelSend(peer, this));
+    }
+
+    /** Blocks until the buffer is free, and withdraws the operation if it has not ended in some time. */
+    Result await(Duration timeout) throws InterruptedException {
+        try {
+            outcome.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            if (cancel(false)) {
+                throw new FabricException(Errno.ETIMEDOUT, "no reply has come in " + timeout.toMillis() + " ms", e);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException thrownBelow) {
+            // with the stack of this thread
+        }
+        return await();
     }
 
     void succeed(Result result) {

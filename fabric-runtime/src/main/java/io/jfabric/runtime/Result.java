@@ -8,6 +8,7 @@ import io.jfabric.FailedCompletion;
 import io.jfabric.Peer;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** What an operation of an {@link AsyncEndpoint} has done. Unlike a {@link Completion}, it may be kept. */
 public final class Result {
@@ -17,7 +18,10 @@ public final class Result {
     private final Optional<Peer> source;
     private final Optional<Address> sourceAddress;
 
-    Result(Completion done) {
+    private final byte @Nullable [] bytes;
+
+    Result(Completion done, byte @Nullable [] bytes) {
+        this.bytes = bytes;
         byteCount = done.byteCount();
         tag = done.tag();
         data = done.is(CompletionFlag.REMOTE_DATA) ? OptionalLong.of(done.data()) : OptionalLong.empty();
@@ -29,6 +33,18 @@ public final class Result {
     /** Returns the number of bytes that were sent, received or accessed. */
     public long byteCount() {
         return byteCount;
+    }
+
+    /**
+     * Returns the message of {@link AsyncEndpoint#receiveBytesAsync}, in an array that belongs to the caller.
+     *
+     * @throws IllegalStateException for any other operation
+     */
+    public byte[] bytes() {
+        if (bytes == null) {
+            throw new IllegalStateException("this operation has used the caller's own buffer");
+        }
+        return bytes;
     }
 
     /** Returns the message's tag, or 0 if it had none. */

@@ -3,11 +3,14 @@ package io.jfabric.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.AtomicOperator;
 import io.jfabric.CompletionLevel;
 import io.jfabric.Datatype;
 import io.jfabric.Domain;
+import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
 import io.jfabric.Fabric;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
@@ -150,6 +153,80 @@ class AsyncEndpointTest {
         }
         assertThat(receiveOne()).isEqualTo(LARGE);
         assertThat(task.get()).isTrue();
+    }
+
+    @Test
+    void aMessageOfUnknownSizeComesInAnArrayOfThatSize() throws Exception {
+        Request early = b.receiveBytesAsync(null, 0, -1, LARGE);
+        Request withdrawn = b.receiveBytesAsync(null, 0, -1, LARGE);
+        assertThat(withdrawn.cancel(false)).isTrue();
+        a.sendTagged(toB, 7, Memory.wrap(new byte[] {1, 2, 3}), 0, 3);
+        assertThat(early.get().bytes()).containsExactly(1, 2, 3);
+        assertThat(early.get().sourceAddress()).contains(a.endpoint().address());
+
+        Request tooLong = a.sendTaggedAsync(toB, 8, large, 0, LARGE);
+        Request fits = a.sendTaggedAsync(toB, 9, large, 0, LARGE - 1);
+        assertThatThrownBy(() -> b.receiveBytes(toA, 0, -1, LARGE - 1))
+                .hasMessageContaining("over the limit of " + (LARGE - 1));
+        assertThat(b.receiveBytes(toA, 9, 0, LARGE - 1).bytes()).hasSize(LARGE - 1);
+        assertThat(tooLong.get().byteCount() + fits.get().byteCount()).isEqualTo(2 * LARGE - 1);
+        assertThatThrownBy(() -> fits.get().bytes()).isInstanceOf(IllegalStateException.class);
+    }
+
+    @Test
+    void aReplyThatComesAfterItsTimeOutIsDropped() throws Exception {
+        byte[] reply = new byte[1];
+        assertThatThrownBy(() -> a.receiveReply(toB, 1, Memory.wrap(reply), 0, 1, Duration.ofMillis(1)))
+                .isInstanceOfSatisfying(
+                        FabricException.class, e -> assertThat(e.errno()).isEqualTo(Errno.ETIMEDOUT));
+        assertThat(a.receiveReplyAsync(toB, 2, large, 0, LARGE).cancel(false)).isTrue();
+        b.sendTagged(toA, 1, Memory.wrap(new byte[] {1}), 0, 1);
+        b.sendTagged(toA, 2, large, 0, LARGE);
+        assertThat(reply).containsExactly(0);
+        b.sendTagged(toA, 3, Memory.wrap(new byte[] {3}), 0, 1);
+        a.receiveReply(toB, 3, Memory.wrap(reply), 0, 1, Duration.ofMinutes(1));
+        assertThat(reply).containsExactly(3);
+        assertThat(a.endpoint().statistics().unexpectedMessages()).isZero();
+    }
+
+    @Test
+    void aSendIsCancelledAndAPeerIsDisconnectedWithAllThatIsQueued() {
+        List<Request> sends = fillTheQueue();
+        assertThat(sends.getFirst().cancelSend()).isTrue();
+        assertThatThrownBy(sends.getFirst()::get).hasMessageContaining("cancelled");
+        a.disconnect(toB);
+        sends.stream().skip(1).forEach(send -> assertThatThrownBy(send::get).hasMessageContaining("disconnected"));
+    }
+
+    @Test
+    void aDepartureGoesToTheErrorHandler() throws Exception {
+        CompletableFuture<Address> gone = new CompletableFuture<>();
+        try (AsyncEndpoint server =
+                AsyncEndpoint.open(domain, peers, builder -> builder.option(EndpointOption.REPORT_DEPARTURES, true))) {
+            server.onError(failure -> gone.complete(failure.sourceAddress().orElseThrow()));
+            a.sendTagged(peers.insert(server.endpoint().address()), 1, Memory.NONE, 0, 0);
+            a.close();
+            assertThat(gone.get()).isEqualTo(a.endpoint().address());
+        }
+    }
+
+    /** A stage that calls {@code System.exit} waits for the shutdown hook in just this way. */
+    @Test
+    void closingDoesNotWaitForAStageThatWaitsForTheCloser() throws Exception {
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        Request other = b.receiveTaggedAsync(null, 2, Memory.NONE, 0, 0);
+        CompletableFuture<Void> stage = b.receiveTaggedAsync(null, 1, Memory.NONE, 0, 0)
+                .thenRun(() -> {
+                    entered.complete(null);
+                    closed.join();
+                });
+        a.sendTagged(toB, 1, Memory.NONE, 0, 0);
+        entered.get();
+        b.close();
+        assertThatThrownBy(other::get).hasMessageContaining("closed");
+        closed.complete(null);
+        stage.get();
     }
 
     @Test

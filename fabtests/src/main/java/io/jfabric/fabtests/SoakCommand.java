@@ -4,15 +4,20 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Capability;
+import io.jfabric.Domain;
 import io.jfabric.Fabric;
+import io.jfabric.Hints;
 import io.jfabric.Info;
+import io.jfabric.ServiceName;
 import io.jfabric.fabtests.control.Twin;
+import io.jfabric.fabtests.soak.LinkSoak;
 import io.jfabric.fabtests.soak.Supervisor;
 import io.jfabric.fabtests.soak.Worker;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +47,17 @@ final class SoakCommand implements Callable<Integer> {
     @Option(names = "--seed", paramLabel = "N", description = "Decides the traffic, and who is killed or paused when.")
     long seed = 1;
 
+    @Option(
+            names = "--link",
+            arity = "2",
+            paramLabel = "ADDRESS",
+            description =
+                    "This host's IP address and another's, where the same command runs with the two swapped. Tests a link that breaks; needs FI_EFA_AUTH_KEY.")
+    List<String> link = new ArrayList<>();
+
+    @Option(names = "--port", paramLabel = "N", description = "With --link: the port of both sides; 3000 by default.")
+    String port = "3000";
+
     @Option(names = WORKER, hidden = true)
     int worker = -1;
 
@@ -50,6 +66,20 @@ final class SoakCommand implements Callable<Integer> {
         CommandLine line = requireNonNull(spec).commandLine();
         if (seconds < 1) {
             throw new ParameterException(line, "--seconds must be at least 1");
+        }
+        if (link.size() > 2) {
+            throw new ParameterException(line, "--link may be given only once");
+        }
+        if (!link.isEmpty()) {
+            Hints hints = provider.hints()
+                    .need(Capability.TAGGED, Capability.REMOTE_COMM)
+                    .source(new ServiceName(link.getFirst(), port));
+            try (Domain domain = Domain.open(Fabric.require(hints))) {
+                line.getOut()
+                        .println(new LinkSoak(domain, new ServiceName(link.getLast(), port), seed)
+                                .run(Duration.ofSeconds(seconds)));
+            }
+            return CommandLine.ExitCode.OK;
         }
         Info info = Fabric.require(provider.hints()
                 .need(

@@ -13,6 +13,7 @@ import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.protocol.Engine;
 import io.jfabric.efa.protocol.peer.Tuning;
+import io.jfabric.os.Log;
 import io.jfabric.provider.Options;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Transport;
@@ -20,6 +21,7 @@ import io.jfabric.provider.TransportDomain;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.shm.ShmTransport;
+import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,11 @@ final class EfaDomain implements TransportDomain {
     private final Tuning tuning;
     private final ShmHost shm;
 
-    EfaDomain(Info info, Card card, Tuning tuning) {
+    /** Why other hosts cannot reach its endpoints, until the first has said so. */
+    private volatile @Nullable String unreachable;
+
+    EfaDomain(Info info, Card card, Tuning tuning, @Nullable String unreachable) {
+        this.unreachable = unreachable;
         settings = info.settings();
         this.card = card;
         this.tuning = tuning;
@@ -77,6 +83,11 @@ final class EfaDomain implements TransportDomain {
         }
         Device device = card.open(
                 new Card.Setup(address, settings, tuning.backing(), (int) retries, shm.socketLoop(), host::wake));
+        String why = unreachable;
+        unreachable = null;
+        if (why != null) {
+            new Log("io.jfabric.efa").log(Level.WARNING, "other hosts cannot reach " + device.address() + ": " + why);
+        }
         Clock clock = card.clock(shm.socketLoop());
         ShmTransport near = null;
         try {

@@ -24,15 +24,20 @@ import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The efa provider's attributes. */
 public class EfaProvider implements Provider {
+    /** What to say if an offer is taken up. The hints, from which that follows, are gone by then. */
+    private final Map<Info, String> warnings = Collections.synchronizedMap(new WeakHashMap<>());
+
     /** Makes the provider, for the service loader. */
     public EfaProvider() {}
 
@@ -98,7 +103,11 @@ public class EfaProvider implements Provider {
         List<String> reasons = new ArrayList<>();
         for (Card card : cards(hints.settings(), hints.fabricName(), hints.domainName(), reasons)) {
             try {
-                matches.add(TransportDomain.match(offer(card.attributes(), hints.settings()), hints, card::resolve));
+                Info match = TransportDomain.match(offer(card.attributes(), hints.settings()), hints, card::resolve);
+                boolean named = hints.domainName().isPresent()
+                        || !EfaSettings.interfaces(hints.settings()).isEmpty();
+                card.whyUnreachable(hints, named).ifPresent(why -> warnings.put(match, why));
+                matches.add(match);
             } catch (FabricException e) {
                 reasons.add(e.getMessage());
             }
@@ -157,6 +166,6 @@ public class EfaProvider implements Provider {
                 .orElseThrow(
                         () -> new FabricException(Errno.ENODATA, info.domainName() + " has gone since it was found"));
         Tuning tuning = EfaSettings.tuning(info.settings(), card.attributes(), firstMessageId(card));
-        return TransportDomain.open(info, new EfaDomain(info, card, tuning));
+        return TransportDomain.open(info, new EfaDomain(info, card, tuning, warnings.get(info)));
     }
 }

@@ -5,6 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.efa.protocol.Engine;
+import io.jfabric.provider.Failure;
 import io.jfabric.provider.MessageSource;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
@@ -42,6 +43,12 @@ record EfaTransport(ShmTransport near, Engine far) implements Transport {
     @Override
     public void drain(PeerState peer) {
         near.drain(peer);
+    }
+
+    @Override
+    public void disconnect(PeerState peer, Failure failure) {
+        near.disconnect(peer, failure);
+        far.disconnect(peer, failure);
     }
 
     @Override

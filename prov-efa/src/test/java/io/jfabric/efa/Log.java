@@ -7,11 +7,11 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /** Takes the provider's log lines, in place of the console. */
-final class Log extends Handler implements AutoCloseable {
+public final class Log extends Handler implements AutoCloseable {
     final List<String> lines = new CopyOnWriteArrayList<>();
     private final Logger logger = Logger.getLogger("io.jfabric.efa");
 
-    Log() {
+    public Log() {
         logger.addHandler(this);
         logger.setUseParentHandlers(false);
     }

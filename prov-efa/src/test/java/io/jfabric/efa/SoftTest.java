@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.jfabric.Address;
+import io.jfabric.Capability;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
@@ -37,6 +38,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -159,6 +161,80 @@ class SoftTest {
         message.receive(receiver, message.incoming(receiver).peer(receiver.peer(sender)));
         receiver.setPaused(false);
         receiver.received(message);
+    }
+
+    @Test
+    void aNamedServerAnswersThroughAForwardedPort() throws IOException {
+        Node server = testbed.open(named(KEYED));
+        Node client = testbed.open(KEYED);
+        try (ServerSocket door = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Peer forwarded =
+                    client.peer(client.domain().resolve(new ServiceName("127.0.0.1", "" + door.getLocalPort())));
+            server.receive(plain(1, 0));
+            client.post(e -> e.tryInject(forwarded, Memory.NONE, 0, 0));
+            try (Socket in = door.accept();
+                    Socket out = new Socket(InetAddress.getLoopbackAddress(), portOf(server))) {
+                forward(in, out);
+                forward(out, in);
+                server.next(1).success();
+                server.transfer(client, plain(2, Efa.MIB));
+            }
+        }
+    }
+
+    private static void forward(Socket from, Socket to) {
+        Thread.ofPlatform()
+                .daemon()
+                .start(new FutureTask<>(() -> from.getInputStream().transferTo(to.getOutputStream())));
+    }
+
+    @Test
+    void aSenderMayLeaveWithAllItsCreditUnreadWhileTheReceiverAnswers() {
+        Node sender = testbed.open(Efa.SOFT);
+        Node receiver = testbed.open(Efa.SOFT);
+        for (int i = 0; i < 600; i++) {
+            sender.transfer(receiver, plain(1, 4000));
+        }
+        testbed.settle();
+        receiver.setPaused(true);
+        Memory memory = sender.allocate(4000);
+        int sent = 0;
+        while (sender.endpoint().tryInject(sender.peer(receiver), memory, 0, 4000)
+                || (sender.endpoint().progress() > 0
+                        && sender.endpoint().tryInject(sender.peer(receiver), memory, 0, 4000))) {
+            sent++;
+        }
+        sender.endpoint().close();
+        assertThat(sender.unread()).isEmpty();
+        Memory inbox = receiver.allocate(4000);
+        receiver.post(e -> e.tryInject(receiver.peer(sender), inbox, 0, 8));
+        for (int i = 0; i < sent; i++) {
+            receiver.post(e -> e.tryReceive(inbox, 0, 4000, 7));
+        }
+        receiver.setPaused(false);
+        for (int i = 0; i < sent; i++) {
+            receiver.next(7).success();
+        }
+        assertThat(sent * 4000).isGreaterThan(400 * Efa.KIB);
+    }
+
+    @Test
+    void anAddressThatOtherHostsCannotReachIsWarnedOfIfTheyWereAskedFor() {
+        testbed.open(Efa.SOFT);
+        testbed.open(Efa.SOFT.need(Capability.REMOTE_COMM).domain("lo"));
+        testbed.open(KEYED.source(new ServiceName("localhost", "0")));
+        assertThat(log.lines).isEmpty();
+        testbed.open(Efa.SOFT.need(Capability.REMOTE_COMM));
+        assertThat(log.lines).singleElement().asString().contains("other hosts cannot reach", "FI_EFA_IFACE");
+    }
+
+    @Test
+    void aPeerOfAnotherReleaseIsToldSo() throws IOException {
+        try (Socket old = new Socket(InetAddress.getLoopbackAddress(), portOf(testbed.open(Efa.SOFT)))) {
+            old.getOutputStream().write(new byte[] {'j', 'f', 'a', 'b', 0, 1});
+            assertThat(old.getInputStream().readNBytes(2)).containsExactly(9, 3);
+        }
+        testbed.driveUntil("the log", () -> log.lines.toString().contains("another release"));
     }
 
     @Test

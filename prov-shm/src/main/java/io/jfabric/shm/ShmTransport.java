@@ -2,12 +2,14 @@ package io.jfabric.shm;
 
 import io.jfabric.Address;
 import io.jfabric.os.SocketLoop;
+import io.jfabric.provider.Failure;
 import io.jfabric.provider.MessageSource;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.Transport;
 import io.jfabric.provider.TransportHost;
+import io.jfabric.shm.receive.Newcomers;
 import io.jfabric.shm.receive.PollSet;
 import io.jfabric.shm.receive.Receiver;
 import io.jfabric.shm.region.RegionTable;
@@ -30,6 +32,7 @@ public final class ShmTransport implements Transport {
     private final Sender sender;
     private final PollSet pollSet;
     private final Receiver receiver;
+    private final Newcomers newcomers;
 
     ShmTransport(
             TransportHost host,
@@ -43,6 +46,7 @@ public final class ShmTransport implements Transport {
         sender = new Sender(port, host, regions, settings.stream());
         pollSet = new PollSet(port.doorbell());
         receiver = new Receiver(host, pollSet, regions, settings);
+        newcomers = new Newcomers(host, port, receiver);
     }
 
     @Override
@@ -58,6 +62,7 @@ public final class ShmTransport implements Transport {
     @Override
     public int progress() {
         int work = port.hasEvents() ? runEvents() : 0;
+        work += newcomers.hasAny() ? newcomers.progress() : 0;
         return work + sender.progress() + pollSet.poll();
     }
 
@@ -68,7 +73,7 @@ public final class ShmTransport implements Transport {
 
     @Override
     public boolean needsProgress() {
-        return port.hasEvents() || sender.isBusy() || pollSet.needsPoll();
+        return port.hasEvents() || sender.isBusy() || pollSet.needsPoll() || newcomers.hasAny();
     }
 
     @Override
@@ -82,14 +87,14 @@ public final class ShmTransport implements Transport {
             return 0;
         }
         boolean senderWakes = sender.prepareToSleep();
-        return pollSet.prepareToSleep() && senderWakes ? Long.MAX_VALUE : NAP_NANOS;
+        return pollSet.prepareToSleep() && senderWakes && !newcomers.hasAny() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
     private int runEvents() {
         int count = 0;
         for (Port.Event event; (event = port.pollEvent()) != null; count++) {
             switch (event) {
-                case Port.Arrived(Incoming connection) -> receiver.arrived(connection);
+                case Port.Arrived(Incoming connection) -> newcomers.arrived(connection);
                 case Port.Ended(Incoming connection) -> receiver.ended(connection);
                 case Port.Ended(Outgoing connection) -> sender.ended(connection);
             }
@@ -101,7 +106,14 @@ public final class ShmTransport implements Transport {
     public void drain(PeerState peer) {
         port.catchUp();
         runEvents();
+        newcomers.admit(peer.address());
         receiver.drain(peer);
+    }
+
+    @Override
+    public void disconnect(PeerState peer, Failure failure) {
+        drain(peer);
+        receiver.disconnect(peer, failure);
     }
 
     /** Tells whether an endpoint can be reached this way. */

@@ -55,6 +55,9 @@ public final class Flags {
     /** It makes no entry and is not counted, even if it fails. */
     public static final long UNREPORTED = 1 << 24;
 
+    /** It is a receive that only waits for a message to be there. */
+    public static final long PROBE = 1 << 25;
+
     /** What the {@code tryInject} methods add. */
     public static final long INJECTED = INJECT | SILENT | COPY;
 

@@ -33,6 +33,23 @@ public final class OperationQueue {
         tail = operation;
     }
 
+    /** Drops an operation, and tells whether it was in this queue. */
+    public boolean remove(Operation operation) {
+        Operation before = null;
+        for (Operation at = head; at != null; before = at, at = at.next) {
+            if (at.id == operation.id) {
+                if (before == null) {
+                    head = at.next;
+                } else {
+                    before.next = at.next;
+                }
+                tail = at.next == null ? before : tail;
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Drops the oldest operation. */
     public void remove() {
         head = requireNonNull(head).next;

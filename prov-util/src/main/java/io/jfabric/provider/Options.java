@@ -13,7 +13,9 @@ public final class Options {
     /** The options of every provider, at their defaults. */
     public static final Options COMMON = new Options(Map.of())
             .define(EndpointOption.MIN_MULTI_RECEIVE, 64L)
-            .define(EndpointOption.COMPLETION_LEVEL, CompletionLevel.INJECT);
+            .define(EndpointOption.COMPLETION_LEVEL, CompletionLevel.INJECT)
+            .define(EndpointOption.REPORT_DEPARTURES, false)
+            .define(EndpointOption.DISCARD_DEPARTED, false);
 
     private final Map<EndpointOption<?>, Object> values;
 

@@ -1,5 +1,6 @@
 package io.jfabric.provider;
 
+import io.jfabric.Endpoint;
 import org.jspecify.annotations.Nullable;
 
 /** A transport's way to one peer. Messages reach the peer's matcher in the order in which they are given to it. */
@@ -21,6 +22,14 @@ public interface Route {
      * @return {@code false}, with nothing done, if the operation has {@link Flags#COPY} and cannot be copied now
      */
     boolean tryQueue(Operation operation);
+
+    /** Ends a send that this route has, if that needs nothing of the peer and frees its buffers; see {@link Endpoint#cancelSend}. */
+    default boolean tryCancel(Operation send, Failure failure) {
+        return false;
+    }
+
+    /** Fails all that this route has, and ends its contact. It comes before {@link Transport#disconnect}. */
+    default void disconnect(Failure failure) {}
 
     /** Returns the mapping of the peer's region with a key, if there is one already. */
     default @Nullable MappedRegion findMapping(long key) {

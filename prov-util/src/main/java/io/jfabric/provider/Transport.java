@@ -33,6 +33,9 @@ public interface Transport {
     /** Takes in all that a lost peer has sent, before the receives that are directed at it fail. */
     default void drain(PeerState peer) {}
 
+    /** Ends every contact with a peer, and fails or withdraws all that needs it. */
+    default void disconnect(PeerState peer, Failure failure) {}
+
     /**
      * Returns the file descriptors on which a waiter sleeps. They stay open until {@link #close}. Each new event on
      * one of them wakes the waiter, as with {@code EPOLLET}, and nobody but the transport reads them.

@@ -28,6 +28,18 @@ public interface TransportHost {
      */
     void peerLost(PeerState peer, Failure failure);
 
+    /** Says that a contact with a peer has begun. There may be several at once, such as one for each direction. */
+    void contactMade(PeerState peer);
+
+    /** Says that such a contact has ended. With the last, the peer has departed. */
+    void contactEnded(PeerState peer, Failure cause);
+
+    /** Tells whether a peer's departure must be found out although nothing is pending for it. */
+    boolean watchesPeers();
+
+    /** Tells whether a sender that has just called may be heard. If not, it must wait, and be asked about again. */
+    boolean admits(Address sender);
+
     /** Opens the operation of a send whose bytes a {@link Lane} has copied, and which it leaves pending. */
     Operation openSend(PeerState peer, long flags, long tag, long byteCount, long context);
 

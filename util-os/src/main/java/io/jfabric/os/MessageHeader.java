@@ -21,6 +21,7 @@ final class MessageHeader {
     private static final int IOV_COUNT = 24;
     private static final int CONTROL = 32;
     private static final int CONTROL_LENGTH = 40;
+    private static final int FLAGS = 48;
     private static final int IOVEC = 56;
     private static final int CMSG = 72;
     private static final int CMSG_LEVEL = 80;
@@ -33,6 +34,7 @@ final class MessageHeader {
 
     private static final int SOL_SOCKET = 1;
     private static final int SCM_RIGHTS = 1;
+    private static final int MSG_CTRUNC = 8;
 
     private final MemorySegment struct;
 
@@ -59,6 +61,10 @@ final class MessageHeader {
         struct.set(JAVA_INT, CMSG_LEVEL, SOL_SOCKET);
         struct.set(JAVA_INT, CMSG_TYPE, SCM_RIGHTS);
         struct.set(JAVA_INT, CMSG_DATA, descriptor);
+    }
+
+    boolean hasLostDescriptor() {
+        return (struct.get(JAVA_INT, FLAGS) & MSG_CTRUNC) != 0;
     }
 
     @Nullable

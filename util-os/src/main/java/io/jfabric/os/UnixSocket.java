@@ -25,6 +25,7 @@ public final class UnixSocket implements AutoCloseable {
     private static final int SOL_SOCKET = 1;
     private static final int SO_PEERCRED = 17;
     private static final int FLAGS = Descriptor.O_CLOEXEC | Descriptor.O_NONBLOCK;
+    private static final int MSG_PEEK = 2;
     private static final int MSG_NOSIGNAL = 0x4000;
     private static final int MSG_CMSG_CLOEXEC = 0x40000000;
 
@@ -148,20 +149,38 @@ public final class UnixSocket implements AutoCloseable {
 
     /** Returns the next message, cut to {@code maxBytes}, or the hang-up, or {@code null} if there is neither yet. */
     public @Nullable Received receive(int maxBytes) {
+        return receive(maxBytes, MSG_CMSG_CLOEXEC);
+    }
+
+    /** Does the same, and leaves the message for {@link #skip}. If its file finds no free descriptor, this throws. */
+    public @Nullable Received peek(int maxBytes) {
+        return receive(maxBytes, MSG_CMSG_CLOEXEC | MSG_PEEK);
+    }
+
+    /** Drops the next message, without allocating. */
+    public void skip() {
+        descriptor.attempt(Syscall.RECVFROM, 0, 0, 0);
+    }
+
+    private @Nullable Received receive(int maxBytes, int flags) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(maxBytes);
             MessageHeader header = new MessageHeader(arena, buffer);
             header.expectDescriptor();
-            long result = descriptor.call(Syscall.RECVMSG, header.address(), MSG_CMSG_CLOEXEC);
+            long result = descriptor.call(Syscall.RECVMSG, header.address(), flags);
             if (result == -OsException.ECONNRESET) {
                 // The peer left with our messages unread. That is reported once, ahead of what it had sent us.
-                result = descriptor.call(Syscall.RECVMSG, header.address(), MSG_CMSG_CLOEXEC);
+                result = descriptor.call(Syscall.RECVMSG, header.address(), flags);
             }
             if (result == -OsException.EAGAIN) {
                 return null;
             }
             byte[] bytes = buffer.asSlice(0, Syscall.RECVMSG.check(result)).toArray(JAVA_BYTE);
-            return new Received(ByteBuffer.wrap(bytes), header.takeDescriptor());
+            Descriptor file = header.takeDescriptor();
+            if (file == null && (flags & MSG_PEEK) != 0 && header.hasLostDescriptor()) {
+                throw new OsException("recvmsg", OsException.EMFILE);
+            }
+            return new Received(ByteBuffer.wrap(bytes), file);
         }
     }
 

@@ -3,12 +3,14 @@ package io.jfabric.efa.device;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.Hints;
 import io.jfabric.ServiceName;
 import io.jfabric.bufpool.Backing;
 import io.jfabric.os.SocketLoop;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A way into a network. Finding one takes nothing that needs closing. */
@@ -42,6 +44,15 @@ public interface Card {
     /** Allocates memory on the card, which lasts as long as an arena, or throws a {@link FabricException}. */
     default MemorySegment allocate(long byteSize, Arena arena) {
         throw new FabricException(Errno.ENOSYS, attributes().domainName() + " has no such memory");
+    }
+
+    /**
+     * Says why other hosts could not reach an endpoint that is opened for some hints, if that is likely to be a surprise.
+     *
+     * @param wasNamed whether the user has chosen this card
+     */
+    default Optional<String> whyUnreachable(Hints hints, boolean wasNamed) {
+        return Optional.empty();
     }
 
     /** Returns the clock of this card's devices. */

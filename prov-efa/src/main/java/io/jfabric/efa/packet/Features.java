@@ -24,6 +24,9 @@ public final class Features {
     /** In the second word: the peer sends and takes refusals. */
     public static final long REFUSALS = 1 << 1;
 
+    /** In the second word: the peer takes the cancellation of a long message. */
+    public static final long CANCELS = 1 << 2;
+
     private Features() {}
 
     /** Tells whether a second word has an extension. */

@@ -43,7 +43,9 @@ public enum PacketType {
     DC_LONG_CTS_WRITE(140, new RequestLayouts.LongCtsWrite(), Kind.RMA, true),
     DC_WRITE_ATOMIC(141, new RequestLayouts.Atomic(), Kind.ATOMIC, true),
     RUNT_READ(145, new RequestLayouts.RuntReadMessage(), Kind.MESSAGE, false),
-    RUNT_READ_TAGGED(146, new RequestLayouts.RuntReadMessage(), Kind.TAGGED, false);
+    RUNT_READ_TAGGED(146, new RequestLayouts.RuntReadMessage(), Kind.TAGGED, false),
+    /** jfabric's own: the send of the long message whose id is its tag has been cancelled. */
+    CANCEL(250, new RequestLayouts.EagerMessage(), Kind.TAGGED, false);
 
     /** The flags that say what a request is. */
     private static final class Kind {

@@ -24,6 +24,7 @@ import io.jfabric.efa.protocol.receive.Messages;
 import io.jfabric.efa.protocol.send.DeviceRoute;
 import io.jfabric.efa.protocol.send.ProtocolSelector;
 import io.jfabric.os.SeparateCall;
+import io.jfabric.provider.Failure;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Region;
 import io.jfabric.provider.Route;
@@ -120,6 +121,11 @@ public final class Engine implements Transport {
             tick();
         }
         return work + transmitter.progress();
+    }
+
+    @Override
+    public void disconnect(PeerState peer, Failure failure) {
+        channels.disconnect(peer, failure);
     }
 
     private void tickLater() {

@@ -208,11 +208,14 @@ final class PacketDispatcher {
             case WRITE_ATOMIC, DC_WRITE_ATOMIC -> accesses.atomic(channel, header, Flags.WRITE);
             case FETCH_ATOMIC -> accesses.atomic(channel, header, Flags.READ);
             case COMPARE_ATOMIC -> accesses.atomic(channel, header, Flags.READ | Flags.COMPARE);
+            case CANCEL -> messages.cancel(channel, header);
             case HANDSHAKE -> channel.takeHandshake(header);
             case CUT_OFF ->
                 channels.lose(
                         channel,
-                        new Failure(Errno.EPROTO, channel.peer + " has cut this endpoint off; its log says why"));
+                        new Failure(
+                                Errno.EPROTO,
+                                channel.peer + " has disconnected this endpoint, or has cut it off and logged why"));
             case CREDIT -> channel.credit.raise(header.window);
             case CTS_DATA, READ_RESPONSE -> reply(channel, header.receiveId);
             case CTS, END_OF_READ, READ_NACK, ATOMIC_RESPONSE, RECEIPT, REFUSAL -> reply(channel, header.sendId);

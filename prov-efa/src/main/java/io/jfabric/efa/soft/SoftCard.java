@@ -1,8 +1,10 @@
 package io.jfabric.efa.soft;
 
 import io.jfabric.Address;
+import io.jfabric.Capability;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.Hints;
 import io.jfabric.ServiceName;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
@@ -25,6 +27,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One of the host's network interfaces, as a card. */
@@ -44,6 +47,7 @@ public final class SoftCard implements Card {
             "The seconds after which efa-soft gives up on a host that answers nothing.");
 
     private static final String LOOPBACK = "lo";
+    private static final Pattern LOOPBACK_NAME = Pattern.compile("(?i)(.*[-.])?(localhost|loopback).*|[\\d.]+|.*:.*");
     private static final int MAX_PORT = 65535;
 
     private final InetAddress host;
@@ -108,9 +112,40 @@ public final class SoftCard implements Card {
                         Errno.EINVAL,
                         "the node must be the address at which peers reach this host, not " + name.node());
             }
+            if (node instanceof Inet6Address && node.isLinkLocalAddress()) {
+                throw new FabricException(
+                        Errno.EINVAL,
+                        "the node " + name.node() + " is link-local, which an address of efa-soft cannot express");
+            }
             return SoftAddresses.of(node, Integer.parseInt(name.service()), SoftAddresses.NAMED, new byte[0]);
         } catch (UnknownHostException e) {
             throw new FabricException(Errno.EINVAL, "there is no host named '" + name.node() + "'", e);
+        }
+    }
+
+    @Override
+    public Optional<String> whyUnreachable(Hints hints, boolean wasNamed) {
+        String node = hints.source().map(ServiceName::node).orElse("");
+        if (!node.isEmpty()) {
+            InetAddress meant = SoftAddresses.socketOf(resolve(hints.source().orElseThrow()))
+                    .getAddress();
+            return meant.isLoopbackAddress() && !LOOPBACK_NAME.matcher(node).matches()
+                    ? Optional.of("the name '" + node + "' means " + meant.getHostAddress()
+                            + " here; see /etc/hosts, or give an IP address")
+                    : Optional.empty();
+        }
+        if (host.isLoopbackAddress()) {
+            return !wasNamed && hints.needed().contains(Capability.REMOTE_COMM)
+                    ? Optional.of("it listens on loopback only; name a network interface in FI_EFA_IFACE")
+                    : Optional.empty();
+        }
+        try {
+            NetworkInterface device = NetworkInterface.getByName(attributes.domainName());
+            return device == null || device.isUp()
+                    ? Optional.empty()
+                    : Optional.of("the interface " + device.getName() + " is down");
+        } catch (SocketException unknown) {
+            return Optional.empty();
         }
     }
 

@@ -276,6 +276,7 @@ final class SoftDevice implements Device {
 
     private static void drain(SoftPath path, Listener listener) {
         for (Connection connection : List.copyOf(path.connections)) {
+            boolean _ = connection.flush(false); // the domain's thread may have finished its dial
             while (connection.isReady() && connection.reader.read(listener) > 0) {}
         }
     }

@@ -11,6 +11,7 @@ import io.jfabric.provider.Flags;
  * RENDEZVOUS  tag            data       see {@link RendezvousPayload}
  * CHUNK       id, time       position   bytes of that message; the time is the nanoseconds that copying them took, or 0
  * ABORT       id                                          the sender's buffer has failed, and no chunk follows
+ * CANCEL      id                                          the send has been cancelled
  *
  * ACCESS      see {@link AccessRecord}
  * OFFER       the same                                    a long write, whose bytes go as those of a rendezvous do
@@ -36,6 +37,7 @@ public final class Records {
     public static final int CONTINUE = 9;
     public static final int WRITTEN = 10;
     public static final int PUT = 11;
+    public static final int CANCEL = 12;
 
     /** The flag of a rendezvous request or an offer whose sources are on a device. */
     public static final int ON_DEVICE = 0x80;

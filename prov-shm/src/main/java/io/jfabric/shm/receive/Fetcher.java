@@ -140,6 +140,15 @@ final class Fetcher {
         }
     }
 
+    void cancel(int id) {
+        Fetch fetch = fetches.named(id);
+        if (fetch.open && (fetch.target == null || !fetch.isOver())) {
+            host.withdraw(fetch);
+            fetch.failure = new Failure(Errno.EREMOTEIO, link.sender + " has cancelled its send");
+            enqueue(fetch);
+        }
+    }
+
     private void endIfOver(Fetch fetch) {
         if (fetch.target != null && fetch.isOver()) {
             enqueue(fetch);
@@ -256,7 +265,9 @@ final class Fetcher {
 
     private void finish(Fetch fetch) {
         Operation receive = fetch.receive;
-        if (receive == null) {
+        if (fetch.target == null) {
+            replies.done(fetch.id, Verdict.GRANTED); // it was cancelled
+        } else if (receive == null) {
             replies.done(fetch.id, accesses.endOffer(fetch.failure == null));
         } else {
             replies.done(fetch.id, Verdict.GRANTED);

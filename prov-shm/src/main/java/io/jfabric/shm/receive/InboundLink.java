@@ -20,6 +20,7 @@ import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's end of a link: reads its records, and passes each to the matcher, the fetcher or the access server. */
@@ -85,6 +86,7 @@ final class InboundLink implements MessageSource {
         accesses = new AccessServer(host.newServedAccess(), sender);
         fetcher = new Fetcher(this, host, senderMemory, accesses, regions, mayStream);
         servePlain = new SeparateCall(this::servePlain);
+        host.contactMade(sender);
     }
 
     boolean hasRecord() {
@@ -242,6 +244,7 @@ final class InboundLink implements MessageSource {
             case Records.OFFER -> fetcher.offer(requests);
             case Records.CHUNK -> fetcher.chunk(requests);
             case Records.ABORT -> fetcher.abort(Records.id(requests.first()));
+            case Records.CANCEL -> fetcher.cancel(Records.id(requests.first()));
             case Records.CONTINUE -> accesses.proceed(requests);
             default -> throw new ProtocolViolation("there is no record of kind " + kind);
         }
@@ -276,25 +279,26 @@ final class InboundLink implements MessageSource {
         return (flags & Flags.REMOTE_DATA) != 0 ? requests.second() : 0;
     }
 
-    /** Stops reading, as the endpoint closes. Afterwards the sender touches no buffer of a receive. */
+    /** Stops reading, as the endpoint closes or hangs up. Afterwards the sender touches no buffer of a receive. */
     void close() {
         stopped = true;
         memory.setClosed();
         fetcher.stopPuts();
     }
 
-    /** Delivers what the sender had published, fails what it left unfinished, and frees the link. */
-    void end() {
+    /** Delivers what the sender had published, fails what it left unfinished, and frees the link. Without a cause, the sender has ended it. */
+    void end(@Nullable Failure cause) {
         drain();
         stopped = true;
-        if (violation == null) {
-            fetcher.failAll(new Failure(Errno.ECONNRESET, sender + " closed its endpoint or died in mid-message"));
-        } else {
-            fetcher.failAll(violation);
+        Failure failure = Objects.requireNonNullElse(
+                cause == null ? violation : cause,
+                new Failure(Errno.ECONNRESET, sender + " has closed its endpoint or died, or has hung up"));
+        fetcher.failAll(failure);
+        if (violation != null) {
             host.peerLost(sender, violation);
         }
-        Incidents.peerLost(
-                sender.address(), violation == null ? "its link to this endpoint has ended" : violation.message());
+        host.contactEnded(sender, failure);
+        Incidents.peerLost(sender.address(), failure.message());
         accesses.abandon();
         account.close();
         connection.close();

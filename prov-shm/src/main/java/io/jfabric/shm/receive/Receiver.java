@@ -1,9 +1,8 @@
 package io.jfabric.shm.receive;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
+import io.jfabric.provider.Failure;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.region.RegionTable;
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The inbound links of one endpoint. */
 public final class Receiver implements AutoCloseable {
@@ -53,13 +53,28 @@ public final class Receiver implements AutoCloseable {
         pollSet.add(link);
     }
 
-    /** Ends the link of a connection that has ended. */
+    /** Ends the link of a connection that has ended, if that is being read. */
     public void ended(Incoming connection) {
-        InboundLink link = requireNonNull(links.remove(connection));
+        InboundLink link = links.get(connection);
+        if (link != null) {
+            end(link, null);
+        }
+    }
+
+    /** Ends a peer's links. */
+    public void disconnect(PeerState peer, Failure failure) {
+        for (InboundLink link : List.copyOf(linksBySender.getOrDefault(peer, List.of()))) {
+            link.close();
+            end(link, failure);
+        }
+    }
+
+    private void end(InboundLink link, @Nullable Failure cause) {
+        links.remove(link.connection);
         linksBySender.computeIfPresent(link.sender, (_, all) -> all.remove(link) && all.isEmpty() ? null : all);
         pollSet.remove(link);
-        link.end();
-        deviceImports.forget(connection.pid());
+        link.end(cause);
+        deviceImports.forget(link.connection.pid());
     }
 
     /** Reads all that a peer has published. */

@@ -95,6 +95,11 @@ final class OutboundLink {
         return views.find(key);
     }
 
+    /** See {@link RendezvousSender#tryCancel}. */
+    boolean tryCancel(Operation send) {
+        return rendezvous.tryCancel(send);
+    }
+
     void withdrawBuffers() {
         sources.withdraw();
     }

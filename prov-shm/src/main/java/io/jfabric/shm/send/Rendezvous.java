@@ -13,6 +13,9 @@ final class Rendezvous {
     @Nullable
     Operation operation;
 
+    /** Whether its send has been cancelled. It then has no operation, and keeps its id until the receiver is done. */
+    boolean cancelled;
+
     /** Where the next chunk starts. */
     long position;
 

@@ -74,6 +74,22 @@ final class RendezvousSender {
         }
     }
 
+    /** Lets go of a send's buffers, if it waits for its receiver, and tells whether it did. The caller ends it. */
+    boolean tryCancel(Operation send) {
+        for (Rendezvous message : byId) {
+            if (send.equals(message.operation)) {
+                sources.withdraw();
+                message.operation = null;
+                message.cancelled = true;
+                route.countIn(); // until the receiver is done
+                streamer.enqueue(message);
+                streamer.progress(1);
+                return true;
+            }
+        }
+        return false;
+    }
+
     int stream() {
         return streamer.progress(BYTES_PER_CALL);
     }
@@ -85,12 +101,11 @@ final class RendezvousSender {
             long first = replies.first();
             long second = replies.second();
             Rendezvous message = waiting(Records.id(first));
-            switch (replies.kind()) {
-                case Records.DONE -> end(message, (int) second);
-                case Records.STREAM ->
-                    streamer.start(message, checked(message, second, 1), Records.number(first) == Records.DEVICE_CHUNK);
-                case Records.PUT -> put(message, second, Records.number(first));
-                default -> throw new ProtocolViolation("there is no reply of kind " + replies.kind());
+            if (!message.cancelled) {
+                take(message, first, second);
+            } else if (replies.kind() == Records.DONE) {
+                free(message);
+                route.countOut();
             }
             replies.advance();
         }
@@ -100,8 +115,18 @@ final class RendezvousSender {
         return count;
     }
 
+    private void take(Rendezvous message, long first, long second) {
+        switch (replies.kind()) {
+            case Records.DONE -> end(message, (int) second);
+            case Records.STREAM ->
+                streamer.start(message, checked(message, second, 1), Records.number(first) == Records.DEVICE_CHUNK);
+            case Records.PUT -> put(message, second, Records.number(first));
+            default -> throw new ProtocolViolation("there is no reply of kind " + replies.kind());
+        }
+    }
+
     private Rendezvous waiting(int id) {
-        if (id < 0 || id >= byId.size() || byId.get(id).operation == null) {
+        if (id < 0 || id >= byId.size() || (byId.get(id).operation == null && !byId.get(id).cancelled)) {
             throw new ProtocolViolation("a reply names a send that is not waiting for one");
         }
         return byId.get(id);
@@ -124,13 +149,18 @@ final class RendezvousSender {
         }
     }
 
-    private void end(Rendezvous message, int verdict) {
-        Operation operation = message.operation();
+    private void free(Rendezvous message) {
         streamer.stop(message);
         link.clearStreamLimit(message.id);
         message.operation = null;
+        message.cancelled = false;
         message.next = unused;
         unused = message;
+    }
+
+    private void end(Rendezvous message, int verdict) {
+        Operation operation = message.operation();
+        free(message);
         Failure failure = operation.failure == null && !operation.buffers.isAlive() ? FREED : operation.failure;
         if (operation.is(Flags.SEND)) {
             route.end(operation, failure);

@@ -63,6 +63,9 @@ final class ShmRoute implements Route {
                 peer.hold();
             }
             dialling = link == null;
+            if (!dialling) {
+                host.contactMade(peer);
+            }
             sender.list(this);
             offerLane();
             return null;
@@ -97,6 +100,28 @@ final class ShmRoute implements Route {
         }
         countIn(); // last, in case the start throws; one that has ended at once has been counted out already
         return true;
+    }
+
+    @Override
+    public boolean tryCancel(Operation send, Failure failure) {
+        if (!backlog.remove(send) && (link == null || !link.tryCancel(send))) {
+            return false;
+        }
+        offerLane();
+        end(send, failure);
+        return true;
+    }
+
+    @Override
+    public void disconnect(Failure failure) {
+        if (link != null) {
+            endLink(link, failure);
+        } else if (dialling || refusal != null) {
+            dialling = false;
+            refusal = null;
+            failAll(failure);
+            peer.release();
+        }
     }
 
     /** Counts in something that progress must see to its end. */
@@ -191,10 +216,12 @@ final class ShmRoute implements Route {
 
     /** Ends the link, if there is one, and the work that needed it. */
     void linkEnded() {
-        OutboundLink ended = link;
-        if (ended == null) {
-            return;
+        if (link != null) {
+            endLink(link, null);
         }
+    }
+
+    private void endLink(OutboundLink ended, @Nullable Failure cause) {
         link = null;
         offerLane();
         ended.retire();
@@ -203,11 +230,12 @@ final class ShmRoute implements Route {
         } catch (ProtocolViolation e) {
             ended.connection.refuse(String.valueOf(e.getMessage()));
         }
-        Failure failure = reasonForEnd(ended);
+        Failure failure = cause == null ? reasonForEnd(ended) : cause;
         Incidents.peerLost(peer.address(), failure.message());
         ended.requests.receipts.failInjects(failure);
         sender.hangUp(ended);
         failAll(failure);
+        host.contactEnded(peer, failure);
         if (refusal == null) {
             peer.release();
         }

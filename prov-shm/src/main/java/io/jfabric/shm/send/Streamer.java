@@ -48,6 +48,11 @@ final class Streamer {
                 ? Records.DEVICE_CHUNK
                 : Math.clamp(
                         (operation.messageSize / CHUNKS) & -RingLayout.SLOT, SHORTEST_CHUNK, Records.LONGEST_CHUNK);
+        enqueue(message);
+    }
+
+    /** Gives a message turns. That of a cancelled one only tells the receiver. */
+    void enqueue(Rendezvous message) {
         if (message.queued) {
             return;
         }
@@ -84,7 +89,7 @@ final class Streamer {
         int count = 0;
         for (long left = byteCount; left > 0 && first != null; count++) {
             left -= first.chunkLength;
-            if (!(first.operation().failure == null ? tryChunk(first) : tryAbort(first))) {
+            if (!(first.cancelled || first.operation().failure != null ? tryAbort(first) : tryChunk(first))) {
                 break;
             }
         }
@@ -130,7 +135,7 @@ final class Streamer {
         if (payload == RingWriter.FULL) {
             return false;
         }
-        requests.send(Records.ABORT, message.id, 0, payload, 0);
+        requests.send(message.cancelled ? Records.CANCEL : Records.ABORT, message.id, 0, payload, 0);
         stop(message);
         return true;
     }

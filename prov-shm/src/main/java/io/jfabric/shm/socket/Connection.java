@@ -2,6 +2,7 @@ package io.jfabric.shm.socket;
 
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.EventFd;
+import io.jfabric.os.Heap;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
@@ -22,6 +23,9 @@ public abstract sealed class Connection permits Incoming, Outgoing {
 
     /** The answers that the endpoint has yet to take. */
     final Queue<MappedRegions.Grant> grants = new ConcurrentLinkedQueue<>();
+
+    /** Whether its socket is left unwatched for a while. */
+    boolean readsLater;
 
     private final Set<Window> windows = new HashSet<>();
     /** The peer's own event, once it has sent that. Until then, its socket thread passes wake-ups on. */
@@ -67,14 +71,32 @@ public abstract sealed class Connection permits Incoming, Outgoing {
         synchronized (port) {
             try {
                 while (!ended && readOne()) {}
-            } catch (ProtocolViolation | OsException e) {
+            } catch (OsException e) {
+                if (port.ungreeted.contains(this)) {
+                    port.readLater(this, e);
+                } else {
+                    refuse(String.valueOf(e.getMessage()));
+                }
+            } catch (ProtocolViolation e) {
                 refuse(String.valueOf(e.getMessage()));
             }
         }
     }
 
+    /** A greeting stays in the socket until its link has been mapped, since that may already hold messages. */
     private boolean readOne() {
-        UnixSocket.Received received = socket.receive(ControlMessage.MAX_BYTES);
+        if (!port.ungreeted.contains(this)) {
+            return take(socket.receive(ControlMessage.MAX_BYTES));
+        }
+        Heap.checkRoom();
+        boolean taken = take(socket.peek(ControlMessage.MAX_BYTES));
+        if (taken && !ended) {
+            socket.skip();
+        }
+        return taken;
+    }
+
+    private boolean take(UnixSocket.@Nullable Received received) {
         if (received == null) {
             return false;
         }
@@ -174,7 +196,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     /** Maps the start of a file, which has at least {@code minSize} bytes, in a window that may be longer. */
     final Window openWindow(@Nullable Descriptor file, long minSize, long windowSize) {
         if (file == null) {
-            throw new ProtocolViolation("a descriptor did not arrive; raise the limit on open files (ulimit -n)");
+            throw new ProtocolViolation("a memory file is missing");
         }
         checkedSize(file, minSize);
         Window window = new Window(file, windowSize);
@@ -227,7 +249,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
         onEnd();
     }
 
-    /** Closes the socket and the mappings. */
+    /** Closes the socket and the mappings. Closing again does nothing. */
     public final void close() {
         synchronized (port) {
             ended = true;
@@ -241,6 +263,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
             windows.forEach(Window::close);
             port.connections.remove(this);
             port.ungreeted.remove(this);
+            port.unadmitted.remove(this);
         }
     }
 }

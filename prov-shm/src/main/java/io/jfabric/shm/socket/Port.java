@@ -5,6 +5,7 @@ import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.EventFd;
+import io.jfabric.os.Heap;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Log;
 import io.jfabric.os.Membarrier;
@@ -20,6 +21,7 @@ import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.region.RegionTable;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Queue;
@@ -42,6 +44,9 @@ public final class Port implements AutoCloseable {
     /** A socket has ended. What the peer had published is still in the link. */
     public record Ended(Connection connection) implements Event {}
 
+    /** The most links that wait for the endpoint. Further senders wait in the kernel's backlog. */
+    private static final int MAX_UNADMITTED = 1024;
+
     private static final Duration RETRY = Duration.ofMillis(100);
     private static final Log LOG = new Log("io.jfabric.shm");
 
@@ -57,6 +62,9 @@ public final class Port implements AutoCloseable {
 
     /** The connections whose greetings have not come. */
     final Set<Connection> ungreeted = new LinkedHashSet<>();
+
+    /** The links that have come in, and that the endpoint does not read yet. */
+    final Set<Connection> unadmitted = new HashSet<>();
 
     final Descriptor doorbellFile;
     final Set<Connection> connections = new LinkedHashSet<>();
@@ -129,6 +137,7 @@ public final class Port implements AutoCloseable {
 
     /** Returns the oldest event, or {@code null}. */
     public @Nullable Event pollEvent() {
+        Heap.checkRoom(); // an event cannot be put back
         hasEvents = false; // first, so that an event which is being posted sets it again
         return events.poll();
     }
@@ -247,36 +256,76 @@ public final class Port implements AutoCloseable {
 
     private synchronized void acceptAll() {
         try {
-            for (UnixSocket socket; !closed && (socket = listener.socket.accept()) != null; ) {
-                admit(socket);
+            while (!closed) {
+                if (unadmitted.size() >= MAX_UNADMITTED) {
+                    pause();
+                    return;
+                }
+                Heap.checkRoom();
+                UnixSocket socket = listener.socket.accept();
+                if (socket == null) {
+                    return;
+                }
+                meet(socket);
             }
         } catch (OsException e) {
             pause(e);
         }
     }
 
-    /** Leaves senders waiting in the backlog, where their messages are safe, until there may be room for them. */
     private void pause(OsException cause) {
-        warn(Failure.ofSystem("accept a peer", cause.errno(), cause.getMessage())
-                .message());
+        pause();
+        warnOfShortage(cause);
+    }
+
+    /** Leaves senders waiting in the backlog, where their messages are safe, until there may be room for them. */
+    private void pause() {
         if (!paused) {
+            socketLoop.after(RETRY, this::listen);
             paused = true;
             socketLoop.forget(listener.socket.descriptor());
-            socketLoop.after(RETRY, this::listen);
         }
     }
 
-    private void admit(UnixSocket socket) {
+    private void warnOfShortage(OsException cause) {
+        warn(Failure.ofSystem("accept a peer", cause.errno(), cause.getMessage())
+                .message());
+    }
+
+    /** Leaves a greeting in its socket until there may be room for its link. */
+    void readLater(Connection connection, OsException cause) {
+        if (!connection.readsLater) {
+            socketLoop.after(RETRY, () -> resume(connection));
+            connection.readsLater = true;
+            socketLoop.forget(connection.socket.descriptor());
+            warnOfShortage(cause);
+        }
+    }
+
+    private synchronized void resume(Connection connection) {
+        connection.readsLater = false;
+        try {
+            if (!connection.hasEnded()) {
+                socketLoop.watch(connection.socket.descriptor(), connection::read);
+            }
+        } catch (OsException e) {
+            readLater(connection, e);
+        }
+    }
+
+    /** Takes word that the endpoint has begun to read a link. */
+    public synchronized void admitted(Incoming connection) {
+        unadmitted.remove(connection);
+    }
+
+    private void meet(UnixSocket socket) {
         UnixSocket.Credentials peer = socket.peer();
         Incoming connection = new Incoming(this, socket, peer.pid(), accepted++ & (Doorbell.BITS - 1));
         connections.add(connection);
         ungreeted.add(connection);
+        unadmitted.add(connection);
+        resume(connection);
         String objection = objectionTo(peer);
-        try {
-            socketLoop.watch(socket.descriptor(), connection::read);
-        } catch (OsException e) {
-            objection = String.valueOf(e.getMessage());
-        }
         if (objection != null) {
             connection.refuse(objection);
         }

@@ -1,10 +1,22 @@
 package io.jfabric.provider.credit;
 
+import io.jfabric.provider.operation.DefaultPeerState;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.Predicate;
+
 /** The bytes that the senders to one endpoint may have, together, in its store or on their way there. */
 public final class CreditBudget {
     /** Enough unspent credit to keep a transport's buffers full. */
     private static final long STREAMING = 1 << 20;
 
+    /** What senders that have gone may leave behind even under a small cap, before they keep new ones waiting. */
+    private static final long LEFT_BEHIND = 1 << 20;
+
+    /** The closed accounts that still hold messages, oldest first, and all that they hold. */
+    final Set<DefaultCreditAccount> departed = new LinkedHashSet<>();
+
+    long departedBytes;
     private final long cap;
 
     long available;
@@ -19,6 +31,21 @@ public final class CreditBudget {
     /** Returns the cap. */
     public long cap() {
         return cap;
+    }
+
+    /** Tells whether senders that have gone have taken the store past its cap. Those that remain never do. */
+    public boolean isOverdrawn() {
+        return available < 0 && departedBytes > LEFT_BEHIND;
+    }
+
+    /** Offers the senders that have gone and left messages, oldest first, until an action says that it has freed some. */
+    public boolean anyDeparted(Predicate<DefaultPeerState> action) {
+        for (DefaultCreditAccount account : departed) {
+            if (action.test(account.sender)) {
+                return true; // at once, since the set has changed
+            }
+        }
+        return false;
     }
 
     /** Returns the most credit that one sender may hold unspent, which leaves half of the cap for stored messages. */

@@ -71,6 +71,12 @@ public final class DefaultCreditAccount implements CreditAccount {
     @Override
     public void released(int cost) {
         held -= cost;
+        if (closed) {
+            budget.departedBytes -= cost;
+            if (held == 0) {
+                budget.departed.remove(this);
+            }
+        }
         review();
     }
 
@@ -79,6 +85,10 @@ public final class DefaultCreditAccount implements CreditAccount {
         closed = true;
         budget.accounts--;
         review();
+        budget.departedBytes += held;
+        if (held > 0) {
+            budget.departed.add(this);
+        }
     }
 
     private void review() {

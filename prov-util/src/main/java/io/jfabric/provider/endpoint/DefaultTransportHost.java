@@ -2,6 +2,7 @@ package io.jfabric.provider.endpoint;
 
 import io.jfabric.Address;
 import io.jfabric.Completion;
+import io.jfabric.EndpointOption;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.Statistics;
@@ -50,6 +51,8 @@ final class DefaultTransportHost implements TransportHost {
     private final AccessOrder order;
     private final Region.Owner domain;
     private final CreditBudget budget;
+    private final Admission admission;
+    private final boolean reportsDepartures;
     private final AtomicVector vector;
     private final MappedAccess mappedAccess = new MappedAccess();
     private final Map<String, Meter> meters = new HashMap<>();
@@ -74,6 +77,8 @@ final class DefaultTransportHost implements TransportHost {
         this.order = order;
         domain = setup.domain();
         budget = new CreditBudget(CreditAccount.CAP.get(setup.info().settings()));
+        admission = new Admission(peers, budget, matcher, setup.options().get(EndpointOption.DISCARD_DEPARTED));
+        reportsDepartures = setup.options().get(EndpointOption.REPORT_DEPARTURES);
         vector = new AtomicVector(EndpointSetup.needsLocks(setup.info()));
     }
 
@@ -85,6 +90,29 @@ final class DefaultTransportHost implements TransportHost {
     @Override
     public void peerLost(PeerState peer, Failure failure) {
         losses.add((DefaultPeerState) peer, failure);
+    }
+
+    @Override
+    public void contactMade(PeerState peer) {
+        ((DefaultPeerState) peer).contacts++;
+    }
+
+    @Override
+    public void contactEnded(PeerState peer, Failure cause) {
+        DefaultPeerState state = (DefaultPeerState) peer;
+        if (--state.contacts == 0 && reportsDepartures) {
+            losses.addDeparture(state, cause);
+        }
+    }
+
+    @Override
+    public boolean watchesPeers() {
+        return reportsDepartures;
+    }
+
+    @Override
+    public boolean admits(Address sender) {
+        return admission.admits(sender);
     }
 
     @Override

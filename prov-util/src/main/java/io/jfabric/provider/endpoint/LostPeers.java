@@ -3,22 +3,25 @@ package io.jfabric.provider.endpoint;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Transport;
 import io.jfabric.provider.matching.Matcher;
+import io.jfabric.provider.operation.CompletionWriter;
 import io.jfabric.provider.operation.DefaultPeerState;
 import io.jfabric.provider.operation.OperationPool;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The peers that have gone while receives were directed at them. They wait for the top of progress. */
+/** The peers that have gone while receives were directed at them, or whose departure is to be reported. They wait for the top of progress. */
 final class LostPeers {
     /** A receive that is posted after the loss makes contact anew, so only those before some sequence fail. */
     private record Loss(DefaultPeerState peer, long beforeSequence, Failure failure) {}
 
     private final OperationPool operations;
     private final Matcher matcher;
+    private final CompletionWriter writer;
     private List<Loss> queue = new ArrayList<>();
     private boolean hasLosses;
 
-    LostPeers(OperationPool operations, Matcher matcher) {
+    LostPeers(OperationPool operations, Matcher matcher, CompletionWriter writer) {
+        this.writer = writer;
         this.operations = operations;
         this.matcher = matcher;
     }
@@ -33,6 +36,12 @@ final class LostPeers {
     /** Does the same for them and for the one that is opened next. */
     void addWithNextReceive(DefaultPeerState peer, Failure failure) {
         add(new Loss(peer, operations.nextSequence() + 1, failure));
+    }
+
+    /** Queues the report of a peer's departure. It lapses if there is contact again by then. */
+    void addDeparture(DefaultPeerState peer, Failure cause) {
+        add(new Loss(peer, 0, cause));
+        peer.departure = cause;
     }
 
     private void add(Loss loss) {
@@ -50,10 +59,15 @@ final class LostPeers {
         queue = new ArrayList<>(); // draining can find further losses
         hasLosses = false;
         for (Loss loss : due) {
-            if (loss.peer().hasReceives()) {
-                transport.drain(loss.peer());
-                matcher.failDirectedAt(loss.peer(), loss.beforeSequence(), loss.failure());
+            DefaultPeerState peer = loss.peer();
+            if (peer.hasReceives() || peer.departure != null) {
+                transport.drain(peer);
+                matcher.failDirectedAt(peer, loss.beforeSequence(), loss.failure());
             }
+            if (peer.departure != null && peer.contacts == 0) {
+                writer.departure(peer, peer.departure);
+            }
+            peer.departure = null;
             loss.peer().release();
         }
         return due.size();

@@ -57,6 +57,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     private final MappedPosts mapped;
     private final AccessPosts accesses;
     private final Sharing sharing;
+    private final Withdrawals withdrawals;
     private final ProgressEngine progress;
     private final EndpointSetup setup;
     private final Guard guard;
@@ -87,7 +88,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
         peers = new PeerTable(setup.peers(), this::routeTo);
         matcher = new Matcher(operations, writer, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
         Dispatcher dispatcher = new Dispatcher(operations, writer, info.limit(Limit.PENDING_SENDS));
-        LostPeers losses = new LostPeers(operations, matcher);
+        LostPeers losses = new LostPeers(operations, matcher, writer);
         ShareTable shares = new ShareTable();
         AccessOrder order = new AccessOrder();
         host = new DefaultTransportHost(guard, peers, operations, writer, matcher, losses, shares, order, setup);
@@ -109,6 +110,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
                 progress,
                 setup.receiveDefaults(),
                 info.limit(Limit.PENDING_RECEIVES));
+        withdrawals = new Withdrawals(guard, checks, peers, operations, matcher, transport, progress);
         sharing = new Sharing(guard, checks, shares, transport, setup);
     }
 
@@ -221,6 +223,21 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     @Override
     public boolean cancel(long context) {
         return receives.cancel(context);
+    }
+
+    @Override
+    public boolean tryProbe(Transfer filter) {
+        return receives.probe(filter);
+    }
+
+    @Override
+    public boolean cancelSend(Peer peer, long context) {
+        return withdrawals.cancelSend(peer, context);
+    }
+
+    @Override
+    public void disconnect(Peer peer) {
+        withdrawals.disconnect(peer);
     }
 
     @Override

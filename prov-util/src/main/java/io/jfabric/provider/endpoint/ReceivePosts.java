@@ -211,6 +211,28 @@ final class ReceivePosts {
         }
     }
 
+    boolean probe(Transfer filter) {
+        guard.enter();
+        try {
+            Peer from = filter.peer();
+            checks.checkReceive(TAGGED, from, Memory.NONE, 0, 0);
+            if (!hasRoom()) {
+                return progress.refuse();
+            }
+            DefaultPeerState peer = from == null ? null : peers.of(from);
+            UnexpectedMessage message = matcher.prepare(TAGGED | Flags.PROBE, filter.tag(), filter.ignore(), peer);
+            if (peer != null && message == null) {
+                watch(peer);
+            }
+            PooledOperation probe = operations.open(TAGGED | Flags.PROBE, peer, filter.tag(), filter.context());
+            probe.ignore = filter.ignore();
+            matcher.post(probe, message);
+            return true;
+        } finally {
+            guard.leave();
+        }
+    }
+
     boolean receiveClaimed(Envelope claim, Transfer transfer) {
         guard.enter();
         try {

@@ -34,9 +34,11 @@ public final class Matcher implements AutoCloseable {
     private final long minMultiReceive;
     private final PostedReceives taggedReceives;
     private final PostedReceives untaggedReceives;
+    private final PostedReceives probes;
     private final UnexpectedQueue taggedMessages = new UnexpectedQueue();
     private final UnexpectedQueue untaggedMessages = new UnexpectedQueue();
     private final PayloadStore store = new PayloadStore();
+    private long discarded;
 
     /** Makes an empty matcher, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
     public Matcher(OperationPool operations, CompletionWriter writer, long minMultiReceive) {
@@ -45,11 +47,12 @@ public final class Matcher implements AutoCloseable {
         this.minMultiReceive = Math.max(1, minMultiReceive);
         taggedReceives = new PostedReceives(operations);
         untaggedReceives = new PostedReceives(operations);
+        probes = new PostedReceives(operations);
     }
 
     /** Returns the number of receives that wait for a message. */
     public int postedCount() {
-        return taggedReceives.size() + untaggedReceives.size();
+        return taggedReceives.size() + untaggedReceives.size() + probes.size();
     }
 
     /** Adds what is pending, and what waits for a receive, to a snapshot. */
@@ -58,6 +61,7 @@ public final class Matcher implements AutoCloseable {
                 .pendingOperations(
                         (long) operations.size() - taggedReceives.endedCount() - untaggedReceives.endedCount())
                 .unexpectedMessages((long) taggedMessages.size() + untaggedMessages.size())
+                .discardedMessages(discarded)
                 .stagedBytes(store.byteCount());
     }
 
@@ -93,8 +97,25 @@ public final class Matcher implements AutoCloseable {
     public void post(PooledOperation receive, @Nullable UnexpectedMessage message) {
         if (message == null) {
             receives(receive.flags).add(receive);
+        } else if (receive.is(Flags.PROBE)) {
+            endProbe(receive, message);
         } else {
             receiveWaiting(receive, message);
+        }
+    }
+
+    private void endProbe(PooledOperation probe, UnexpectedMessage message) {
+        probe.match(message.flags, message.tag, message.data, message.size);
+        probe.loadCursor();
+        operations.endReceive(probe, message.sender, null);
+    }
+
+    private void endProbesFor(UnexpectedMessage message) {
+        boolean tagged = (message.flags & Flags.TAGGED) != 0;
+        for (PooledOperation probe;
+                tagged && (probe = probes.find(message.tag, requireNonNull(message.sender))) != null; ) {
+            probes.remove(probe);
+            endProbe(probe, message);
         }
     }
 
@@ -143,7 +164,8 @@ public final class Matcher implements AutoCloseable {
         DefaultCreditAccount account = message.account;
         Failure failure = null;
         if (account == null) {
-            failure = new Failure(Errno.ECONNRESET, message.sender + " has gone since its message was claimed");
+            failure =
+                    new Failure(Errno.ECONNRESET, message.sender + " has gone, or cancelled its send, since the claim");
         } else {
             failure = readStored(message, receive);
             account.released(CreditAccount.cost((int) message.size));
@@ -193,6 +215,7 @@ public final class Matcher implements AutoCloseable {
             message.payload = payload;
             message.account = account;
             account.stored(CreditAccount.cost(size));
+            endProbesFor(message);
             return;
         }
         Failure failure = null;
@@ -216,6 +239,7 @@ public final class Matcher implements AutoCloseable {
         UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
         message.request = request;
         request.unexpected = message;
+        endProbesFor(message);
     }
 
     /** Forgets a rendezvous request, if it is still waiting. One that has been claimed stays, to fail its receive. */
@@ -262,10 +286,24 @@ public final class Matcher implements AutoCloseable {
         receiveWaiting(receive, taggedMessages.claimed(ticket));
     }
 
+    /** Drops a sender's messages, except those that have been claimed, and tells whether there were any. */
+    public boolean discardFrom(DefaultPeerState sender) {
+        long before = discarded;
+        sender.hold();
+        for (UnexpectedQueue waiting : List.of(taggedMessages, untaggedMessages)) {
+            for (UnexpectedMessage message; (message = waiting.find(0, -1, sender)) != null; discarded++) {
+                receiveWaiting(operations.open(Flags.RECEIVE | Flags.SILENT | Flags.UNREPORTED, null, 0, 0), message);
+            }
+        }
+        sender.release();
+        return discarded > before;
+    }
+
     /** Ends a waiting receive that has a context, and tells whether there was one. */
     public boolean cancel(long context) {
         PooledOperation receive = taggedReceives.findByContext(context);
         receive = receive == null ? untaggedReceives.findByContext(context) : receive;
+        receive = receive == null ? probes.findByContext(context) : receive;
         if (receive != null) {
             endUnmatched(receive, CANCELLED);
         }
@@ -313,7 +351,7 @@ public final class Matcher implements AutoCloseable {
     }
 
     private PostedReceives receives(long flags) {
-        return (flags & Flags.TAGGED) != 0 ? taggedReceives : untaggedReceives;
+        return (flags & Flags.PROBE) != 0 ? probes : (flags & Flags.TAGGED) != 0 ? taggedReceives : untaggedReceives;
     }
 
     private UnexpectedQueue messages(long flags) {
@@ -325,6 +363,7 @@ public final class Matcher implements AutoCloseable {
     public void close() {
         taggedReceives.clear();
         untaggedReceives.clear();
+        probes.clear();
         store.close();
     }
 }

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of one kind, tagged or untagged, that wait for a receive. Each is in three queues at once. */
+/** The messages of one kind, tagged or untagged, that wait for a receive. Each is in several queues at once. */
 final class UnexpectedQueue {
     private final KeyedQueues byArrival = new KeyedQueues();
 
@@ -17,6 +17,7 @@ final class UnexpectedQueue {
     private @Nullable KeyedQueues byTag;
     private @Nullable KeyedQueues byTagAndSource;
 
+    private @Nullable KeyedQueues bySource;
     private UnexpectedMessage[] messages = {};
     private int[] free = {};
     private int freeCount;
@@ -43,6 +44,9 @@ final class UnexpectedQueue {
         if (byTagAndSource != null) {
             byTagAndSource.add(tag, message.source, message.id);
         }
+        if (bySource != null) {
+            bySource.add(0, message.source, message.id);
+        }
         return message;
     }
 
@@ -57,27 +61,32 @@ final class UnexpectedQueue {
             return null;
         }
         int id;
-        if (ignore != 0) {
+        if (ignore == -1 && from != null) {
+            if (bySource == null) {
+                bySource = index(0, true);
+            }
+            id = bySource.first(0, from.id());
+        } else if (ignore != 0) {
             id = search(tag, ignore, from);
         } else if (from == null) {
             if (byTag == null) {
-                byTag = index(false);
+                byTag = index(-1, false);
             }
             id = byTag.first(tag, DefaultPeerState.ANY);
         } else {
             if (byTagAndSource == null) {
-                byTagAndSource = index(true);
+                byTagAndSource = index(-1, true);
             }
             id = byTagAndSource.first(tag, from.id());
         }
         return id == KeyedQueues.NONE ? null : messages[id];
     }
 
-    private KeyedQueues index(boolean bySource) {
+    private KeyedQueues index(long tagMask, boolean withSource) {
         KeyedQueues index = new KeyedQueues();
         inOrder()
-                .forEach(message ->
-                        index.add(message.tag, bySource ? message.source : DefaultPeerState.ANY, message.id));
+                .forEach(message -> index.add(
+                        message.tag & tagMask, withSource ? message.source : DefaultPeerState.ANY, message.id));
         return index;
     }
 
@@ -120,6 +129,9 @@ final class UnexpectedQueue {
         }
         if (byTagAndSource != null) {
             byTagAndSource.remove(message.tag, message.source, message.id);
+        }
+        if (bySource != null) {
+            bySource.remove(0, message.source, message.id);
         }
     }
 

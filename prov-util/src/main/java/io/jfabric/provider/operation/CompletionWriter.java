@@ -1,5 +1,6 @@
 package io.jfabric.provider.operation;
 
+import io.jfabric.CompletionFlag;
 import io.jfabric.Counted;
 import io.jfabric.Errno;
 import io.jfabric.provider.Failure;
@@ -86,6 +87,11 @@ public final class CompletionWriter {
         count(Flags.SEND, false);
     }
 
+    /** Reports that a peer has gone. */
+    public void departure(DefaultPeerState peer, Failure cause) {
+        fail(receiveEntries, CompletionFlag.DEPARTURE.bit(), 0, 0, 0, 0, 0, peer, cause, 0);
+    }
+
     /** Reports a peer's access, which has the initiator's flags. Only a write with data that went well makes an entry. */
     public void served(long flags, long byteCount, long data, DefaultPeerState initiator, boolean success) {
         long served = (flags & Flags.READ) != 0 ? Flags.REMOTE_READ : Flags.REMOTE_WRITE;
@@ -156,7 +162,7 @@ public final class CompletionWriter {
     /** Counts an operation that has ended. */
     public void count(long flags, boolean success) {
         for (Tally tally = tallies; tally != null; tally = tally.next()) {
-            if ((flags & (tally.kinds() | Flags.UNREPORTED)) == tally.kinds()) {
+            if ((flags & (tally.kinds() | Flags.UNREPORTED | Flags.PROBE)) == tally.kinds()) {
                 tally.counter().count(success);
             }
         }

@@ -1,7 +1,10 @@
 package io.jfabric.provider.operation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
+import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Lane;
 import io.jfabric.provider.MappedRegion;
@@ -17,6 +20,12 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultPeerState implements PeerState {
     /** The id that no peer has, which a receive uses to accept any. */
     public static final long ANY = 0;
+
+    /** The contacts that transports have with it. */
+    public int contacts;
+
+    /** Why the last of them has ended, while that waits to be reported. */
+    public @Nullable Failure departure;
 
     private final PeerTable table;
     private final long id;
@@ -72,6 +81,11 @@ public final class DefaultPeerState implements PeerState {
         if (route == null) {
             route = table.routeTo(this);
         }
+        return route;
+    }
+
+    /** Returns that way, if it has been chosen. */
+    public @Nullable Route routeIfChosen() {
         return route;
     }
 
@@ -182,6 +196,14 @@ public final class DefaultPeerState implements PeerState {
         heldCount--;
         setLane(lane);
         return (PooledOperation) first;
+    }
+
+    /** Takes an operation out from behind the fence. */
+    public void unhold(PooledOperation operation) {
+        if (requireNonNull(held).remove(operation)) {
+            heldCount--;
+            setLane(lane);
+        }
     }
 
     /** Tells whether a region is this peer's. */

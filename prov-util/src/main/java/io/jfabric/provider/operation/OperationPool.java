@@ -149,6 +149,16 @@ public final class OperationPool {
         return operation != null && operation.peer == peer && isWithRoute(operation) ? operation : null;
     }
 
+    /** Returns a peer's oldest send that has a context, injects aside; or {@code null}. */
+    public @Nullable PooledOperation findSendByContext(DefaultPeerState peer, long context) {
+        for (int id = peer.oldestOperation; id != PooledOperation.NONE; id = get(id).youngerOfPeer) {
+            if ((get(id).flags & (Flags.SEND | Flags.INJECT)) == Flags.SEND && get(id).context == context) {
+                return get(id);
+            }
+        }
+        return null;
+    }
+
     private static boolean isWithRoute(PooledOperation operation) {
         return (operation.flags & Flags.OUTGOING) != 0 && operation.stage != PooledOperation.HELD;
     }
@@ -214,7 +224,8 @@ public final class OperationPool {
 
     /** Ends a receive. With no failure, its buffers hold as much of the message as fits. */
     public void endReceive(PooledOperation receive, @Nullable DefaultPeerState sender, @Nullable Failure failure) {
-        long placed = failure == null ? Math.min(receive.messageSize, receive.buffers.byteSize()) : 0;
+        long room = receive.is(Flags.PROBE) ? Long.MAX_VALUE : receive.buffers.byteSize();
+        long placed = failure == null ? Math.min(receive.messageSize, room) : 0;
         long discarded = failure == null ? receive.messageSize - placed : 0;
         PooledOperation whole = receive.whole;
         writer.incoming(

@@ -47,6 +47,11 @@ public final class PeerTable {
         return byAddress.computeIfAbsent(address, _ -> new DefaultPeerState(this, ++lastId, address));
     }
 
+    /** Returns the peer with an address, if there are dealings with it. */
+    public @Nullable DefaultPeerState find(Address address) {
+        return byAddress.get(address);
+    }
+
     /** Tells whether an operation with an address is pending. */
     public boolean isBusyWith(Address address) {
         DefaultPeerState state = byAddress.get(address);

@@ -10,7 +10,9 @@ import io.jfabric.provider.Incidents;
 import io.jfabric.provider.TransportHost;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -25,6 +27,11 @@ public final class RegistrationCache implements AutoCloseable {
     public static final class Entry extends WeakReference<Memory> {
         private final @Nullable Registration registration;
         private final long bytes;
+
+        /** The further registrations that {@link #show} has made, and those of them that are not in use. */
+        private final List<Registration> own = new ArrayList<>(0);
+
+        private final ArrayList<Registration> hidden = new ArrayList<>(0);
         private int users;
         private boolean recent;
 
@@ -115,6 +122,51 @@ public final class RegistrationCache implements AutoCloseable {
         return entry;
     }
 
+    /**
+     * Returns the registration under which one transfer shows an entry's memory to a peer, or {@code null}. Where
+     * registering is free, it has a key of its own, which can be revoked without harm to other transfers.
+     */
+    public @Nullable Registration show(Entry entry, Memory memory) {
+        if (!separatesKeys()) {
+            return entry.registration();
+        }
+        if (!entry.hidden.isEmpty()) {
+            return entry.hidden.removeLast();
+        }
+        try {
+            entry.hidden.ensureCapacity(entry.own.size() + 1);
+            Registration fresh = device.register(memory, access);
+            if (fresh != null) {
+                entry.own.add(fresh);
+            }
+            return fresh;
+        } catch (OutOfMemoryError e) {
+            return null;
+        }
+    }
+
+    private boolean separatesKeys() {
+        return maxBytes == Long.MAX_VALUE;
+    }
+
+    /** Tells whether what an entry's user has shown can be revoked. */
+    public boolean canRevoke(Entry entry) {
+        return separatesKeys() || entry.users == 1;
+    }
+
+    /** Undoes {@link #show} and releases the entry. On request, and if it can, this also stops the peer from reading. */
+    public void hide(Entry entry, Registration shown, boolean revoke) {
+        if (separatesKeys() && revoke) {
+            entry.own.remove(shown);
+            shown.close();
+        } else if (separatesKeys()) {
+            entry.hidden.add(shown);
+        } else if (revoke && canRevoke(entry) && entries.remove(entry)) {
+            discard(entry);
+        }
+        entry.release();
+    }
+
     /** Tells whether a buffer is registered, or can be now. */
     public boolean covers(Memory memory) {
         Entry lease = acquire(memory);
@@ -152,6 +204,7 @@ public final class RegistrationCache implements AutoCloseable {
     private void discard(Entry entry) {
         byMemory.remove(entry.get());
         bytes -= entry.bytes;
+        entry.own.forEach(Registration::close);
         if (entry.registration != null) {
             entry.registration.close();
         }

@@ -143,9 +143,10 @@ public final class Channel extends LinkedQueue.Node {
             Header handshake = header(PacketType.HANDSHAKE);
             handshake.flags |= Header.DEVICE_VERSION;
             handshake.features = local.features;
-            handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS;
+            handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS | Features.CANCELS;
             transmitQueue.reply(handshake);
             greeted = true;
+            host.contactMade(peer);
         }
     }
 
@@ -230,6 +231,16 @@ public final class Channel extends LinkedQueue.Node {
         return true;
     }
 
+    /** See {@link Route#tryCancel}. Only jfabric speaks over connections, so there the handshake need not have come. */
+    public boolean tryCancel(Operation send, Failure cause) {
+        if (backlog.remove(send)) {
+            host.endSend(send, cause);
+            return true;
+        }
+        return (local.isConnected || Features.hasExtension(extensions, Features.CANCELS))
+                && flowTable.of(this).stream().anyMatch(flow -> flow.tryCancel(send, cause));
+    }
+
     /** Ends the send of a plain eager packet that has come back, just before that is released. */
     public void endPlain(Packet packet, @Nullable Failure outcome) {
         if (outcome != null) {
@@ -257,7 +268,7 @@ public final class Channel extends LinkedQueue.Node {
 
     /** Tells whether something here needs the peer to be alive. */
     boolean isWaiting() {
-        return failure == null && (peer.hasOperations() || servedFlows > 0);
+        return failure == null && (peer.hasOperations() || servedFlows > 0 || (greeted && host.watchesPeers()));
     }
 
     /** Takes a turn, and returns a count of the work. */
@@ -294,6 +305,9 @@ public final class Channel extends LinkedQueue.Node {
             host.endSend(operation, cause);
         }
         credit.account.close();
+        if (greeted) {
+            host.contactEnded(peer, cause);
+        }
     }
 
     /** A card goes on taking a failed peer's packets, so the peer would wait for ever if it were not told. */

@@ -7,6 +7,7 @@ import io.jfabric.efa.device.Path;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Incidents;
 import io.jfabric.provider.PeerState;
+import io.jfabric.provider.Transport;
 import io.jfabric.provider.TransportHost;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -70,7 +71,7 @@ public final class ChannelTable {
 
     /** Tells whether a peer that has called may be heard now. */
     public boolean admits(Address caller) {
-        return canAnswer(caller);
+        return host.admits(caller) && canAnswer(caller);
     }
 
     private boolean canAnswer(Address peer) {
@@ -129,6 +130,20 @@ public final class ChannelTable {
             channel.sayCutOff();
         } else if (device.drop(channel.path)) {
             host.reportLostSends(channel.peer.address(), failure);
+        }
+    }
+
+    /** See {@link Transport#disconnect}. */
+    public void disconnect(PeerState peer, Failure failure) {
+        Channel channel = byPeer.get(peer);
+        if (channel == null || channel.failure != null) {
+            return;
+        }
+        lose(channel, failure);
+        if (local.isConnected) {
+            boolean _ = device.drop(channel.path);
+        } else {
+            channel.sayCutOff();
         }
     }
 

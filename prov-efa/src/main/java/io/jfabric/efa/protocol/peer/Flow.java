@@ -7,6 +7,7 @@ import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.provider.Failure;
+import io.jfabric.provider.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a transfer. It ends when it is over and the device has none of its requests. */
@@ -76,6 +77,11 @@ public abstract class Flow extends LinkedQueue.Node {
 
     /** Reports the end, and lets go of what this flow holds. */
     protected abstract void conclude();
+
+    /** Ends a send, if it is this flow's and can be cancelled, and tells whether it has. */
+    protected boolean tryCancel(Operation send, Failure cause) {
+        return false;
+    }
 
     /** Takes word that the peer has gone. */
     public void abort(Failure cause) {

@@ -107,6 +107,9 @@ public final class MediumOrLongReceive extends Inflow {
             account.missed(CreditAccount.cost((int) total));
         }
         setListed(header.payloadLength < granted);
+        if (kind != Kind.MEDIUM) {
+            messages.setCancellable(this, messageId, true);
+        }
         starting = true;
         host.request(channel().peer, flags, header.tag, header.data, total, request);
         starting = false;
@@ -227,6 +230,14 @@ public final class MediumOrLongReceive extends Inflow {
         }
     }
 
+    /** Takes word that the sender has cancelled. Reads that are under way end by themselves, whole or refused. */
+    void cancel() {
+        if (!isOver() && (receive == null || kind != Kind.READ || awaitsRestart)) {
+            end(new Failure(Errno.EREMOTEIO, channel().peer + " has cancelled its send"));
+            settle();
+        }
+    }
+
     /** A message that has come whole outlives its sender. */
     @Override
     public void abort(Failure cause) {
@@ -238,6 +249,9 @@ public final class MediumOrLongReceive extends Inflow {
     @Override
     protected void conclude() {
         setListed(false);
+        if (kind != Kind.MEDIUM) {
+            messages.setCancellable(this, messageId, false);
+        }
         host.withdraw(request);
         unstash();
         if (receive != null) {

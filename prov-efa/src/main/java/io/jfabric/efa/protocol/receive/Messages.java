@@ -20,6 +20,9 @@ public final class Messages {
     /** The arrivals that expect more requests, by message id and sender. */
     private final KeyedQueues expected = new KeyedQueues();
 
+    /** The arrivals whose senders may cancel them, by the same. */
+    private final KeyedQueues cancellable = new KeyedQueues();
+
     /** Starts with no message. */
     public Messages(
             TransportHost host, LocalSide local, FlowTable flows, RegistrationCache localBuffers, PacketStash stash) {
@@ -76,11 +79,27 @@ public final class Messages {
         arrival.settle();
     }
 
+    /** Takes word that a send has been cancelled, whose message may have ended since. */
+    public void cancel(Channel channel, Header header) {
+        int index = cancellable.first(header.tag, channel.peer.id());
+        if (index != KeyedQueues.NONE && flows.get(index) instanceof MediumOrLongReceive arrival) {
+            arrival.cancel();
+        }
+    }
+
+    void setCancellable(MediumOrLongReceive arrival, int messageId, boolean may) {
+        list(cancellable, arrival, messageId, may);
+    }
+
     void setExpected(MediumOrLongReceive arrival, int messageId, boolean expects) {
-        if (expects) {
-            expected.add(messageId, arrival.channel().peer.id(), arrival.index);
+        list(expected, arrival, messageId, expects);
+    }
+
+    private static void list(KeyedQueues index, MediumOrLongReceive arrival, int messageId, boolean listed) {
+        if (listed) {
+            index.add(messageId, arrival.channel().peer.id(), arrival.index);
         } else {
-            expected.remove(messageId, arrival.channel().peer.id(), arrival.index);
+            index.remove(messageId, arrival.channel().peer.id(), arrival.index);
         }
     }
 }

@@ -55,4 +55,11 @@ public final class DeviceRoute implements Route {
         transmitter.posted(more);
         return accepted;
     }
+
+    @Override
+    public boolean tryCancel(Operation send, Failure failure) {
+        boolean cancelled = channel != null && channel.tryCancel(send, failure);
+        transmitter.posted(false);
+        return cancelled;
+    }
 }

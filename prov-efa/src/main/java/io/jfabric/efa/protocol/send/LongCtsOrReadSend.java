@@ -37,6 +37,7 @@ final class LongCtsOrReadSend extends Outflow {
     private final TransportHost host;
     private final RegistrationCache shownBuffers;
     private final List<RegistrationCache.Entry> leases = new ArrayList<>(0);
+    private final List<Registration> shown = new ArrayList<>(0);
     private @Nullable Operation operation;
     private State state = State.STREAMING;
     private int messageId;
@@ -70,18 +71,23 @@ final class LongCtsOrReadSend extends Outflow {
     private boolean register(IoCursor buffers) {
         for (int i = 0; i < buffers.bufferCount(); i++) {
             RegistrationCache.Entry lease = shownBuffers.acquire(buffers.memory(i));
-            if (lease == null) {
-                releaseLeases();
+            Registration registration = lease == null ? null : shownBuffers.show(lease, buffers.memory(i));
+            if (lease == null || registration == null) {
+                if (lease != null) {
+                    lease.release();
+                }
+                releaseLeases(false);
                 return false;
             }
             leases.add(lease);
+            shown.add(registration);
         }
         return true;
     }
 
-    private void releaseLeases() {
+    private void releaseLeases(boolean revoke) {
         while (!leases.isEmpty()) {
-            leases.removeLast().release();
+            shownBuffers.hide(leases.removeLast(), shown.removeLast(), revoke);
         }
     }
 
@@ -89,7 +95,7 @@ final class LongCtsOrReadSend extends Outflow {
         state = State.SHOWN;
         Header header = Requests.start(channel(), PacketType.LONG_READ.tagged(send.is(Flags.TAGGED)), send, this);
         for (int i = 0; i < leases.size(); i++) {
-            Registration source = leases.get(i).registration();
+            Registration source = shown.get(i);
             header.sources.add(
                     source.address + send.buffers.byteOffset(i), send.buffers.byteCount(i), source.remoteKey);
         }
@@ -121,7 +127,7 @@ final class LongCtsOrReadSend extends Outflow {
         if (state == State.SHOWN && header.type == PacketType.END_OF_READ) {
             end(requireNonNull(operation).buffers.isAlive() ? null : FREED);
         } else if (state == State.SHOWN && header.type == PacketType.READ_NACK) {
-            releaseLeases();
+            releaseLeases(false);
             state = State.REFUSED;
             channel().schedule(this);
         } else if (state == State.STREAMING && header.type == PacketType.CTS) {
@@ -162,9 +168,31 @@ final class LongCtsOrReadSend extends Outflow {
         }
     }
 
+    /** The send ends at once, and the flow when the device has given its request back. */
+    @Override
+    protected boolean tryCancel(Operation send, Failure cause) {
+        boolean waits = state == State.SHOWN || (state == State.STREAMING && granted == 0);
+        if (!send.equals(operation) || isOver() || !waits || !leases.stream().allMatch(shownBuffers::canRevoke)) {
+            return false;
+        }
+        releaseLeases(true);
+        Header cancel = channel().header(PacketType.CANCEL);
+        cancel.tag = messageId;
+        cancel.messageId = channel().nextMessageId++;
+        channel().transmitQueue.reply(cancel);
+        operation = null;
+        host.endSend(send, cause);
+        end(cause);
+        settle();
+        return true;
+    }
+
     @Override
     protected void conclude() {
-        releaseLeases();
-        host.endSend(requireNonNull(operation), failure);
+        releaseLeases(failure != null);
+        if (operation != null) {
+            host.endSend(operation, failure);
+        }
+        operation = null;
     }
 }

@@ -1,0 +1,35 @@
+package io.jfabric.efa.soft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jfabric.efa.Log;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The real endpoint, engine and TCP device on a simulated network. {@code -Djfabric.test.histories=10000} plays more
+ * seeds, and {@code -Djfabric.test.firstSeed=N} starts at one that has failed.
+ */
+class SimulationTest {
+    @AutoClose
+    private final Log log = new Log();
+
+    @Test
+    void everyHistoryDeliversOnceAndInOrderOrReportsTheLoss() {
+        long first = Long.getLong("jfabric.test.firstSeed", 0);
+        for (long seed = first; seed < first + Long.getLong("jfabric.test.histories", 300); seed++) {
+            try {
+                new History(seed).play();
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("seed " + seed + ": " + e.getMessage(), e);
+            }
+        }
+    }
+
+    @Test
+    void aSeedReplays() {
+        for (long seed = 0; seed < 20; seed++) {
+            assertThat(new History(seed).play()).isEqualTo(new History(seed).play());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package io.jfabric.provider.endpoint;
+
+import io.jfabric.Errno;
+import io.jfabric.Peer;
+import io.jfabric.provider.Failure;
+import io.jfabric.provider.Route;
+import io.jfabric.provider.Transport;
+import io.jfabric.provider.completion.Guard;
+import io.jfabric.provider.matching.Matcher;
+import io.jfabric.provider.operation.DefaultPeerState;
+import io.jfabric.provider.operation.OperationPool;
+import io.jfabric.provider.operation.PeerTable;
+import io.jfabric.provider.operation.PooledOperation;
+
+/** The calls by which a program takes its buffers back from a peer that does not do its part. */
+final class Withdrawals {
+    private static final Failure CANCELLED = new Failure(Errno.ECANCELED, "the send was cancelled");
+
+    private final Guard guard;
+    private final PostChecks checks;
+    private final PeerTable peers;
+    private final OperationPool operations;
+    private final Matcher matcher;
+    private final Transport transport;
+    private final ProgressEngine progress;
+
+    Withdrawals(
+            Guard guard,
+            PostChecks checks,
+            PeerTable peers,
+            OperationPool operations,
+            Matcher matcher,
+            Transport transport,
+            ProgressEngine progress) {
+        this.guard = guard;
+        this.checks = checks;
+        this.peers = peers;
+        this.operations = operations;
+        this.matcher = matcher;
+        this.transport = transport;
+        this.progress = progress;
+    }
+
+    boolean cancelSend(Peer to, long context) {
+        guard.enter();
+        try {
+            checks.checkOpen();
+            progress.step(); // the peer may have taken it
+            DefaultPeerState peer = peers.of(to);
+            peer.hold();
+            PooledOperation send = operations.findSendByContext(peer, context);
+            boolean cancelled = send != null
+                    && (tryEndHeld(peer, send, CANCELLED) || peer.route().tryCancel(send, CANCELLED));
+            peer.release();
+            return cancelled;
+        } finally {
+            guard.leave();
+        }
+    }
+
+    private boolean tryEndHeld(DefaultPeerState peer, PooledOperation operation, Failure failure) {
+        boolean held = operation.stage == PooledOperation.HELD;
+        if (held) {
+            peer.unhold(operation);
+            operations.endSend(operation, failure);
+        }
+        return held;
+    }
+
+    void disconnect(Peer from) {
+        guard.enter();
+        try {
+            checks.checkOpen();
+            DefaultPeerState peer = peers.of(from);
+            Failure failure = new Failure(Errno.ECANCELED, peer + " was disconnected");
+            peer.hold();
+            Route route = peer.routeIfChosen();
+            if (route != null) {
+                route.disconnect(failure);
+            }
+            transport.disconnect(peer, failure);
+            for (PooledOperation operation : operations.pendingWith(peer)) {
+                boolean _ = tryEndHeld(peer, operation, failure);
+            }
+            matcher.failDirectedAt(peer, Long.MAX_VALUE, failure);
+            boolean _ = matcher.discardFrom(peer);
+            peer.departure = null;
+            peer.release();
+            progress.step(); // in which a device gives back its requests
+        } finally {
+            guard.leave();
+        }
+    }
+}
