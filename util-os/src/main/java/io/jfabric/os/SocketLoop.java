@@ -24,7 +24,7 @@ public final class SocketLoop implements AutoCloseable {
     private final Map<Descriptor, Long> keys = new ConcurrentHashMap<>();
     private final Queue<Task> tasks = new PriorityBlockingQueue<>(4, (a, b) -> Long.signum(a.due() - b.due()));
     private final AtomicLong lastKey = new AtomicLong();
-    private final LongConsumer read = key -> runSafely(readers.get(key));
+    private final LongConsumer read = this::read;
     private final Thread thread;
     private volatile boolean closed;
 
@@ -98,6 +98,10 @@ public final class SocketLoop implements AutoCloseable {
         } else {
             poller.await(next == null ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI), read);
         }
+    }
+
+    private void read(long key) {
+        runSafely(readers.get(key));
     }
 
     private static void runSafely(@Nullable Runnable action) {

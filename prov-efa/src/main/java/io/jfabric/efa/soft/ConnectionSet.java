@@ -23,7 +23,7 @@ final class ConnectionSet implements AutoCloseable {
     private final ArrayList<Connection> all = new ArrayList<>();
     private final Queue<Connection> ready = new ArrayDeque<>(128);
     private final Queue<ScratchPages> spareBuffers = new ArrayDeque<>(SPARE_BUFFERS);
-    private final LongConsumer markReady = place -> ready.add(all.get((int) place));
+    private final LongConsumer markReady = this::markReady;
 
     ConnectionSet(Network network, Duration patience) {
         sockets = network.newSet();
@@ -88,6 +88,10 @@ final class ConnectionSet implements AutoCloseable {
             work += connection.isReady() && !connection.retired ? connection.reader.read(listener) : 0;
         }
         return work;
+    }
+
+    private void markReady(long place) {
+        ready.add(all.get((int) place));
     }
 
     /** Tells whether {@link #read} has work. A socket that already has bytes makes no new event. */

@@ -96,7 +96,7 @@ final class History {
 
     private void act(SimulatedNode node) {
         if (random.nextInt(3) > 0) {
-            run(random.nextInt(8), SimulatedWorld.MILLI / 10 << random.nextInt(11));
+            run(random.nextInt(8), (SimulatedWorld.MILLI / 10) << random.nextInt(11));
             return;
         }
         SimulatedNode to = nodes[random.nextInt(HOSTS)];

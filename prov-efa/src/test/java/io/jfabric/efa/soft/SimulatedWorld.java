@@ -41,7 +41,7 @@ final class SimulatedWorld {
 
     SimulatedWorld(Random random) {
         this.random = random;
-        delay = MILLI / 50 << random.nextInt(12);
+        delay = (MILLI / 50) << random.nextInt(12);
         largestBuffer = 16 << 10 << random.nextInt(9);
         segment = 4 << 10 << random.nextInt(6);
     }

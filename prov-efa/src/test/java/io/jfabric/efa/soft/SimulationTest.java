@@ -12,12 +12,13 @@ import org.junit.jupiter.api.Test;
  */
 class SimulationTest {
     @AutoClose
+    @SuppressWarnings("UnusedVariable") // it keeps the warnings off the console
     private final Log log = new Log();
 
     @Test
     void everyHistoryDeliversOnceAndInOrderOrReportsTheLoss() {
         long first = Long.getLong("jfabric.test.firstSeed", 0);
-        for (long seed = first; seed < first + Long.getLong("jfabric.test.histories", 300); seed++) {
+        for (long seed = first; seed < first + Long.getLong("jfabric.test.histories", 450); seed++) {
             try {
                 new History(seed).play();
             } catch (AssertionError | RuntimeException e) {

@@ -89,7 +89,7 @@ final class Streamer {
         int count = 0;
         for (long left = byteCount; left > 0 && first != null; count++) {
             left -= first.chunkLength;
-            if (!(first.cancelled || first.operation().failure != null ? tryAbort(first) : tryChunk(first))) {
+            if (!((first.cancelled || first.operation().failure != null) ? tryAbort(first) : tryChunk(first))) {
                 break;
             }
         }
