@@ -28,7 +28,7 @@ public record EndpointOption<T>(String name, Class<T> type) {
     /**
      * Whether the receive queue gets an error entry when a peer with which there has been contact goes, even if nothing is
      * pending for it. The entry has the flag {@link CompletionFlag#DEPARTURE}, context 0 and the peer's
-     * {@linkplain FailedCompletion#sourceAddress address}, and comes after the peer's last message. The default is no.
+     * {@linkplain FailedCompletion#sourceAddress address}, and comes after the peer's last message has been received or stored. It lapses if that address has made contact again by then. The default is no.
      */
     public static final EndpointOption<Boolean> REPORT_DEPARTURES =
             new EndpointOption<>("REPORT_DEPARTURES", Boolean.class);

@@ -116,7 +116,7 @@ public final class AsyncEndpoint implements AutoCloseable {
         dispatcher.onError = Objects.requireNonNull(handler);
     }
 
-    /** Does what {@link Endpoint#disconnect} does, and also fails the sends and accesses to the peer that are still queued. */
+    /** Does what {@link Endpoint#disconnect} does, and also fails the operations with the peer that are still queued. */
     public void disconnect(Peer peer) {
         dispatcher.disconnect(peer);
     }
@@ -165,9 +165,11 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     private Post receiving(@Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
         check(memory, byteOffset, byteCount);
-        return (on, context) -> peer == null
-                ? on.tryReceive(memory, byteOffset, byteCount, context)
-                : on.tryReceive(peer, memory, byteOffset, byteCount, context);
+        return new Receive.Plain(
+                peer,
+                (on, context) -> peer == null
+                        ? on.tryReceive(memory, byteOffset, byteCount, context)
+                        : on.tryReceive(peer, memory, byteOffset, byteCount, context));
     }
 
     /** Receives a message with a tag from a peer, or from anyone if that is {@code null}. */
@@ -183,9 +185,11 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     private Post receivingTagged(@Nullable Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
         check(memory, byteOffset, byteCount);
-        return (on, context) -> peer == null
-                ? on.tryReceiveTagged(tag, memory, byteOffset, byteCount, context)
-                : on.tryReceiveTagged(peer, tag, memory, byteOffset, byteCount, context);
+        return new Receive.Plain(
+                peer,
+                (on, context) -> peer == null
+                        ? on.tryReceiveTagged(tag, memory, byteOffset, byteCount, context)
+                        : on.tryReceiveTagged(peer, tag, memory, byteOffset, byteCount, context));
     }
 
     /**
@@ -232,6 +236,7 @@ public final class AsyncEndpoint implements AutoCloseable {
     private Post receivingReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
         Objects.requireNonNull(peer);
         return new ReplyReceive(
+                peer,
                 receivingTagged(peer, tag, memory, byteOffset, byteCount),
                 receivingTagged(peer, tag, Memory.NONE, 0, 0));
     }

@@ -5,11 +5,12 @@ import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
+import io.jfabric.Peer;
 import io.jfabric.Transfer;
 import org.jspecify.annotations.Nullable;
 
 /** A receive that makes its own buffer. It probes until a message is there, and then claims that and receives it. */
-final class BytesReceive implements AsyncEndpoint.Post {
+final class BytesReceive implements Receive {
     private final Transfer filter;
     private final int maxByteCount;
     private final Envelope claim = new Envelope();
@@ -18,6 +19,11 @@ final class BytesReceive implements AsyncEndpoint.Post {
     BytesReceive(Transfer filter, int maxByteCount) {
         this.filter = filter;
         this.maxByteCount = maxByteCount;
+    }
+
+    @Override
+    public @Nullable Peer from() {
+        return filter.peer();
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +49,10 @@ final class Dispatcher implements CompletionHandler {
     private final Condition room = lock.newCondition();
     private final Map<Long, Request> posted = new HashMap<>();
     private final Map<Object, SequencedSet<Request>> lanes = new HashMap<>();
+
+    /** The posted requests that wait for a probe. */
+    private final Set<Request> probes = new HashSet<>();
+
     private long lastContext;
     private volatile int queued;
     private volatile boolean closed;
@@ -69,6 +75,10 @@ final class Dispatcher implements CompletionHandler {
     /** Posts or queues an operation, or returns {@code null} if the queue is full. */
     @Nullable
     Request offer(Object lane, AsyncEndpoint.Post post) {
+        return offer(lane, post, queueLimit);
+    }
+
+    private @Nullable Request offer(Object lane, AsyncEndpoint.Post post, int limit) {
         lock.lock();
         try {
             if (closed) {
@@ -78,7 +88,7 @@ final class Dispatcher implements CompletionHandler {
             if (!lanes.containsKey(lane) && tryPost(request)) {
                 return request;
             }
-            if (queued >= queueLimit) {
+            if (queued >= limit && !hasClaimed(request)) {
                 return null;
             }
             lanes.computeIfAbsent(lane, _ -> new LinkedHashSet<>()).add(request);
@@ -113,6 +123,9 @@ final class Dispatcher implements CompletionHandler {
         boolean accepted = request.post.tryOn(endpoint, request.context);
         if (accepted) {
             posted.put(request.context, request);
+            if (request.post instanceof BytesReceive && !hasClaimed(request)) {
+                probes.add(request);
+            }
         }
         return accepted;
     }
@@ -129,8 +142,7 @@ final class Dispatcher implements CompletionHandler {
     boolean withdraw(Request request) {
         lock.lock();
         try {
-            boolean hasClaimed = request.post instanceof BytesReceive receive && receive.bytes() != null;
-            if (hasClaimed || !(unqueue(request) || unpost(request))) {
+            if (hasClaimed(request) || !(unqueue(request) || unpost(request))) {
                 return false;
             }
             if (request.post instanceof ReplyReceive reply) {
@@ -142,6 +154,11 @@ final class Dispatcher implements CompletionHandler {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Such a request must run to its end, or its message would be lost. */
+    private static boolean hasClaimed(Request request) {
+        return request.post instanceof BytesReceive receive && receive.bytes() != null;
     }
 
     private boolean unqueue(Request request) {
@@ -158,12 +175,18 @@ final class Dispatcher implements CompletionHandler {
     private boolean unpost(Request request) {
         return posted.containsKey(request.context)
                 && (endpoint.cancel(request.context) || request.post instanceof BytesReceive)
-                && posted.remove(request.context) != null;
+                && forget(request.context) != null;
+    }
+
+    private @Nullable Request forget(long context) {
+        Request request = posted.remove(context);
+        probes.remove(request);
+        return request;
     }
 
     private void sink(Object lane, ReplyReceive reply) {
         try {
-            var _ = offer(lane, reply.sink());
+            var _ = offer(lane, reply.sink(), Integer.MAX_VALUE);
         } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
             // and no reply is awaited
         }
@@ -183,8 +206,17 @@ final class Dispatcher implements CompletionHandler {
         lock.lock();
         try {
             endpoint.disconnect(peer);
-            waiting = List.copyOf(lanes.getOrDefault(peer, new LinkedHashSet<>()));
-            waiting.forEach(this::unqueue);
+            Stream<Request> probing = probes.stream();
+            waiting = Stream.concat(probing, lanes.values().stream().flatMap(Set::stream))
+                    .filter(request ->
+                            peer.equals(request.post instanceof Receive receive ? receive.from() : request.lane)
+                                    && !hasClaimed(request))
+                    .toList();
+            for (Request request : waiting) {
+                if (!unqueue(request)) {
+                    var _ = forget(request.context);
+                }
+            }
         } finally {
             lock.unlock();
         }
@@ -297,7 +329,7 @@ final class Dispatcher implements CompletionHandler {
     private @Nullable Request take(long context, boolean success) {
         lock.lock();
         try {
-            Request request = posted.remove(context);
+            Request request = forget(context);
             if (request == null
                     || !success
                     || !(request.post instanceof BytesReceive receive)
@@ -319,6 +351,7 @@ final class Dispatcher implements CompletionHandler {
             List<Request> all = new ArrayList<>(posted.values());
             lanes.values().forEach(all::addAll);
             posted.clear();
+            probes.clear();
             lanes.clear();
             queued = 0;
             room.signalAll();

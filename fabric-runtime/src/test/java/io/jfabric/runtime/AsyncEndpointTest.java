@@ -194,7 +194,9 @@ class AsyncEndpointTest {
         List<Request> sends = fillTheQueue();
         assertThat(sends.getFirst().cancelSend()).isTrue();
         assertThatThrownBy(sends.getFirst()::get).hasMessageContaining("cancelled");
+        Request directed = a.receiveBytesAsync(toB, 0, -1, 8);
         a.disconnect(toB);
+        assertThatThrownBy(directed::get).hasMessageContaining("disconnected");
         sends.stream().skip(1).forEach(send -> assertThatThrownBy(send::get).hasMessageContaining("disconnected"));
     }
 

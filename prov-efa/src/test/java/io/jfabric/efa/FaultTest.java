@@ -124,6 +124,9 @@ class FaultTest {
                 }
             }
         }
+        sender.send(receiver, tagged(4, 400_000));
+        assertThat(sender.endpoint().cancelSend(sender.peer(receiver), 4)).isTrue();
+        sender.next(4).failure(Errno.ECANCELED);
         RemoteRegion closed = receiver.share(MemoryKind.HEAP, 8);
         receiver.at(closed, buffer -> buffer.region().close());
         sender.post(e -> e.tryRead(sender.peer(receiver), closed, 0, sender.allocate(8), 0, 8, 0));

@@ -191,6 +191,18 @@ class ServerTest {
     }
 
     @Test
+    void disconnectingAlsoEndsACallThatHasNotBeenHeard() {
+        Node client = testbed.open(hints);
+        Node server = testbed.open(hints);
+        server.setPaused(true);
+        client.send(server, Message.tagged(1, Fabrics.MIB));
+        testbed.settle();
+        server.endpoint().disconnect(server.peer(client));
+        server.setPaused(false);
+        client.next(1).failure(Errno.ECONNRESET, Errno.ECONNREFUSED);
+    }
+
+    @Test
     void aPassingShortageOfHeapLeavesTheEndpointWorking() {
         Child server = testbed.spawn(hints, "-Xmx32m", "-XX:+UseSerialGC");
         Fabrics.talk(testbed.open(hints), server);

@@ -24,10 +24,13 @@ import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.os.Linux;
 import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -190,6 +193,31 @@ class SurroundingsTest {
         child.received(Message.tagged(2, 8));
         late.sent(Message.tagged(2, 8));
         Fabrics.talk(child, late);
+    }
+
+    @Test
+    void aRingForWhichThereIsNoDescriptorWaitsAlthoughItsSenderHasGone() throws IOException {
+        Child child = testbed.spawn(SHM);
+        Fabrics.talk(child, testbed.open(SHM));
+        limit(child, "--nofile=256:");
+        child.run(node -> {
+            List<FileInputStream> files = node.keep("files", new ArrayList<>());
+            try {
+                while (true) {
+                    files.add(new FileInputStream("/dev/null"));
+                }
+            } catch (IOException noneLeft) {
+                files.removeLast().close(); // which is enough for the socket
+            }
+        });
+        Node sender = testbed.open(SHM);
+        sender.post(e -> e.tryInjectTagged(sender.peer(child), 1, Memory.NONE, 0, 0));
+        sender.close();
+        testbed.driveUntil("the warning", () -> child.log().contains("ulimit -n"));
+        child.settle();
+        limit(child, "--nofile=1024:");
+        child.receive(Message.tagged(1, 0));
+        child.next(1).success();
     }
 
     @ParameterizedTest

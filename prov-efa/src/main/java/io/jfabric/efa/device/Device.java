@@ -48,6 +48,9 @@ public interface Device extends AutoCloseable {
         return false;
     }
 
+    /** Hangs up on the calls of a peer that have not been admitted. */
+    default void dropCalls(Address peer) {}
+
     /** Registers the whole of some memory, or returns {@code null} if that cannot be done. */
     @Nullable
     Registration register(Memory memory, Set<RemoteAccess> access);

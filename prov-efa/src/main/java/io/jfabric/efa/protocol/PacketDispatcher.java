@@ -215,7 +215,8 @@ final class PacketDispatcher {
                         channel,
                         new Failure(
                                 Errno.EPROTO,
-                                channel.peer + " has disconnected this endpoint, or has cut it off and logged why"));
+                                channel.peer
+                                        + " has cut this endpoint off; unless it has called disconnect, its log says why"));
             case CREDIT -> channel.credit.raise(header.window);
             case CTS_DATA, READ_RESPONSE -> reply(channel, header.receiveId);
             case CTS, END_OF_READ, READ_NACK, ATOMIC_RESPONSE, RECEIPT, REFUSAL -> reply(channel, header.sendId);

@@ -21,6 +21,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -128,6 +129,21 @@ final class SoftDevice implements Device {
         path.connections.forEach(
                 connection -> connection.end(new Failure(Errno.ECONNRESET, path.address() + " has been dropped")));
         return path.hasUntakenPromises();
+    }
+
+    @Override
+    public void dropCalls(Address peer) {
+        acceptor.catchUp();
+        acceptor.drainTo(callers);
+        mustAskOfAll = true;
+        for (Iterator<Acceptor.Arrival> all = callers.iterator(); all.hasNext(); ) {
+            Acceptor.Arrival arrival = all.next();
+            if (arrival.caller().address().equals(peer)) {
+                all.remove();
+                acceptor.admitted();
+                arrival.socket().close();
+            }
+        }
     }
 
     @Override

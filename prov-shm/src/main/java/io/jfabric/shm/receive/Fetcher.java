@@ -291,6 +291,11 @@ final class Fetcher {
         }
     }
 
+    /** Tells whether the sender is writing to one of this side's regions. */
+    boolean isBeingWritten() {
+        return puts.isWriting();
+    }
+
     /** Returns once the sender writes to none of this side's regions. */
     void stopPuts() {
         puts.awaitEnd();

@@ -279,11 +279,18 @@ final class InboundLink implements MessageSource {
         return (flags & Flags.REMOTE_DATA) != 0 ? requests.second() : 0;
     }
 
-    /** Stops reading, as the endpoint closes or hangs up. Afterwards the sender touches no buffer of a receive. */
-    void close() {
+    /** Stops reading, and tells whether the sender has left the buffers of receives, which it then never touches again. */
+    boolean stop() {
         stopped = true;
         memory.setClosed();
-        fetcher.stopPuts();
+        return !fetcher.isBeingWritten();
+    }
+
+    /** Stops reading, and waits for that. */
+    void close() {
+        if (!stop()) {
+            fetcher.stopPuts();
+        }
     }
 
     /** Delivers what the sender had published, fails what it left unfinished, and frees the link. Without a cause, the sender has ended it. */

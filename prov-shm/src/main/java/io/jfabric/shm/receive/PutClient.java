@@ -75,9 +75,14 @@ final class PutClient {
         return copied;
     }
 
+    /** Tells whether the sender is writing to the region, and is alive. */
+    boolean isWriting() {
+        return isUnderWay() && !connection.hasEnded();
+    }
+
     /** Waits until the sender has left the region or has died, since its owner is about to get it back. */
     void awaitEnd() {
-        while (isUnderWay() && !connection.hasEnded()) {
+        while (isWriting()) {
             LockSupport.parkNanos(50_000);
         }
     }

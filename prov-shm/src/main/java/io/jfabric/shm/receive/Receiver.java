@@ -34,6 +34,9 @@ public final class Receiver implements AutoCloseable {
     /** Oldest first. A sender has two only while the end of the first is on its way. */
     private final Map<PeerState, List<InboundLink>> linksBySender = new HashMap<>();
 
+    /** The links that have been disconnected while their senders were copying into a region, and why. */
+    private final Map<InboundLink, Failure> leaving = new HashMap<>();
+
     /** Makes a receiver without links. */
     public Receiver(TransportHost host, PollSet pollSet, RegionTable regions, ShmSettings settings) {
         this.host = host;
@@ -64,13 +67,29 @@ public final class Receiver implements AutoCloseable {
     /** Ends a peer's links. */
     public void disconnect(PeerState peer, Failure failure) {
         for (InboundLink link : List.copyOf(linksBySender.getOrDefault(peer, List.of()))) {
-            link.close();
-            end(link, failure);
+            if (link.stop()) {
+                end(link, failure);
+            } else {
+                leaving.put(link, failure);
+            }
         }
+    }
+
+    /** Tells whether a link that has been disconnected has yet to end. */
+    public boolean hasLeavingLinks() {
+        return !leaving.isEmpty();
+    }
+
+    /** Ends those whose senders have finished copying, and returns a count of them. */
+    public int endLeavingLinks() {
+        int before = leaving.size();
+        List.copyOf(leaving.keySet()).stream().filter(InboundLink::stop).forEach(link -> end(link, leaving.get(link)));
+        return before - leaving.size();
     }
 
     private void end(InboundLink link, @Nullable Failure cause) {
         links.remove(link.connection);
+        leaving.remove(link);
         linksBySender.computeIfPresent(link.sender, (_, all) -> all.remove(link) && all.isEmpty() ? null : all);
         pollSet.remove(link);
         link.end(cause);

@@ -135,6 +135,7 @@ public final class ChannelTable {
 
     /** See {@link Transport#disconnect}. */
     public void disconnect(PeerState peer, Failure failure) {
+        device.dropCalls(peer.address());
         Channel channel = byPeer.get(peer);
         if (channel == null || channel.failure != null) {
             return;
