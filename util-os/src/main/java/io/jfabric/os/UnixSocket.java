@@ -34,6 +34,8 @@ public final class UnixSocket implements AutoCloseable {
 
     private static final MemorySegment BLANKS = Arena.global().allocate(Long.BYTES);
 
+    private static final MemorySegment SINK = Arena.global().allocate(1);
+
     private final Descriptor descriptor;
 
     private UnixSocket(long number) {
@@ -159,7 +161,9 @@ public final class UnixSocket implements AutoCloseable {
 
     /** Drops the next message, without allocating. */
     public void skip() {
-        descriptor.attempt(Syscall.RECVFROM, 0, 0, 0);
+        if (descriptor.attempt(Syscall.RECVFROM, SINK.address(), 1, 0) <= 0) {
+            descriptor.attempt(Syscall.RECVFROM, SINK.address(), 1, 0); // a reset comes first, as in receive
+        }
     }
 
     private @Nullable Received receive(int maxBytes, int flags) {

@@ -63,4 +63,21 @@ class UnixSocketTest {
             assertThat(ready).containsExactly(1L << 40);
         }
     }
+
+    @Test
+    void aMessageThatWasPeekedAtIsSkippedAlthoughItsSenderHasLeftWithOursUnread() {
+        String name = "@jfabric-test-" + Linux.randomLong();
+        try (UnixSocket listening = UnixSocket.listen(name)) {
+            UnixSocket caller = UnixSocket.connect(name);
+            try (UnixSocket called = listening.accept()) {
+                assertThat(caller.send(new byte[] {1, 1}, null) && caller.send(new byte[] {2}, null))
+                        .isTrue();
+                assertThat(called.peek(8).bytes().get()).isOne();
+                assertThat(called.send(new byte[] {3}, null)).isTrue();
+                caller.close();
+                called.skip();
+                assertThat(called.receive(8).bytes().get()).isEqualTo((byte) 2);
+            }
+        }
+    }
 }
