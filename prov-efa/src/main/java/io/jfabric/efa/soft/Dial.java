@@ -28,7 +28,7 @@ final class Dial {
     private final int challengeLength;
     private boolean connected;
     private long received;
-    private long sent = -1;
+
     private boolean watched;
     private boolean over;
     private boolean refused;
@@ -92,15 +92,12 @@ final class Dial {
         return received == challengeLength;
     }
 
+    /** An empty send buffer takes all of it. If the listener has hung up instead, reading finds that and the reason. */
     private void greet() {
-        if (sent < 0) {
-            byte[] challenge = buffer.asSlice(0, challengeLength).toArray(JAVA_BYTE);
-            buffer.copyFrom(MemorySegment.ofArray(dialler.greeting().write(peer, challenge, session)));
-            sent = 0;
-        }
-        long count = socket.send(buffer, sent, Greeting.BYTES - sent, false);
-        sent += Math.max(0, count);
-        over = count == 0 || sent == Greeting.BYTES; // if the listener has hung up, its reason is there to be read
+        byte[] challenge = buffer.asSlice(0, challengeLength).toArray(JAVA_BYTE);
+        buffer.copyFrom(MemorySegment.ofArray(dialler.greeting().write(peer, challenge, session)));
+        socket.send(buffer, 0, Greeting.BYTES, false);
+        over = true;
     }
 
     private long count(long result) {

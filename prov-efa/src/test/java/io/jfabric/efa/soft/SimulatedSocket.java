@@ -35,6 +35,7 @@ final class SimulatedSocket implements Network.Socket {
     private boolean inFlight;
     private boolean atEnd;
     private boolean broken;
+    private boolean hasError;
     private boolean closed;
 
     SimulatedSocket(SimulatedProcess owner) {
@@ -121,7 +122,9 @@ final class SimulatedSocket implements Network.Socket {
     @Override
     public long receive(MemorySegment target, long offset, long count) {
         if (closed || unreadBytes == 0) {
-            return closed || atEnd ? 0 : TcpSocket.NOT_NOW;
+            boolean ends = !closed && atEnd && !hasError;
+            hasError = false; // a reset is first an error, and only then the end
+            return ends ? 0 : TcpSocket.NOT_NOW;
         }
         long total = some(Math.min(count, unreadBytes));
         ByteBuffer into = target.asSlice(offset, total).asByteBuffer();
@@ -145,7 +148,7 @@ final class SimulatedSocket implements Network.Socket {
     @Override
     public long send(MemorySegment source, long offset, long count, boolean more) {
         if (broken || closed) {
-            return 0;
+            return TcpSocket.NOT_NOW; // which stands for any error
         }
         assertThat(connected).isTrue();
         // Linux takes a short write whole while the buffer is nearly empty.
@@ -216,6 +219,7 @@ final class SimulatedSocket implements Network.Socket {
     }
 
     void reset() {
+        hasError = !broken;
         broken = true;
         atEnd = true;
         owner.notifyOf(this);
