@@ -15,15 +15,15 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
-import net.jqwik.api.Group;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AfterContainer;
-import net.jqwik.api.lifecycle.BeforeProperty;
+import org.junit.jupiter.api.Test;
 
 /** Every collective, on any number of ranks, type and memory, against {@link Reference}. */
 class CollectivesTest {
@@ -97,19 +97,21 @@ class CollectivesTest {
         check(kind, seed, new int[] {3, 4}, Ranks.TCP, null);
     }
 
-    @SuppressWarnings("ClassCanBeStatic") // jqwik's groups are inner classes
-    @Group
-    class WithADevice {
-        private DeviceId device;
-
-        @BeforeProperty
-        void installTheDriver() {
-            device = new DeviceId(Gpu.CUDA.install(), 0);
-        }
-
-        @Property(seed = "3", tries = 60)
-        void soDoTheyOnDeviceMemory(@ForAll Kind kind, @ForAll long seed) {
-            check(kind, seed, new int[] {1, 2, 5}, Ranks.SHM, device);
+    @Test
+    void soDoTheyOnDeviceMemory() {
+        DeviceId device = new DeviceId(Gpu.CUDA.install(), 0);
+        Random random = new Random(3);
+        try {
+            for (int i = 0; i < 60; i++) {
+                check(
+                        Kind.values()[i % Kind.values().length],
+                        random.nextLong(),
+                        new int[] {1, 2, 5},
+                        Ranks.SHM,
+                        device);
+            }
+        } finally {
+            closeJobs();
         }
     }
 

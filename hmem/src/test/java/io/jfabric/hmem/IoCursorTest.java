@@ -14,9 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
-import net.jqwik.api.Group;
 import net.jqwik.api.Property;
-import net.jqwik.api.lifecycle.BeforeProperty;
 import org.junit.jupiter.api.Test;
 
 class IoCursorTest {
@@ -74,22 +72,12 @@ class IoCursorTest {
         compareWithFlatArrays(new Random(seed), List.of());
     }
 
-    @SuppressWarnings("ClassCanBeStatic") // jqwik's groups are inner classes
-    @Group
-    class WithDevices {
-        private List<DeviceId> devices;
-
-        @BeforeProperty
-        void installTheDrivers() {
-            String levelZero = Gpu.LEVEL_ZERO.install();
-            devices = List.of(
-                    new DeviceId(Gpu.CUDA.install(), 0), new DeviceId(levelZero, 0), new DeviceId(levelZero, 1));
-        }
-
-        @Property(seed = "1", tries = 300)
-        void anySplitOfAnyMixCopiesAsAFlatArrayDoes(@ForAll long seed) {
-            compareWithFlatArrays(new Random(seed), devices);
-        }
+    @Test
+    void anySplitOfAnyMixCopiesAsAFlatArrayDoes() {
+        String levelZero = Gpu.LEVEL_ZERO.install();
+        List<DeviceId> devices =
+                List.of(new DeviceId(Gpu.CUDA.install(), 0), new DeviceId(levelZero, 0), new DeviceId(levelZero, 1));
+        new Random(1).longs(300).forEach(seed -> compareWithFlatArrays(new Random(seed), devices));
     }
 
     private static void compareWithFlatArrays(Random random, List<DeviceId> devices) {

@@ -41,8 +41,8 @@ public final class Toolchain {
     private Toolchain() {}
 
     /**
-     * Skips the test if something is missing, or fails it under {@code -Djfabric.test.requireTools}. A jqwik property
-     * must ask in a {@code BeforeProperty} method: within a try, a skip only discards that try.
+     * Skips the test if something is missing, or fails it under {@code -Djfabric.test.requireTools}. A test that
+     * asks must be one of JUnit's own: jqwik takes a skip for a discarded try, or for an error.
      */
     public static void require(boolean present, String what) {
         if (!present && Boolean.getBoolean("jfabric.test.requireTools")) {
