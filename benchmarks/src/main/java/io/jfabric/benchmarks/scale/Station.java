@@ -40,7 +40,7 @@ final class Station {
     static Domain openShm() {
         return Domain.open(Fabric.require(Hints.rdm()
                 .provider("shm")
-                .need(Capability.TAGGED)
+                .need(Capability.TAGGED, Capability.DIRECTED_RECV)
                 .threading(Threading.DOMAIN)
                 .set("FI_UNEXPECTED_BYTES", "1g")));
     }
