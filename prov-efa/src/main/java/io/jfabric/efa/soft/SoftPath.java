@@ -18,7 +18,7 @@ final class SoftPath implements Path, Origin {
     final List<Connection> connections = new ArrayList<>(1);
     final int session;
 
-    /** The peer's number for this session, once a greeting or a welcome has brought it; until then 0. */
+    /** The number that the peer gives this path, once a greeting or a welcome has brought it; until then 0. */
     int peersSession;
 
     /** Whether this side has yet to move. */
@@ -34,7 +34,7 @@ final class SoftPath implements Path, Origin {
         this.address = address;
     }
 
-    /** Tells whether a call from the peer can be part of this session. If not, the peer has started afresh. */
+    /** Tells whether a call from the peer can be part of this path. If not, the peer has started afresh. */
     boolean includes(int callersSession) {
         return (peersSession == 0 || peersSession == callersSession)
                 && connections.stream().allMatch(Connection::isDialled);
