@@ -71,6 +71,18 @@ class ServerTest {
     }
 
     @Test
+    void aBacklogOfSendersThatHaveGoneIsHeardOnlyUpToTheCap() throws Exception {
+        Child server = testbed.spawn(hints);
+        Fabrics.run("sh", "-c", "kill -STOP " + server.handle().pid());
+        visit(server, 200, 8);
+        Fabrics.run("sh", "-c", "kill -CONT " + server.handle().pid());
+        testbed.driveUntil("the warning", () -> server.log().contains("new senders must wait"));
+        server.settle();
+        assertThat(server.<Long>call(node -> node.endpoint().statistics().stagedBytes()))
+                .isBetween((long) Fabrics.MIB, Fabrics.MIB + 2L * 8 * NOTE);
+    }
+
+    @Test
     void atTheCapNewcomersWaitAndLoseNothingWhileConnectedPeersGetThrough() {
         Child server = testbed.spawn(hints);
         Node regular = testbed.open(hints);

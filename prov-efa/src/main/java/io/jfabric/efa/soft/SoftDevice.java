@@ -35,7 +35,7 @@ final class SoftDevice implements Device {
     /** The longest sleep while a socket is full or connecting, or a caller waits. */
     private static final long NAP_NANOS = 10_000_000;
 
-    /** The callers that one poll admits, so that what they have sent is known before many more are. */
+    /** The callers that one poll admits. */
     private static final int ADMISSIONS = 8;
 
     final KeyTable keys = new KeyTable();
@@ -241,23 +241,33 @@ final class SoftDevice implements Device {
         return count;
     }
 
+    /** Admits a newcomer only while no connection waits to be lost, since what that has left may fill the store. */
     private int admit(Listener listener) {
         mustAskOfAll |= acceptor.hasArrivals();
         acceptor.drainTo(callers);
         int count = 0;
         for (int i = 0; i < callers.size() && (i == 0 || mustAskOfAll); ) {
             Address peer = callers.get(i).caller().address();
-            boolean welcome = paths.containsKey(peer) || (count < ADMISSIONS && listener.admits(peer));
+            boolean isNew = !paths.containsKey(peer);
+            boolean welcome = !isNew || (count < ADMISSIONS && ended.isEmpty() && listener.admits(peer));
             if (welcome && tryAdmit(callers.get(i), listener)) {
                 callers.remove(i);
                 acceptor.admitted();
                 count++;
+                if (isNew) {
+                    // Only reading to the end shows whether it has hung up.
+                    readAll(requireNonNull(paths.get(peer)).connections.getLast(), listener);
+                }
             } else {
                 i++;
             }
         }
-        mustAskOfAll = count >= ADMISSIONS;
+        mustAskOfAll = count >= ADMISSIONS || !ended.isEmpty();
         return count;
+    }
+
+    private static void readAll(Connection connection, Listener listener) {
+        while (connection.isReady() && connection.reader.read(listener) > 0) {}
     }
 
     private boolean tryAdmit(Acceptor.Arrival arrival, Listener listener) {
@@ -293,7 +303,7 @@ final class SoftDevice implements Device {
     private static void drain(SoftPath path, Listener listener) {
         for (Connection connection : List.copyOf(path.connections)) {
             boolean _ = connection.flush(false); // the domain's thread may have finished its dial
-            while (connection.isReady() && connection.reader.read(listener) > 0) {}
+            readAll(connection, listener);
         }
     }
 
