@@ -3,8 +3,10 @@ package io.jfabric.efa.soft;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.efa.Log;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * The real endpoint, engine and TCP device on a simulated network. {@code -Djfabric.test.histories=10000} plays more
@@ -16,6 +18,7 @@ class SimulationTest {
     private final Log log = new Log();
 
     @Test
+    @Timeout(value = 7, unit = TimeUnit.MINUTES) // enough for 10,000
     void everyHistoryDeliversOnceAndInOrderOrReportsTheLoss() {
         long first = Long.getLong("jfabric.test.firstSeed", 0);
         for (long seed = first; seed < first + Long.getLong("jfabric.test.histories", 450); seed++) {
