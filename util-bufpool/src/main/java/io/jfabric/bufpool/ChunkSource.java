@@ -103,7 +103,7 @@ final class ChunkSource implements AutoCloseable {
         }
         try {
             return Mapping.huge(size + alignment - hugePage.getAsInt());
-        } catch (OsException noneFree) {
+        } catch (OsException noneFreeOrAllowed) {
             return null;
         }
     }

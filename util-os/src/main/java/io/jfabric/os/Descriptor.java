@@ -48,6 +48,11 @@ public final class Descriptor implements AutoCloseable {
         }
     }
 
+    /** Takes over a descriptor that a library has opened for its caller. */
+    public static Descriptor adopt(int number) {
+        return new Descriptor(number);
+    }
+
     /** Copies a descriptor that a library owns, and makes both non-blocking. */
     public static Descriptor nonBlockingCopyOf(int number) {
         Syscall.FCNTL.require(number, F_SETFL, O_NONBLOCK);

@@ -13,6 +13,7 @@ public final class InheritedSocket implements AutoCloseable {
     private static final int FD_CLOEXEC = 1;
     private static final int MSG_DONTWAIT = 0x40;
     private static final int MSG_NOSIGNAL = 0x4000;
+    private static final int SIOCOUTQ = 0x5411;
     private static final int MAX_READ = 4096;
 
     private final Descriptor descriptor;
@@ -40,6 +41,14 @@ public final class InheritedSocket implements AutoCloseable {
                 sent += Syscall.SENDTO.check(
                         descriptor.call(Syscall.SENDTO, address + sent, bytes.length - sent, MSG_NOSIGNAL));
             }
+        }
+    }
+
+    /** Tells whether the other end of a Unix socket has yet to read something. A system that cannot tell says no. */
+    public boolean hasUnreadOutput() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment count = arena.allocate(JAVA_INT);
+            return descriptor.call(Syscall.IOCTL, SIOCOUTQ, count.address()) == 0 && count.get(JAVA_INT, 0) > 0;
         }
     }
 

@@ -8,6 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.Optional;
 
 /** Facts about this process and its machine. */
@@ -76,6 +77,15 @@ public final class Linux {
             MemorySegment value = arena.allocate(JAVA_LONG);
             Syscall.GETRANDOM.require(value.address(), Long.BYTES, 0); // up to 256 bytes come whole
             return value.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** Returns the cores on which the calling thread may run. */
+    public static BitSet allowedCores() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment mask = arena.allocate(JAVA_LONG, MAX_CORES / Long.SIZE);
+            Syscall.SCHED_GETAFFINITY.require(0, mask.byteSize(), mask.address());
+            return BitSet.valueOf(mask.toArray(JAVA_LONG));
         }
     }
 

@@ -1,5 +1,7 @@
 package io.jfabric.os;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.LockSupport;
@@ -35,9 +37,25 @@ public final class Mapping implements AutoCloseable {
         return new Mapping(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS, -1), byteSize);
     }
 
-    /** Maps zeroed private huge pages. The size must be a multiple of theirs. */
+    /**
+     * Maps zeroed private huge pages, or throws an {@link OsException}. The size must be a multiple of theirs. A control group that
+     * allows none lets the mapping succeed and kills at the first touch, so every page is touched here.
+     */
     public static Mapping huge(long byteSize) {
-        return new Mapping(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1), byteSize);
+        return new Mapping(map(0, byteSize, MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB, -1), byteSize).proven();
+    }
+
+    /** Has the kernel write to every page of this zeroed mapping, since it gets an error where a thread would get {@code SIGBUS}. */
+    Mapping proven() {
+        for (long offset = 0; offset < segment.byteSize(); offset += Linux.pageSize()) {
+            long result = Syscall.GETRANDOM.call(segment.address() + offset, 1, 0);
+            if (result < 0) {
+                close();
+                throw new OsException("touching a page", (int) -result);
+            }
+            segment.set(JAVA_BYTE, offset, (byte) 0);
+        }
+        return this;
     }
 
     /** Throws an {@link OsException} unless the kernel would grant so many bytes of private pages. */

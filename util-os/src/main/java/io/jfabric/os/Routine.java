@@ -23,13 +23,16 @@ public final class Routine {
     private static final FunctionDescriptor SIGNATURE =
             FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
+    private static final long RTLD_DEFAULT = 0;
+
     /** Linked on first use, since a machine without the library never needs them. */
     private static final class Handles {
         static final MethodHandle PLAIN = Linker.nativeLinker().downcallHandle(SIGNATURE);
         static final MethodHandle WIDE =
                 Linker.nativeLinker().downcallHandle(SIGNATURE.appendArgumentLayouts(JAVA_LONG));
-        static final MethodHandle WITH_ERRNO =
-                Linker.nativeLinker().downcallHandle(SIGNATURE, Linker.Option.captureCallState("errno"));
+        static final MethodHandle WITH_ERRNO = Linker.nativeLinker()
+                .downcallHandle(
+                        SIGNATURE.appendArgumentLayouts(JAVA_LONG, JAVA_LONG), Linker.Option.captureCallState("errno"));
     }
 
     private final String name;
@@ -50,9 +53,21 @@ public final class Routine {
         }
     }
 
-    /** Returns a function of the C library, such as {@code free}. */
+    /** Returns the C library's own function of a name. */
     public static Routine ofLibc(String name) {
         return new Routine(name, Linker.nativeLinker().defaultLookup().findOrThrow(name));
+    }
+
+    /**
+     * Returns the function that a library would call by a name. A preloaded library, such as another allocator, comes before the C library.
+     */
+    public static Routine ofProcess(String name) {
+        try (Arena arena = Arena.ofConfined()) {
+            return new Routine(
+                    name,
+                    MemorySegment.ofAddress(ofLibc("dlsym")
+                            .create(RTLD_DEFAULT, arena.allocateFrom(name).address(), 0, 0)));
+        }
     }
 
     /** Returns the function to which a field of a C structure points. Calling a null one throws. */
@@ -99,9 +114,14 @@ public final class Routine {
      * Calls a function that returns a pointer, and throws an {@link OsException} with {@code errno} if that is null.
      */
     public long create(long a, long b, long c, long d) {
+        return create(a, b, c, d, 0, 0);
+    }
+
+    /** Calls such a function of up to six arguments. */
+    public long create(long a, long b, long c, long d, long e, long f) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(Libc.CALL_STATE);
-            long pointer = (long) Handles.WITH_ERRNO.invokeExact(entry, state, a, b, c, d);
+            long pointer = (long) Handles.WITH_ERRNO.invokeExact(entry, state, a, b, c, d, e, f);
             if (pointer == 0) {
                 throw new OsException(name, state.get(JAVA_INT, Libc.ERRNO_OFFSET));
             }

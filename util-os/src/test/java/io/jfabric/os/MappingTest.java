@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -62,6 +63,17 @@ class MappingTest {
             target.close();
             assertThatIllegalStateException()
                     .isThrownBy(() -> ProcessMemory.read(scratch, self, word.address(), target.segment(), 0, 8));
+        }
+    }
+
+    /** A page past the end of its file raises SIGBUS at the first touch, as a huge page does that a control group denies. */
+    @Test
+    void aPageThatCannotBeHadIsAnErrorAndNoSignal() {
+        try (Descriptor file = SharedMemory.create("test", Linux.pageSize());
+                Mapping whole = Mapping.shared(file, Linux.pageSize()).proven()) {
+            assertThat(whole.segment().toArray(JAVA_BYTE)).containsOnly(0);
+            assertThatThrownBy(() -> Mapping.shared(file, 2L * Linux.pageSize()).proven())
+                    .isInstanceOf(OsException.class);
         }
     }
 }

@@ -96,9 +96,14 @@ final class Pmi implements Rendezvous {
         return space + "-" + key(round, other);
     }
 
+    /** Slurm's server takes one command from each read, so a request must not lie in the socket together with {@code barrier_in}. */
     private PmiReply ask(String request) {
+        Deadline deadline = new Deadline(REPLY_TIME);
+        while (inBarrier && socket.hasUnreadOutput() && deadline.millisLeft() > 0) {
+            var _ = next();
+        }
         send(request);
-        for (Deadline deadline = new Deadline(REPLY_TIME); deadline.millisLeft() > 0; ) {
+        while (deadline.millisLeft() > 0) {
             PmiReply reply = next();
             if (reply != null) {
                 return reply;

@@ -29,7 +29,7 @@ final class PmixLibrary {
     static final int PMIX_GLOBAL = 3;
 
     private final Function<String, Optional<Routine>> symbols;
-    private final Routine free = Routine.ofLibc("free");
+    private final Routine free = Routine.ofProcess("free");
     private final MemorySegment self = Arena.ofAuto().allocate(PROC_BYTES, Long.BYTES);
 
     PmixLibrary(String file) {
