@@ -1,5 +1,7 @@
 package io.jfabric;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The peers to which endpoints can send ({@code fid_av}). It grows as needed, and several endpoints may share it. */
@@ -11,6 +13,24 @@ public interface AddressVector extends AutoCloseable {
      * @throws FabricException with {@link Errno#EINVAL} if the address is not one of this provider's
      */
     Peer insert(Address address);
+
+    /**
+     * Adds peers as {@link #insert} does, and returns them in the order of their addresses. If one is refused, none is added.
+     *
+     * @throws FabricException with {@link Errno#EINVAL} and the position of an address that is not one of this provider's
+     */
+    default List<Peer> insertAll(List<Address> addresses) {
+        List<Peer> peers = new ArrayList<>(addresses.size());
+        try {
+            for (Address address : List.copyOf(addresses)) {
+                peers.add(insert(address));
+            }
+        } catch (FabricException e) {
+            peers.forEach(this::remove);
+            throw new FabricException(e.errno(), "address " + peers.size() + " of the list: " + e.getMessage(), e);
+        }
+        return List.copyOf(peers);
+    }
 
     /**
      * Removes a peer ({@code fi_av_remove}). It can no longer be used in a post. Operations already posted run to

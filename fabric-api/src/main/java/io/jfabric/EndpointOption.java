@@ -40,6 +40,10 @@ public record EndpointOption<T>(String name, Class<T> type) {
     public static final EndpointOption<Boolean> DISCARD_DEPARTED =
             new EndpointOption<>("DISCARD_DEPARTED", Boolean.class);
 
+    /** The class of the endpoint's packets. The default is {@link TrafficClass#BEST_EFFORT}. */
+    public static final EndpointOption<TrafficClass> TRAFFIC_CLASS =
+            new EndpointOption<>("TRAFFIC_CLASS", TrafficClass.class);
+
     @Override
     public String toString() {
         return name;

@@ -34,6 +34,8 @@ public final class Hints {
     private @Nullable String domainName;
     private @Nullable ServiceName source;
     private @Nullable ServiceName destination;
+    private boolean nearCaller;
+    private @Nullable DeviceId nearDevice;
 
     private Hints() {}
 
@@ -133,6 +135,35 @@ public final class Hints {
         return Optional.ofNullable(destination);
     }
 
+    /**
+     * Lists first the network cards that are nearest to the cores on which the thread that asks may run. For a thread that may run
+     * anywhere, all cards are equally near. This replaces {@link #near}.
+     */
+    public Hints nearCaller() {
+        return with(copy -> {
+            copy.nearCaller = true;
+            copy.nearDevice = null;
+        });
+    }
+
+    /** Tells whether cards are ranked by their nearness to the calling thread. */
+    public boolean isNearCaller() {
+        return nearCaller;
+    }
+
+    /** Lists first the network cards that are nearest to a GPU. This replaces {@link #nearCaller()}. */
+    public Hints near(DeviceId device) {
+        return with(copy -> {
+            copy.nearCaller = false;
+            copy.nearDevice = requireNonNull(device);
+        });
+    }
+
+    /** Returns the GPU by whose nearness cards are ranked, if any. */
+    public Optional<DeviceId> nearDevice() {
+        return Optional.ofNullable(nearDevice);
+    }
+
     /** Returns the capabilities that are needed. */
     public Set<Capability> needed() {
         return needed;
@@ -193,6 +224,8 @@ public final class Hints {
         copy.domainName = domainName;
         copy.source = source;
         copy.destination = destination;
+        copy.nearCaller = nearCaller;
+        copy.nearDevice = nearDevice;
         change.accept(copy);
         VarHandle.storeStoreFence(); // what final fields would give: safe to share through a data race
         return copy;

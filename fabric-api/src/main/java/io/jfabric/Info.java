@@ -28,6 +28,7 @@ public final class Info {
     private final Progress progress;
     private final @Nullable Address source;
     private final @Nullable Address destination;
+    private final @Nullable Nic nic;
 
     private Info(Builder builder) {
         provider = builder.provider;
@@ -43,6 +44,7 @@ public final class Info {
         progress = builder.progress;
         source = builder.source;
         destination = builder.destination;
+        nic = builder.nic;
     }
 
     /** Starts an answer. This is for providers; applications get theirs from {@link Fabric}. */
@@ -62,7 +64,8 @@ public final class Info {
                 .threading(threading)
                 .progress(progress)
                 .source(source)
-                .destination(destination);
+                .destination(destination)
+                .nic(nic);
     }
 
     Provider provider() {
@@ -82,6 +85,11 @@ public final class Info {
     /** Returns the name of the way into the fabric, such as a network card. */
     public String domainName() {
         return domainName;
+    }
+
+    /** Returns the network card of the domain, if it has one. */
+    public Optional<Nic> nic() {
+        return Optional.ofNullable(nic);
     }
 
     /** Returns what endpoints can do. */
@@ -160,6 +168,7 @@ public final class Info {
         private Progress progress = Progress.MANUAL;
         private @Nullable Address source;
         private @Nullable Address destination;
+        private @Nullable Nic nic;
 
         private Builder(Provider provider, String fabricName, String domainName) {
             this.provider = requireNonNull(provider);
@@ -224,6 +233,12 @@ public final class Info {
         /** Sets the peer's address. */
         public Builder destination(@Nullable Address value) {
             destination = value;
+            return this;
+        }
+
+        /** Sets the network card. */
+        public Builder nic(@Nullable Nic value) {
+            nic = value;
             return this;
         }
 

@@ -62,6 +62,15 @@ abstract class AddressRules extends Rules {
         assertEquals(0, peers.insert(remote.address()).index());
     }
 
+    @Rule(value = "A2", once = true)
+    void aListOfAddressesIsInsertedWholeOrNotAtAll() {
+        AddressVector peers = local.peers();
+        assertErrno(Errno.EINVAL, () -> peers.insertAll(List.of(local.address(), Address.parse("no-such-format://x"))));
+        assertEquals(0, peers.size());
+        List<Peer> inserted = peers.insertAll(List.of(remote.address(), local.address(), remote.address()));
+        assertEquals(List.of(0, 1, 0), inserted.stream().map(Peer::index).toList());
+    }
+
     @Rule("A3")
     void aRemovedPeersOperationsEndBeforeItsIndexIsReused() {
         Peer peer = peer();

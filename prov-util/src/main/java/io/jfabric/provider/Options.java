@@ -4,6 +4,7 @@ import io.jfabric.CompletionLevel;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.TrafficClass;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +16,8 @@ public final class Options {
             .define(EndpointOption.MIN_MULTI_RECEIVE, 64L)
             .define(EndpointOption.COMPLETION_LEVEL, CompletionLevel.INJECT)
             .define(EndpointOption.REPORT_DEPARTURES, false)
-            .define(EndpointOption.DISCARD_DEPARTED, false);
+            .define(EndpointOption.DISCARD_DEPARTED, false)
+            .define(EndpointOption.TRAFFIC_CLASS, TrafficClass.BEST_EFFORT);
 
     private final Map<EndpointOption<?>, Object> values;
 

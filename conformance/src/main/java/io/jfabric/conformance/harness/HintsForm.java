@@ -1,5 +1,6 @@
 package io.jfabric.conformance.harness;
 
+import io.jfabric.DeviceId;
 import io.jfabric.Hints;
 import io.jfabric.Limit;
 import io.jfabric.Progress;
@@ -24,6 +25,10 @@ record HintsForm(List<Change> changes) implements java.io.Serializable {
         hints.fabricName().ifPresent(name -> changes.add(h -> h.fabric(name)));
         hints.domainName().ifPresent(name -> changes.add(h -> h.domain(name)));
         hints.source().ifPresent(name -> changes.add(source(name.node(), name.service())));
+        hints.nearDevice().ifPresent(device -> changes.add(near(device.interfaceName(), device.index())));
+        if (hints.isNearCaller()) {
+            changes.add(Hints::nearCaller);
+        }
         for (Limit limit : Limit.values()) {
             long minimum = hints.minimum(limit);
             changes.add(h -> h.atLeast(limit, minimum));
@@ -32,6 +37,10 @@ record HintsForm(List<Change> changes) implements java.io.Serializable {
         Progress progress = hints.progress();
         changes.add(h -> h.threading(threading).progress(progress));
         return new HintsForm(changes);
+    }
+
+    private static Change near(String interfaceName, int index) {
+        return hints -> hints.near(new DeviceId(interfaceName, index));
     }
 
     private static Change source(String node, String service) {
