@@ -56,7 +56,13 @@ final class DeviceCopier implements AutoCloseable {
             MemoryDriver driver = copier.locate(device, offset, count);
             long pointer = device.devicePointer() + offset;
             // An array can move, and a mapped file can shrink, which only the JVM's own copy survives.
-            if (!host.isNative() || host.isMapped()) {
+            boolean needsStaging = !host.isNative() || host.isMapped();
+            if (count >= STAGE_BYTES
+                    && (needsStaging || (inward && driver.gainsFromStaging(host.address() + at)))
+                    && tryOverlap(device, offset, host, at, count, inward)) {
+                return;
+            }
+            if (needsStaging) {
                 copier.stage(driver, pointer, host, at, count, inward);
                 return;
             }
@@ -67,6 +73,20 @@ final class DeviceCopier implements AutoCloseable {
         } finally {
             Reference.reachabilityFence(host);
         }
+    }
+
+    /** Copies through a pinned buffer, so that the host's copies overlap with the device's; unless none is free. */
+    private static boolean tryOverlap(
+            Memory device, long offset, MemorySegment host, long at, long count, boolean inward) {
+        Staging staging = Staging.open(device, offset, offset + count, inward);
+        if (staging != null) {
+            try {
+                staging.move(offset, host, at, count);
+            } finally {
+                staging.finish();
+            }
+        }
+        return staging != null;
     }
 
     private void stage(MemoryDriver driver, long pointer, MemorySegment host, long at, long count, boolean inward) {

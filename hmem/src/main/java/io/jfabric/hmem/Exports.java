@@ -19,11 +19,18 @@ final class Exports {
 
     private static final int SLOTS = 1024;
 
-    /** A slot for each allocation id, modulo their number. A race only makes a handle twice. */
+    /** A slot for each allocation, modulo their number. A race only makes a handle twice. */
     private static final @Nullable Export[] RECENT = new Export[SLOTS];
 
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    private record Export(String interfaceName, long id, byte @Nullable [] handle) {}
+    private record Export(String interfaceName, long id, long base, long byteSize, byte @Nullable [] handle) {
+        boolean isOf(String name, Allocation owner) {
+            return id == owner.id()
+                    && base == owner.base()
+                    && byteSize == owner.byteSize()
+                    && interfaceName.equals(name);
+        }
+    }
 
     private Exports() {}
 
@@ -49,17 +56,21 @@ final class Exports {
     }
 
     private static byte @Nullable [] driversHandle(MemoryDriver driver, String name, Allocation owner) {
-        int slot = (int) (owner.id() + name.hashCode()) & (SLOTS - 1);
+        int slot =
+                (int) (owner.id() + Long.hashCode(owner.base() * 0x9E3779B97F4A7C15L) + name.hashCode()) & (SLOTS - 1);
         Export known = RECENT[slot];
-        if (known == null || known.id() != owner.id() || !known.interfaceName().equals(name)) {
+        if (known == null || !known.isOf(name, owner)) {
             byte[] handle = null;
             try {
+                driver.prepareForPeers(owner);
                 handle = driver.export(owner);
             } catch (FabricException e) {
                 new Log("io.jfabric.hmem").log(Level.DEBUG, "an allocation cannot be shared: " + e.getMessage());
             }
-            known = new Export(name, owner.id(), handle);
+            known = new Export(name, owner.id(), owner.base(), owner.byteSize(), handle);
             RECENT[slot] = known;
+        } else if (known.handle() != null) {
+            driver.renew(owner, known.handle());
         }
         return known.handle();
     }

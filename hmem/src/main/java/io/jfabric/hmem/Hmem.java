@@ -4,6 +4,7 @@ import io.jfabric.DeviceId;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.hmem.spi.Allocation;
+import io.jfabric.hmem.spi.DmaBuf;
 import io.jfabric.hmem.spi.MemoryDriver;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -83,6 +84,28 @@ public final class Hmem {
         MemoryDriver driver = Drivers.get(new DeviceId(interfaceName, 0));
         driver.adoptContext(context);
         return new Lease(() -> driver.releaseContext(context));
+    }
+
+    /** Returns the PCI address of a device, such as {@code 0000:10:1c.0}, if its driver gives it. */
+    public static Optional<String> pciAddress(DeviceId device) {
+        return Drivers.get(device).pciAddress(device.index());
+    }
+
+    /**
+     * Readies device memory for a network card, and returns it as a dma-buf if its driver exports those. This is for providers.
+     *
+     * @throws IllegalStateException if it is not device memory that is still allocated
+     */
+    public static Optional<DmaBuf> prepareForCard(Memory memory) {
+        try (DeviceCopier copier = DeviceCopier.take()) {
+            MemoryDriver driver = copier.locate(memory, 0, memory.byteSize());
+            long offset = memory.devicePointer() - copier.owner.base();
+            driver.prepareForPeers(copier.owner);
+            return driver.exportDmaBuf(copier.owner)
+                    .map(whole -> new DmaBuf(whole.descriptor(), whole.offset() + offset, whole.release()));
+        } catch (FabricException e) {
+            throw new IllegalStateException(e.getMessage(), e);
+        }
     }
 
     /**

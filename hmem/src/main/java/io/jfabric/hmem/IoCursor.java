@@ -45,6 +45,10 @@ public final class IoCursor {
     private int index;
     private long indexStart;
 
+    /** What {@link StagedCopies} has under way. */
+    @Nullable
+    Staging staging;
+
     /** Makes a cursor over no buffers. */
     public IoCursor() {}
 
@@ -170,6 +174,10 @@ public final class IoCursor {
 
     /** Empties the list, and lets go of its memory. */
     public IoCursor clear() {
+        if (staging != null) {
+            staging.abandon();
+            staging = null;
+        }
         if (bufferCount > 1) {
             Arrays.fill(laterMemories, 0, bufferCount - 1, Memory.NONE);
         }

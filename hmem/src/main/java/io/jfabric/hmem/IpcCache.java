@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies from device memory that other processes of this host have {@linkplain Hmem#export exported}.
  *
- * <p>Opening an allocation is slow, so the most recently used stay open. They are known by their allocation and never
- * by their address, which may have been given out again. One thread at a time may use a cache.
+ * <p>Opening an allocation is slow, so the most recently used stay open. They are known by their allocation and never by their address alone, which may have been given out again. One thread at a time may use a cache.
  */
 public final class IpcCache implements AutoCloseable {
     /** The length of a handle. */
@@ -45,7 +44,15 @@ public final class IpcCache implements AutoCloseable {
             int pid,
             DeviceId device,
             @Nullable Memory memory,
-            long localId) {}
+            long localId) {
+        /** The allocations of a driver's pool share an id, and differ in their range. */
+        boolean isNamedBy(MemorySegment handle, long at) {
+            return exporter == HandleLayout.get(handle, at, HandleLayout.EXPORTER)
+                    && id == HandleLayout.get(handle, at, HandleLayout.ID)
+                    && base == HandleLayout.get(handle, at, HandleLayout.BASE)
+                    && size == HandleLayout.get(handle, at, HandleLayout.SIZE);
+        }
+    }
 
     /** Makes a cache that keeps up to {@code capacity} allocations open. */
     public IpcCache(int capacity) {
@@ -82,13 +89,9 @@ public final class IpcCache implements AutoCloseable {
     }
 
     private Import find(MemorySegment handle, long at, int pid, DeviceId device, IoCursor target) {
-        long exporter = HandleLayout.get(handle, at, HandleLayout.EXPORTER);
-        long id = HandleLayout.get(handle, at, HandleLayout.ID);
         for (int i = imports.size() - 1; i >= 0; i--) {
             Import known = imports.get(i);
-            if (known.exporter() == exporter
-                    && known.id() == id
-                    && known.device().equals(device)) {
+            if (known.isNamedBy(handle, at) && known.device().equals(device)) {
                 imports.remove(i);
                 if (known.memory() == null || isIntact(known, false)) {
                     imports.add(known);
@@ -106,7 +109,7 @@ public final class IpcCache implements AutoCloseable {
         long size = Math.max(0, HandleLayout.get(handle, at, HandleLayout.SIZE));
         // What overlaps has been freed, and a driver may refuse to map its successor beside it.
         evict(old -> old.exporter() == exporter
-                && old.id() != id
+                && !old.isNamedBy(handle, at)
                 && old.base() < base + size
                 && base < old.base() + old.size());
         if (imports.size() == capacity) {

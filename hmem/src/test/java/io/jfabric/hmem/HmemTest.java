@@ -106,13 +106,14 @@ class HmemTest {
         try (Arena arena = Arena.ofConfined();
                 DeviceBuffer buffer = Hmem.allocate(first(gpu), 8)) {
             MemorySegment host = arena.allocate(4096, 4096);
+            long before = gpu.isStandIn() ? gpu.count("pins") : 0;
             try (Lease _ = Hmem.pin(first(gpu), host)) {
                 assertRoundTrip(buffer.memory());
                 Hmem.copy(buffer.memory(), 0, Memory.wrap(host), 0, 8);
                 assertThat(host.get(JAVA_LONG, 0)).isEqualTo(42);
-                assertThat(!gpu.isStandIn() || gpu.count("pins") == 1).isTrue();
+                assertThat(!gpu.isStandIn() || gpu.count("pins") == before + 1).isTrue();
             }
-            assertThat(!gpu.isStandIn() || gpu.count("pins") == 0).isTrue();
+            assertThat(!gpu.isStandIn() || gpu.count("pins") == before).isTrue();
         }
     }
 

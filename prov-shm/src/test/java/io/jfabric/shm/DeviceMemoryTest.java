@@ -13,6 +13,7 @@ import io.jfabric.conformance.harness.Child;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Partner;
+import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.standin.Gpu;
@@ -148,6 +149,55 @@ class DeviceMemoryTest {
         assertThat(pointers).hasSizeLessThan(4);
         assertCount(receiver, "opens", 4);
         assertCount(receiver, "imports", 1);
+    }
+
+    @Test
+    void smallAllocationsOfOnePoolAreToldApart() {
+        Child receiver = testbed.spawn(Shm.HINTS);
+        try (Iov first = new Iov(device, "d20000");
+                Iov second = new Iov(device, "d20000")) {
+            transfer(first, receiver, "d20000");
+            transfer(second, receiver, "d20000");
+        }
+        transfer("d30000", receiver, "d30000");
+        assertCount(receiver, "copies_across", 3);
+    }
+
+    @Test
+    void aHandleStaysGoodWhenItsNeighboursInThePoolAreFreed() {
+        Child exporter = testbed.spawn(Shm.HINTS);
+        String interfaceName = name;
+        exporter.run(node -> node.keep("source", new Iov(new DeviceId(interfaceName, 0), "d20000").fill(5)));
+        for (int round = 0; round < 2; round++) {
+            Child receiver = testbed.spawn(Shm.HINTS);
+            Address target = receiver.address();
+            exporter.run(node -> node.kept("source", Iov.class).send(node, target));
+            receive(receiver, name, "d20000", 5, 20_000);
+            assertCount(receiver, "copies_across", 1);
+            exporter.run(_ -> IntStream.range(0, 9)
+                    .forEach(_ ->
+                            Hmem.allocate(new DeviceId(interfaceName, 0), 8).close()));
+        }
+    }
+
+    @Test
+    void whatTheApplicationHasJustCopiedToTheDeviceIsWhatIsSent() {
+        Child receiver = testbed.spawn(Shm.HINTS);
+        try (Iov source = new Iov(device, "d100000").fill(0)) {
+            for (int round = 1; round < 4; round++) {
+                Memory memory = source.transfer.buffers().get(0);
+                if (gpu == Gpu.CUDA) {
+                    Gpu.copyAsApplication(
+                            memory.devicePointer() + source.transfer.buffers().byteOffset(0),
+                            Payload.bytes(round, 100_000));
+                } else {
+                    source.fill(round);
+                }
+                source.send(sender, receiver.address());
+                receive(receiver, name, "d100000", round, 100_000);
+                sender.next().success();
+            }
+        }
     }
 
     @Test

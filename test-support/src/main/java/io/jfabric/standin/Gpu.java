@@ -90,4 +90,13 @@ public enum Gpu {
     private Function function(String name) {
         return NativeLibrary.getInstance(library).getFunction(name);
     }
+
+    /** Calls {@code cuMemcpyHtoD} on the first GPU, which may return before the bytes are there. */
+    public static void copyAsApplication(long pointer, byte[] bytes) {
+        long[] context = new long[1];
+        CUDA.call("cuDevicePrimaryCtxRetain", context, 0);
+        CUDA.call("cuCtxPushCurrent_v2", context[0]);
+        CUDA.call("cuMemcpyHtoD_v2", pointer, bytes, (long) bytes.length);
+        CUDA.call("cuCtxPopCurrent_v2", (Object) context);
+    }
 }

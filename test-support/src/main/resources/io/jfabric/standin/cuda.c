@@ -1,11 +1,14 @@
 /*
  * A stand-in for libcuda.so.1. It takes every liberty that the driver's documentation allows: a copy to a device is
  * not finished until the stream is synchronised, and a handle cannot be opened by its own process. It is stricter in
- * one way: a copy must be made in the context that owns its device memory. STAND_IN_NO_IPC makes opening fail.
+ * two ways: a copy must be made in the context that owns its device memory, and an asynchronous one needs pinned memory.
+ * STAND_IN_NO_IPC makes opening fail.
  */
 #include "device.h"
 
 #include <cuda.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,8 +18,32 @@
 #define ENTER LOCKED; if (!initialised) return CUDA_ERROR_NOT_INITIALIZED
 #define ENTER_CONTEXT ENTER; if (!depth) return CUDA_ERROR_INVALID_CONTEXT
 
+/* A context from one reset to the next. */
+struct life {
+    bool destroyed;
+};
+
 struct CUctx_st {
     int device;
+    struct life *life;
+};
+
+struct CUstream_st {
+    struct life *life;
+    uint64_t after; /* the last copy of the default stream that it waits for */
+};
+
+/* The copies of a stream up to a number. */
+struct CUevent_st {
+    struct life *life;
+    CUstream stream;
+    uint64_t last;
+};
+
+struct pin {
+    uintptr_t base;
+    size_t size;
+    CUcontext context;
 };
 
 struct handle {
@@ -25,6 +52,8 @@ struct handle {
 };
 
 static bool initialised;
+static uint64_t last_copy;
+static struct pin pins[256];
 static CUcontext primary[DEVICE_COUNT];
 static _Thread_local CUcontext stack[STACK_DEPTH];
 static _Thread_local int depth;
@@ -32,7 +61,7 @@ static _Thread_local int depth;
 static CUcontext new_context(int device)
 {
     CUcontext context = malloc(sizeof *context);
-    context->device = device;
+    *context = (struct CUctx_st) {device, calloc(1, sizeof(struct life))};
     counts.contexts++;
     return context;
 }
@@ -41,6 +70,22 @@ static struct block *owned(CUdeviceptr pointer, size_t size)
 {
     struct block *block = block_find(pointer, size);
     return block && block->context == stack[depth - 1] ? block : NULL;
+}
+
+static struct pin *pinned(uintptr_t address, size_t size)
+{
+    for (struct pin *pin = pins; pin < pins + sizeof pins / sizeof *pins; pin++)
+        if (address - pin->base < pin->size && size <= pin->size - (address - pin->base))
+            return pin;
+    return NULL;
+}
+
+/* The real driver would follow a dangling pointer. */
+static bool is_current(struct life *life)
+{
+    if (life->destroyed)
+        abort();
+    return life == stack[depth - 1]->life;
 }
 
 static CUresult create(CUdeviceptr *pointer, size_t size, int file)
@@ -118,6 +163,29 @@ CUresult cuCtxCreate(CUcontext *context, CUctxCreateParams *parameters, unsigned
     return CUDA_SUCCESS;
 }
 
+/* As with a reset of the primary context, its address stays in use, while its streams and pins are gone. */
+CUresult stand_in_reset_context(void)
+{
+    ENTER_CONTEXT;
+    device_finish();
+    stack[depth - 1]->life->destroyed = true;
+    stack[depth - 1]->life = calloc(1, sizeof(struct life));
+    for (struct pin *pin = pins; pin < pins + sizeof pins / sizeof *pins; pin++) {
+        if (pin->size && pin->context == stack[depth - 1]) {
+            pin->size = 0;
+            counts.pins--;
+        }
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetPCIBusId(char *text, int room, CUdevice device)
+{
+    ENTER;
+    snprintf(text, (size_t) room, device ? "0000:A0:1D.0" : "0000:10:1C.0");
+    return CUDA_SUCCESS;
+}
+
 CUresult cuCtxPushCurrent(CUcontext context)
 {
     ENTER;
@@ -158,9 +226,10 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
     ENTER;
     static const struct block unknown = {.device = -2};
     const struct block *block = block_find(pointer, 1) ?: &unknown;
+    unsigned host = pinned(pointer, 1) ? CU_MEMORYTYPE_HOST : 0;
     for (unsigned i = 0; i < count; i++) {
         switch (attributes[i]) {
-        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *(unsigned *) data[i] = block->size ? CU_MEMORYTYPE_DEVICE : 0; break;
+        case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *(unsigned *) data[i] = block->size ? CU_MEMORYTYPE_DEVICE : host; break;
         case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *) data[i] = block->device; break;
         case CU_POINTER_ATTRIBUTE_CONTEXT: *(CUcontext *) data[i] = block->context; break;
         case CU_POINTER_ATTRIBUTE_BUFFER_ID: *(unsigned long long *) data[i] = block->id; break;
@@ -172,13 +241,40 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes,
     return CUDA_SUCCESS;
 }
 
+CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr pointer)
+{
+    ENTER;
+    struct block *block = block_find(pointer, 1);
+    if (!block || attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS)
+        return CUDA_ERROR_INVALID_VALUE;
+    block->sync_memops = *(const unsigned *) value;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetHandleForAddressRange(void *result, CUdeviceptr pointer, size_t size, CUmemRangeHandleType type,
+                                       unsigned long long flags)
+{
+    ENTER_CONTEXT;
+    struct block *block = owned(pointer, 1);
+    size_t page = (size_t) getpagesize();
+    if (!block || block->base != pointer || size % page || size >= block->size + page ||
+        type != CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (flags)
+        return CUDA_ERROR_NOT_SUPPORTED;
+    *(int *) result = fcntl(block->file, F_DUPFD_CLOEXEC, 0);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemcpyHtoD(CUdeviceptr target, const void *source, size_t size)
 {
     ENTER_CONTEXT;
     struct block *block = owned(target, size);
     if (!block)
         return CUDA_ERROR_INVALID_VALUE;
-    copy_late(block_bytes(block, target), source, size, true);
+    last_copy = copy_late(NULL, block_bytes(block, target), source, size, true);
+    if (block->sync_memops)
+        stream_finish(NULL, last_copy);
     counts.copies_in++;
     return CUDA_SUCCESS;
 }
@@ -201,7 +297,7 @@ CUresult cuMemcpyDtoD(CUdeviceptr target, CUdeviceptr source, size_t size)
     struct block *to = owned(target, size), *from = block_find(source, size);
     if (!to || !from)
         return CUDA_ERROR_INVALID_VALUE;
-    copy_late(block_bytes(to, target), block_bytes(from, source), size, false);
+    last_copy = copy_late(NULL, block_bytes(to, target), block_bytes(from, source), size, false);
     counts.copies_across++;
     return CUDA_SUCCESS;
 }
@@ -211,24 +307,103 @@ CUresult cuStreamSynchronize(CUstream stream)
     ENTER_CONTEXT;
     if (stream && stream != CU_STREAM_LEGACY)
         return CUDA_ERROR_INVALID_HANDLE;
-    device_finish();
+    stream_finish(NULL, last_copy);
     return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    ENTER_CONTEXT;
+    *stream = calloc(1, sizeof **stream);
+    (*stream)->life = stack[depth - 1]->life;
+    return flags == CU_STREAM_NON_BLOCKING ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    ENTER_CONTEXT;
+    *event = calloc(1, sizeof **event);
+    (*event)->life = stack[depth - 1]->life;
+    return flags == CU_EVENT_DISABLE_TIMING ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    ENTER_CONTEXT;
+    if (!is_current(event->life) || (stream && !is_current(stream->life)))
+        return CUDA_ERROR_INVALID_HANDLE;
+    event->stream = stream;
+    event->last = last_copy;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    ENTER_CONTEXT;
+    if (!is_current(stream->life) || event->stream || flags)
+        return CUDA_ERROR_INVALID_HANDLE;
+    stream->after = event->last;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventSynchronize(CUevent event)
+{
+    ENTER_CONTEXT;
+    if (!is_current(event->life))
+        return CUDA_ERROR_INVALID_HANDLE;
+    if (event->stream)
+        stream_finish(NULL, event->stream->after);
+    stream_finish(event->stream, event->last);
+    return CUDA_SUCCESS;
+}
+
+static CUresult copy_async(CUdeviceptr pointer, char *host, size_t size, CUstream stream, bool inward)
+{
+    ENTER_CONTEXT;
+    struct block *block = owned(pointer, size);
+    if (!block || !pinned((uintptr_t) host, size) || !is_current(stream->life))
+        return CUDA_ERROR_INVALID_VALUE;
+    char *bytes = block_bytes(block, pointer);
+    last_copy = copy_late(stream, inward ? bytes : host, inward ? host : bytes, size, false);
+    ++*(inward ? &counts.copies_in : &counts.copies_out);
+    counts.async_copies++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr target, const void *source, size_t size, CUstream stream)
+{
+    return copy_async(target, (char *) source, size, stream, true);
+}
+
+CUresult cuMemcpyDtoHAsync(void *target, CUdeviceptr source, size_t size, CUstream stream)
+{
+    return copy_async(source, target, size, stream, false);
 }
 
 CUresult cuMemHostRegister(void *address, size_t size, unsigned flags)
 {
     ENTER_CONTEXT;
-    if (!address || !size || flags != CU_MEMHOSTREGISTER_PORTABLE)
+    if (!address || !size || flags & ~CU_MEMHOSTREGISTER_PORTABLE)
         return CUDA_ERROR_INVALID_VALUE;
-    counts.pins++;
-    return CUDA_SUCCESS;
+    if (pinned((uintptr_t) address, 1))
+        return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    for (struct pin *pin = pins; pin < pins + sizeof pins / sizeof *pins; pin++) {
+        if (!pin->size) {
+            *pin = (struct pin) {(uintptr_t) address, size, stack[depth - 1]};
+            counts.pins++;
+            return CUDA_SUCCESS;
+        }
+    }
+    return CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 CUresult cuMemHostUnregister(void *address)
 {
     ENTER_CONTEXT;
-    if (!address || !counts.pins)
+    struct pin *pin = pinned((uintptr_t) address, 1);
+    if (!pin || pin->base != (uintptr_t) address)
         return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+    pin->size = 0;
     counts.pins--;
     return CUDA_SUCCESS;
 }

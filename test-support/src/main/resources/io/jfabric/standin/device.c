@@ -10,9 +10,11 @@
 #include <unistd.h>
 
 #define SPACE ((size_t) 16 << 30)
-#define GRANULE 512
+#define GRANULE 4096
 
 struct late_copy {
+    void *stream;
+    uint64_t number;
     char *target;
     const char *source;
     char *staging;
@@ -26,7 +28,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uintptr_t space;
 static struct block *blocks; /* by address */
 static struct late_copy *late, **late_end = &late;
-static uint64_t last_id;
+static uint64_t last_id, last_copy;
 
 int device_lock(void)
 {
@@ -51,6 +53,8 @@ long stand_in_count(const char *name)
     COUNT(opens);
     COUNT(imports);
     COUNT(pins);
+    COUNT(async_copies);
+    COUNT(most_in_flight);
     return -1;
 }
 
@@ -74,7 +78,7 @@ struct block *block_create(void *context, int device, size_t size, int file)
         return NULL;
     }
     struct block *block = malloc(sizeof *block);
-    *block = (struct block) {base, size, bytes, file, ++last_id, context, device, imported, *link};
+    *block = (struct block) {base, size, bytes, file, ++last_id, context, device, imported, false, *link};
     counts.opens += imported;
     counts.imports += imported;
     return *link = block;
@@ -113,23 +117,38 @@ int file_of_process(int pid, int file)
     return open(path, O_RDWR | O_CLOEXEC);
 }
 
-void copy_late(char *target, const char *source, size_t size, bool staged)
+uint64_t copy_late(void *stream, char *target, const char *source, size_t size, bool staged)
 {
     char *staging = staged ? memcpy(malloc(size), source, size) : NULL;
     struct late_copy *copy = malloc(sizeof *copy);
-    *copy = (struct late_copy) {target, staged ? staging : source, staging, size, NULL};
+    *copy = (struct late_copy) {stream, ++last_copy, target, staged ? staging : source, staging, size, NULL};
     *late_end = copy;
     late_end = &copy->next;
+    long in_flight = 0;
+    for (copy = late; copy; copy = copy->next)
+        in_flight += copy->stream == stream;
+    if (in_flight > counts.most_in_flight)
+        counts.most_in_flight = in_flight;
+    return last_copy;
 }
 
-void device_finish(void)
+void stream_finish(void *stream, uint64_t last)
 {
-    while (late) {
-        struct late_copy *copy = late;
-        late = copy->next;
+    for (late_end = &late; *late_end;) {
+        struct late_copy *copy = *late_end;
+        if (copy->stream != stream || copy->number > last) {
+            late_end = &copy->next;
+            continue;
+        }
+        *late_end = copy->next;
         memmove(copy->target, copy->source, copy->size);
         free(copy->staging);
         free(copy);
     }
-    late_end = &late;
+}
+
+void device_finish(void)
+{
+    while (late)
+        stream_finish(late->stream, late->number);
 }

@@ -22,12 +22,13 @@ struct block {
     void *context;
     int device;
     bool imported;
+    bool sync_memops;
     struct block *next;
 };
 
 /* What stand_in_count reports, by the names of the fields. "imports" and "pins" go down again. */
 extern struct counts {
-    long contexts, copies_in, copies_out, copies_across, exports, opens, imports, pins;
+    long contexts, copies_in, copies_out, copies_across, exports, opens, imports, pins, async_copies, most_in_flight;
 } counts;
 
 /* Holds the lock until the end of the enclosing braces. */
@@ -46,8 +47,11 @@ char *block_bytes(struct block *block, uintptr_t pointer);
 /* Opens another process's descriptor, or returns -1. */
 int file_of_process(int pid, int file);
 
-/* A late copy happens at the next device_finish. With "staged", its source is read now. */
-void copy_late(char *target, const char *source, size_t size, bool staged);
+/* A late copy happens when its stream is finished. With "staged", its source is read now. Returns its number. */
+uint64_t copy_late(void *stream, char *target, const char *source, size_t size, bool staged);
+
+/* Finishes a stream's copies up to a number, or those of all streams. */
+void stream_finish(void *stream, uint64_t last);
 void device_finish(void);
 
 #endif

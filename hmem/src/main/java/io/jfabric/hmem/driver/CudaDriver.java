@@ -4,14 +4,23 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import com.sun.jna.Function;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.hmem.spi.Allocation;
+import io.jfabric.hmem.spi.CopyStream;
+import io.jfabric.hmem.spi.DmaBuf;
 import io.jfabric.hmem.spi.MemoryDriver;
+import io.jfabric.os.Descriptor;
+import io.jfabric.os.Linux;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * CUDA's driver API. Each call pushes the context that owns its pointer, and pops it again.
@@ -30,7 +39,7 @@ final class CudaDriver implements MemoryDriver {
     };
 
     /** The stream of the synchronous copies, which comes after the application's work on its blocking streams. */
-    private static final long DEFAULT_STREAM = 0;
+    static final long DEFAULT_STREAM = 0;
 
     private final MemorySegment attributes = Arena.global().allocateFrom(JAVA_INT, ATTRIBUTES);
 
@@ -40,19 +49,22 @@ final class CudaDriver implements MemoryDriver {
     /** Each is retained on first need, and for good. */
     private final AtomicLongArray primaryContexts;
 
-    private CudaDriver(int deviceCount) {
+    private final NativeLibrary library;
+
+    private CudaDriver(NativeLibrary library, int deviceCount) {
+        this.library = library;
         primaryContexts = new AtomicLongArray(deviceCount);
     }
 
     static MemoryDriver load() {
-        Libraries.bind(CudaApi.class, "libcuda.so.1", "install NVIDIA's driver");
+        NativeLibrary library = Libraries.bind(CudaApi.class, "libcuda.so.1", "install NVIDIA's driver");
         check("cuInit", CudaApi.cuInit(0));
         try (Scratch count = Scratch.take()) {
             check("cuDeviceGetCount", CudaApi.cuDeviceGetCount(count.address(0)));
             if (count.get(0) == 0) {
                 throw new FabricException(Errno.ENOSYS, "the driver has no device");
             }
-            return new CudaDriver((int) count.get(0));
+            return new CudaDriver(library, (int) count.get(0));
         }
     }
 
@@ -89,6 +101,15 @@ final class CudaDriver implements MemoryDriver {
 
     @Override
     public boolean identify(long pointer, Allocation result) {
+        return typeOf(pointer, result) == CudaApi.CU_MEMORYTYPE_DEVICE;
+    }
+
+    boolean isPinned(long hostAddress) {
+        return typeOf(hostAddress, null) == CudaApi.CU_MEMORYTYPE_HOST;
+    }
+
+    /** Returns a pointer's type of memory, which is 0 if the driver does not know it. */
+    private long typeOf(long pointer, @Nullable Allocation result) {
         try (Scratch out = Scratch.take()) {
             for (int i = 0; i < ATTRIBUTES.length; i++) {
                 out.set(ATTRIBUTES.length + i, out.address(i));
@@ -96,11 +117,13 @@ final class CudaDriver implements MemoryDriver {
             int status = CudaApi.cuPointerGetAttributes(
                     ATTRIBUTES.length, attributes.address(), out.address(ATTRIBUTES.length), pointer);
             if (status == CudaApi.CUDA_ERROR_INVALID_VALUE || status == CudaApi.CUDA_ERROR_INVALID_CONTEXT) {
-                return false;
+                return 0;
             }
             check("cuPointerGetAttributes", status);
-            result.set((int) out.get(1), out.get(2), out.get(3), out.get(4), out.get(5));
-            return out.get(0) == CudaApi.CU_MEMORYTYPE_DEVICE;
+            if (result != null) {
+                result.set((int) out.get(1), out.get(2), out.get(3), out.get(4), out.get(5));
+            }
+            return out.get(0);
         }
     }
 
@@ -144,6 +167,61 @@ final class CudaDriver implements MemoryDriver {
     }
 
     @Override
+    public boolean gainsFromStaging(long hostAddress) {
+        return !isPinned(hostAddress);
+    }
+
+    @Override
+    public Optional<CopyStream> openStream(Allocation near, long hostAddress, long byteSize, int slots) {
+        return Optional.of(new CudaStream(this, contextOf(near), hostAddress, byteSize, slots));
+    }
+
+    @Override
+    public Optional<String> pciAddress(int device) {
+        try (Scratch out = Scratch.take()) {
+            check("cuDeviceGet", CudaApi.cuDeviceGet(out.address(0), device));
+            check("cuDeviceGetPCIBusId", CudaApi.cuDeviceGetPCIBusId(out.address(1), HANDLE_BYTES, (int) out.get(0)));
+            return Optional.of(out.bytes.getString(Long.BYTES).toLowerCase(Locale.ROOT));
+        }
+    }
+
+    /** Memory from a pool or from {@code cuMemMap} refuses the attribute, so its user must synchronise. */
+    @Override
+    public void prepareForPeers(Allocation allocation) {
+        try (Scratch yes = Scratch.take()) {
+            yes.set(0, 1);
+            push(allocation);
+            int _ = CudaApi.cuPointerSetAttribute(
+                    yes.address(0), CudaApi.CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, allocation.base());
+            pop("cuStreamSynchronize", CudaApi.cuStreamSynchronize(DEFAULT_STREAM));
+        }
+    }
+
+    /** The call came with CUDA 11.7. Where the GPU also has a faster link to the processor, a card needs the flag that older drivers refuse. */
+    @Override
+    public Optional<DmaBuf> exportDmaBuf(Allocation allocation) {
+        long start = allocation.base() & -Linux.pageSize();
+        long length = (allocation.base() + allocation.byteSize() - start + Linux.pageSize() - 1) & -Linux.pageSize();
+        try (Scratch out = Scratch.take()) {
+            Function export = library.getFunction("cuMemGetHandleForAddressRange");
+            for (long flags : new long[] {CudaApi.CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE, 0}) {
+                push(allocation);
+                int status = export.invokeInt(
+                        new Object[] {out.address(0), start, length, CudaApi.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD, flags
+                        });
+                pop("cuMemGetHandleForAddressRange", CudaApi.CUDA_SUCCESS);
+                if (status == CudaApi.CUDA_SUCCESS) {
+                    return Optional.of(new DmaBuf(
+                            (int) out.get(0), allocation.base() - start, Descriptor.adopt((int) out.get(0))::close));
+                }
+            }
+            return Optional.empty();
+        } catch (UnsatisfiedLinkError olderDriver) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
     public byte[] export(Allocation allocation) {
         try (Scratch out = Scratch.take()) {
             push(allocation);
@@ -171,15 +249,19 @@ final class CudaDriver implements MemoryDriver {
     }
 
     /** Memory from a pool or from {@code cuMemMap} belongs to a device and to no context. */
-    private void push(Allocation owner) {
-        push(owner.context() != 0 ? owner.context() : primaryContext(owner.device()));
+    long contextOf(Allocation owner) {
+        return owner.context() != 0 ? owner.context() : primaryContext(owner.device());
     }
 
-    private static void push(long context) {
+    private void push(Allocation owner) {
+        push(contextOf(owner));
+    }
+
+    static void push(long context) {
         check("cuCtxPushCurrent", CudaApi.cuCtxPushCurrent_v2(context));
     }
 
-    private void pop(String call, int status) {
+    void pop(String call, int status) {
         int popped = CudaApi.cuCtxPopCurrent_v2(discard);
         check(call, status);
         check("cuCtxPopCurrent", popped);

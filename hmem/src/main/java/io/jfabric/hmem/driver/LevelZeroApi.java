@@ -19,6 +19,9 @@ final class LevelZeroApi {
     static final int ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe;
     static final int ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15;
     static final int ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES = 0x17;
+    static final int ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD = 0x1a;
+    static final int ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES = 0x10008;
+    static final int ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF = 2;
     static final int ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS = 1;
     static final int ZE_MEMORY_TYPE_DEVICE = 2;
     static final int ZE_MEMORY_TYPE_SHARED = 3;
@@ -41,6 +44,13 @@ final class LevelZeroApi {
             MemoryLayout.paddingLayout(4),
             JAVA_LONG.withName("id"),
             JAVA_LONG.withName("pageSize"));
+
+    static final StructLayout EXTERNAL_MEMORY_EXPORT_FD =
+            struct("ze_external_memory_export_fd_t", JAVA_INT.withName("flags"), JAVA_INT.withName("fd"));
+    static final StructLayout PCI_EXT_PROPERTIES = struct(
+            "ze_pci_ext_properties_t",
+            MemoryLayout.sequenceLayout(4, JAVA_INT).withName("address"),
+            MemoryLayout.sequenceLayout(2, JAVA_LONG).withName("maxSpeed"));
 
     private LevelZeroApi() {}
 

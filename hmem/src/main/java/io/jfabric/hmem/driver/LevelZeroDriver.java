@@ -4,12 +4,15 @@ import static io.jfabric.hmem.driver.LevelZeroApi.check;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import com.sun.jna.Function;
+import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.hmem.spi.Allocation;
+import io.jfabric.hmem.spi.DmaBuf;
 import io.jfabric.hmem.spi.MemoryDriver;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.OsException;
@@ -18,10 +21,14 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The GPUs of the first Level Zero driver. A pointer is sought in each context that is known. */
 final class LevelZeroDriver implements MemoryDriver {
@@ -35,19 +42,28 @@ final class LevelZeroDriver implements MemoryDriver {
     /** Where Intel's newer drivers put the exporter's process id in a handle, and then fetch its descriptor alone. */
     private static final int HANDLE_PID = 16;
 
+    /** Where they put the offset of a small allocation in its pool. */
+    private static final int HANDLE_POOL_OFFSET = 8;
+
+    private final NativeLibrary library;
     private final long driver;
     private final long[] devices;
     private final Map<Long, Descriptor> openedFiles = new ConcurrentHashMap<>();
     private volatile List<LevelZeroContext> contexts = List.of();
     private long ownContext;
 
-    private LevelZeroDriver(long driver, long[] devices) {
+    /** Whether a second export gives the same descriptor, or {@code null} before the first. Older drivers open a new descriptor each time. */
+    private volatile @Nullable Boolean repeatsHandles;
+
+    private LevelZeroDriver(NativeLibrary library, long driver, long[] devices) {
+        this.library = library;
         this.driver = driver;
         this.devices = devices;
     }
 
     static MemoryDriver load() {
-        Libraries.bind(LevelZeroApi.class, "libze_loader.so.1", "install the Level Zero loader and a driver");
+        NativeLibrary library =
+                Libraries.bind(LevelZeroApi.class, "libze_loader.so.1", "install the Level Zero loader and a driver");
         check("zeInit", LevelZeroApi.zeInit(LevelZeroApi.ZE_INIT_FLAG_GPU_ONLY));
         try (Scratch out = Scratch.take();
                 Arena arena = Arena.ofConfined()) {
@@ -61,7 +77,7 @@ final class LevelZeroDriver implements MemoryDriver {
             }
             MemorySegment devices = arena.allocate(JAVA_LONG, out.get(2));
             check("zeDeviceGet", LevelZeroApi.zeDeviceGet(out.get(1), out.address(2), devices.address()));
-            return new LevelZeroDriver(out.get(1), devices.toArray(JAVA_LONG));
+            return new LevelZeroDriver(library, out.get(1), devices.toArray(JAVA_LONG));
         }
     }
 
@@ -150,10 +166,10 @@ final class LevelZeroDriver implements MemoryDriver {
             if (type != LevelZeroApi.ZE_MEMORY_TYPE_DEVICE && type != LevelZeroApi.ZE_MEMORY_TYPE_SHARED) {
                 return false;
             }
-            check(
-                    "zeMemGetAddressRange",
-                    LevelZeroApi.zeMemGetAddressRange(
-                            context, pointer, out.address(RESULT + 1), out.address(RESULT + 2)));
+            if (LevelZeroApi.zeMemGetAddressRange(context, pointer, out.address(RESULT + 1), out.address(RESULT + 2))
+                    != LevelZeroApi.ZE_RESULT_SUCCESS) {
+                return false; // a free part of a pool
+            }
             int device = devices.length - 1; // down to 0 for shared memory that has none
             while (device > 0 && devices[device] != out.get(RESULT)) {
                 device--;
@@ -205,12 +221,74 @@ final class LevelZeroDriver implements MemoryDriver {
     }
 
     @Override
+    public Optional<String> pciAddress(int device) {
+        try (Scratch out = Scratch.take()) {
+            out.set(0, LevelZeroApi.ZE_STRUCTURE_TYPE_PCI_EXT_PROPERTIES);
+            if (library.getFunction("zeDevicePciGetPropertiesExt")
+                            .invokeInt(new Object[] {devices[device], out.address(0)})
+                    != LevelZeroApi.ZE_RESULT_SUCCESS) {
+                return Optional.empty();
+            }
+            int[] parts = out.bytes
+                    .asSlice(LevelZeroApi.offset(LevelZeroApi.PCI_EXT_PROPERTIES, "address"))
+                    .toArray(JAVA_INT);
+            return Optional.of("%04x:%02x:%02x.%x".formatted(parts[0], parts[1], parts[2], parts[3]));
+        } catch (UnsatisfiedLinkError olderLoader) {
+            return Optional.empty();
+        }
+    }
+
+    /** The descriptor is that of the whole pool, if the allocation is in one, and stays the driver's. */
+    @Override
+    public Optional<DmaBuf> exportDmaBuf(Allocation allocation) {
+        try (Scratch out = Scratch.take()) {
+            long file = (long) RESULT * Long.BYTES;
+            out.set(0, LevelZeroApi.ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
+            out.set(1, out.address(RESULT));
+            out.set(RESULT, LevelZeroApi.ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_FD);
+            out.bytes.set(
+                    JAVA_INT,
+                    file + LevelZeroApi.offset(LevelZeroApi.EXTERNAL_MEMORY_EXPORT_FD, "flags"),
+                    LevelZeroApi.ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF);
+            if (LevelZeroApi.zeMemGetAllocProperties(
+                            allocation.context(), allocation.base(), out.address(0), out.address(2 * RESULT))
+                    != LevelZeroApi.ZE_RESULT_SUCCESS) {
+                return Optional.empty();
+            }
+            int descriptor =
+                    out.bytes.get(JAVA_INT, file + LevelZeroApi.offset(LevelZeroApi.EXTERNAL_MEMORY_EXPORT_FD, "fd"));
+            return Optional.of(new DmaBuf(
+                    descriptor,
+                    MemorySegment.ofArray(export(allocation)).get(JAVA_LONG_UNALIGNED, HANDLE_POOL_OFFSET),
+                    () -> {}));
+        }
+    }
+
+    @Override
     public byte[] export(Allocation allocation) {
+        byte[] handle = writeHandle(allocation, new byte[HANDLE_BYTES]);
+        if (repeatsHandles == null) {
+            repeatsHandles = Arrays.equals(
+                    handle, 0, Integer.BYTES, writeHandle(allocation, new byte[HANDLE_BYTES]), 0, Integer.BYTES);
+        }
+        return handle;
+    }
+
+    /** A pool has one descriptor, which the driver closes once there have been as many frees in the pool as exports. */
+    @Override
+    public void renew(Allocation allocation, byte[] handle) {
+        if (Objects.equals(repeatsHandles, true)) {
+            var _ = writeHandle(allocation, handle);
+        }
+    }
+
+    private static byte[] writeHandle(Allocation allocation, byte[] handle) {
         try (Scratch out = Scratch.take()) {
             check(
                     "zeMemGetIpcHandle",
                     LevelZeroApi.zeMemGetIpcHandle(allocation.context(), allocation.base(), out.address(0)));
-            return out.bytes.asSlice(0, HANDLE_BYTES).toArray(JAVA_BYTE);
+            MemorySegment.copy(out.bytes, JAVA_BYTE, 0, handle, 0, HANDLE_BYTES);
+            return handle;
         }
     }
 
@@ -229,9 +307,12 @@ final class LevelZeroDriver implements MemoryDriver {
             }
             int status = LevelZeroApi.zeMemOpenIpcHandle(
                     near.context(), devices[near.device()], new Libraries.Handle(handle), 0, out.address(0));
-            if (file != null && status == LevelZeroApi.ZE_RESULT_SUCCESS) {
-                openedFiles.put(out.get(0), file);
-            } else if (file != null) {
+            Allocation opened = new Allocation(); // which is the whole pool of a small allocation
+            boolean kept = file != null
+                    && status == LevelZeroApi.ZE_RESULT_SUCCESS
+                    && identify(near.context(), out.get(0), opened)
+                    && openedFiles.putIfAbsent(opened.base(), file) == null;
+            if (file != null && !kept) {
                 file.close();
             }
             check("zeMemOpenIpcHandle", status);

@@ -31,7 +31,7 @@ final class Libraries {
         }
     }
 
-    static void bind(Class<?> api, String file, String remedy) {
+    static NativeLibrary bind(Class<?> api, String file, String remedy) {
         NativeLibrary library;
         try {
             library = NativeLibrary.getInstance(file, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_LAZY));
@@ -41,5 +41,6 @@ final class Libraries {
             throw new FabricException(Errno.ENOSYS, cause + "; " + remedy, e);
         }
         Native.register(api, library);
+        return library;
     }
 }

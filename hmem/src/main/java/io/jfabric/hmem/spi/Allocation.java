@@ -30,7 +30,7 @@ public final class Allocation {
         return context;
     }
 
-    /** Returns a number that no other allocation of this process has had, even at the same address. */
+    /** Returns a number that no other memory of this process has had, even at the same address. The allocations of one pool may share it. */
     public long id() {
         return id;
     }

@@ -2,6 +2,7 @@ package io.jfabric.hmem.spi;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import java.util.Optional;
 
 /**
  * The calls of one memory interface. Any thread may make any of them, and each leaves the thread's own device state as
@@ -43,10 +44,39 @@ public interface MemoryDriver {
     /** Undoes a {@link #pin}. */
     default void unpin(int device, long hostAddress) {}
 
+    /** Tells whether a long copy from some native memory to a device is likely to be faster by way of a {@link CopyStream}. */
+    default boolean gainsFromStaging(long hostAddress) {
+        return false;
+    }
+
+    /** Pins a staging buffer for good, and opens a stream for it near an allocation; or returns nothing if all copies are synchronous. */
+    default Optional<CopyStream> openStream(Allocation near, long hostAddress, long byteSize, int slots) {
+        return Optional.empty();
+    }
+
+    /** Returns the PCI address of a device, such as {@code 0000:10:1c.0}, if it is known. */
+    default Optional<String> pciAddress(int device) {
+        return Optional.empty();
+    }
+
+    /**
+     * Readies an allocation for a card or another process, which cannot wait for this one's work on the device. The application's
+     * synchronous copies, past and future, must then have finished when they return.
+     */
+    default void prepareForPeers(Allocation allocation) {}
+
+    /** Returns an allocation as a dma-buf, or nothing if the driver cannot export one. */
+    default Optional<DmaBuf> exportDmaBuf(Allocation allocation) {
+        return Optional.empty();
+    }
+
     /** Returns a handle of {@link #HANDLE_BYTES} bytes, which stays good until the allocation is freed. */
     default byte[] export(Allocation allocation) {
         throw new FabricException(Errno.ENOSYS, "this memory interface has no IPC");
     }
+
+    /** Brings such a handle up to date before each further use, for a driver whose handles do not last that long. */
+    default void renew(Allocation allocation, byte[] handle) {}
 
     /** Maps the allocation of process {@code pid} where it can be copied to {@code near}, and returns its start. */
     default long open(byte[] handle, int pid, Allocation near) {

@@ -3,6 +3,7 @@ package io.jfabric.shm.receive;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
@@ -108,9 +109,26 @@ final class Fetch extends RendezvousRequest {
             return;
         }
         try {
-            target().seek(front).write(Window.MEMORY, payload + (front - position), count);
+            if (toDevice
+                    && receive != null) { // the region of a write may close at any time, so no copy to it is left under
+                // way
+                StagedCopies.write(target().seek(front), Window.MEMORY, payload + (front - position), count);
+            } else {
+                target().seek(front).write(Window.MEMORY, payload + (front - position), count);
+            }
             front += count;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
+            failure = Failure.ofBuffer(e);
+        }
+    }
+
+    /** Waits for the device's copies of the chunks. */
+    void finishCopies() {
+        try {
+            if (toDevice && failure == null) {
+                StagedCopies.finish(target());
+            }
+        } catch (IllegalStateException e) {
             failure = Failure.ofBuffer(e);
         }
     }

@@ -270,6 +270,7 @@ final class Fetcher {
         } else if (receive == null) {
             replies.done(fetch.id, accesses.endOffer(fetch.failure == null));
         } else {
+            fetch.finishCopies();
             replies.done(fetch.id, Verdict.GRANTED);
             if (fetch.failure == null) {
                 count(fetch);

@@ -1,5 +1,6 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
@@ -112,7 +113,7 @@ final class Streamer {
         boolean timed = untilTimed-- <= 0 || position == 0;
         long start = timed ? System.nanoTime() : 0;
         try {
-            operation.buffers.seek(position).read(Window.MEMORY, payload, length);
+            StagedCopies.read(operation.buffers.seek(position), Window.MEMORY, payload, length);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             operation.failure = Failure.ofBuffer(e);
             return true;
