@@ -3,6 +3,7 @@
 
 #include <endian.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 /* A key has 24 bits: table index, a generation to catch stale keys, and its kind. */
 enum { GENERATION_SHIFT = 16, GENERATIONS = 127, REMOTE_KEY = 1 << 23 };
@@ -25,11 +26,13 @@ int ibv_dealloc_pd(struct ibv_pd *pd)
 	return 0;
 }
 
+/* The pointers of a GPU are mapped without access, and a card reaches them only through a dma-buf. */
 static bool is_mapped(void *addr, size_t length)
 {
 	size_t slack = (uintptr_t)addr % getpagesize();
 
-	return length + slack >= length && !msync((char *)addr - slack, length + slack, MS_ASYNC);
+	return length + slack >= length && !msync((char *)addr - slack, length + slack, MS_ASYNC) &&
+	       !(access(addr, F_OK) && errno == EFAULT);
 }
 
 struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
@@ -83,11 +86,35 @@ struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *addr, size_t length, int acce
 	return ibv_reg_mr_iova2(pd, addr, length, (uintptr_t)addr, access);
 }
 
+struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova, int fd, int access)
+{
+	struct stat file;
+
+	if (getenv("EFA_EMULATOR_NO_DMABUF"))
+		return emu_refuse_null(EOPNOTSUPP, "ibv_reg_dmabuf_mr: this kernel has no dma-buf regions");
+	if (fstat(fd, &file) || offset + length > (uint64_t)file.st_size || (iova - offset) % getpagesize())
+		return emu_refuse_null(EINVAL, "ibv_reg_dmabuf_mr: bad descriptor or range, or iova and offset differ within a page");
+	char *bytes = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (bytes == MAP_FAILED)
+		return emu_refuse_null(EINVAL, "ibv_reg_dmabuf_mr: not a dma-buf");
+	struct emu_mr *mr = (struct emu_mr *)ibv_reg_mr_iova2(pd, bytes + offset, length, iova, access);
+	if (!mr) {
+		munmap(bytes, file.st_size);
+		return NULL;
+	}
+	mr->dmabuf = bytes;
+	mr->dmabuf_size = file.st_size;
+	return &mr->mr;
+}
+
 int ibv_dereg_mr(struct ibv_mr *mr)
 {
 	struct emu_device *device = emu_device_of(mr->context);
 	LOCK_DEVICE(device);
 
+	struct emu_mr *region = device->mrs[mr->handle];
+	if (region->dmabuf)
+		munmap(region->dmabuf, region->dmabuf_size);
 	device->mrs[mr->handle] = NULL;
 	emu_pd_of(mr->pd)->users--;
 	free(mr);
@@ -120,7 +147,7 @@ void *emu_remote_memory(struct emu_qp *qp, uint32_t rkey, uint64_t addr, uint64_
 
 static uint32_t find_slot(struct emu_device *device, struct ibv_pd *pd, uint32_t host)
 {
-	for (uint32_t ahn = 0; ahn < MAX_AH; ahn++)
+	for (uint32_t ahn = 0; ahn < device->config.max_ah; ahn++)
 		if (device->ahs[ahn].pd == pd && device->ahs[ahn].host == host)
 			return ahn;
 	return UNKNOWN_AH;
@@ -151,6 +178,7 @@ struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 	device->ahs[ahn] = (struct emu_ah_slot){ pd, host, device->ahs[ahn].users + 1 };
 	emu_pd_of(pd)->users++;
 
+	emu_trace_event(device, "create_ah peer=%u", host);
 	struct ibv_ah *ah = emu_alloc(sizeof *ah);
 	*ah = (struct ibv_ah){ pd->context, pd, ahn };
 	return ah;

@@ -3,6 +3,7 @@ package io.jfabric.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
+import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
 import io.jfabric.efa.EfaProvider;
@@ -52,7 +53,11 @@ public final class MirrorProvider extends EfaProvider {
         }
 
         @Override
-        public Device open(Setup setup) {
+        public Context openContext(Info info) {
+            return this::open;
+        }
+
+        private Device open(Setup setup) {
             return this;
         }
 

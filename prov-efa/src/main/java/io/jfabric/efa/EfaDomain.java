@@ -35,6 +35,7 @@ final class EfaDomain implements TransportDomain {
 
     private final Map<String, String> settings;
     private final Card card;
+    private final Card.Context context;
     private final Tuning tuning;
     private final ShmHost shm;
 
@@ -47,6 +48,12 @@ final class EfaDomain implements TransportDomain {
         this.card = card;
         this.tuning = tuning;
         shm = new ShmHost(info, address -> check(address, card));
+        try {
+            context = card.openContext(info);
+        } catch (RuntimeException e) {
+            shm.close();
+            throw e;
+        }
     }
 
     private static void check(Address address, Card card) {
@@ -81,8 +88,8 @@ final class EfaDomain implements TransportDomain {
             throw new IllegalArgumentException(
                     EndpointOption.RNR_RETRY + " must be from 0 to " + RNR_FOR_EVER + ", not " + retries);
         }
-        Device device = card.open(
-                new Card.Setup(address, settings, tuning.backing(), (int) retries, shm.socketLoop(), host::wake));
+        Device device = context.open(
+                new Card.Setup(address, settings, tuning.backing(), options, shm.socketLoop(), host::wake));
         String why = unreachable;
         unreachable = null;
         if (why != null) {
@@ -124,6 +131,7 @@ final class EfaDomain implements TransportDomain {
 
     @Override
     public void close() {
+        context.close();
         shm.close();
     }
 }

@@ -7,6 +7,7 @@ import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Limit;
+import io.jfabric.Nic;
 import io.jfabric.Ordering;
 import io.jfabric.Progress;
 import io.jfabric.Threading;
@@ -25,6 +26,7 @@ import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +105,12 @@ public class EfaProvider implements Provider {
         List<String> reasons = new ArrayList<>();
         for (Card card : cards(hints.settings(), hints.fabricName(), hints.domainName(), reasons)) {
             try {
-                Info match = TransportDomain.match(offer(card.attributes(), hints.settings()), hints, card::resolve);
+                Info match = TransportDomain.match(
+                        offer(card.attributes(), hints.settings())
+                                .nic(card.nic(hints).orElse(null))
+                                .build(),
+                        hints,
+                        card::resolve);
                 boolean named = hints.domainName().isPresent()
                         || !EfaSettings.interfaces(hints.settings()).isEmpty();
                 card.whyUnreachable(hints, named).ifPresent(why -> warnings.put(match, why));
@@ -115,10 +122,12 @@ public class EfaProvider implements Provider {
         if (matches.isEmpty()) {
             throw new FabricException(Errno.ENODATA, reasons.stream().distinct().collect(Collectors.joining(", and ")));
         }
+        matches.sort(
+                Comparator.comparingInt(match -> match.nic().map(Nic::distance).orElse(Integer.MAX_VALUE)));
         return matches;
     }
 
-    private Info offer(Attributes card, Map<String, String> settings) {
+    private Info.Builder offer(Attributes card, Map<String, String> settings) {
         Tuning tuning = EfaSettings.tuning(settings, card, 0);
         long message = (long) card.packetSize() - Header.MAX_MESSAGE;
         long write = (long) card.packetSize() - Header.MAX_ACCESS;
@@ -148,8 +157,7 @@ public class EfaProvider implements Provider {
                 .limit(Limit.IOV_COUNT, RangeList.MAX)
                 .limit(Limit.DATA_SIZE, Integer.BYTES)
                 .limit(Limit.PENDING_SENDS, EfaSettings.SENDS.get(settings))
-                .limit(Limit.PENDING_RECEIVES, EfaSettings.RECEIVES.get(settings))
-                .build();
+                .limit(Limit.PENDING_RECEIVES, EfaSettings.RECEIVES.get(settings));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.protocol.peer.Tuning;
 import io.jfabric.efa.soft.SoftCard;
+import io.jfabric.efa.verbs.VerbsCard;
 import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Setting;
@@ -115,6 +116,8 @@ final class EfaSettings {
             CACHE,
             CACHED_COUNT,
             CACHED_BYTES,
+            VerbsCard.UNSOLICITED_WRITES,
+            VerbsCard.SHARE_QUEUE_PAIRS,
             SoftCard.AUTH_KEY,
             SoftCard.TIMEOUT);
 

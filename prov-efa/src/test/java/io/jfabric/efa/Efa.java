@@ -44,4 +44,9 @@ final class Efa {
         }
         return least;
     }
+
+    /** Returns how many operations of a node have taken a protocol. */
+    static long uses(Node node, String protocol) {
+        return node.endpoint().statistics().operations(protocol);
+    }
 }

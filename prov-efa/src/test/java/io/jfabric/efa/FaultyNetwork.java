@@ -4,6 +4,7 @@ import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
+import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
@@ -95,6 +96,10 @@ final class FaultyNetwork implements Card {
 
     /** Takes the lowest free queue pair, as a card does. */
     @Override
+    public Context openContext(Info info) {
+        return this::open;
+    }
+
     public synchronized Device open(Setup setup) {
         int number = IntStream.iterate(0, n -> n + 1)
                 .filter(n -> !devices.containsKey(n))

@@ -86,9 +86,11 @@ class InteropTest {
         String debian =
                 "/usr/lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu/libfabric.so.1";
         old = library.equals("1.17");
-        c = !old
-                ? new CPeer(launch, "peer", "efa")
-                : new CPeer(launch, "env", "LD_PRELOAD=" + debian, "peer", "efa", "api=1.17");
+        c = switch (library) {
+            case "2.6" -> new CPeer(launch, "peer", "efa");
+            case "1.17" -> new CPeer(launch, "env", "LD_PRELOAD=" + debian, "peer", "efa", "api=1.17");
+            default -> new CPeer(launch, "env", "LD_PRELOAD=" + Emulator.olderLibfabric(library), "peer", "efa");
+        };
         java = testbed.spawn(HINTS, launch);
         c.ask("insert address=" + HexFormat.of().formatHex(Libfabric.rawAddress(java.address())));
     }
@@ -203,6 +205,17 @@ class InteropTest {
         atC(64 * Efa.MIB);
         atJava(64 * Efa.MIB);
         atomics();
+    }
+
+    /** Up to 2.0, libfabric takes such writes without a receive and does not say so. 2.1 to 2.3 refuse a peer that differs. */
+    @ParameterizedTest
+    @ValueSource(strings = {"1.22", "2.0", "2.3"})
+    void writesWithDataGoBothWaysWithOlderReleases(String library) throws IOException {
+        open(library, "on", 0);
+        for (int size : new int[] {8, 65_537}) {
+            atC(size);
+            atJava(size);
+        }
     }
 
     private RemoteRegion regionOfC(Map<String, String> region, int size) {

@@ -8,6 +8,7 @@ import io.jfabric.Threading;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.packet.PacketType;
+import io.jfabric.provider.Options;
 import io.jfabric.standin.FuzzInput;
 import io.jfabric.standin.Victim;
 import java.nio.ByteBuffer;
@@ -42,7 +43,7 @@ public final class PacketFuzzer {
                         .getInfo(network.hints().threading(Threading.DOMAIN))
                         .getFirst());
                 Victim victim = new Victim(domain)) {
-            Address liar = network.open(new Card.Setup(null, Map.of(), null, 0, null, () -> {}))
+            Address liar = network.open(new Card.Setup(null, Map.of(), null, Options.COMMON, null, () -> {}))
                     .address();
             input.know(LongStream.concat(
                             LongStream.of(victim.secrets()),

@@ -30,6 +30,16 @@ public final class Emulator {
         return Path.of(requireNonNull(prefix));
     }
 
+    /** Returns an older libfabric that finds the emulator, or skips the test. Its conda environment stands beside the other, with its version added to the name. */
+    public static Path olderLibfabric(String version) throws IOException {
+        Path library = Path.of(prefix() + "-" + version, "lib", "libfabric.so.1");
+        Toolchain.require(Files.exists(library), library.toString());
+        build();
+        Path link = DIRECTORY.resolve("lib/libfabric-" + version + ".so"); // it looks for the verbs beside this name
+        Files.deleteIfExists(link);
+        return Files.createSymbolicLink(link, library);
+    }
+
     private static synchronized void build() {
         if (built) {
             return;

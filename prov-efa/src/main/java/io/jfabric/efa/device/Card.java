@@ -4,9 +4,12 @@ import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
+import io.jfabric.Info;
+import io.jfabric.Nic;
 import io.jfabric.ServiceName;
 import io.jfabric.bufpool.Backing;
 import io.jfabric.os.SocketLoop;
+import io.jfabric.provider.Options;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
@@ -20,16 +23,26 @@ public interface Card {
      *
      * @param address the address to take, or {@code null} for a new one
      * @param backing where packet buffers come from
-     * @param rnrRetry how often the card resends to a receiver that is not ready
+     * @param options the endpoint's
      * @param wake makes the endpoint's waiters look again; any thread may run it
      */
     record Setup(
             @Nullable Address address,
             Map<String, String> settings,
             Backing backing,
-            int rnrRetry,
+            Options options,
             SocketLoop socketLoop,
             Runnable wake) {}
+
+    /** One domain's use of a card. */
+    interface Context extends AutoCloseable {
+        /** Opens one endpoint's share of the card. */
+        Device open(Setup setup);
+
+        /** Closes this context, after its devices. */
+        @Override
+        default void close() {}
+    }
 
     /** Returns what this card can do. */
     Attributes attributes();
@@ -55,11 +68,16 @@ public interface Card {
         return Optional.empty();
     }
 
+    /** Describes the hardware, if there is any, with its distance from what some hints name. */
+    default Optional<Nic> nic(Hints hints) {
+        return Optional.empty();
+    }
+
     /** Returns the clock of this card's devices. */
     default Clock clock(SocketLoop socketLoop) {
         return new Clock.Real(socketLoop);
     }
 
-    /** Opens one endpoint's share of the card. */
-    Device open(Setup setup);
+    /** Opens the card for a domain, or throws a {@link FabricException}. */
+    Context openContext(Info info);
 }

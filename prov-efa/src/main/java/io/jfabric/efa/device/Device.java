@@ -35,6 +35,12 @@ public interface Device extends AutoCloseable {
 
         /** Takes word that {@linkplain Request#promised promised} packets may not have reached a peer that may be alive. */
         void undelivered(Address peer, Failure failure);
+
+        /** Takes word that the device would like to know whether a peer is still there, which any packet to it would show. */
+        default void doubted(Path path) {}
+
+        /** Takes word that a lost peer will never be heard again, and that all its requests have been given back. */
+        default void forgotten(Path path) {}
     }
 
     /** Returns the endpoint's address. */
@@ -50,6 +56,16 @@ public interface Device extends AutoCloseable {
 
     /** Hangs up on the calls of a peer that have not been admitted. */
     default void dropCalls(Address peer) {}
+
+    /** Tells whether peers' writes with data take no posted receive here. Both sides of such a write must agree on that. */
+    default boolean takesUnsolicitedWrites() {
+        return false;
+    }
+
+    /** Tells whether the data of a write would reach a peer. */
+    default boolean writesDataTo(Path path) {
+        return true;
+    }
 
     /** Registers the whole of some memory, or returns {@code null} if that cannot be done. */
     @Nullable

@@ -4,18 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a packet has come from, as far as a card can tell: a queue pair, which may have had several owners. */
 public interface Origin {
-    /** The origin of a packet that cannot be answered. */
-    Origin UNKNOWN = new Origin() {
-        @Override
-        public @Nullable Path owner(int connectionId) {
-            return null;
-        }
-
-        @Override
-        public @Nullable Path latestOwner() {
-            return null;
-        }
-    };
 
     /** Returns the path to the owner with a connection id, or {@code null} if that cannot be answered. */
     @Nullable

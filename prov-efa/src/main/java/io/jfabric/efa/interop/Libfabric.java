@@ -40,6 +40,10 @@ public final class Libfabric {
         if (!address.format().equals(VerbsCard.FABRIC) || identity.length != Identity.BYTES) {
             throw new IllegalArgumentException(address + " is not on the fabric efa, so C libfabric cannot reach it");
         }
+        if (VerbsCard.sharesQueuePair(address)) {
+            throw new IllegalArgumentException(address
+                    + " shares its queue pair, so C libfabric cannot reach it; turn FI_EFA_SHARE_QUEUE_PAIRS off");
+        }
         return ByteBuffer.allocate(ADDRESS_BYTES)
                 .put(identity, 0, BEFORE_PADDING)
                 .put(CONNECTION_ID, identity, BEFORE_PADDING, Integer.BYTES)

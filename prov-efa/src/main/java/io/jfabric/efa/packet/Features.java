@@ -15,6 +15,9 @@ public final class Features {
     /** The peer's card takes writes with data without a posted receive, and only from cards that do the same. */
     public static final long UNSOLICITED_WRITES = 1 << 8;
 
+    /** The version in the handshake of the first generation of cards, which reads only from its own kind. */
+    public static final int FIRST_GENERATION = 0xefa0;
+
     /** The upper half of the second word, if that word is jfabric's. */
     public static final long SIGNATURE = 0x6a666162L << 32;
 

@@ -133,4 +133,20 @@ final class DeviceEvents implements Device.Listener {
         }
         channels.lose(channel, failure);
     }
+
+    @Override
+    public void doubted(Path path) {
+        Channel channel = closing ? null : channels.find(path);
+        if (channel != null) {
+            channel.probeIfIdle();
+        }
+    }
+
+    @Override
+    public void forgotten(Path path) {
+        Channel channel = closing ? null : channels.find(path);
+        if (channel != null) {
+            channels.forget(channel);
+        }
+    }
 }

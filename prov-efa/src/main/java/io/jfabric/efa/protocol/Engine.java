@@ -73,7 +73,7 @@ public final class Engine implements Transport {
         this.host = host;
         this.device = device;
         this.clock = clock;
-        local = new LocalSide(device.address(), attributes, tuning);
+        local = new LocalSide(device, attributes, tuning);
         packets = new PacketPool(device, local.packetSize, tuning.backing());
         stash = new PacketStash(arena.allocate(local.packetSize, Long.BYTES));
         long cachedBytes = attributes.pinsMemory() ? tuning.cachedBytes() : Long.MAX_VALUE;

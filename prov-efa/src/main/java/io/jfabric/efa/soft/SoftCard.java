@@ -5,6 +5,7 @@ import io.jfabric.Capability;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
+import io.jfabric.Info;
 import io.jfabric.ServiceName;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
@@ -155,7 +156,11 @@ public final class SoftCard implements Card {
     }
 
     @Override
-    public Device open(Setup setup) {
+    public Context openContext(Info info) {
+        return this::open;
+    }
+
+    private Device open(Setup setup) {
         String jobKey = AUTH_KEY.get(setup.settings());
         Duration patience = Duration.ofSeconds(TIMEOUT.get(setup.settings()));
         Address wanted = setup.address();

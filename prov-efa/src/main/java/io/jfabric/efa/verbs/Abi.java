@@ -21,6 +21,7 @@ final class Abi {
     static final int IBV_QP_INIT_ATTR_PD = 1;
     static final int IBV_QP_INIT_ATTR_SEND_OPS_FLAGS = 64;
     static final int IBV_QP_EX_WITH_SEND = 4;
+    static final int IBV_QP_EX_WITH_SEND_WITH_IMM = 8;
     static final int IBV_QP_EX_WITH_RDMA_READ = 16;
     static final int IBV_QP_EX_WITH_RDMA_WRITE = 1;
     static final int IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM = 2;
@@ -32,6 +33,9 @@ final class Abi {
     static final int EFADV_DEVICE_ATTR_CAPS_RNR_RETRY = 2;
     static final int EFADV_DEVICE_ATTR_CAPS_CQ_WITH_SGID = 4;
     static final int EFADV_WC_EX_WITH_SGID = 1;
+    static final int EFADV_DEVICE_ATTR_CAPS_UNSOLICITED_WRITE_RECV = 16;
+    static final int EFADV_WC_EX_WITH_IS_UNSOLICITED = 2;
+    static final int EFADV_QP_FLAGS_UNSOLICITED_WRITE_RECV = 1;
     static final int EFADV_QP_DRIVER_TYPE_SRD = 0;
 
     private Abi() {}
@@ -48,6 +52,9 @@ final class Abi {
     static final class IbvDeviceAttr {
         static final int SIZEOF = 232;
         static final int VENDOR_PART_ID = 100;
+        static final int MAX_QP = 108;
+        static final int MAX_CQE = 132;
+        static final int MAX_AH = 200;
     }
 
     static final class IbvPortAttr {
@@ -131,6 +138,7 @@ final class Abi {
         static final int WR_RDMA_WRITE = 224;
         static final int WR_RDMA_WRITE_IMM = 232;
         static final int WR_SEND = 240;
+        static final int WR_SEND_IMM = 248;
         static final int WR_SET_UD_ADDR = 272;
         static final int WR_SET_INLINE_DATA = 288;
         static final int WR_SET_SGE = 304;
@@ -167,11 +175,17 @@ final class Abi {
         static final int AHN = 8;
     }
 
+    static final class EfadvCq {
+        static final int WC_IS_UNSOLICITED = 16;
+    }
+
     static final class EfadvCqInitAttr {
         static final int WC_FLAGS = 8;
     }
 
     static final class EfadvQpInitAttr {
         static final int DRIVER_QP_TYPE = 8;
+        static final int FLAGS = 12;
+        static final int SL = 14;
     }
 }

@@ -6,13 +6,14 @@ import io.jfabric.provider.Failure;
 
 /** What the {@code vendor_err} of a failed completion means. */
 final class CardErrors {
+    static final int BAD_QUEUE_PAIR = 9;
     static final int RECEIVER_NOT_READY = 10;
 
     private static final int FLUSHED = 1;
     private static final int BAD_LOCAL_KEY = 5;
     private static final int BAD_REMOTE_ADDRESS = 7;
     private static final int ABORTED = 8;
-    private static final int BAD_QUEUE_PAIR = 9;
+
     private static final int BAD_REMOTE_LENGTH = 11;
     private static final int UNRESPONSIVE = 13;
     private static final int UNKNOWN_TO_PEER = 14;

@@ -6,6 +6,7 @@ import io.jfabric.os.Routine;
 import io.jfabric.os.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Completions {
     static final int BATCH = 32;
 
-    /** The newest field of {@code efadv_cq_init_attr} that is set ends here. */
-    private static final int EFA_ATTRIBUTES = Abi.EfadvCqInitAttr.WC_FLAGS + Long.BYTES;
+    /** The length of {@code efadv_cq_init_attr}. rdma-core 59.0 and 60.0 refuse a shorter one, and older releases accept a tail of zeros. */
+    private static final int EFA_ATTRIBUTES = 56;
 
     /** The longest sleep on a card that cannot interrupt. */
     private static final long NAP_NANOS = 5_000_000;
@@ -23,6 +24,10 @@ final class Completions {
     /** One completion. Reused. */
     static final class Entry {
         long id;
+
+        /** Whether this is the completion of a posted receive, which has a buffer. */
+        boolean isReceive;
+
         boolean failed;
         int vendorError;
         boolean isWrite;
@@ -33,10 +38,14 @@ final class Completions {
     }
 
     final long queue;
-    private final Entry[] entries = Stream.generate(Entry::new).limit(BATCH).toArray(Entry[]::new);
+
     private final MemorySegment scratch =
             Arena.ofAuto().allocate(Abi.IbvPollCqAttr.SIZEOF + 3L * Long.BYTES, Long.BYTES);
+    private final ProtectionDomain domain;
     private final Resources resources;
+    private final QueuePair.Terms terms;
+    private final long efaQueue;
+    private final @Nullable Routine isUnsolicited;
 
     private final boolean longEntries;
     private final Routine start;
@@ -49,10 +58,14 @@ final class Completions {
     private final Routine handleNumber;
     private final Routine queuePair;
     private long channel;
-    private @Nullable Descriptor events;
+
+    /** A descriptor of the interrupts for each endpoint, since one thread may wait for both. */
+    private final List<Descriptor> events = new ArrayList<>();
 
     /** A write's whole length is in the long form of entry, which libfabric gets by asking for the source's GID. */
-    Completions(Resources resources, int size, boolean longEntries) {
+    Completions(ProtectionDomain domain, Resources resources, int size, boolean longEntries, QueuePair.Terms terms) {
+        this.domain = domain;
+        this.terms = terms;
         this.longEntries = longEntries;
         this.resources = resources;
 
@@ -66,19 +79,24 @@ final class Completions {
         data = Routine.at(queue + Abi.IbvCqEx.READ_IMM_DATA);
         handleNumber = Routine.at(queue + Abi.IbvCqEx.READ_SLID);
         queuePair = Routine.at(queue + Abi.IbvCqEx.READ_SRC_QP);
+        efaQueue = terms.unsolicitedWrites()
+                ? domain.verbs.get("efadv_cq_from_ibv_cq_ex").create(queue, 0, 0, 0)
+                : 0;
+        isUnsolicited = efaQueue == 0 ? null : Routine.at(efaQueue + Abi.EfadvCq.WC_IS_UNSOLICITED);
     }
 
     private long createWithInterrupts(int size) {
         try {
             channel = resources.own(
-                    resources.verbs.get("ibv_create_comp_channel").create(resources.context, 0, 0, 0),
+                    domain.verbs.get("ibv_create_comp_channel").create(domain.context, 0, 0, 0),
                     "ibv_destroy_comp_channel");
-            Descriptor descriptor = Descriptor.nonBlockingCopyOf(Struct.intAt(channel + Abi.IbvCompChannel.FD));
-            resources.atClose(descriptor::close);
-            long created = create(size, channel);
-            events = descriptor;
-            return created;
+            for (int place = 0; place < (terms.shared() ? 2 : 1); place++) {
+                events.add(Descriptor.nonBlockingCopyOf(Struct.intAt(channel + Abi.IbvCompChannel.FD)));
+                resources.atClose(events.getLast()::close);
+            }
+            return create(size, channel);
         } catch (OsException olderCard) {
+            events.clear();
             return create(size, 0);
         }
     }
@@ -90,20 +108,22 @@ final class Completions {
                     .setLong(Abi.IbvCqInitAttrEx.CHANNEL, interrupts)
                     .setLong(Abi.IbvCqInitAttrEx.WC_FLAGS, Abi.IBV_WC_STANDARD_FLAGS);
             Struct efa = new Struct(arena, EFA_ATTRIBUTES)
-                    .setLong(Abi.EfadvCqInitAttr.WC_FLAGS, longEntries ? Abi.EFADV_WC_EX_WITH_SGID : 0);
-            return resources
-                    .verbs
+                    .setLong(
+                            Abi.EfadvCqInitAttr.WC_FLAGS,
+                            (longEntries ? Abi.EFADV_WC_EX_WITH_SGID : 0)
+                                    | (terms.unsolicitedWrites() ? Abi.EFADV_WC_EX_WITH_IS_UNSOLICITED : 0));
+            return domain.verbs
                     .get("efadv_create_cq")
-                    .create(resources.context, wanted.address(), efa.address(), EFA_ATTRIBUTES);
+                    .create(domain.context, wanted.address(), efa.address(), EFA_ATTRIBUTES);
         }
     }
 
-    Entry get(int index) {
-        return entries[index];
+    static Entry[] newBatch() {
+        return Stream.generate(Entry::new).limit(BATCH).toArray(Entry[]::new);
     }
 
     /** Reads up to a batch, and returns its length. */
-    int read() {
+    int read(Entry[] entries) {
         if ((int) start.call(queue, scratch.address() + 2 * Long.BYTES, 0, 0) != 0) {
             return 0;
         }
@@ -118,37 +138,37 @@ final class Completions {
     private void copy(Entry entry) {
         entry.id = Window.get(queue + Abi.IbvCqEx.WR_ID);
         entry.failed = Struct.intAt(queue + Abi.IbvCqEx.STATUS) != 0;
+        entry.isWrite = isUnsolicited != null && (byte) isUnsolicited.call(efaQueue) != 0; // whose id means nothing
+        entry.isReceive = !entry.isWrite && (entry.id & ReceiveQueue.MARK) != 0;
         if (entry.failed) {
             entry.vendorError = (int) vendorError.call(queue);
-        } else if ((entry.id & ReceiveQueue.MARK) != 0) {
-            entry.isWrite = (int) opcode.call(queue) == Abi.IBV_WC_RECV_RDMA_WITH_IMM;
+            entry.data = 0;
+        } else if (entry.isReceive || entry.isWrite) {
+            entry.isWrite = entry.isWrite || (int) opcode.call(queue) == Abi.IBV_WC_RECV_RDMA_WITH_IMM;
             entry.length = (int) length.call(queue);
-            entry.data = entry.isWrite ? (int) data.call(queue) : 0;
+            entry.data = entry.isWrite || terms.shared() ? (int) data.call(queue) : 0;
             entry.handleNumber = (int) handleNumber.call(queue);
             entry.queuePair = (int) queuePair.call(queue);
         }
     }
 
     /** Returns the descriptor of the interrupts, if the card has them. */
-    List<Integer> wakeDescriptors() {
-        return events == null ? List.of() : List.of(events.number());
+    List<Integer> wakeDescriptor(int place) {
+        return events.isEmpty() ? List.of() : List.of(events.get(place).number());
     }
 
     /** Asks for an interrupt at the next completion, and returns how long that can be relied on. */
     long prepareToSleep() {
-        if (events == null) {
+        if (events.isEmpty()) {
             return NAP_NANOS;
         }
-        while ((int) resources
-                        .verbs
+        while ((int) domain.verbs
                         .get("ibv_get_cq_event")
                         .call(channel, scratch.address(), scratch.address() + Long.BYTES, 0)
                 == 0) {
-            resources.verbs.get("ibv_ack_cq_events").call(queue, 1, 0, 0);
+            domain.verbs.get("ibv_ack_cq_events").call(queue, 1, 0, 0);
         }
-        if ((int) Routine.at(resources.context + Abi.IbvContext.OPS__REQ_NOTIFY_CQ)
-                        .call(queue)
-                != 0) {
+        if ((int) Routine.at(domain.context + Abi.IbvContext.OPS__REQ_NOTIFY_CQ).call(queue) != 0) {
             return NAP_NANOS;
         }
 

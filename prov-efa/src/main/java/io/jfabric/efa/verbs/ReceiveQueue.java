@@ -22,23 +22,19 @@ final class ReceiveQueue implements ChunkHook {
 
     private static final int ENTRY = Abi.IbvRecvWr.SIZEOF + Abi.IbvSge.SIZEOF;
 
-    private final Resources resources;
-    private final long domain;
+    private final ProtectionDomain domain;
     private final BufferPool buffers;
     private final int count;
     private final MemorySegment requests;
     private final Routine post;
     private final List<Registration> chunks = new ArrayList<>();
 
-    /** The first of the requests that wait to be posted, which are linked as the library wants them. */
-    private long waiting;
+    ReceiveQueue(ProtectionDomain domain, Resources resources, int count, int packetSize, Backing backing) {
 
-    ReceiveQueue(Resources resources, long domain, int count, int packetSize, Backing backing) {
-        this.resources = resources;
         this.domain = domain;
         this.count = count;
-        post = Routine.at(resources.context + Abi.IbvContext.OPS__POST_RECV);
-        requests = Arena.ofAuto().allocate((long) count * ENTRY + Long.BYTES, Long.BYTES);
+        post = Routine.at(domain.context + Abi.IbvContext.OPS__POST_RECV);
+        requests = Arena.ofAuto().allocate((long) count * ENTRY, Long.BYTES);
         buffers = BufferPool.builder(packetSize)
                 .minChunkCount(count)
                 .backing(backing)
@@ -56,13 +52,12 @@ final class ReceiveQueue implements ChunkHook {
                     .setLong(scatter + Abi.IbvSge.ADDR, buffer.chunk().address() + buffer.offset())
                     .setInt(scatter + Abi.IbvSge.LENGTH, packetSize)
                     .setInt(scatter + Abi.IbvSge.LKEY, chunks.get((int) buffer.registration()).localKey);
-            recycle(i);
         }
     }
 
     @Override
     public long register(MemorySegment chunk) {
-        chunks.add(resources.register(domain, Memory.wrap(chunk), Abi.IBV_ACCESS_LOCAL_WRITE));
+        chunks.add(domain.register(Memory.wrap(chunk), Abi.IBV_ACCESS_LOCAL_WRITE));
         return chunks.size() - 1L;
     }
 
@@ -75,20 +70,41 @@ final class ReceiveQueue implements ChunkHook {
         return buffers.get((int) ((id & ~MARK) >>> Integer.SIZE));
     }
 
-    /** Takes back the buffer of a completion. */
-    void recycle(long id) {
-        long offset = (long) (int) id * ENTRY;
-        requests.set(JAVA_LONG, offset + Abi.IbvRecvWr.NEXT, waiting);
-        waiting = requests.address() + offset;
+    /** Gives the card every buffer. */
+    void postAll(long queuePair) {
+        Returns all = new Returns(queuePair);
+        for (int i = 0; i < count; i++) {
+            all.recycle(i);
+        }
+        all.refill();
     }
 
-    /** Posts the buffers that have come back. Any that the card will not take wait for the next call. */
-    void refill(long queuePair) {
-        long firstRefused = (long) count * ENTRY;
-        if (waiting != 0) {
-            waiting = (int) post.call(queuePair, waiting, requests.address() + firstRefused, 0) == 0
-                    ? 0
-                    : requests.get(JAVA_LONG, firstRefused);
+    /** The buffers that one endpoint has finished with. */
+    final class Returns {
+        private final long queuePair;
+        private final MemorySegment firstRefused = Arena.ofAuto().allocate(JAVA_LONG);
+
+        /** The first of their requests, which are linked as the library wants them. */
+        private long waiting;
+
+        Returns(long queuePair) {
+            this.queuePair = queuePair;
+        }
+
+        /** Takes back the buffer of a completion. */
+        void recycle(long id) {
+            long offset = (long) (int) id * ENTRY;
+            requests.set(JAVA_LONG, offset + Abi.IbvRecvWr.NEXT, waiting);
+            waiting = requests.address() + offset;
+        }
+
+        /** Posts the buffers that have come back. Any that the card will not take wait for the next call. */
+        void refill() {
+            if (waiting != 0) {
+                waiting = (int) post.call(queuePair, waiting, firstRefused.address(), 0) == 0
+                        ? 0
+                        : firstRefused.get(JAVA_LONG, 0);
+            }
         }
     }
 }

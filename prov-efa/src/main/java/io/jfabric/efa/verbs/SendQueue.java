@@ -1,5 +1,6 @@
 package io.jfabric.efa.verbs;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.efa.device.Registration;
@@ -7,19 +8,27 @@ import io.jfabric.efa.device.Request;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import io.jfabric.os.Window;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** The sending half of a queue pair. Requests are gathered, and go to the card in one batch with one doorbell. */
+/** One endpoint's share of the sending half of a queue pair. Requests are gathered, and go to the card in one batch with one doorbell. */
 final class SendQueue {
+    /** The id of a request that says that the endpoint has closed. The others have their number above the place. */
+    private static final long NOTICE = 1L << 61;
+
     private final long queue;
+    private final int place;
+    private final MemorySegment notice = Arena.ofAuto().allocate(Seat.NOTICE_BYTES, Integer.BYTES);
     private final int depth;
     private final int inlineSize;
     private final Routine start;
     private final Routine send;
+    private final Routine sendWithData;
     private final Routine read;
     private final Routine write;
     private final Routine writeWithData;
@@ -31,12 +40,14 @@ final class SendQueue {
     private @Nullable Request[] byId = {};
     private int outstanding;
 
-    SendQueue(long queue, int depth, int inlineSize) {
+    SendQueue(long queue, int depth, int inlineSize, int place) {
+        this.place = place;
         this.queue = queue;
         this.depth = depth;
         this.inlineSize = inlineSize;
         start = Routine.at(queue + Abi.IbvQpEx.WR_START);
         send = Routine.at(queue + Abi.IbvQpEx.WR_SEND);
+        sendWithData = Routine.at(queue + Abi.IbvQpEx.WR_SEND_IMM);
         read = Routine.at(queue + Abi.IbvQpEx.WR_RDMA_READ);
         write = Routine.at(queue + Abi.IbvQpEx.WR_RDMA_WRITE);
         writeWithData = Routine.at(queue + Abi.IbvQpEx.WR_RDMA_WRITE_IMM);
@@ -66,10 +77,24 @@ final class SendQueue {
         return batch.add(request);
     }
 
-    /** Returns the request of a completion, which has ended. */
+    /** Returns the request of a completion, which has ended; or {@code null} for a notice. */
+    @Nullable
     Request take(long id) {
         outstanding--;
-        return requireNonNull(byId[(int) id]);
+        return (id & NOTICE) != 0 ? null : byId[(int) (id >>> 1)];
+    }
+
+    /** Tells a peer, if there is room, that the endpoint with a connection id has closed. */
+    void sayClosed(Destination to, int connectionId) {
+        if (outstanding < depth) {
+            notice.set(JAVA_INT, Integer.BYTES, connectionId);
+            start.call(queue);
+            Window.set(queue + Abi.IbvQpEx.WR_ID, NOTICE | place);
+            sendWithData.call(queue, Seat.placeOf(to.identity.connectionId()), 0, 0);
+            setInline.call(queue, notice.address(), Seat.NOTICE_BYTES, 0);
+            address(to);
+            outstanding += (int) complete.call(queue) == 0 ? 1 : 0;
+        }
     }
 
     /**
@@ -93,9 +118,11 @@ final class SendQueue {
     }
 
     private void describe(Request request) {
-        Window.set(queue + Abi.IbvQpEx.WR_ID, request.id);
+        Destination to = (Destination) requireNonNull(request.path);
+        int peer = to.identity.connectionId();
+        Window.set(queue + Abi.IbvQpEx.WR_ID, (long) request.id << 1 | place);
         switch (request.kind) {
-            case SEND -> send.call(queue);
+            case SEND -> (Seat.isShared(peer) ? sendWithData : send).call(queue, Seat.placeOf(peer), 0, 0);
             case READ -> read.call(queue, request.remoteKey, request.remoteAddress, 0);
             case WRITE ->
                 (request.hasData ? writeWithData : write)
@@ -108,7 +135,14 @@ final class SendQueue {
             setBuffer.call(
                     queue, Integer.toUnsignedLong(local.localKey), local.address + request.offset, request.length);
         }
-        Destinations.Destination to = (Destinations.Destination) requireNonNull(request.path);
-        setDestination.call(queue, to.handle(), to.queuePair(), Integer.toUnsignedLong(to.key()));
+        address(to);
+    }
+
+    private void address(Destination to) {
+        setDestination.call(
+                queue,
+                requireNonNull(to.handle).pointer,
+                to.identity.queuePair(),
+                Seat.keyOf(to.identity.connectionId()));
     }
 }

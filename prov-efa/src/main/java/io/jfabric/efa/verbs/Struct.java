@@ -33,6 +33,11 @@ record Struct(MemorySegment bytes) {
         return this;
     }
 
+    Struct setShort(int offset, int value) {
+        bytes.set(JAVA_SHORT, offset, (short) value);
+        return this;
+    }
+
     Struct setInt(int offset, int value) {
         bytes.set(JAVA_INT, offset, value);
         return this;

@@ -5,6 +5,7 @@ import io.jfabric.FabricException;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import io.jfabric.os.Window;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +34,11 @@ final class Verbs {
                 .apply(name)
                 .orElseThrow(() ->
                         new FabricException(Errno.ENOSYS, "rdma-core lacks " + name + "; install version 44 or later"));
+    }
+
+    /** Returns where the library looks for sysfs. */
+    Path sysfs() {
+        return Path.of(Window.MEMORY.getString(get("ibv_get_sysfs_path").call(0)));
     }
 
     /** Returns the names of the cards of every make. */

@@ -2,18 +2,23 @@ package io.jfabric.efa.verbs;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.Hints;
+import io.jfabric.Info;
 import io.jfabric.Memory;
+import io.jfabric.Nic;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Card;
-import io.jfabric.efa.device.Device;
+import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.os.Log;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.OneSided;
+import io.jfabric.spi.Setting;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -24,6 +29,18 @@ import java.util.Optional;
 public final class VerbsCard implements Card {
     /** The name of the fabric, and the format of its addresses. */
     public static final String FABRIC = "efa";
+
+    /** Whether writes with data take no posted receive. */
+    public static final Setting<Boolean> UNSOLICITED_WRITES = Setting.flag(
+            "FI_EFA_USE_UNSOLICITED_WRITE_RECV",
+            true,
+            "Take writes with data without a posted receive, on cards that can.");
+
+    /** Whether two endpoints use one queue pair. */
+    public static final Setting<Boolean> SHARE_QUEUE_PAIRS = Setting.flag(
+            "FI_EFA_SHARE_QUEUE_PAIRS",
+            false,
+            "Give every two endpoints of a domain one queue pair of the card. C libfabric cannot reach such endpoints.");
 
     private static final long READ_THRESHOLD = 1 << 20;
     private static final int MAX_PACKET = 64 << 10;
@@ -52,9 +69,13 @@ public final class VerbsCard implements Card {
     final int inlineSize;
     final boolean retriesRnr;
     final boolean hasLongEntries;
+    final boolean hasUnsolicitedWrites;
+    final int maxQueuePairs;
+    final int maxHandles;
+    final int maxCompletions;
     private final Attributes attributes;
 
-    private VerbsCard(Resources card, String name, Struct efa, Arena arena) {
+    private VerbsCard(ProtectionDomain card, String name, Struct efa, Arena arena) {
         verbs = card.verbs;
         this.name = name;
         Struct device = new Struct(arena, Abi.IbvDeviceAttr.SIZEOF);
@@ -76,6 +97,10 @@ public final class VerbsCard implements Card {
         int can = efa.getInt(Abi.EfadvDeviceAttr.DEVICE_CAPS);
         retriesRnr = (can & Abi.EFADV_DEVICE_ATTR_CAPS_RNR_RETRY) != 0;
         hasLongEntries = (can & Abi.EFADV_DEVICE_ATTR_CAPS_CQ_WITH_SGID) != 0;
+        hasUnsolicitedWrites = (can & Abi.EFADV_DEVICE_ATTR_CAPS_UNSOLICITED_WRITE_RECV) != 0;
+        maxQueuePairs = device.getInt(Abi.IbvDeviceAttr.MAX_QP);
+        maxHandles = device.getInt(Abi.IbvDeviceAttr.MAX_AH);
+        maxCompletions = device.getInt(Abi.IbvDeviceAttr.MAX_CQE);
         int maxRdma = (int) Math.min(Integer.toUnsignedLong(efa.getInt(Abi.EfadvDeviceAttr.MAX_RDMA_SIZE)), MAX_RDMA);
         attributes = new Attributes(
                 FABRIC,
@@ -130,13 +155,13 @@ public final class VerbsCard implements Card {
     private static Optional<Card> inspect(Verbs verbs, String name) {
         try (Arena arena = Arena.ofConfined();
                 Mapping trial = Mapping.anonymous(TRIAL_BYTES);
-                Resources card = new Resources(verbs, name)) {
+                ProtectionDomain card = new ProtectionDomain(verbs, name)) {
             Struct efa = new Struct(arena, Abi.EfadvDeviceAttr.SIZEOF);
             if ((int) verbs.get("efadv_query_device").call(card.context, efa.address(), efa.size(), 0) != 0) {
                 return Optional.empty(); // another make
             }
             var _ = verbs.get("efadv_create_cq");
-            card.register(card.newProtectionDomain(), Memory.wrap(trial.segment()), Abi.IBV_ACCESS_LOCAL_WRITE)
+            card.register(Memory.wrap(trial.segment()), Abi.IBV_ACCESS_LOCAL_WRITE)
                     .close();
             return Optional.of(new VerbsCard(card, name, efa, arena));
         }
@@ -147,28 +172,34 @@ public final class VerbsCard implements Card {
         return names.isEmpty() || names.contains(((VerbsCard) card).name);
     }
 
+    /** Tells whether the endpoint at an address of this fabric may share its queue pair. */
+    public static boolean sharesQueuePair(Address address) {
+        return Seat.isShared(Identity.fromBytes(address.identity()).connectionId());
+    }
+
     @Override
     public Attributes attributes() {
         return attributes;
     }
 
     @Override
-    public Device open(Setup setup) {
-        if (setup.address() != null) {
-            throw new FabricException(Errno.EINVAL, "on fabric efa, the card chooses an endpoint's address");
-        }
-        Resources resources = new Resources(verbs, name);
+    public Optional<Nic> nic(Hints hints) {
+        return Optional.of(new Topology(verbs.sysfs()).describe(name, maxQueuePairs, hints));
+    }
+
+    @Override
+    public Context openContext(Info info) {
         try {
-            return new VerbsDevice(this, resources, setup);
+            return new VerbsContext(this, info);
         } catch (OsException e) {
-            resources.close();
-            throw new FabricException(
-                    Failure.ofSystem("", e.errno(), "").errno(),
-                    "cannot open an endpoint on " + name + ": " + explain(e),
-                    e);
-        } catch (RuntimeException e) {
-            resources.close();
-            throw e;
+            throw refusal("a domain", e);
         }
+    }
+
+    FabricException refusal(String what, OsException cause) {
+        return new FabricException(
+                Failure.ofSystem("", cause.errno(), "").errno(),
+                "cannot open " + what + " on " + name + ": " + explain(cause),
+                cause);
     }
 }

@@ -12,6 +12,7 @@ import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.SocketLoop;
 import io.jfabric.provider.Failure;
+import io.jfabric.provider.Options;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -50,7 +51,8 @@ class FrameOrderTest implements Device.Listener {
     private void answerRead(long... words) throws IOException {
         Card card = SoftCard.find(List.of()).getFirst();
         try (SocketLoop socketLoop = new SocketLoop("test");
-                Device device = card.open(new Card.Setup(null, Map.of(), null, 0, socketLoop, () -> {}));
+                Device device = card.openContext(null)
+                        .open(new Card.Setup(null, Map.of(), null, Options.COMMON, socketLoop, () -> {}));
                 ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Request read = new Request(0);
             read.kind = Request.Kind.READ;

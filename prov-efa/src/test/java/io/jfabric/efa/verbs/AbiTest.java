@@ -10,6 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AbiTest {
+    private static final String NEWER_THAN_DEBIAN_12 = ".*(CAPS_RDMA_WRITE|UNSOLICITED).*|FLAGS|SL";
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void everyFigureIsThatOfTheHeaders(boolean debian) throws IllegalAccessException {
@@ -18,7 +20,7 @@ class AbiTest {
                 : "-isystem" + Emulator.prefix().resolve("include");
         StringBuilder program = new StringBuilder("#include <stddef.h>\n#include <infiniband/efadv.h>\n");
         for (Field constant : Abi.class.getDeclaredFields()) {
-            if (!debian || !constant.getName().contains("CAPS_RDMA_WRITE")) { // which is newer than Debian 12's headers
+            if (!debian || !constant.getName().matches(NEWER_THAN_DEBIAN_12)) {
                 check(program, constant.getName(), constant);
             }
         }
@@ -26,6 +28,9 @@ class AbiTest {
             String name = "struct "
                     + struct.getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
             for (Field field : struct.getDeclaredFields()) {
+                if (debian && field.getName().matches(NEWER_THAN_DEBIAN_12)) {
+                    continue;
+                }
                 String path = field.getName().replace("__", ".").toLowerCase(Locale.ROOT);
                 check(
                         program,

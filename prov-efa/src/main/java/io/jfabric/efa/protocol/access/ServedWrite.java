@@ -65,6 +65,11 @@ final class ServedWrite extends Inflow {
     }
 
     @Override
+    protected boolean ownsTarget() {
+        return false; // its region may be closed at any time
+    }
+
+    @Override
     protected void allReceived() {
         if (failure != null) {
             refusals.refuse(channel(), refusable, sendId, Verdict.FAULT);

@@ -153,7 +153,7 @@ public final class Channel extends LinkedQueue.Node {
     /** Takes the peer's handshake. */
     public void takeHandshake(Header handshake) {
         known = true;
-        features = handshake.features;
+        features = local.usable(handshake);
         extensions = handshake.extensions;
         plainLimit = peerHas(Features.WANTS_CONSTANT_HEADERS)
                 ? -1
@@ -168,8 +168,15 @@ public final class Channel extends LinkedQueue.Node {
         }
     }
 
-    /** Sends a request that does nothing, except fail if the peer has gone. */
-    void probe() {
+    /** Sees to it that a request is under way, which fails if the peer has gone. */
+    public void probeIfIdle() {
+        if (transmitQueue.isIdle()) {
+            probe();
+        }
+    }
+
+    /** Sends a request that does nothing. */
+    private void probe() {
         transmitQueue.reply(header(PacketType.EAGER_WRITE));
     }
 

@@ -115,8 +115,8 @@ public final class ChannelTable {
             return;
         }
         for (Channel channel : channels.values()) {
-            if (!channel.heard && channel.isWaiting() && channel.transmitQueue.isIdle()) {
-                channel.probe();
+            if (!channel.heard && channel.isWaiting()) {
+                channel.probeIfIdle();
             }
             channel.heard = false;
         }
@@ -148,15 +148,22 @@ public final class ChannelTable {
         }
     }
 
-    /** Fails all that needs a peer. On a card its channel stays, since message ids cannot start afresh there. */
+    /** Fails all that needs a peer. On a card its channel stays while the peer may be alive, since message ids cannot start afresh there. */
     public void lose(Channel channel, Failure failure) {
         Incidents.peerLost(channel.peer.address(), failure.message());
         channel.fail(failure);
         host.peerLost(channel.peer, failure);
         if (local.isConnected) {
-            channels.remove(channel.path);
-            byPeer.remove(channel.peer);
-            channel.peer.release();
+            forget(channel);
+        } else {
+            boolean _ = device.drop(channel.path);
         }
+    }
+
+    /** Removes a channel that has failed, so that the next contact starts afresh. */
+    public void forget(Channel channel) {
+        channels.remove(channel.path);
+        byPeer.remove(channel.peer);
+        channel.peer.release();
     }
 }

@@ -2,6 +2,7 @@ package io.jfabric.efa.protocol.peer;
 
 import io.jfabric.Address;
 import io.jfabric.efa.device.Attributes;
+import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
@@ -25,12 +26,16 @@ public final class LocalSide {
     /** Whether the device has connections, whose end tells of a peer's. */
     public final boolean isConnected;
 
+    private final Device device;
+    private final boolean isFirstGeneration;
     private final Address address;
     private final Header outgoing = new Header();
 
-    /** Describes the endpoint with an address. */
-    public LocalSide(Address address, Attributes attributes, Tuning tuning) {
-        this.address = address;
+    /** Describes the endpoint that has a device. */
+    public LocalSide(Device device, Attributes attributes, Tuning tuning) {
+        this.device = device;
+        address = device.address();
+        isFirstGeneration = attributes.version() == Features.FIRST_GENERATION;
         this.tuning = tuning;
         packetSize = attributes.packetSize();
         maxRdmaSize = attributes.maxRdmaSize();
@@ -39,6 +44,7 @@ public final class LocalSide {
         features = Features.DELIVERY_COMPLETE
                 | Features.WANTS_CONNECTION_ID
                 | Features.READ_NACK
+                | (device.takesUnsolicitedWrites() ? Features.UNSOLICITED_WRITES : 0)
                 | (tuning.usesRdma() && attributes.reads() ? Features.RDMA_READ : 0)
                 | (tuning.usesRdma() && attributes.writes() ? Features.RDMA_WRITE : 0);
         Identity self = Identity.fromBytes(address.identity());
@@ -53,6 +59,19 @@ public final class LocalSide {
     /** Tells whether this side has any of some features. */
     public boolean has(long wanted) {
         return (features & wanted) != 0;
+    }
+
+    /** Returns those features of a peer's handshake that this side can make use of. */
+    long usable(Header handshake) {
+        boolean peerIsFirst =
+                handshake.has(Header.DEVICE_VERSION) && handshake.deviceVersion == Features.FIRST_GENERATION;
+        return peerIsFirst == isFirstGeneration ? handshake.features : handshake.features & ~Features.RDMA_READ;
+    }
+
+    /** Tells whether the device can carry the data of a write to a peer whose handshake has come. */
+    public boolean writesDataTo(Channel channel) {
+        return has(Features.UNSOLICITED_WRITES) == channel.peerHas(Features.UNSOLICITED_WRITES)
+                && device.writesDataTo(channel.path);
     }
 
     /** Starts the endpoint's one outgoing header. */

@@ -25,6 +25,9 @@ public final class Packet extends Request {
 
     public int messageId;
 
+    /** Whether this {@linkplain TransmitQueue#tryPaceWrite paces writes}. */
+    boolean paces;
+
     /** For a plain eager message, which has no flow: the flags of its post. Otherwise 0. */
     public long flags;
 

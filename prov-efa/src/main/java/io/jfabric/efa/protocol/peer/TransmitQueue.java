@@ -3,6 +3,7 @@ package io.jfabric.efa.protocol.peer;
 import io.jfabric.Memory;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.memory.PacketStash;
 import java.lang.foreign.MemorySegment;
 import java.util.Queue;
@@ -17,6 +18,10 @@ public final class TransmitQueue {
     /** The most requests that one peer has at once, so that one which has stalled leaves packets for the others. */
     static final int SHARE = 128;
 
+    /** The unsolicited writes for each packet that paces them, and how many such packets may be under way. */
+    private static final int WRITES_PER_PACER = 32;
+
+    private static final int MAX_PACERS = 2;
     private static final long SHORTEST_BACKOFF_NANOS = 40_000;
     private static final Random JITTER = new Random();
 
@@ -31,6 +36,8 @@ public final class TransmitQueue {
     private final Queue<PacketStash.Item> deferred = new LinkedQueue<>();
 
     private int held;
+    private int unpacedWrites;
+    private int pacers;
     private boolean paused;
     private long resumeAt;
     private long backoff;
@@ -86,6 +93,25 @@ public final class TransmitQueue {
         Packet packet = take(flow);
         packet.length = header.write(packet.memory(), packet.start, local.packetSize);
         return packet;
+    }
+
+    /**
+     * Counts an unsolicited write, or tells that it must wait. Nothing else would stop such writes from overflowing the completion queue
+     * of a peer that does not poll, so every so many are followed by an empty packet, which does need a posted receive.
+     */
+    public boolean tryPaceWrite() {
+        if (unpacedWrites == WRITES_PER_PACER) {
+            if (pacers == MAX_PACERS || !hasRoom(2)) {
+                return false;
+            }
+            Packet pacer = take(null, channel.header(PacketType.EAGER_WRITE));
+            pacer.paces = true;
+            pacers++;
+            unpacedWrites = 0;
+            post(pacer);
+        }
+        unpacedWrites++;
+        return true;
     }
 
     /** See {@link PacketPool#lendCopy}. */
@@ -163,6 +189,10 @@ public final class TransmitQueue {
     public void release(Packet packet) {
         backoff = 0;
         held--;
+        if (packet.paces) {
+            packet.paces = false;
+            pacers--;
+        }
         if (packet.flow != null) {
             packet.flow.requests--;
         }

@@ -13,6 +13,7 @@ import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.transfer.Outflow;
 import io.jfabric.efa.protocol.transfer.Requests;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.hmem.StagedCopies;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
@@ -153,7 +154,7 @@ final class LongCtsOrReadSend extends Outflow {
     @Nullable
     protected Failure read(MemorySegment target, long offset, int length) {
         try {
-            requireNonNull(operation).buffers.read(target, offset, length);
+            StagedCopies.read(requireNonNull(operation).buffers, target, offset, length);
             return null;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             return Failure.ofBuffer(e);

@@ -109,7 +109,7 @@ public final class ProtocolSelector implements Channel.Selector {
             (byDevice ? deviceAccesses : packetAccesses).add(access.messageSize);
             reads.open(channel).start(access, byDevice);
         } else {
-            write(channel, access);
+            return tryWrite(channel, access);
         }
         return true;
     }
@@ -121,11 +121,17 @@ public final class ProtocolSelector implements Channel.Selector {
                 && access.oneSided().countWith(Region.UNREGISTERED) == 0;
     }
 
-    private void write(Channel channel, Operation write) {
+    private boolean tryWrite(Channel channel, Operation write) {
         boolean byDevice = suitsDevice(write) && channel.shares(Features.RDMA_WRITE);
         if (byDevice && (write.is(Flags.COPY) || write.is(Flags.REMOTE_DATA))) {
             byDevice = DeviceWrite.takesOneRequest(write, local, localBuffers)
-                    && !(write.is(Flags.REMOTE_DATA) && channel.peerHas(Features.UNSOLICITED_WRITES));
+                    && (!write.is(Flags.REMOTE_DATA) || local.writesDataTo(channel));
+        }
+        if (byDevice
+                && write.is(Flags.REMOTE_DATA)
+                && channel.peerHas(Features.UNSOLICITED_WRITES)
+                && !channel.transmitQueue.tryPaceWrite()) {
+            return false;
         }
         (byDevice ? deviceAccesses : packetAccesses).add(write.messageSize);
         if (byDevice) {
@@ -135,5 +141,6 @@ public final class ProtocolSelector implements Channel.Selector {
         } else {
             longSends.open(channel).start(write, false);
         }
+        return true;
     }
 }

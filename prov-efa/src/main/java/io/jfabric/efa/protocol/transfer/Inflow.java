@@ -15,6 +15,7 @@ import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.peer.PacketPool;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.hmem.StagedCopies;
 import io.jfabric.provider.Failure;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,11 @@ public abstract class Inflow extends Flow {
 
     /** Returns where the bytes go. Those that do not fit are dropped. */
     protected abstract IoCursor target();
+
+    /** Tells whether the target is this flow's until it ends, so that a device may copy to it in the background. */
+    protected boolean ownsTarget() {
+        return true;
+    }
 
     /** Takes word that all bytes have come, or have been dropped for a {@link #failure}. */
     protected abstract void allReceived();
@@ -105,7 +111,9 @@ public abstract class Inflow extends Flow {
         count(header.offset, (int) length);
         try {
             long count = seek(header.offset, (int) length);
-            if (count > 0) {
+            if (count > 0 && ownsTarget()) {
+                StagedCopies.write(target(), header.payload, header.payloadOffset, count);
+            } else if (count > 0) {
                 target().write(header.payload, header.payloadOffset, count);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
@@ -130,8 +138,17 @@ public abstract class Inflow extends Flow {
         if (granted < byPackets) {
             grant(Math.min(byPackets - granted, local.window));
         } else if (reads == 0 && readPosition >= readEnd) {
+            finishCopies();
             allReceived();
             end(null);
+        }
+    }
+
+    private void finishCopies() {
+        try {
+            StagedCopies.finish(target());
+        } catch (IllegalStateException e) {
+            spoil(Failure.ofBuffer(e));
         }
     }
 

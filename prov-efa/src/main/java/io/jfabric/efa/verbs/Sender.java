@@ -1,0 +1,64 @@
+package io.jfabric.efa.verbs;
+
+import io.jfabric.bufpool.PooledBuffer;
+import io.jfabric.efa.device.Identity;
+import io.jfabric.efa.device.Origin;
+import io.jfabric.efa.packet.Header;
+import io.jfabric.efa.packet.MalformedPacket;
+import org.jspecify.annotations.Nullable;
+
+/** Works out who has sent the packet that is being handled. Reused. */
+final class Sender implements Origin {
+    private final Destinations destinations;
+    private final ReceiveQueue receives;
+    private final Header header = new Header();
+    private long id;
+    private int length;
+    private int handleNumber;
+    private int queuePair;
+
+    Sender(Destinations destinations, ReceiveQueue receives) {
+        this.destinations = destinations;
+        this.receives = receives;
+    }
+
+    Sender of(Completions.Entry packet) {
+        id = packet.id;
+        length = packet.length;
+        handleNumber = packet.handleNumber;
+        queuePair = packet.queuePair;
+        return this;
+    }
+
+    @Override
+    public @Nullable Destination owner(int connectionId) {
+        Destination sender = destinations.find(handleNumber, queuePair, connectionId);
+        if (sender == null) {
+            sender = stranger();
+        }
+        if (sender != null) {
+            destinations.heard(sender);
+        }
+        return sender;
+    }
+
+    @Override
+    public @Nullable Destination latestOwner() {
+        return destinations.latest(handleNumber, queuePair);
+    }
+
+    /** Reads the sender from the packet. Until it has had our handshake, a peer puts its address in each. */
+    @Nullable
+    Destination stranger() {
+        try {
+            PooledBuffer buffer = receives.bufferOf(id);
+            header.read(buffer.chunk(), buffer.offset(), length);
+        } catch (MalformedPacket unreadable) {
+            return null; // which the engine counts and logs
+        }
+        if (header.type.isRequest() && header.has(Header.RAW_ADDRESS)) {
+            return destinations.at(new Identity(header.gidHigh, header.gidLow, header.queuePair, header.connectionId));
+        }
+        return header.hasConnectionId() ? destinations.find(queuePair, header.connectionId) : null;
+    }
+}
