@@ -9,7 +9,6 @@ import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
-import io.jfabric.efa.device.Owners;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;

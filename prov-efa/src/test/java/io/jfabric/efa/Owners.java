@@ -1,5 +1,7 @@
-package io.jfabric.efa.device;
+package io.jfabric.efa;
 
+import io.jfabric.efa.device.Origin;
+import io.jfabric.efa.device.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <P> the device's paths
  */
-public final class Owners<P extends Path> implements Origin {
+final class Owners<P extends Path> implements Origin {
     /** A queue pair is rarely reused so often while one endpoint lives, and each owner costs that endpoint memory. */
     private static final int MAX_STRANGERS = 1024;
 
