@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The ranks are those that a launcher has started: MPICH's {@code mpiexec}, Open MPI's {@code mpirun}, or Slurm's
  * {@code srun --mpi=pmi2}. Elsewhere, each is {@linkplain Builder#directory told its rank and a shared directory}. With
- * neither, the process is a job of one. A job on one host uses shm, and any other efa.
+ * neither, the process is a job of one. A job on one host uses shm, and any other efa. The ranks of a host spread over the cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
  */
 public final class Job implements AutoCloseable {
     private static final Setting<Long> TIMEOUT = Setting.size(
@@ -88,9 +88,9 @@ public final class Job implements AutoCloseable {
     }
 
     private static List<Peer> insert(AddressVector vector, List<String> words, int which) {
-        return words.stream()
-                .map(word -> vector.insert(Address.parse(word.split(",", -1)[which])))
-                .toList();
+        return vector.insertAll(words.stream()
+                .map(word -> Address.parse(word.split(",", -1)[which]))
+                .toList());
     }
 
     /** Joins the job with the defaults of {@link Builder}. */
@@ -253,13 +253,14 @@ public final class Job implements AutoCloseable {
          */
         public Job join() {
             Deadline deadline = new Deadline(timeout == null ? Duration.ofSeconds(TIMEOUT.get(Map.of())) : timeout);
-            Hints wanted = hints.need(Capability.TAGGED, Capability.DIRECTED_RECV)
+            Hints wanted = (hints.nearDevice().isPresent() ? hints : hints.nearCaller())
+                    .need(Capability.TAGGED, Capability.DIRECTED_RECV)
                     .prefer(Capability.MSG, Capability.RMA, Capability.ATOMIC, Capability.HMEM)
                     .order(Ordering.SEND_AFTER_SEND);
             // After a failure it stays open, so that the launcher ends the job when this process exits.
             Rendezvous meeting = rendezvous.get();
-            Domain domain =
-                    Domain.open(Placement.choose(wanted, meeting.exchange(0, Placement.ofThisProcess(), deadline)));
+            Domain domain = Domain.open(Placement.choose(
+                    wanted, meeting.exchange(0, Placement.ofThisRank(wanted), deadline), meeting.rank()));
             try {
                 return new Job(meeting, domain, setUp, deadline);
             } catch (RuntimeException e) {

@@ -26,8 +26,13 @@ public final class Placement {
 
     private Placement() {}
 
+    /** Returns a word that says where this rank runs, and which cards are nearest to it for some hints. */
+    public static String ofThisRank(Hints hints) {
+        return ofThisProcess() + CardChoice.nearest(hints);
+    }
+
     /** Returns a word that is equal for processes that share a kernel and a network namespace, and so reach by shm. */
-    public static String ofThisProcess() {
+    private static String ofThisProcess() {
         try {
             String kernel =
                     Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
@@ -38,6 +43,14 @@ public final class Placement {
         } catch (IOException unknown) {
             return Long.toHexString(Linux.randomLong()); // efa still finds the ranks that are near
         }
+    }
+
+    /** Returns the best fabric and card for one rank of a job, from the words of all. */
+    public static Info choose(Hints hints, List<String> words, int rank) {
+        Info best = choose(hints, words.stream().map(CardChoice::placeIn).toList());
+        return best.nic().isEmpty()
+                ? best
+                : CardChoice.choose(hints.provider(best.providerName()).fabric(best.fabricName()), best, words, rank);
     }
 
     /** Returns the best fabric for a job whose ranks are at some places. */
