@@ -43,9 +43,17 @@ final class ConformanceCommand implements Runnable {
 
     private final Map<Kit.Status, Integer> counts = new EnumMap<>(Kit.Status.class);
 
+    /** The rules to run if the command line names none; all, if this is empty too. */
+    private final List<String> usualRules;
+
+    ConformanceCommand(List<String> usualRules) {
+        this.usualRules = usualRules;
+    }
+
     @Override
     public void run() {
         var line = requireNonNull(spec).commandLine();
+        rules = rules.isEmpty() ? usualRules : rules;
         Info info = Fabric.require(provider.hints().threading(Threading.DOMAIN));
         Hints hints = Hints.rdm()
                 .provider(info.providerName())

@@ -24,14 +24,30 @@ final class ControlOptions {
     boolean pair;
 
     @Option(
-            names = {"-b", "-E"},
+            names = "-b",
             arity = "0..1",
             paramLabel = "PORT",
             preprocessor = AttachedPort.class,
             fallbackValue = DEFAULT_PORT,
             description = "The TCP port on which the sides meet (default: " + DEFAULT_PORT + ").")
-    @Nullable
-    Integer port;
+    void meetOn(int value) {
+        port = value;
+    }
+
+    @Option(
+            names = "-E",
+            arity = "0..1",
+            paramLabel = "PORT",
+            preprocessor = AttachedPort.class,
+            fallbackValue = DEFAULT_PORT,
+            description = "The same. With libfabric's own fabtests, the sides then synchronise over the fabric.")
+    void meetOnlyOn(int value) {
+        port = value;
+        inBand = true;
+    }
+
+    boolean inBand;
+    private @Nullable Integer port;
 
     @Option(
             names = "-s",
@@ -76,6 +92,11 @@ final class ControlOptions {
     /** A card is for use between hosts, so by default its server can be reached from others. */
     void listenOnAllIf(boolean hasCard) {
         listensOnAll = hasCard;
+    }
+
+    /** Tells whether the other side is another command's process, which may be libfabric's. */
+    boolean meetsStranger() {
+        return !pair;
     }
 
     /** Meets the other side; for a pair, it is started with {@code arguments}. */

@@ -8,6 +8,7 @@ import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.fabtests.measure.TestKind;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -53,6 +54,7 @@ public final class Fabtests {
     static CommandLine commandLine() {
         CommandLine line = new CommandLine(new Fabtests());
         add(line, "info", "Lists the providers that match.", "-p shm -v", new InfoCommand());
+        add(line, "rdm", "Sends one message from the client to the server.", "--pair", new RdmCommand());
         for (TestKind kind : TestKind.values()) {
             add(line, kind.command(), kind.description(), kind.example() + " --pair", new TestCommand(kind));
         }
@@ -74,7 +76,15 @@ public final class Fabtests {
                 "Checks mixed traffic while peers are killed and paused.",
                 "-p shm --seconds 20",
                 new SoakCommand());
-        add(line, "conformance", "Holds a provider to the contract.", "-p shm M1 T2", new ConformanceCommand());
+        add(
+                line,
+                "conformance",
+                "Holds a provider to the contract.",
+                "-p shm M1 T2",
+                new ConformanceCommand(List.of()));
+        for (FunctionalCheck check : FunctionalCheck.values()) {
+            add(line, check.command(), check.description(), "-p shm", new ConformanceCommand(check.rules()));
+        }
         add(
                 line,
                 "completion",

@@ -109,6 +109,15 @@ final class InfoCommand implements Runnable {
         out.println("    domain: " + info.domainName());
         out.println("    type: FI_EP_RDM");
         if (verbose) {
+            info.nic().ifPresent(card -> {
+                out.println("    nic: " + card.name());
+                out.println("    pci_address: " + card.pciAddress().orElse("unknown"));
+                out.println("    numa_node: "
+                        + (card.numaNode().isPresent()
+                                ? String.valueOf(card.numaNode().getAsInt())
+                                : "unknown"));
+                out.println("    queue_pairs: " + card.queuePairs());
+            });
             out.println("    caps: " + names(info.capabilities()));
             out.println("    mode: " + names(info.modes()));
             out.println("    order: " + info.ordering());

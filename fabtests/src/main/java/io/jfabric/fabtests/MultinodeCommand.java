@@ -43,6 +43,12 @@ final class MultinodeCommand implements Runnable {
                             .println(what + " passed on " + job.domain().info().fabricName());
                 }
             };
+            if (verbose) {
+                job.domain()
+                        .info()
+                        .nic()
+                        .ifPresent(card -> line.getOut().println("rank " + job.rank() + " uses " + card.name()));
+            }
             for (int round = 0; round < rounds; round++) {
                 new JobChecks(job, round).run(passed);
             }

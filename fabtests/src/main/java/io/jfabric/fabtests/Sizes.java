@@ -13,7 +13,7 @@ final class Sizes {
     /** Without {@code -S}: a size on each side of each change of protocol. */
     static final String USUAL = "l:8,64,256,1k,4k,16k,64k,1M";
 
-    private static final long SWEEP_END = 8 << 20;
+    static final long SWEEP_END = 8 << 20;
     private static final int MAX_COUNT = 100_000;
 
     private Sizes() {}
@@ -21,13 +21,17 @@ final class Sizes {
     /** Reads {@code N}, {@code l:A,B}, {@code r:FROM,STEP,TO} or {@code all}. */
     static List<Long> parse(String option) {
         String text = option.strip().toLowerCase(Locale.ROOT);
-        if (text.equals("all")) {
+        if (isAll(option)) {
             return sweep();
         }
         if (text.startsWith("l:")) {
             return list(text.substring(2));
         }
         return text.startsWith("r:") ? range(list(text.substring(2))) : List.of(Setting.parseSize(text));
+    }
+
+    static boolean isAll(String option) {
+        return option.strip().equalsIgnoreCase("all");
     }
 
     private static List<Long> list(String text) {

@@ -15,12 +15,17 @@ import io.jfabric.fabtests.measure.Plan;
 import io.jfabric.fabtests.measure.RmaOperation;
 import io.jfabric.fabtests.measure.Sweep;
 import io.jfabric.fabtests.measure.TestKind;
+import io.jfabric.fabtests.measure.UpstreamSession;
+import io.jfabric.fabtests.measure.UpstreamSweep;
 import io.jfabric.fabtests.report.Format;
 import io.jfabric.fabtests.report.Report;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
 import io.jfabric.spi.Setting;
+import java.io.PrintWriter;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -129,17 +134,43 @@ final class TestCommand implements Runnable {
         }
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
-            try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel);
-                    Report report =
-                            new Report(line.getOut(), format, plan.sizes().size())) {
-                pin();
-                sweep.run(report);
+            try {
+                if (!info.fabricName().equals("efa")
+                        || !control.meetsStranger()
+                        || !tryUpstream(info, plan, channel, line.getOut())) {
+                    try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel);
+                            Report report = new Report(
+                                    line.getOut(), format, plan.sizes().size())) {
+                        pin();
+                        sweep.run(report);
+                    }
+                }
             } catch (FabricException | TestFailure e) {
                 throw channel.explain(e);
             } catch (OutOfMemoryError e) {
                 throw channel.explain(new TestFailure(
                         "no memory for the buffers (" + e.getMessage() + "); use a smaller -S or -W, or raise -Xmx"));
             }
+        }
+    }
+
+    /** Meets the other side as libfabric's fabtests do, and runs the test in their way if it is one of those. */
+    private boolean tryUpstream(Info info, Plan plan, ControlChannel channel, PrintWriter out) {
+        try (UpstreamSession session = new UpstreamSession(info, channel, kind.isTagged(), control.inBand)) {
+            if (session.peerIsJfabric()) {
+                return false;
+            }
+            boolean given = requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("-S");
+            List<Long> list = !given
+                    ? UpstreamSweep.USUAL_SIZES
+                    : Sizes.isAll(sizes) ? plan.sizes().subList(1, plan.sizes().size()) : plan.sizes();
+            try (UpstreamSweep sweep =
+                            new UpstreamSweep(session, plan, given ? Collections.max(list) : Sizes.SWEEP_END);
+                    Report report = new Report(out, format, list.size())) {
+                pin();
+                sweep.run(list, report);
+            }
+            return true;
         }
     }
 

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The command line on the stand-in for an EFA card. */
@@ -53,12 +54,8 @@ class EmulatorTest {
         String debian =
                 "/usr/lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu/libfabric.so.1";
         Process ours = start(Run.command("pingpong -s 127.0.0.1" + (weServe ? server : client)));
-        String listening = "(?s).*:%04X 0+:0000 0A .*".formatted(port);
-        while (weServe
-                && ours.isAlive()
-                && !(Files.readString(Path.of("/proc/net/tcp")) + Files.readString(Path.of("/proc/net/tcp6")))
-                        .matches(listening)) {
-            Thread.sleep(20); // its client does not try twice
+        if (weServe) {
+            awaitListener(ours, port);
         }
         Process theirs = start(new ProcessBuilder(
                 ("env LD_PRELOAD=" + debian + " /usr/bin/fi_pingpong" + (weServe ? client : server)).split(" ")));
@@ -67,6 +64,30 @@ class EmulatorTest {
             assertThat(Run.of(theirs).success()).hasSize(47);
         } finally {
             theirs.destroyForcibly();
+        }
+    }
+
+    /** libfabric's clients do not try twice. */
+    static void awaitListener(Process server, int port) throws Exception {
+        String listening = "(?s).*:%04X [0-9A-F]+:0000 0A .*".formatted(port);
+        while (server.isAlive()
+                && !(Files.readString(Path.of("/proc/net/tcp")) + Files.readString(Path.of("/proc/net/tcp6")))
+                        .matches(listening)) {
+            Thread.sleep(20);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"rdm, Hello from Client!", "rdm_tagged_bw -S 8 -I 9 -w 1 -v, p99.9"})
+    void twoOfOurOwnFindEachOtherOutOnACard(String test, String expected) throws Exception {
+        String line = test + " -p efa -f efa -s 127.0.0.1 -E=" + CommandLineTest.freePort();
+        Process server = start(Run.command(line));
+        try {
+            assertThat(Run.of(start(Run.command(line + " 127.0.0.1"))).success().getFirst())
+                    .contains(expected);
+            assertThat(Run.of(server).success().getFirst()).contains(expected);
+        } finally {
+            server.destroyForcibly();
         }
     }
 }

@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jfabric.Hints;
 import io.jfabric.conformance.Kit;
 import io.jfabric.conformance.ProviderConformance;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -45,5 +49,15 @@ class KitTest {
         assertThat(run(fault, rule))
                 .anyMatch(result -> result.status() == Kit.Status.FAILED
                         && result.cause().getMessage().matches("(?s).*(" + complaint + "|ETRUNC).*"));
+    }
+
+    @Test
+    void libfabricsFunctionalTestsAreRulesOfTheContract() throws Exception {
+        String contract = Files.readString(Path.of("../docs/contract.md"));
+        assertThat(Stream.of(FunctionalCheck.values()).flatMap(check -> check.rules().stream()))
+                .allMatch(rule -> contract.contains("**" + rule + (rule.length() == 1 ? "1**" : "**")));
+        assertThat(Run.fabtests("fi_loopback -p shm -v").success())
+                .anyMatch(line -> line.startsWith("PASSED A8"))
+                .noneMatch(line -> line.startsWith("PASSED M"));
     }
 }

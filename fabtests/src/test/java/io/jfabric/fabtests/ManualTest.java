@@ -44,7 +44,7 @@ class ManualTest {
                 Info info; Domain domain; Endpoint endpoint; AddressVector peers; CompletionQueue completions;
                 Job job; AsyncEndpoint async; CompletionHandler handler; Transfer transfer; Peer peer, owner, server;
                 Memory row, header, ticket, question, answer; long context, id, address, length, key;
-                double partial; byte[] rawFromC;
+                double partial; byte[] rawFromC; List<Address> theirAddresses;
             """;
 
     private static List<Path> files(String pattern) throws IOException {

@@ -49,7 +49,8 @@ final class Buffer implements AutoCloseable {
         return onHost.segment();
     }
 
-    private void publish(long offset, long size) {
+    /** Makes a range of the {@link #view} that of the memory. */
+    void publish(long offset, long size) {
         if (onDevice != null) {
             Hmem.copy(onHost, offset, memory, offset, size);
         }

@@ -37,7 +37,8 @@ public enum TestKind {
         return example;
     }
 
-    boolean isTagged() {
+    /** Tells whether the test sends tagged messages. */
+    public boolean isTagged() {
         return this == RDM_TAGGED_PINGPONG || this == RDM_TAGGED_BW;
     }
 
