@@ -1,6 +1,8 @@
 package io.jfabric.runtime;
 
 import io.jfabric.Address;
+import io.jfabric.Capability;
+import io.jfabric.CompletionQueue;
 import io.jfabric.CompletionHandler;
 import io.jfabric.Endpoint;
 import io.jfabric.Info;
