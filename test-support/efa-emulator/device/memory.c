@@ -92,6 +92,7 @@ struct ibv_mr *ibv_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t leng
 
 	if (getenv("EFA_EMULATOR_NO_DMABUF"))
 		return emu_refuse_null(EOPNOTSUPP, "ibv_reg_dmabuf_mr: this kernel has no dma-buf regions");
+	offset += lseek(fd, 0, SEEK_CUR); /* where the stand-in for a dma-buf starts in its memory file */
 	if (fstat(fd, &file) || offset + length > (uint64_t)file.st_size || (iova - offset) % getpagesize())
 		return emu_refuse_null(EINVAL, "ibv_reg_dmabuf_mr: bad descriptor or range, or iova and offset differ within a page");
 	char *bytes = mmap(NULL, file.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

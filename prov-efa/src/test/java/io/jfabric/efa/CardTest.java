@@ -13,6 +13,7 @@ import io.jfabric.Errno;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.Memory;
+import io.jfabric.Peer;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.TrafficClass;
@@ -358,5 +359,43 @@ class CardTest {
             node.next().failure(Errno.ECONNRESET);
         });
         other.transfer(shared, Message.plain(1, 8));
+    }
+
+    @Test
+    void theLastMessagesOfAPeerArriveAlthoughTheFailureOfAnAnswerOvertakesThem() {
+        Child receiver = spawn("EFA_EMULATOR_ERRORS_FIRST=1");
+        Child sender = spawn();
+        Address target = receiver.address();
+        receiver.setPaused(true);
+        sender.run(node -> {
+            IntStream.range(0, 100).forEach(_ -> node.post(e -> e.trySend(node.peer(target), Memory.NONE, 0, 0, 0)));
+            node.successes(100);
+        });
+        sender.exit();
+        receiver.run(node -> {
+            node.endpoint().progress(); // which reads one batch, and answers it
+            Thread.sleep(200);
+            node.setPaused(false);
+            IntStream.range(0, 100).forEach(_ -> node.post(e -> e.tryReceive(Memory.NONE, 0, 0, 0)));
+            node.successes(100);
+        });
+    }
+
+    @Test
+    void closingReportsTheInjectsThatAStalledPeerHasNoRoomFor() {
+        Child receiver = spawn("EFA_EMULATOR_RQ_DEPTH=16");
+        Child sender = spawn();
+        Address target = receiver.address();
+        receiver.setPaused(true);
+        sender.run(node -> {
+            Peer peer = node.peer(target);
+            int accepted = 0;
+            while (accepted < 100 && node.endpoint().tryInject(peer, Memory.NONE, 0, 0)) {
+                accepted++;
+            }
+            assertThat(accepted).isGreaterThan(16);
+            node.endpoint().close();
+            assertThat(node.next().failure(Errno.ETIMEDOUT).sourceAddress()).isEqualTo(target);
+        });
     }
 }

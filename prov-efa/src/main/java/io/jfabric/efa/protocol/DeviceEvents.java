@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
+import io.jfabric.Errno;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
@@ -147,6 +148,18 @@ final class DeviceEvents implements Device.Listener {
         Channel channel = closing ? null : channels.find(path);
         if (channel != null) {
             channels.forget(channel);
+        }
+    }
+
+    /** Reports, once, that closing has given up on packets that were promised to a peer which may be alive. */
+    void abandoned(Channel channel) {
+        if (!channel.lossReported) {
+            channel.lossReported = true;
+            undelivered(
+                    channel.peer.address(),
+                    channel.failure != null
+                            ? channel.failure
+                            : new Failure(Errno.ETIMEDOUT, "it had no room for them when this endpoint closed"));
         }
     }
 }

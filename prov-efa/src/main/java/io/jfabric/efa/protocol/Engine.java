@@ -186,8 +186,14 @@ public final class Engine implements Transport {
         events.mute();
         regions.close();
         shownBuffers.close();
-        localBuffers.close();
+        if (local.isConnected) {
+            localBuffers.close(); // which ends long requests early; on a card, it could stop the queue pair
+        }
         linger();
+        if (!local.isConnected) {
+            packets.channelsWithPromises().forEach(events::abandoned);
+            localBuffers.close();
+        }
         packets.close();
         device.close();
         stash.close();

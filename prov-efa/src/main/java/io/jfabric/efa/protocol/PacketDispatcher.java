@@ -130,7 +130,7 @@ final class PacketDispatcher {
             drop(channel, e);
         } catch (OutOfMemoryError e) {
             boolean repeatable = header.type == PacketType.EAGER || header.type == PacketType.EAGER_TAGGED;
-            if (channel == null || repeatable || !local.isConnected) {
+            if (channel == null || repeatable) {
                 throw e;
             }
             channels.cutOff(channel, OUT_OF_MEMORY);

@@ -38,6 +38,7 @@ final class Completions {
     }
 
     final long queue;
+    final int size;
 
     private final MemorySegment scratch =
             Arena.ofAuto().allocate(Abi.IbvPollCqAttr.SIZEOF + 3L * Long.BYTES, Long.BYTES);
@@ -57,6 +58,9 @@ final class Completions {
     private final Routine data;
     private final Routine handleNumber;
     private final Routine queuePair;
+    private final Routine getEvent;
+    private final Routine acknowledge;
+    private final Routine arm;
     private long channel;
 
     /** A descriptor of the interrupts for each endpoint, since one thread may wait for both. */
@@ -66,6 +70,10 @@ final class Completions {
     Completions(ProtectionDomain domain, Resources resources, int size, boolean longEntries, QueuePair.Terms terms) {
         this.domain = domain;
         this.terms = terms;
+        this.size = size;
+        getEvent = domain.verbs.get("ibv_get_cq_event");
+        acknowledge = domain.verbs.get("ibv_ack_cq_events");
+        arm = Routine.at(domain.context + Abi.IbvContext.OPS__REQ_NOTIFY_CQ);
         this.longEntries = longEntries;
         this.resources = resources;
 
@@ -162,13 +170,10 @@ final class Completions {
         if (events.isEmpty()) {
             return NAP_NANOS;
         }
-        while ((int) domain.verbs
-                        .get("ibv_get_cq_event")
-                        .call(channel, scratch.address(), scratch.address() + Long.BYTES, 0)
-                == 0) {
-            domain.verbs.get("ibv_ack_cq_events").call(queue, 1, 0, 0);
+        while ((int) getEvent.call(channel, scratch.address(), scratch.address() + Long.BYTES, 0) == 0) {
+            acknowledge.call(queue, 1, 0, 0);
         }
-        if ((int) Routine.at(domain.context + Abi.IbvContext.OPS__REQ_NOTIFY_CQ).call(queue) != 0) {
+        if ((int) arm.call(queue) != 0) {
             return NAP_NANOS;
         }
 

@@ -75,6 +75,11 @@ final class Destinations {
         }
     }
 
+    /** Tells whether a handle has been refused since the last tick or release. */
+    boolean isExhausted() {
+        return exhausted;
+    }
+
     /** Returns the most cards that can be reached at once. */
     int handleLimit() {
         return handles.limit;
@@ -169,6 +174,7 @@ final class Destinations {
         if (peer.handle != null) {
             byHandleNumber.remove(peer.handle.number, peer.identity.queuePair(), peer.index);
             handles.release(peer.handle);
+            exhausted = false;
             peer.handle = null;
         }
     }

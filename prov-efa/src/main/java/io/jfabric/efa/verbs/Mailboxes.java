@@ -53,8 +53,8 @@ final class Mailboxes {
             lock();
             try {
                 int before = other.entries.size();
-                if (answerer == null) {
-                    sort();
+                while (answerer == null && sort() == Completions.BATCH && entries.isEmpty()) {
+                    // a caller that finds nothing may sleep, and an interrupt comes only for new completions
                 }
                 posted = before == 0 && !other.entries.isEmpty();
                 for (; count < batch.length && !entries.isEmpty(); count++) {
@@ -79,19 +79,21 @@ final class Mailboxes {
             return boxes[equals(boxes[0]) ? 1 : 0];
         }
 
-        private void sort() {
+        private int sort() {
             int count = completions.read(unsorted);
             for (int i = 0; i < count; i++) {
                 Completions.Entry entry = unsorted[i];
                 boxes[Seat.placeOf(entry.isReceive ? entry.data : entry.id)].entries.add(entry);
                 unsorted[i] = spare.isEmpty() ? new Completions.Entry() : spare.pop();
             }
+            return count;
         }
 
-        boolean hasMail() {
+        /** The library has no lock round the arming of a queue. */
+        long prepareToSleep() {
             lock();
             try {
-                return !entries.isEmpty();
+                return entries.isEmpty() ? completions.prepareToSleep() : 0;
             } finally {
                 unlock();
             }

@@ -55,6 +55,6 @@ record Seat(
 
     /** See {@link Device#prepareToSleep()}. */
     long prepareToSleep() {
-        return mailbox != null && mailbox.hasMail() ? 0 : queuePair.completions.prepareToSleep();
+        return mailbox == null ? queuePair.completions.prepareToSleep() : mailbox.prepareToSleep();
     }
 }

@@ -44,7 +44,11 @@ final class Sender implements Origin {
 
     @Override
     public @Nullable Destination latestOwner() {
-        return destinations.latest(handleNumber, queuePair);
+        Destination sender = destinations.latest(handleNumber, queuePair);
+        if (sender != null) {
+            destinations.heard(sender);
+        }
+        return sender;
     }
 
     /** Reads the sender from the packet. Until it has had our handshake, a peer puts its address in each. */

@@ -36,6 +36,7 @@ final class VerbsDevice implements Device {
     private final ReceiveQueue receives;
     private final SendQueue sends;
     private final Sender sender;
+    private final LastWords lastWords;
     private final Completions.Entry[] batch = Completions.newBatch();
     private final Queue<Request> rejected = new LinkedQueue<>();
     private int rejection;
@@ -54,6 +55,7 @@ final class VerbsDevice implements Device {
         receives = seat.queuePair().receives;
         sends = seat.sends();
         sender = new Sender(destinations, receives);
+        lastWords = new LastWords(seat.queuePair().completions.size);
     }
 
     @Override
@@ -113,6 +115,9 @@ final class VerbsDevice implements Device {
     @Override
     public boolean post(Request request) {
         Destination to = (Destination) requireNonNull(request.path);
+        if (to.handle == null && destinations.isExhausted()) {
+            return false;
+        }
         try {
             destinations.connect(to);
             if (!sends.add(request)) {
@@ -145,10 +150,13 @@ final class VerbsDevice implements Device {
         while (next < count) {
             Completions.Entry entry = batch[next++];
             if (entry.isReceive || entry.isWrite) {
-                arrived(entry, listener);
+                arrivedUnlessShort(entry, listener);
             } else {
                 ended(entry, listener);
             }
+        }
+        for (LastWords.Held due; !lastWords.isEmpty() && (due = lastWords.next(count)) != null; work++) {
+            failed(due.request(), due.vendorError(), listener);
         }
         seat.returns().refill();
         flush(false);
@@ -161,16 +169,27 @@ final class VerbsDevice implements Device {
         return work;
     }
 
-    private void arrived(Completions.Entry entry, Listener listener) {
-        if (entry.isReceive) {
-            seat.returns().recycle(entry.id); // it is not posted again before this poll ends
+    /** What there is no memory for comes again at the next poll. */
+    private void arrivedUnlessShort(Completions.Entry entry, Listener listener) {
+        try {
+            arrived(entry, listener);
+        } catch (OutOfMemoryError e) {
+            next--;
+            throw e;
         }
+        if (entry.isReceive) {
+            seat.returns().recycle(entry.id);
+        }
+    }
+
+    private void arrived(Completions.Entry entry, Listener listener) {
         if (entry.failed) {
             return; // its sender is told
         }
         if (entry.isWrite) {
-            Path initiator = sender.of(entry).latestOwner();
-            if (initiator != null) { // a peer writes only once it has had our handshake
+            Destination initiator = destinations.latest(entry.handleNumber, entry.queuePair);
+            if (initiator != null
+                    && initiator.lastHeard != 0) { // a peer writes only after it has asked for our handshake
                 listener.written(initiator, entry.length, entry.data);
             }
             return;
@@ -194,22 +213,28 @@ final class VerbsDevice implements Device {
     }
 
     private void ended(Completions.Entry entry, Listener listener) {
-        Request request = givenBack(requireNonNull(sends.take(entry.id)));
+        Request request = requireNonNull(sends.take(entry.id));
         if (!entry.failed) {
-            listener.finished(request, null);
+            listener.finished(givenBack(request), null);
         } else if (entry.vendorError == CardErrors.RECEIVER_NOT_READY) {
-            listener.refused(request);
+            listener.refused(givenBack(request));
+        } else if (CardErrors.isFatal(entry.vendorError)) {
+            lastWords.hold(request, entry.vendorError);
         } else {
-            Destination peer = (Destination) requireNonNull(request.path);
-            Failure failure = CardErrors.describe(entry.vendorError, peer.address());
-            if (CardErrors.isFatal(entry.vendorError)) {
-                listener.lost(peer, failure);
-            }
-            if (entry.vendorError == CardErrors.BAD_QUEUE_PAIR) {
-                destinations.retire(peer, Destination.State.GONE);
-            }
-            listener.finished(request, failure);
+            failed(request, entry.vendorError, listener);
         }
+    }
+
+    private void failed(Request request, int vendorError, Listener listener) {
+        Destination peer = (Destination) requireNonNull(givenBack(request).path);
+        Failure failure = CardErrors.describe(vendorError, peer.address());
+        if (CardErrors.isFatal(vendorError)) {
+            listener.lost(peer, failure);
+        }
+        if (vendorError == CardErrors.BAD_QUEUE_PAIR) {
+            destinations.retire(peer, Destination.State.GONE);
+        }
+        listener.finished(request, failure);
     }
 
     private Request givenBack(Request request) {
@@ -232,12 +257,14 @@ final class VerbsDevice implements Device {
 
     @Override
     public long prepareToSleep() {
-        return rejected.isEmpty() && next == count ? seat.prepareToSleep() : 0; // a rejection raises no interrupt
+        return rejected.isEmpty() && lastWords.isEmpty() && next == count
+                ? seat.prepareToSleep()
+                : 0; // a rejection raises no interrupt
     }
 
     @Override
     public boolean isSending() {
-        return !sends.isIdle();
+        return !sends.isIdle() || !lastWords.isEmpty();
     }
 
     @Override

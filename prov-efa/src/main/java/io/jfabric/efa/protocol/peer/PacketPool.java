@@ -15,8 +15,11 @@ import io.jfabric.efa.device.Request;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** An endpoint's packets, and the buffers through which reads reach memory that cannot be registered. */
 public final class PacketPool implements ChunkHook, AutoCloseable {
@@ -126,6 +129,18 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
         } catch (FabricException | OutOfMemoryError e) {
             return false;
         }
+    }
+
+    /** Returns the channels that have a promised packet which has not come back. It searches, and allocates. */
+    public List<Channel> channelsWithPromises() {
+        BitSet idle = new BitSet();
+        IntStream.range(0, freeCount).forEach(i -> idle.set(free[i]));
+        return Stream.of(all)
+                .limit(made)
+                .filter(packet -> !idle.get(packet.id) && packet.promised)
+                .map(packet -> requireNonNull(packet.channel))
+                .distinct()
+                .toList();
     }
 
     /** Returns the bytes of the buffers that are in use. */
