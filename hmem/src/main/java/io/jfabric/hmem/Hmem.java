@@ -99,10 +99,9 @@ public final class Hmem {
     public static Optional<DmaBuf> prepareForCard(Memory memory) {
         try (DeviceCopier copier = DeviceCopier.take()) {
             MemoryDriver driver = copier.locate(memory, 0, memory.byteSize());
-            long offset = memory.devicePointer() - copier.owner.base();
+
             driver.prepareForPeers(copier.owner);
-            return driver.exportDmaBuf(copier.owner)
-                    .map(whole -> new DmaBuf(whole.descriptor(), whole.offset() + offset, whole.release()));
+            return driver.exportDmaBuf(copier.owner, memory.devicePointer(), memory.byteSize());
         } catch (FabricException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }

@@ -174,10 +174,7 @@ public final class IoCursor {
 
     /** Empties the list, and lets go of its memory. */
     public IoCursor clear() {
-        if (staging != null) {
-            staging.abandon();
-            staging = null;
-        }
+        StagedCopies.abandon(this);
         if (bufferCount > 1) {
             Arrays.fill(laterMemories, 0, bufferCount - 1, Memory.NONE);
         }

@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
  * The copies of an {@link IoCursor} for a provider that moves a long transfer in pieces. Where the cursor stands on a device, they go
  * through pinned memory, and the device copies ahead of the reader or behind the writer. On the host they are the cursor's own.
  *
- * <p>The transfer must own its buffers until {@link #finish} or {@link IoCursor#clear} returns. Failures are as the cursor's.
+ * <p>The transfer must own its buffers until {@link #finish}, {@link #abandon} or {@link IoCursor#clear} returns, and must end with one of those. Failures are as the cursor's.
  */
 public final class StagedCopies {
     private StagedCopies() {}
@@ -40,6 +40,14 @@ public final class StagedCopies {
         }
     }
 
+    /** Returns when no copy of a cursor is under way any more, without starting those that are due. It never fails. */
+    public static void abandon(IoCursor cursor) {
+        if (cursor.staging != null) {
+            cursor.staging.abandon();
+            cursor.staging = null;
+        }
+    }
+
     /** A piece that is a buffer's last gains nothing unless others came before it, and one that spans buffers is rare. */
     private static boolean tryMove(IoCursor cursor, MemorySegment host, long at, long count, boolean inward) {
         if (count <= 0
@@ -65,8 +73,9 @@ public final class StagedCopies {
                 return false;
             }
             staging.move(offset, host, at, count);
-        } catch (FabricException e) {
-            throw new IllegalStateException(e.getMessage(), e);
+        } catch (RuntimeException e) {
+            abandon(cursor);
+            throw e instanceof FabricException ? new IllegalStateException(e.getMessage(), e) : e;
         }
         cursor.seek(cursor.position() + count);
         if (!inward && offset + count == end) {

@@ -32,60 +32,74 @@ final class StagingBuffer {
     final Staging staging = new Staging(this);
     private final AtomicBoolean taken = new AtomicBoolean();
     private final boolean[] underWay = new boolean[SLOTS];
-    private final MemoryDriver driver;
+    private @Nullable MemoryDriver driver;
     private @Nullable CopyStream stream;
 
-    private StagingBuffer(MemoryDriver driver) {
-        this.driver = driver;
-    }
-
-    /** Returns a buffer for the device that some memory is on, which the caller must give back; or {@code null} if all are in use. */
+    /** Returns a buffer for the device that some memory is on, which the caller must give back; or {@code null} if none can be had. */
     static @Nullable StagingBuffer take(Memory memory, long offset) {
         try (DeviceCopier copier = DeviceCopier.take()) {
             MemoryDriver driver = copier.locate(memory, offset, 1);
-            for (int i = 0; i < ALL.length(); i++) {
-                if (ALL.get(i) == null) {
-                    ALL.compareAndSet(i, null, new StagingBuffer(driver));
-                }
-                StagingBuffer buffer = requireNonNull(ALL.get(i));
-                if (buffer.driver.equals(driver) && buffer.tryTake(copier.owner)) {
-                    return buffer;
-                }
-            }
+            StagingBuffer suitable = find(driver, copier.owner, false);
+            return suitable != null ? suitable : find(driver, copier.owner, true);
+        } catch (OutOfMemoryError e) {
             return null;
         }
     }
 
-    private boolean tryTake(Allocation owner) {
-        if (!taken.compareAndSet(false, true)) {
+    private static @Nullable StagingBuffer find(MemoryDriver driver, Allocation owner, boolean takesAnothers) {
+        for (int i = 0; i < ALL.length(); i++) {
+            if (ALL.get(i) == null) {
+                ALL.compareAndSet(i, null, new StagingBuffer());
+            }
+            StagingBuffer buffer = requireNonNull(ALL.get(i));
+            if (buffer.tryTake(driver, owner, takesAnothers)) {
+                return buffer;
+            }
+        }
+        return null;
+    }
+
+    private boolean tryTake(MemoryDriver wanted, Allocation owner, boolean takesAnothers) {
+        if (taken.get() || !taken.compareAndSet(false, true)) {
             return false;
         }
         boolean suits = false;
         try {
-            if (stream == null || stream.isLost()) {
-                stream = openStream(owner);
+            CopyStream old = stream;
+            boolean anothers = old != null && !(wanted.equals(driver) && old.serves(owner));
+            if (anothers && !takesAnothers) {
+                return false;
             }
-            if (stream.serves(owner)) {
-                stream.catchUp();
-                suits = true;
+            if (old == null || anothers || old.isLost()) {
+                stream = null;
+                if (old != null && !old.isLost()) {
+                    old.close();
+                }
+                driver = wanted;
+                stream = openStream(wanted, owner);
             }
-            return suits;
+            requireNonNull(stream).catchUp();
+            suits = true;
+            return true;
         } finally {
             taken.set(suits);
         }
     }
 
-    private CopyStream openStream(Allocation near) {
+    private CopyStream openStream(MemoryDriver opener, Allocation near) {
+        int device = near.device();
         try {
-            Optional<CopyStream> own = driver.openStream(near, bytes.address(), bytes.byteSize(), SLOTS);
+            Optional<CopyStream> own = opener.openStream(near, bytes.address(), bytes.byteSize(), SLOTS);
             if (own.isPresent()) {
                 return own.get();
             }
-            boolean _ = driver.pin(near.device(), bytes.address(), bytes.byteSize());
+            if (opener.pin(device, bytes.address(), bytes.byteSize())) {
+                return new Synchronous(opener, () -> opener.unpin(device, bytes.address()));
+            }
         } catch (FabricException e) {
             new Log("io.jfabric.hmem").log(Level.DEBUG, "a staging buffer is not pinned: " + e.getMessage());
         }
-        return new Synchronous(driver);
+        return new Synchronous(opener, () -> {});
     }
 
     static long offsetOf(int slot) {
@@ -135,7 +149,12 @@ final class StagingBuffer {
     }
 
     /** Stands in where a driver has no streams. Its copies are still fewer and longer than the caller's. */
-    private record Synchronous(MemoryDriver driver) implements CopyStream {
+    private record Synchronous(MemoryDriver driver, Runnable unpin) implements CopyStream {
+        @Override
+        public void close() {
+            unpin.run();
+        }
+
         @Override
         public boolean serves(Allocation owner) {
             return true;

@@ -112,4 +112,18 @@ class StagedCopiesTest {
             Gpu.CUDA.call("cuCtxPopCurrent_v2", (Object) context);
         }
     }
+
+    @Test
+    void theBuffersThatOneGpuHasUsedServeAnother() {
+        for (Gpu gpu : List.of(Gpu.CUDA, Gpu.LEVEL_ZERO, Gpu.CUDA)) {
+            try (DeviceBuffer buffer = Hmem.allocate(new DeviceId(gpu.install(), 0), SIZE)) {
+                List<IoCursor> cursors = Stream.generate(() -> new IoCursor().add(buffer.memory(), 0, SIZE))
+                        .limit(32)
+                        .toList();
+                cursors.forEach(cursor -> StagedCopies.read(cursor, MemorySegment.ofArray(new byte[1]), 0, 1));
+                assertThat(cursors).allMatch(cursor -> cursor.staging != null);
+                cursors.forEach(IoCursor::clear);
+            }
+        }
+    }
 }

@@ -257,12 +257,14 @@ CUresult cuMemGetHandleForAddressRange(void *result, CUdeviceptr pointer, size_t
     ENTER_CONTEXT;
     struct block *block = owned(pointer, 1);
     size_t page = (size_t) getpagesize();
-    if (!block || block->base != pointer || size % page || size >= block->size + page ||
+    if (!block || pointer != block->base + (pointer - block->base) / page * page || size % page ||
+        pointer - block->base + size >= block->size + page ||
         type != CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD)
         return CUDA_ERROR_INVALID_VALUE;
     if (flags)
         return CUDA_ERROR_NOT_SUPPORTED;
-    *(int *) result = fcntl(block->file, F_DUPFD_CLOEXEC, 0);
+    *(int *) result = file_of_process(getpid(), block->file);
+    lseek(*(int *) result, (off_t) (pointer - block->base), SEEK_SET); /* which the emulator takes for the start */
     return CUDA_SUCCESS;
 }
 
@@ -325,6 +327,18 @@ CUresult cuEventCreate(CUevent *event, unsigned flags)
     *event = calloc(1, sizeof **event);
     (*event)->life = stack[depth - 1]->life;
     return flags == CU_EVENT_DISABLE_TIMING ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuStreamDestroy(CUstream stream)
+{
+    ENTER_CONTEXT;
+    return is_current(stream->life) ? (free(stream), CUDA_SUCCESS) : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuEventDestroy(CUevent event)
+{
+    ENTER_CONTEXT;
+    return is_current(event->life) ? (free(event), CUDA_SUCCESS) : CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuEventRecord(CUevent event, CUstream stream)

@@ -32,6 +32,10 @@ final class CudaApi {
 
     static native int cuStreamWaitEvent(long stream, long event, int flags);
 
+    static native int cuStreamDestroy_v2(long stream);
+
+    static native int cuEventDestroy_v2(long event);
+
     static native int cuEventCreate(long event, int flags);
 
     static native int cuEventRecord(long event, long stream);

@@ -199,9 +199,9 @@ final class CudaDriver implements MemoryDriver {
 
     /** The call came with CUDA 11.7. Where the GPU also has a faster link to the processor, a card needs the flag that older drivers refuse. */
     @Override
-    public Optional<DmaBuf> exportDmaBuf(Allocation allocation) {
-        long start = allocation.base() & -Linux.pageSize();
-        long length = (allocation.base() + allocation.byteSize() - start + Linux.pageSize() - 1) & -Linux.pageSize();
+    public Optional<DmaBuf> exportDmaBuf(Allocation allocation, long pointer, long byteCount) {
+        long start = pointer & -Linux.pageSize();
+        long length = (pointer + byteCount - start + Linux.pageSize() - 1) & -Linux.pageSize();
         try (Scratch out = Scratch.take()) {
             Function export = library.getFunction("cuMemGetHandleForAddressRange");
             for (long flags : new long[] {CudaApi.CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE, 0}) {
@@ -211,8 +211,8 @@ final class CudaDriver implements MemoryDriver {
                         });
                 pop("cuMemGetHandleForAddressRange", CudaApi.CUDA_SUCCESS);
                 if (status == CudaApi.CUDA_SUCCESS) {
-                    return Optional.of(new DmaBuf(
-                            (int) out.get(0), allocation.base() - start, Descriptor.adopt((int) out.get(0))::close));
+                    return Optional.of(
+                            new DmaBuf((int) out.get(0), pointer - start, Descriptor.adopt((int) out.get(0))::close));
                 }
             }
             return Optional.empty();

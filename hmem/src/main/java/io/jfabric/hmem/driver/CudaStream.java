@@ -17,6 +17,8 @@ final class CudaStream implements CopyStream {
         this.driver = driver;
         this.context = context;
         this.buffer = buffer;
+        CudaDriver.push(context);
+        driver.pop("cuMemHostRegister", CudaApi.cuMemHostRegister_v2(buffer, byteSize, 0));
         try (Scratch out = Scratch.take()) {
             CudaDriver.push(context);
             driver.pop("cuStreamCreate", CudaApi.cuStreamCreate(out.address(0), CudaApi.CU_STREAM_NON_BLOCKING));
@@ -24,8 +26,6 @@ final class CudaStream implements CopyStream {
         }
         events = LongStream.generate(this::newEvent).limit(slots).toArray();
         applicationsWork = newEvent();
-        CudaDriver.push(context);
-        driver.pop("cuMemHostRegister", CudaApi.cuMemHostRegister_v2(buffer, byteSize, 0));
     }
 
     private long newEvent() {
@@ -80,5 +80,14 @@ final class CudaStream implements CopyStream {
     public void await(int slot) {
         CudaDriver.push(context);
         driver.pop("cuEventSynchronize", CudaApi.cuEventSynchronize(events[slot]));
+    }
+
+    @Override
+    public void close() {
+        CudaDriver.push(context);
+        LongStream.concat(LongStream.of(events), LongStream.of(applicationsWork))
+                .forEach(CudaApi::cuEventDestroy_v2);
+        CudaApi.cuStreamDestroy_v2(stream);
+        driver.pop("cuMemHostUnregister", CudaApi.cuMemHostUnregister(buffer));
     }
 }

@@ -240,7 +240,7 @@ final class LevelZeroDriver implements MemoryDriver {
 
     /** The descriptor is that of the whole pool, if the allocation is in one, and stays the driver's. */
     @Override
-    public Optional<DmaBuf> exportDmaBuf(Allocation allocation) {
+    public Optional<DmaBuf> exportDmaBuf(Allocation allocation, long pointer, long byteCount) {
         try (Scratch out = Scratch.take()) {
             long file = (long) RESULT * Long.BYTES;
             out.set(0, LevelZeroApi.ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES);
@@ -257,11 +257,18 @@ final class LevelZeroDriver implements MemoryDriver {
             }
             int descriptor =
                     out.bytes.get(JAVA_INT, file + LevelZeroApi.offset(LevelZeroApi.EXTERNAL_MEMORY_EXPORT_FD, "fd"));
-            return Optional.of(new DmaBuf(
-                    descriptor,
-                    MemorySegment.ofArray(export(allocation)).get(JAVA_LONG_UNALIGNED, HANDLE_POOL_OFFSET),
-                    () -> {}));
+            return Optional.of(
+                    new DmaBuf(descriptor, offsetInPool(allocation) + pointer - allocation.base(), () -> {}));
+        } catch (FabricException noIpc) {
+            return Optional.empty();
         }
+    }
+
+    /** The drivers that open a descriptor for each export have no pools. */
+    private long offsetInPool(Allocation allocation) {
+        return Objects.equals(repeatsHandles, false)
+                ? 0
+                : MemorySegment.ofArray(export(allocation)).get(JAVA_LONG_UNALIGNED, HANDLE_POOL_OFFSET);
     }
 
     @Override

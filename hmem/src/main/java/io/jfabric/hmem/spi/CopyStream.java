@@ -25,4 +25,7 @@ public interface CopyStream {
 
     /** Returns when the last copy of a slot has finished. */
     default void await(int slot) {}
+
+    /** Gives up a stream that has no copy under way and is not {@linkplain #isLost lost}, and unpins its buffer. */
+    default void close() {}
 }

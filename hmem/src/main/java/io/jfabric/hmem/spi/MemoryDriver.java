@@ -49,7 +49,7 @@ public interface MemoryDriver {
         return false;
     }
 
-    /** Pins a staging buffer for good, and opens a stream for it near an allocation; or returns nothing if all copies are synchronous. */
+    /** Pins a staging buffer, and opens a stream for it near an allocation; or returns nothing if all copies are synchronous. */
     default Optional<CopyStream> openStream(Allocation near, long hostAddress, long byteSize, int slots) {
         return Optional.empty();
     }
@@ -65,8 +65,8 @@ public interface MemoryDriver {
      */
     default void prepareForPeers(Allocation allocation) {}
 
-    /** Returns an allocation as a dma-buf, or nothing if the driver cannot export one. */
-    default Optional<DmaBuf> exportDmaBuf(Allocation allocation) {
+    /** Returns a range of an allocation as a dma-buf, or nothing if the driver cannot export one. */
+    default Optional<DmaBuf> exportDmaBuf(Allocation allocation, long pointer, long byteCount) {
         return Optional.empty();
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.Ranges;
+import io.jfabric.hmem.StagedCopies;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
@@ -186,6 +187,7 @@ public final class OperationPool {
 
     /** Ends an outgoing operation, well if there is no failure. */
     public void endSend(PooledOperation send, @Nullable Failure failure) {
+        StagedCopies.abandon(send.buffers);
         writer.outgoing(send.flags, send.context, send.messageSize, send.tag, failure);
         abandon(send);
     }
@@ -224,6 +226,7 @@ public final class OperationPool {
 
     /** Ends a receive. With no failure, its buffers hold as much of the message as fits. */
     public void endReceive(PooledOperation receive, @Nullable DefaultPeerState sender, @Nullable Failure failure) {
+        StagedCopies.abandon(receive.buffers); // before a counter can tell anyone that the buffers are free
         long room = receive.is(Flags.PROBE) ? Long.MAX_VALUE : receive.buffers.byteSize();
         long placed = failure == null ? Math.min(receive.messageSize, room) : 0;
         long discarded = failure == null ? receive.messageSize - placed : 0;
