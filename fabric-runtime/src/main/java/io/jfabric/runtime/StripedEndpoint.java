@@ -2,8 +2,8 @@ package io.jfabric.runtime;
 
 import io.jfabric.Address;
 import io.jfabric.Capability;
-import io.jfabric.CompletionQueue;
 import io.jfabric.CompletionHandler;
+import io.jfabric.CompletionQueue;
 import io.jfabric.Endpoint;
 import io.jfabric.Info;
 import io.jfabric.Memory;
@@ -39,6 +39,7 @@ import java.util.concurrent.TimeUnit;
  */
 public final class StripedEndpoint implements AutoCloseable {
     private static final int SPINS = 2000;
+    private static final long NAP_NANOS = 1_000_000;
 
     private final Rails rails;
     private final Stripes stripes;
@@ -102,8 +103,8 @@ public final class StripedEndpoint implements AutoCloseable {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            if (polls >= SPINS && !stripes.isHeldBack()) {
-                rails.sleep(nanos - waited);
+            if (polls >= SPINS) {
+                rails.sleep(Math.min(nanos - waited, stripes.isHeldBack() ? NAP_NANOS : Long.MAX_VALUE));
             }
         }
     }

@@ -11,6 +11,7 @@ import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointOption;
 import io.jfabric.Info;
+import io.jfabric.Limit;
 import io.jfabric.Peer;
 import io.jfabric.WaitObject;
 import java.io.IOException;
@@ -105,7 +106,21 @@ public final class Rails implements AutoCloseable {
         }
     }
 
+    /** Cancels the receives with a context that have not matched. */
+    void cancel(long context) {
+        endpoints.forEach(endpoint -> endpoint.cancel(context));
+    }
+
+    /** Returns the most receives that a rail takes. */
+    long receiveLimit() {
+        return domains.stream()
+                .mapToLong(domain -> domain.info().limit(Limit.PENDING_RECEIVES))
+                .min()
+                .orElseThrow();
+    }
+
     void disconnect(StripedPeer peer) {
+        peer.isSilent = true;
         for (int rail = 0; rail < endpoints.size(); rail++) {
             endpoints.get(rail).disconnect(peer.onRails.get(rail));
         }

@@ -14,6 +14,9 @@ final class StripedPeer {
     @Nullable
     FabricException loss;
 
+    /** Whether no more heads will come, since the first rail has had the last or has been disconnected. */
+    boolean isSilent;
+
     StripedPeer(List<Peer> onRails) {
         this.onRails = onRails;
     }

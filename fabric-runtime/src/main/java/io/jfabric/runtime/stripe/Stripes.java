@@ -4,6 +4,7 @@ import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
 import io.jfabric.CompletionHandler;
 import io.jfabric.Endpoint;
+import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.FailedCompletion;
 import io.jfabric.Memory;
@@ -33,11 +34,15 @@ public final class Stripes implements CompletionHandler {
     /** The rails' errors that belong to no operation, such as word that completed sends may be lost. */
     private final Deque<FailedCompletion> otherErrors = new ArrayDeque<>();
 
+    private final Envelope envelope = new Envelope();
+    private final long receiveLimit;
+    private long receives;
     private long sent;
 
     /** Starts with no message. */
     public Stripes(Rails rails) {
         this.rails = rails;
+        receiveLimit = rails.receiveLimit();
     }
 
     /** Posts a send or a receive, or does nothing but drive progress. */
@@ -64,14 +69,17 @@ public final class Stripes implements CompletionHandler {
                 .add(message.head)
                 .add(memory, offset, stripes == 0 ? count : 0);
         Endpoint first = rails.endpoints().getFirst();
-        boolean hopeless = isSend && other.loss != null;
-        if (ended.size() >= MAX_UNREAD
-                || !(hopeless || (isSend ? first.trySendTagged(transfer) : first.tryReceiveTagged(transfer)))) {
+        // Posting a receive would make contact anew, and hide the loss from the peer.
+        boolean hopeless = isSend ? other.loss != null : other.isSilent && !first.peek(transfer, envelope);
+        boolean full = ended.size() >= MAX_UNREAD
+                || (!isSend && receives == receiveLimit); // so that each has room for its stripe
+        if (full || !(hopeless || (isSend ? first.trySendTagged(transfer) : first.tryReceiveTagged(transfer)))) {
             progress();
             return false;
         }
         free.pop();
         sent += isSend ? 1 : 0;
+        receives += isSend ? 0 : 1;
         message.isSend = isSend;
         message.peer = other;
         message.tag = tag;
@@ -84,9 +92,7 @@ public final class Stripes implements CompletionHandler {
         message.posted = 0;
         message.underWay = hopeless ? 0 : 1;
         message.failure = hopeless ? other.loss : null;
-        if (!isSend && other.loss != null) {
-            boolean _ = first.cancel(message.id); // unless it has matched a message that came before the loss
-        }
+
         advance(message);
         return true;
     }
@@ -103,8 +109,10 @@ public final class Stripes implements CompletionHandler {
                 message.posted++;
                 message.underWay++;
             }
-        } catch (IllegalStateException closed) {
-            fail(message, Errno.EFAULT, String.valueOf(closed.getMessage()));
+        } catch (RuntimeException refused) {
+            fail(message, Errno.EFAULT, String.valueOf(refused.getMessage()));
+        } catch (OutOfMemoryError e) {
+            // such a post leaves no trace, so it is tried again
         }
         if (message.failure == null && message.posted < message.stripes) {
             message.underWay++; // which keeps it from ending while it is in that queue
@@ -155,7 +163,7 @@ public final class Stripes implements CompletionHandler {
     @Override
     public void onError(FailedCompletion part) {
         if (part.is(CompletionFlag.DEPARTURE)) {
-            part.sourceAddress().flatMap(rails::at).ifPresent(peer -> peer.lose(part.errno(), part.message()));
+            part.sourceAddress().flatMap(rails::at).ifPresent(peer -> departed(peer, part));
             return;
         }
         if (part.context() == 0) {
@@ -166,6 +174,21 @@ public final class Stripes implements CompletionHandler {
             fail(all.get((int) part.context() - 1), part.errno(), part.message());
         }
         onCompletion(part);
+    }
+
+    /** The first rail may still have short messages of a peer that has left another, but no further stripe will come. */
+    private void departed(StripedPeer peer, FailedCompletion departure) {
+        peer.lose(departure.errno(), departure.message());
+        boolean first = departure
+                .sourceAddress()
+                .orElseThrow()
+                .equals(peer.onRails.getFirst().address());
+        peer.isSilent |= first;
+        for (StripedMessage message : all) {
+            if (message.underWay > 0 && !message.isSend && message.peer.equals(peer) && (first || message.hasHead)) {
+                rails.cancel(message.id);
+            }
+        }
     }
 
     private void progress() {
@@ -199,6 +222,7 @@ public final class Stripes implements CompletionHandler {
                     handler.onError(failure);
                 }
             } finally {
+                receives -= message.isSend ? 0 : 1;
                 message.memory = Memory.NONE;
                 free.push(message);
             }
