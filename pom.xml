@@ -43,6 +43,8 @@
     <module>prov-shm</module>
     <module>prov-efa</module>
     <module>fabric-runtime</module>
+    <module>fabric-streams</module>
+    <module>fabric-netty</module>
     <module>examples</module>
     <module>fabtests</module>
     <module>benchmarks</module>
@@ -55,6 +57,8 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <excluded.tags>slow</excluded.tags>
+    <netty.version>4.2.21.Final</netty.version>
+    <grpc.version>1.85.1</grpc.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
   </properties>
@@ -99,6 +103,16 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>fabric-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>fabric-streams</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>fabric-netty</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -76,6 +76,16 @@
       </dependency>
       <dependency>
         <groupId>io.jfabric</groupId>
+        <artifactId>fabric-streams</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>fabric-netty</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
         <artifactId>conformance</artifactId>
         <version>${project.version}</version>
       </dependency>

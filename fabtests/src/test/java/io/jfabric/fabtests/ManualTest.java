@@ -5,24 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jfabric.Fabric;
 import io.jfabric.runtime.Job;
 import io.jfabric.spi.Setting;
-import java.io.ByteArrayOutputStream;
+import io.jfabric.standin.Snippets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Holds the manual and the javadoc to the code. */
 class ManualTest {
-    private static final Path ROOT = Path.of("..");
-    private static final Pattern SNIPPET =
-            Pattern.compile("(?s)(?:```java|\\{@snippet :)\n(.*?)\n(?:```| \\* }\n \\*[\n/])");
 
     /** The names that a snippet may take as given. */
     private static final String SURROUNDINGS = """
@@ -47,40 +42,17 @@ class ManualTest {
                 double partial; byte[] rawFromC; List<Address> theirAddresses;
             """;
 
-    private static List<Path> files(String pattern) throws IOException {
-        try (Stream<Path> all = Files.walk(ROOT)) {
-            return all.filter(file -> ROOT.relativize(file).toString().matches(pattern))
-                    .toList();
-        }
-    }
-
+    /** Those of the streams and of Netty are compiled in {@code fabric-netty}, which has their classes. */
     @Test
     void everySnippetCompiles(@TempDir Path directory) throws IOException {
-        List<String> methods = new ArrayList<>();
-        for (Path file : files("docs/.*\\.md|[^/]+/src/main/.*\\.java")) {
-            for (MatchResult snippet :
-                    SNIPPET.matcher(Files.readString(file)).results().toList()) {
-                methods.add("void snippet%d() throws Exception { // %s%n%s%n}"
-                        .formatted(
-                                methods.size(),
-                                file,
-                                snippet.group(1).replaceAll("(?m)^ \\*", "").replaceAll("(?m)^public ", "")));
-            }
-        }
-        Path source =
-                Files.writeString(directory.resolve("Snippets.java"), SURROUNDINGS + String.join("\n", methods) + "}");
-        ByteArrayOutputStream errors = new ByteArrayOutputStream();
-
-        int status = ToolProvider.getSystemJavaCompiler()
-                .run(null, null, errors, "-proc:none", "-cp", System.getProperty("java.class.path"), source.toString());
-
-        assertThat(status).as("%s", errors).isZero();
-        assertThat(methods).hasSizeGreaterThan(15);
+        assertThat(Snippets.compile(
+                        "docs/(?!netty).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java", SURROUNDINGS, directory))
+                .isGreaterThan(15);
     }
 
     @Test
     void theSettingsPageListsExactlyTheSettings() throws IOException {
-        List<String> listed = Files.readAllLines(ROOT.resolve("docs/settings.md")).stream()
+        List<String> listed = Files.readAllLines(Snippets.ROOT.resolve("docs/settings.md")).stream()
                 .filter(line -> line.startsWith("| `FI_"))
                 .flatMap(line -> Pattern.compile("FI_\\w+")
                         .matcher(line.split("\\|", -1)[1])
@@ -95,7 +67,7 @@ class ManualTest {
 
     @Test
     void everyLinkLeadsToAFile() throws IOException {
-        for (Path page : files("(docs/)?[^/]*\\.md")) {
+        for (Path page : Snippets.files("(docs/)?[^/]*\\.md")) {
             Pattern.compile("]\\((?!http)([^)#]+)")
                     .matcher(Files.readString(page))
                     .results()

@@ -1,0 +1,25 @@
+package io.jfabric.netty;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jfabric.standin.Snippets;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class NettyManualTest {
+    @Test
+    void everySnippetCompiles(@TempDir Path directory) throws IOException {
+        String surroundings = """
+        import io.grpc.*; import io.grpc.netty.*; import io.jfabric.netty.*; import io.jfabric.streams.*;
+        import io.netty.channel.*; import java.net.*; import java.nio.channels.*; import java.time.*;
+        import java.util.function.*; import org.apache.arrow.flight.*;
+        class Snippets {
+            BindableService greeter; EventLoopGroup group; ManagedChannel channel;
+            org.apache.arrow.memory.BufferAllocator allocator; Location location; FlightProducer producer;
+        """;
+        assertThat(Snippets.compile("docs/netty\\.md|fabric-streams/src/main/.*\\.java", surroundings, directory))
+                .isGreaterThan(5);
+    }
+}

@@ -1,0 +1,11 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Connected byte streams, which take shared memory or a card where they can. */
+@NullMarked
+module io.jfabric.streams {
+    requires static transitive org.jspecify;
+    requires io.jfabric.api;
+    requires io.jfabric.efa; // so that jlink keeps the providers
+
+    exports io.jfabric.streams;
+}
