@@ -1,6 +1,7 @@
 /*
  * The loops of CollectiveLoops.java, for any MPI. Rank N reads lines of "DOUBLES CALLS" from the pipe PREFIXN, where no
- * doubles mean a barrier. For each line, rank 0 prints the microseconds of a call.
+ * doubles mean a barrier, and a negative number a ping-pong, of which a call is one way. For each line,
+ * rank 0 prints the microseconds of a call.
  */
 #include <mpi.h>
 #include <stdio.h>
@@ -10,13 +11,17 @@
 enum { MOST = 131072 };
 static double *source, *target;
 
-static double loop(int count, int calls)
+static double loop(int rank, int count, int calls)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
     for (int i = 0; i < calls; i++) {
         if (count == 0)
             MPI_Barrier(MPI_COMM_WORLD);
+        else if (count < 0 && i % 2 == rank)
+            MPI_Send(source, -count, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD);
+        else if (count < 0)
+            MPI_Recv(target, -count, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         else
             MPI_Allreduce(source, target, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     }
@@ -37,9 +42,9 @@ int main(int argc, char **argv)
     snprintf(path, sizeof path, "%s%d", argv[1], rank);
     FILE *orders = fopen(path, "r");
     while (orders && fscanf(orders, "%d %d", &count, &calls) == 2 && count <= MOST) {
-        memset(target, 0, count * sizeof *target);
-        loop(count, calls / 10);
-        double micros = loop(count, calls);
+        memset(target, 0, abs(count) * sizeof *target);
+        loop(rank, count, calls / 10);
+        double micros = loop(rank, count, calls);
         for (int i = 0; i < count; i++)
             if (target[i] != (double)i * size + size * (size - 1) / 2)
                 MPI_Abort(MPI_COMM_WORLD, 1);

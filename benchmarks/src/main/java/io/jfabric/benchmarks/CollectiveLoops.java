@@ -6,7 +6,7 @@ import io.jfabric.Datatype;
 import io.jfabric.Hints;
 import io.jfabric.Memory;
 import io.jfabric.Threading;
-import io.jfabric.runtime.Collectives;
+import io.jfabric.runtime.Communicator;
 import io.jfabric.runtime.Job;
 import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Values;
@@ -55,7 +55,10 @@ public final class CollectiveLoops {
     }
 
     private void measure(int count, int calls) {
-        target.memory().segment().asSlice(0, (long) count * Double.BYTES).fill((byte) 0);
+        target.memory()
+                .segment()
+                .asSlice(0, (long) Math.abs(count) * Double.BYTES)
+                .fill((byte) 0);
         var _ = loop(count, calls / 10);
         double micros = loop(count, calls);
         for (long i = 0, size = job.size(); i < count; i++) {
@@ -69,14 +72,18 @@ public final class CollectiveLoops {
     }
 
     private double loop(int count, int calls) {
-        Collectives all = job.collectives();
-        Values from = source.slice(0, count);
-        Values to = target.slice(0, count);
+        Communicator all = job.world();
+        Values from = source.slice(0, Math.abs(count));
+        Values to = target.slice(0, Math.abs(count));
         all.barrier();
         long start = System.nanoTime();
         for (int i = 0; i < calls; i++) {
             if (count == 0) {
                 all.barrier();
+            } else if (count < 0 && i % 2 == all.rank()) {
+                all.send(from, 1 - all.rank(), 0);
+            } else if (count < 0) {
+                all.receive(to, 1 - all.rank(), 0);
             } else {
                 all.allreduce(from, to, Reduction.SUM);
             }

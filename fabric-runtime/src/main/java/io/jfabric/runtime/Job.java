@@ -17,12 +17,14 @@ import io.jfabric.Hints;
 import io.jfabric.Ordering;
 import io.jfabric.Peer;
 import io.jfabric.Threading;
-import io.jfabric.runtime.collective.Exchange;
+import io.jfabric.runtime.collective.Communicators;
+import io.jfabric.runtime.collective.Messenger;
 import io.jfabric.runtime.launch.Deadline;
 import io.jfabric.runtime.launch.Launchers;
 import io.jfabric.runtime.launch.Placement;
 import io.jfabric.runtime.launch.Rendezvous;
 import io.jfabric.runtime.launch.SharedDirectory;
+import io.jfabric.runtime.launch.Unwinding;
 import io.jfabric.spi.Setting;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,12 +39,11 @@ import org.jspecify.annotations.Nullable;
  *
  * {@snippet :
  * try (Job job = Job.join()) {
- *     long sum = job.collectives().allreduce(job.rank(), Reduction.SUM);
+ *     long sum = job.world().allreduce(job.rank(), Reduction.SUM);
  * }
  * }
  *
- * <p>The ranks are those that a launcher has started: MPICH's {@code mpiexec}, Open MPI's {@code mpirun}, or Slurm's
- * {@code srun --mpi=pmi2}. Elsewhere, each is {@linkplain Builder#directory told its rank and a shared directory}. With
+ * <p>The ranks are those that a launcher has started: MPICH's {@code mpiexec}, Open MPI's {@code mpirun}, Slurm's {@code srun}, {@code torchrun} or {@code fabtests run}. Elsewhere, each is {@linkplain Builder#directory told its rank and a shared directory}. With
  * neither, the process is a job of one. A job on one host uses shm, and any other efa. The ranks of a host spread over the cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
  */
 public final class Job implements AutoCloseable {
@@ -56,11 +57,18 @@ public final class Job implements AutoCloseable {
     private final CompletionQueue completions;
     private final Endpoint endpoint;
     private final List<Peer> peers;
+    private final Messenger messenger;
+    private final Communicator world;
     private final Collectives collectives;
     private @Nullable AsyncEndpoint async;
     private boolean closed;
 
-    private Job(Rendezvous rendezvous, Domain domain, BiConsumer<Domain, EndpointBuilder> setUp, Deadline deadline) {
+    private Job(
+            Rendezvous rendezvous,
+            Domain domain,
+            int[] hosts,
+            BiConsumer<Domain, EndpointBuilder> setUp,
+            Deadline deadline) {
         this.rendezvous = rendezvous;
         this.domain = domain;
         addresses = domain.openAddressVector();
@@ -82,8 +90,10 @@ public final class Job implements AutoCloseable {
         List<String> words = rendezvous.exchange(
                 1, endpoint.address().toText() + "," + own.address().toText(), deadline);
         peers = insert(addresses, words, 0);
-        collectives = new Collectives(
-                new Exchange(rank(), own, ownCompletions, insert(ownAddresses, words, 1), domain.info()), domain);
+        messenger = new Messenger(rank(), domain, own, ownCompletions, insert(ownAddresses, words, 1));
+        Communicators communicators = new Communicators(messenger, hosts);
+        world = communicators.world();
+        collectives = new Collectives(communicators.ofCollectives());
         collectives.barrier(); // which proves the network, and that nobody needs the rendezvous any more
     }
 
@@ -105,7 +115,14 @@ public final class Job implements AutoCloseable {
 
     /** Returns the settings that joining reads from system properties and the environment. */
     public static List<Setting<?>> settings() {
-        return List.of(Launchers.DIRECTORY, Launchers.RANK, Launchers.SIZE, TIMEOUT, Launchers.PMIX_LIBRARY);
+        return List.of(
+                Launchers.DIRECTORY,
+                Launchers.RANK,
+                Launchers.SIZE,
+                TIMEOUT,
+                Launchers.PMIX_LIBRARY,
+                Launchers.PORT,
+                Launchers.KEY);
     }
 
     /** Returns this process's number in the job, from 0. */
@@ -143,7 +160,26 @@ public final class Job implements AutoCloseable {
         return domain;
     }
 
-    /** Returns the operations in which all ranks take part. */
+    /** Returns the communicator of all ranks, for messages by rank, groups and collectives ({@code MPI_COMM_WORLD}). */
+    public Communicator world() {
+        return world;
+    }
+
+    /**
+     * Ends every rank of the job, and this process with an exit code ({@code MPI_Abort}). It does not return, and runs no shutdown hook.
+     * Any thread may call it.
+     */
+    public void abort(int code) {
+        System.out.flush();
+        System.err.println("jfabric: rank " + rank() + " aborts the job with the code " + code);
+        try {
+            rendezvous.abort(code);
+        } finally {
+            Runtime.getRuntime().halt(code);
+        }
+    }
+
+    /** Returns collectives of all ranks that are each a barrier too. */
     public Collectives collectives() {
         return collectives;
     }
@@ -167,13 +203,14 @@ public final class Job implements AutoCloseable {
 
     /** Returns the {@linkplain Endpoint#dump pending work} of the application and of the collectives. */
     public String dump() {
-        return this + "\napplication's " + endpoint.dump() + "\ncollectives' " + collectives.dump();
+        return this + "\napplication's " + endpoint.dump() + "\ncollectives' " + messenger.dump();
     }
 
     /**
      * Closes the domain and all that is in it, and tells the launcher. It does not wait for other ranks: if they may
-     * still send to this one or access its memory, call {@link Collectives#barrier()} first. Closing again does
-     * nothing.
+     * still send to this one or access its memory, call {@link Collectives#barrier()} first. Closing again does nothing.
+     *
+     * <p>If an exception is leaving the {@code try} statement that closes the job, the launcher is not told. It then ends the other ranks when this process exits.
      */
     @Override
     public void close() {
@@ -183,12 +220,17 @@ public final class Job implements AutoCloseable {
             }
             closed = true;
         }
-        collectives.close();
+        boolean failed = Unwinding.isUnderWay();
+        messenger.leave(!failed);
         if (async != null) {
             async.close();
         }
         domain.close();
-        rendezvous.close();
+        if (failed) {
+            rendezvous.desert();
+        } else {
+            rendezvous.close();
+        }
     }
 
     @Override
@@ -259,10 +301,10 @@ public final class Job implements AutoCloseable {
                     .order(Ordering.SEND_AFTER_SEND);
             // After a failure it stays open, so that the launcher ends the job when this process exits.
             Rendezvous meeting = rendezvous.get();
-            Domain domain = Domain.open(Placement.choose(
-                    wanted, meeting.exchange(0, Placement.ofThisRank(wanted), deadline), meeting.rank()));
+            List<String> places = meeting.exchange(0, Placement.ofThisRank(wanted), deadline);
+            Domain domain = Domain.open(Placement.choose(wanted, places, meeting.rank()));
             try {
-                return new Job(meeting, domain, setUp, deadline);
+                return new Job(meeting, domain, Placement.hostNumbers(places), setUp, deadline);
             } catch (RuntimeException e) {
                 domain.close();
                 throw e;

@@ -1,7 +1,7 @@
 package io.jfabric.runtime;
 
 /** How the values of ranks are combined, element by element ({@code MPI_Op}). Integers wrap around. */
-public enum Reduction {
+public enum Reduction implements Reducer {
     /** The sum. */
     SUM,
     /** The product. */

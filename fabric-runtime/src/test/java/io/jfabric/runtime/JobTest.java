@@ -74,7 +74,8 @@ class JobTest {
 
     @ParameterizedTest
     @CsvSource({
-        "SLURM_STEP_NUM_TASKS=4, --mpi=pmi2",
+        "SLURM_STEP_NUM_TASKS=4, SLURM_PROCID is not set",
+        "OMPI_COMM_WORLD_SIZE=4, neither PMI_FD nor PMIx",
         "FI_JOB_DIR=x FI_JOB_SIZE=2, FI_JOB_RANK is not set",
         "FI_JOB_DIR=x FI_JOB_SIZE=2 FI_JOB_RANK=2, has no rank 2",
         "PMI_FD=1 PMI_RANK=0 PMI_SIZE=2, not an open socket",

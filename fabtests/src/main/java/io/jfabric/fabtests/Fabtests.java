@@ -64,6 +64,8 @@ public final class Fabtests {
                 "Plays against libfabric's fi_pingpong, or itself.",
                 "-p shm -m tagged -c  # and in another shell, the same with 127.0.0.1",
                 new PingPongCommand());
+        add(line, "run", "Starts the ranks of a job on this host.", "-n 4 -- java -cp app.jar Main", new RunCommand());
+        requireNonNull(line.getSubcommands().get("run")).setStopAtPositional(true);
         add(
                 line,
                 "multinode",

@@ -1,69 +1,53 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Domain;
 import io.jfabric.Memory;
-import io.jfabric.hmem.Hmem;
-import io.jfabric.runtime.Reduction;
-import io.jfabric.runtime.Values;
 
 /** The collectives that combine the values of all ranks. */
-public final class Reductions {
+final class Reductions {
     /** The most of a block that goes round the ring at once. It bounds the scratch space, which stays in the cache. */
     private static final long SEGMENT = 512 << 10;
 
-    private final Exchange exchange;
-    private final Combiner combiner = new Combiner();
+    private final Steps steps;
     private final Tree tree;
-    private final Scratch first;
-    private final Scratch second;
-    private final int rank;
-    private final int size;
+    private final Blocks cut = new Blocks();
 
-    /** Makes the algorithms, whose scratch space comes from a domain. */
-    public Reductions(Exchange exchange, Domain domain) {
-        this.exchange = exchange;
-        tree = new Tree(exchange);
-        first = new Scratch(domain);
-        second = new Scratch(domain);
-        rank = exchange.rank;
-        size = exchange.size;
+    Reductions(Steps steps) {
+        this.steps = steps;
+        tree = new Tree(steps);
     }
 
-    private boolean isLarge(Values values) {
-        return size > 1 && Blocks.isLarge(values.byteSize(), size);
+    private boolean isLarge(Span values) {
+        return steps.size > 1 && Blocks.isLarge(values.byteSize(), steps.size);
     }
 
-    private Blocks blocksOf(Values values) {
-        return new Blocks(values.count(), values.type().byteSize(), size);
+    private Blocks blocksOf(Span values) {
+        return cut.of(values.count(), values.type().byteSize(), steps.size);
     }
 
     /** By recursive doubling; or round the ring twice, once to combine and once to spread. */
-    public void allreduce(Values source, Values target, Reduction reduction) {
-        combiner.choose(source.type(), reduction);
+    void allreduce(Span source, Span target) {
         if (isLarge(source)) {
             Blocks blocks = blocksOf(source);
-            reduceOwnBlock(source, blocks, target.memory(), target.byteOffset() + blocks.start(rank));
-            Moves.circulate(exchange, target, blocks, rank, -1);
+            reduceOwnBlock(source, blocks, target.memory(), target.byteOffset() + blocks.start(steps.rank));
+            Moves.circulate(steps, target, blocks, steps.rank, -1);
         } else {
             reduceByDoubling(source, target.memory(), target.byteOffset());
         }
     }
 
     /** The same, without the spreading. */
-    public void reduceScatter(Values source, Values target, Reduction reduction) {
-        combiner.choose(source.type(), reduction);
-        if (isLarge(source) || size == 1) {
+    void reduceScatter(Span source, Span target) {
+        if (isLarge(source) || steps.size == 1) {
             reduceOwnBlock(source, blocksOf(source), target.memory(), target.byteOffset());
         } else {
-            Memory all = second.atLeast(source.byteSize());
+            Memory all = steps.second.atLeast(source.byteSize());
             reduceByDoubling(source, all, 0);
-            Hmem.copy(all, rank * target.byteSize(), target.memory(), target.byteOffset(), target.byteSize());
+            steps.copy(all, steps.rank * target.byteSize(), target.memory(), target.byteOffset(), target.byteSize());
         }
     }
 
     /** Up the tree; or round the ring, and then straight to the root. */
-    public void reduce(Values source, Values target, Reduction reduction, int root) {
-        combiner.choose(source.type(), reduction);
+    void reduce(Span source, Span target, int root) {
         tree.plant(root);
         if (isLarge(source)) {
             reduceByRing(source, target, root);
@@ -73,44 +57,44 @@ public final class Reductions {
         tree.release();
     }
 
-    private void reduceByTree(Values source, Values target) {
+    private void reduceByTree(Span source, Span target) {
         long length = source.byteSize();
-        Memory sum = tree.isRoot() ? target.memory() : second.atLeast(length);
+        Memory sum = tree.isRoot() ? target.memory() : steps.second.atLeast(length);
         long at = tree.isRoot() ? target.byteOffset() : 0;
-        Hmem.copy(source.memory(), source.byteOffset(), sum, at, length);
+        steps.copy(source.memory(), source.byteOffset(), sum, at, length);
         for (int distance = 1; distance < tree.span; distance *= 2) {
-            combiner.combine(sum, at, receive(exchange.after(distance), length), sum, at, length);
+            steps.combine(sum, at, receive(steps.after(distance), length), sum, at, length);
         }
         tree.sendUp(sum, at, length);
     }
 
-    private void reduceByRing(Values source, Values target, int root) {
+    private void reduceByRing(Span source, Span target, int root) {
         Blocks blocks = blocksOf(source);
         for (long skip = 0; skip < blocks.length(0); skip += SEGMENT) {
-            long length = segment(blocks, rank, skip);
+            long length = segment(blocks, steps.rank, skip);
             Memory partial = circulateSums(source, blocks, skip);
-            long own = source.byteOffset() + blocks.start(rank) + skip;
-            if (rank == root) {
-                combiner.combine(
+            long own = source.byteOffset() + blocks.start(steps.rank) + skip;
+            if (steps.rank == root) {
+                steps.combine(
                         source.memory(),
                         own,
                         partial,
                         target.memory(),
-                        target.byteOffset() + blocks.start(rank) + skip,
+                        target.byteOffset() + blocks.start(steps.rank) + skip,
                         length);
-                for (int step = 1; step < size; step++) {
-                    int from = exchange.after(step);
-                    exchange.receive(
+                for (int step = 1; step < steps.size; step++) {
+                    int from = steps.after(step);
+                    steps.receive(
                             from,
                             target.memory(),
                             target.byteOffset() + blocks.start(from) + skip,
                             segment(blocks, from, skip));
-                    Moves.pace(exchange, step);
+                    Moves.pace(steps, step);
                 }
             } else {
-                combiner.combine(source.memory(), own, partial, partial, 0, length);
-                exchange.send(root, partial, 0, length);
-                exchange.finish();
+                steps.combine(source.memory(), own, partial, partial, 0, length);
+                steps.send(root, partial, 0, length);
+                steps.finish();
             }
         }
     }
@@ -118,81 +102,81 @@ public final class Reductions {
     /**
      * The ranks beyond the largest power of two leave their values with one below it, and get the result from there.
      */
-    private void reduceByDoubling(Values source, Memory target, long at) {
-        int core = Integer.highestOneBit(size);
+    private void reduceByDoubling(Span source, Memory target, long at) {
+        int core = Integer.highestOneBit(steps.size);
         long length = source.byteSize();
         Memory sum = source.memory();
         long sumAt = source.byteOffset();
-        if (size == 1) {
-            Hmem.copy(sum, sumAt, target, at, length);
-        } else if (rank >= core) {
-            exchange.send(rank - core, sum, sumAt, length);
-            exchange.finish();
-            exchange.receive(rank - core, target, at, length);
-        } else if (rank + core < size) {
-            combiner.combine(sum, sumAt, receive(rank + core, length), target, at, length);
+        if (steps.size == 1) {
+            steps.copy(sum, sumAt, target, at, length);
+        } else if (steps.rank >= core) {
+            steps.send(steps.rank - core, sum, sumAt, length);
+            steps.finish();
+            steps.receive(steps.rank - core, target, at, length);
+        } else if (steps.rank + core < steps.size) {
+            steps.combine(sum, sumAt, receive(steps.rank + core, length), target, at, length);
             sum = target;
             sumAt = at;
         }
-        for (int distance = 1; distance < core && rank < core; distance *= 2) {
-            exchange.send(rank ^ distance, sum, sumAt, length);
-            combiner.combine(sum, sumAt, receive(rank ^ distance, length), target, at, length);
+        for (int distance = 1; distance < core && steps.rank < core; distance *= 2) {
+            steps.send(steps.rank ^ distance, sum, sumAt, length);
+            steps.combine(sum, sumAt, receive(steps.rank ^ distance, length), target, at, length);
             sum = target;
             sumAt = at;
         }
-        if (rank + core < size) {
-            exchange.send(rank + core, target, at, length);
+        if (steps.rank + core < steps.size) {
+            steps.send(steps.rank + core, target, at, length);
         }
-        exchange.finish();
+        steps.finish();
     }
 
     private Memory receive(int from, long length) {
-        Memory theirs = first.atLeast(length);
-        exchange.receive(from, theirs, 0, length);
-        exchange.finish();
+        Memory theirs = steps.first.atLeast(length);
+        steps.receive(from, theirs, 0, length);
+        steps.finish();
         return theirs;
     }
 
-    private void reduceOwnBlock(Values source, Blocks blocks, Memory target, long at) {
-        long own = source.byteOffset() + blocks.start(rank);
-        if (size == 1) {
-            Hmem.copy(source.memory(), own, target, at, source.byteSize());
+    private void reduceOwnBlock(Span source, Blocks blocks, Memory target, long at) {
+        long own = source.byteOffset() + blocks.start(steps.rank);
+        if (steps.size == 1) {
+            steps.copy(source.memory(), own, target, at, source.byteSize());
             return;
         }
         for (long skip = 0; skip < blocks.length(0); skip += SEGMENT) {
-            combiner.combine(
+            steps.combine(
                     source.memory(),
                     own + skip,
                     circulateSums(source, blocks, skip),
                     target,
                     at + skip,
-                    segment(blocks, rank, skip));
+                    segment(blocks, steps.rank, skip));
         }
     }
 
     /**
      * Sends one segment of each block round the ring, and returns this rank's with the values of all the others in it.
      */
-    private Memory circulateSums(Values source, Blocks blocks, long skip) {
-        Memory incoming = first.atLeast(segment(blocks, 0, skip));
-        Memory spare = size == 2 ? Memory.NONE : second.atLeast(segment(blocks, 0, skip));
-        int block = exchange.after(-1);
-        exchange.send(
-                exchange.after(1),
+    private Memory circulateSums(Span source, Blocks blocks, long skip) {
+        Memory incoming = steps.first.atLeast(segment(blocks, 0, skip));
+        Memory spare = steps.size == 2 ? Memory.NONE : steps.second.atLeast(segment(blocks, 0, skip));
+        int block = steps.after(-1);
+        steps.send(
+                steps.after(1),
                 source.memory(),
                 source.byteOffset() + blocks.start(block) + skip,
                 segment(blocks, block, skip));
         while (true) {
-            block = Math.floorMod(block - 1, size);
+            block = Math.floorMod(block - 1, steps.size);
             long length = segment(blocks, block, skip);
-            exchange.receive(exchange.after(-1), incoming, 0, length);
-            exchange.finish();
-            if (block == rank) {
+            steps.receive(steps.after(-1), incoming, 0, length);
+            steps.finish();
+            if (block == steps.rank) {
                 return incoming;
             }
             Memory sum = incoming;
-            combiner.combine(source.memory(), source.byteOffset() + blocks.start(block) + skip, sum, sum, 0, length);
-            exchange.send(exchange.after(1), sum, 0, length);
+            steps.combine(source.memory(), source.byteOffset() + blocks.start(block) + skip, sum, sum, 0, length);
+            steps.send(steps.after(1), sum, 0, length);
             incoming = spare;
             spare = sum;
         }

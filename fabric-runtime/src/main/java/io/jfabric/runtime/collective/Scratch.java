@@ -5,26 +5,28 @@ import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import org.jspecify.annotations.Nullable;
 
-/** A buffer that grows on demand. It is the domain's memory, so that partners read it with one copy. */
+/** A buffer that grows on demand. Partners read a domain's memory with one copy, but it takes a descriptor, so a request has the heap's. */
 final class Scratch {
     private static final long LEAST = 64 << 10;
 
-    private final Domain domain;
-    private @Nullable MemoryRegion region;
+    private final @Nullable Domain domain;
+    private Memory memory = Memory.wrap(new long[0]);
 
-    Scratch(Domain domain) {
+    Scratch(@Nullable Domain domain) {
         this.domain = domain;
     }
 
-    /** Returns at least so many bytes. What an earlier call has returned may be closed. */
+    /** Returns at least so many bytes. What an earlier call has returned may be closed, if it is a domain's. */
     Memory atLeast(long byteSize) {
-        if (region == null || region.byteSize() < byteSize) {
-            MemoryRegion larger = domain.allocate(Math.max(LEAST, Long.highestOneBit(2 * byteSize - 1)));
-            if (region != null) {
+        if (memory.byteSize() < byteSize) {
+            Memory smaller = memory;
+            memory = domain == null
+                    ? Memory.wrap(new long[Math.toIntExact(Math.ceilDiv(byteSize, Long.BYTES))])
+                    : domain.allocate(Math.max(LEAST, Long.highestOneBit(2 * byteSize - 1)));
+            if (smaller instanceof MemoryRegion region) {
                 region.close();
             }
-            region = larger;
         }
-        return region;
+        return memory;
     }
 }

@@ -7,20 +7,20 @@ import io.jfabric.Memory;
  * {@code n} is the {@link #span} numbers from {@code n} on. Its children are 1, 2, 4 and so on further.
  */
 final class Tree {
-    private final Exchange exchange;
+    private final Steps steps;
 
     /** This rank's number. */
     int self;
 
     int span;
 
-    Tree(Exchange exchange) {
-        this.exchange = exchange;
+    Tree(Steps steps) {
+        this.steps = steps;
     }
 
     void plant(int root) {
-        self = exchange.after(-root);
-        span = self == 0 ? exchange.size : Math.min(Integer.lowestOneBit(self), exchange.size - self);
+        self = steps.after(-root);
+        span = self == 0 ? steps.size : Math.min(Integer.lowestOneBit(self), steps.size - self);
     }
 
     boolean isRoot() {
@@ -28,7 +28,7 @@ final class Tree {
     }
 
     int parent() {
-        return exchange.after(-Integer.lowestOneBit(self));
+        return steps.after(-Integer.lowestOneBit(self));
     }
 
     /** Returns the distance to the child with the largest subtree, or 0. */
@@ -40,39 +40,44 @@ final class Tree {
         return Math.min(distance, span - distance);
     }
 
-    /** Lets the root go on only once every rank has come. */
+    /** Lets the root go on only once every rank has come, if the collective is to be a barrier too. */
     void confirm() {
-        for (int distance = 1; distance < span; distance *= 2) {
-            exchange.receive(exchange.after(distance), Memory.NONE, 0, 0);
+        if (!steps.synchronizes) {
+            return;
         }
-        exchange.finish();
+        for (int distance = 1; distance < span; distance *= 2) {
+            steps.receive(steps.after(distance), Memory.NONE, 0, 0);
+        }
+        steps.finish();
         sendUp(Memory.NONE, 0, 0);
     }
 
-    /** Lets the others go on only once the root has. */
+    /** Lets the others go on only once the root has, in the same case. */
     void release() {
-        broadcast(Memory.NONE, 0, 0);
+        if (steps.synchronizes) {
+            broadcast(Memory.NONE, 0, 0);
+        }
     }
 
     void broadcast(Memory memory, long offset, long count) {
         receiveFromAbove(memory, offset, count);
         for (int distance = farthestChild(); distance > 0; distance /= 2) {
-            exchange.send(exchange.after(distance), memory, offset, count);
+            steps.send(steps.after(distance), memory, offset, count);
         }
-        exchange.finish();
+        steps.finish();
     }
 
     void sendUp(Memory memory, long offset, long count) {
         if (!isRoot()) {
-            exchange.send(parent(), memory, offset, count);
-            exchange.finish();
+            steps.send(parent(), memory, offset, count);
+            steps.finish();
         }
     }
 
     void receiveFromAbove(Memory memory, long offset, long count) {
         if (!isRoot()) {
-            exchange.receive(parent(), memory, offset, count);
-            exchange.finish();
+            steps.receive(parent(), memory, offset, count);
+            steps.finish();
         }
     }
 }

@@ -1,5 +1,7 @@
 /**
- * The algorithms of the collectives. Each is a series of steps of an {@link io.jfabric.runtime.collective.Exchange},
- * and comes in two forms: one of few steps for small data, and one that moves each byte as seldom as can be.
+ * Communicators and collectives. A rank has one {@code Messenger}, which owns an endpoint and ends each {@code Activity}: a {@code
+ * Transmission}, or the {@code Steps} of a collective. {@code CollectiveCalls} checks a call and chooses its algorithm, which {@code
+ * Moves}, {@code UnevenMoves}, {@code Reductions}, {@code OrderedReductions} and {@code Hierarchy} write as steps. Those run at once for a
+ * blocking call, and are recorded for a non-blocking one.
  */
 package io.jfabric.runtime.collective;

@@ -13,7 +13,9 @@ import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -43,6 +45,14 @@ public final class Placement {
         } catch (IOException unknown) {
             return Long.toHexString(Linux.randomLong()); // efa still finds the ranks that are near
         }
+    }
+
+    /** Returns a number for each rank, which is equal for those that have the same place. */
+    public static int[] hostNumbers(List<String> words) {
+        Map<String, Integer> numbers = new HashMap<>();
+        return words.stream()
+                .mapToInt(word -> numbers.computeIfAbsent(CardChoice.placeIn(word), _ -> numbers.size()))
+                .toArray();
     }
 
     /** Returns the best fabric and card for one rank of a job, from the words of all. */

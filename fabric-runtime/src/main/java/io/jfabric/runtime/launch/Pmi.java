@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pmi implements Rendezvous {
     private static final int SLICE_MILLIS = 100;
+    private static final int ABORT_MILLIS = 2000;
     private static final int PATIENT_SLICES = 5;
     private static final Duration REPLY_TIME = Duration.ofSeconds(60);
 
@@ -157,6 +158,13 @@ final class Pmi implements Rendezvous {
 
     private static FabricException gone(@Nullable OsException cause) {
         return new FabricException(Errno.ECONNRESET, "the launcher has closed its connection", cause);
+    }
+
+    /** The launcher answers by ending this process. Halting first could lose the code. */
+    @Override
+    public void abort(int code) {
+        send("abort exitcode=" + code);
+        var _ = socket.receive(ABORT_MILLIS);
     }
 
     @Override

@@ -61,6 +61,11 @@ final class Pmix implements Rendezvous {
     }
 
     @Override
+    public void abort(int code) {
+        library.abort(code);
+    }
+
+    @Override
     public void close() {
         library.finish();
     }

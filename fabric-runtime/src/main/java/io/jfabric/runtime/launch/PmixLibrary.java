@@ -124,6 +124,13 @@ final class PmixLibrary {
         return info;
     }
 
+    void abort(int code) {
+        try (Arena arena = Arena.ofConfined()) {
+            routine("PMIx_Abort")
+                    .call(code, arena.allocateFrom("Job.abort was called").address(), 0, 0);
+        }
+    }
+
     void finish() {
         routine("PMIx_Finalize").call(0);
     }

@@ -18,6 +18,12 @@ public interface Rendezvous extends AutoCloseable {
      */
     List<String> exchange(int round, String word, Deadline deadline);
 
+    /** Has the other ranks ended, just before this process halts. */
+    void abort(int code);
+
+    /** Leaves after a failure, so that the launcher takes this process's exit for a crash. */
+    default void desert() {}
+
     /** Tells the launcher that this rank ends in good order. */
     @Override
     void close();

@@ -1,21 +1,25 @@
 package io.jfabric.runtime.launch;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.os.Linux;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job whose ranks meet in a directory, which may still hold the files of an earlier one.
@@ -23,12 +27,14 @@ import java.util.concurrent.locks.LockSupport;
  * <pre>
  * roster-ROUND       by rank 0    CALL SIZE, and then a line RANK TOKEN WORD for each answer so far
  * answer-ROUND-RANK  by RANK      CALL TOKEN WORD
+ * abort-CALL         by any    the exit code, for which a thread of each rank looks once a second
  * </pre>
  *
  * Each rank has a random token, and rank 0's is the call. Rank 0 takes only answers to its call, and a rank takes only
  * a roster that has its token, so nothing stale is ever believed. Files appear whole, by renaming.
  */
 public final class SharedDirectory implements Rendezvous {
+    private static final Duration ABORT_PERIOD = Duration.ofSeconds(1);
     private static final long FIRST_PAUSE_NANOS = 500_000;
     private static final long LONGEST_PAUSE_NANOS = 100_000_000;
 
@@ -39,6 +45,8 @@ public final class SharedDirectory implements Rendezvous {
     private final Set<Path> written = new HashSet<>();
     private final Map<Integer, String> words = new TreeMap<>();
     private String answered = "";
+    private @Nullable Thread watcher;
+    private volatile @Nullable Path abortFile;
 
     /** Checks the arguments, and touches no file yet. */
     public SharedDirectory(Path directory, int rank, int size) {
@@ -80,6 +88,7 @@ public final class SharedDirectory implements Rendezvous {
                     write(roster, lines.toString());
                 }
                 if (words.size() == size) {
+                    watchForAbort();
                     return List.copyOf(words.values());
                 }
                 if (deadline.hasPassed()) {
@@ -149,8 +158,42 @@ public final class SharedDirectory implements Rendezvous {
         written.add(file);
     }
 
+    private void watchForAbort() {
+        if (watcher == null) {
+            Path file = directory.resolve("abort-" + (rank == 0 ? token : answered));
+            abortFile = file;
+            watcher = Thread.ofPlatform().daemon().name("jfabric-abort").start(() -> {
+                try {
+                    while (!Files.exists(file)) {
+                        Thread.sleep(ABORT_PERIOD);
+                    }
+                    Runtime.getRuntime().halt(Integer.parseInt(Files.readString(file)));
+                } catch (InterruptedException | IOException closed) {
+                    // the job has ended here
+                }
+            });
+        }
+    }
+
+    @Override
+    public void abort(int code) {
+        try {
+            write(requireNonNull(abortFile), Integer.toString(code));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void desert() {
+        close();
+    }
+
     @Override
     public void close() {
+        if (watcher != null) {
+            watcher.interrupt();
+        }
         written.forEach(file -> {
             boolean _ = file.toFile().delete(); // one that stays does no harm
         });

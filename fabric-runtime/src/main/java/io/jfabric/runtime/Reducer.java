@@ -1,0 +1,112 @@
+package io.jfabric.runtime;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Datatype;
+import java.lang.foreign.MemorySegment;
+import java.util.function.DoubleBinaryOperator;
+import java.util.function.IntBinaryOperator;
+import java.util.function.LongBinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a {@link Communicator} combines the values of its ranks: a built-in {@link Reduction}, or a function of the application's own
+ * ({@code MPI_Op_create}). A function must be associative. It need not be commutative, since it is applied in the order of the ranks.
+ */
+public sealed interface Reducer permits Reduction, Reducer.Custom {
+    /**
+     * Takes the elements as pairs of a value and its location, and keeps the pair with the least value, and among those the least location
+     * ({@code MPI_MINLOC}). The elements are {@code int}s, {@code long}s, {@code float}s or {@code double}s.
+     */
+    Reducer MIN_WITH_LOCATION = new Custom(null, 2, Locations.keeping(-1));
+
+    /** Does the same for the greatest value ({@code MPI_MAXLOC}). */
+    Reducer MAX_WITH_LOCATION = new Custom(null, 2, Locations.keeping(1));
+
+    /** Combines the elements of some ranks with those of the next ranks. */
+    @FunctionalInterface
+    interface Merge {
+        /** Combines the first {@code count} elements of both segments, and leaves the result in {@code earlier}. It must not keep them. */
+        void merge(Datatype type, MemorySegment earlier, MemorySegment later, long count);
+    }
+
+    /** A function of the application's own. */
+    final class Custom implements Reducer {
+        private final @Nullable Datatype type;
+        private final int width;
+        private final Merge function;
+
+        private Custom(@Nullable Datatype type, int width, Merge function) {
+            this.type = type;
+            this.width = width;
+            this.function = function;
+        }
+
+        /** Tells whether this can combine some values. */
+        public boolean accepts(Values values) {
+            return values.count() % width == 0
+                    && (type == null ? Locations.TYPES.contains(values.type()) : type == values.type());
+        }
+
+        /** Returns the function. */
+        public Merge function() {
+            return function;
+        }
+
+        @Override
+        public String toString() {
+            return "a reducer of " + (width == 1 ? "" : "groups of " + width + " ")
+                    + (type == null ? Locations.TYPES : type) + " values";
+        }
+    }
+
+    /** Combines records of {@code width} elements each, such as complex numbers or small matrices. */
+    static Reducer of(Datatype type, int width, Merge function) {
+        if (width < 1) {
+            throw new IllegalArgumentException("the width must be at least 1, not " + width);
+        }
+        return new Custom(requireNonNull(type), width, requireNonNull(function));
+    }
+
+    /** Combines {@code double}s, element by element. */
+    static Reducer ofDoubles(DoubleBinaryOperator function) {
+        requireNonNull(function);
+        return of(Datatype.DOUBLE, 1, (_, earlier, later, count) -> {
+            for (long i = 0; i < count; i++) {
+                earlier.setAtIndex(
+                        JAVA_DOUBLE,
+                        i,
+                        function.applyAsDouble(earlier.getAtIndex(JAVA_DOUBLE, i), later.getAtIndex(JAVA_DOUBLE, i)));
+            }
+        });
+    }
+
+    /** Combines {@code long}s, element by element. */
+    static Reducer ofLongs(LongBinaryOperator function) {
+        requireNonNull(function);
+        return of(Datatype.INT64, 1, (_, earlier, later, count) -> {
+            for (long i = 0; i < count; i++) {
+                earlier.setAtIndex(
+                        JAVA_LONG,
+                        i,
+                        function.applyAsLong(earlier.getAtIndex(JAVA_LONG, i), later.getAtIndex(JAVA_LONG, i)));
+            }
+        });
+    }
+
+    /** Combines {@code int}s, element by element. */
+    static Reducer ofInts(IntBinaryOperator function) {
+        requireNonNull(function);
+        return of(Datatype.INT32, 1, (_, earlier, later, count) -> {
+            for (long i = 0; i < count; i++) {
+                earlier.setAtIndex(
+                        JAVA_INT,
+                        i,
+                        function.applyAsInt(earlier.getAtIndex(JAVA_INT, i), later.getAtIndex(JAVA_INT, i)));
+            }
+        });
+    }
+}

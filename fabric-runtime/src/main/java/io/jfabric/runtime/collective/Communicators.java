@@ -1,0 +1,75 @@
+package io.jfabric.runtime.collective;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.runtime.Communicator;
+import io.jfabric.runtime.Reduction;
+import io.jfabric.runtime.Values;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+
+/** What the communicators of one rank share, and where their numbers come from. */
+public final class Communicators {
+    final Messenger messenger;
+
+    /** The steps and the transmission of every blocking call, of which there is one at a time. */
+    final Steps steps;
+
+    final Transmission transmission;
+    final ArrayViews views = new ArrayViews();
+
+    /** A number for each rank of the job, which is equal for those that shared memory joins. */
+    final int[] hosts;
+
+    /** A bit for each context that this rank is not using. The first two are those of the job's collectives and of its world. */
+    final long[] freeContexts = new long[Tags.CONTEXTS / Long.SIZE];
+
+    private final Team all;
+
+    /** Starts with no communicator. */
+    public Communicators(Messenger messenger, int[] hosts) {
+        this.messenger = messenger;
+        this.hosts = hosts;
+        all = new Team(IntStream.range(0, hosts.length).toArray(), messenger.rank);
+        steps = new Steps(messenger, messenger.domain);
+        transmission = new Transmission(messenger, false);
+        messenger.open(steps);
+        messenger.open(transmission);
+        Arrays.fill(freeContexts, -1);
+        freeContexts[0] = -1 << 2;
+    }
+
+    /** Returns the communicator of {@link Job#collectives()}, whose collectives are barriers too, and take no account of hosts. */
+    public Communicator ofCollectives() {
+        return new TeamCommunicator(this, all, 0, new CollectiveCalls(messenger, all, null, 0, true));
+    }
+
+    /** Returns the communicator of all ranks. */
+    public Communicator world() {
+        return of(all, 1);
+    }
+
+    Communicator of(Team team, int context) {
+        return new TeamCommunicator(
+                this, team, context, new CollectiveCalls(messenger, team, Hierarchy.of(team, hosts), context, false));
+    }
+
+    /** Takes a context that no rank of a communicator is using. All of them call this. */
+    int takeContext(Communicator parent) {
+        long[] common = freeContexts.clone();
+        parent.allreduce(Values.of(common), Reduction.BITWISE_AND);
+        int context = BitSet.valueOf(common).nextSetBit(0);
+        if (context < 0) {
+            throw new FabricException(
+                    Errno.ENOMEM,
+                    "the ranks have " + (Tags.CONTEXTS - 1) + " communicators; close those that are no longer needed");
+        }
+        freeContexts[context / Long.SIZE] &= ~(1L << context);
+        return context;
+    }
+
+    void giveBack(int context) {
+        freeContexts[context / Long.SIZE] |= 1L << context;
+    }
+}

@@ -1,0 +1,120 @@
+package io.jfabric.runtime.launch;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A job whose ranks each keep a TCP connection to rank 0, for launchers that offer no way to meet. Rank 0 gathers the words of a
+ * round and sends all of them back. After the last round, it passes on an abort, and ends the job if a rank hangs up without a goodbye.
+ */
+final class Star implements Rendezvous {
+    private static final String GOODBYE = "goodbye";
+    private static final int LAST_ROUND = 1;
+
+    private final int rank;
+    private final int size;
+    private final RankZeroPort port;
+    private volatile Map<Integer, Line> lines = Map.of();
+    private volatile boolean closed;
+
+    Star(int rank, int size, RankZeroPort port) {
+        if (rank >= size) {
+            throw new FabricException(
+                    Errno.EINVAL, "a job of " + size + " has no rank " + rank + "; ranks count from 0");
+        }
+        this.rank = rank;
+        this.size = size;
+        this.port = port;
+    }
+
+    @Override
+    public int rank() {
+        return rank;
+    }
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public List<String> exchange(int round, String word, Deadline deadline) {
+        try {
+            if (round == 0) {
+                lines = rank == 0 ? port.gather(size, deadline) : Map.of(0, port.call(rank, size, deadline));
+            }
+            List<String> words = rank == 0 ? collect(word, deadline) : contribute(word, deadline);
+            if (round == LAST_ROUND) {
+                lines.forEach((other, line) ->
+                        Thread.ofVirtual().name("jfabric-abort").start(() -> watch(other, line)));
+            }
+            return words;
+        } catch (SocketTimeoutException e) {
+            throw deadline.missed(size, _ -> false);
+        } catch (IOException e) {
+            throw new FabricException(
+                    Errno.ECONNRESET, "the ranks cannot meet through rank 0, whose log may say why: " + e, e);
+        }
+    }
+
+    private List<String> collect(String own, Deadline deadline) throws IOException {
+        List<String> words = new ArrayList<>(List.of(own));
+        for (Line line : lines.values()) {
+            words.add(line.receive(Math.max(1, deadline.millisLeft())));
+        }
+        for (Line line : lines.values()) {
+            line.send(words);
+        }
+        return words;
+    }
+
+    private List<String> contribute(String own, Deadline deadline) throws IOException {
+        Line line = requireNonNull(lines.get(0));
+        line.send(List.of(own));
+        List<String> words = new ArrayList<>();
+        while (words.size() < size) {
+            words.add(line.receive(Math.max(1, deadline.millisLeft())));
+        }
+        return words;
+    }
+
+    private void watch(int other, Line line) {
+        int code = 1;
+        try {
+            String text = line.receive(0);
+            if (text.equals(GOODBYE)) {
+                return;
+            }
+            code = Integer.parseInt(text);
+        } catch (IOException | NumberFormatException e) {
+            if (closed) {
+                return;
+            }
+            System.err.println(
+                    "jfabric: rank " + other + " has ended without closing the job, so rank " + rank + " ends too");
+        }
+        abort(code);
+        Runtime.getRuntime().halt(code);
+    }
+
+    @Override
+    public void abort(int code) {
+        lines.values().forEach(line -> line.offer(Integer.toString(code)));
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        lines.values().forEach(line -> {
+            line.offer(GOODBYE);
+            line.close();
+        });
+    }
+}

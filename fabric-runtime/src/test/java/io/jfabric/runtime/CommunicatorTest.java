@@ -1,0 +1,250 @@
+package io.jfabric.runtime;
+
+import static io.jfabric.runtime.PointToPoint.ANY_SOURCE;
+import static io.jfabric.runtime.PointToPoint.ANY_TAG;
+import static io.jfabric.runtime.PointToPoint.NO_RANK;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.sun.management.ThreadMXBean;
+import io.jfabric.Datatype;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Transfer;
+import java.lang.management.ManagementFactory;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CommunicatorTest {
+    private static void on(int size, Ranks.Action action) {
+        try (Ranks ranks = new Ranks(size, Ranks.SHM)) {
+            ranks.run(action);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void wildcardsAndProbesSayWhoSentWhatInTheOrderOfSending(boolean tcp) {
+        try (Ranks ranks = new Ranks(4, tcp ? Ranks.TCP : Ranks.SHM)) {
+            ranks.run(job -> {
+                Communicator backwards = job.world().split(0, -job.rank());
+                if (backwards.rank() > 0) {
+                    IntStream.range(0, 3)
+                            .forEach(tag -> backwards.send(
+                                    IntStream.range(0, 50_000 * tag + backwards.rank())
+                                            .toArray(),
+                                    0,
+                                    tag));
+                    return;
+                }
+                int[] nextTag = new int[4];
+                Status status = new Status();
+                for (int i = 0; i < 9; i++) {
+                    backwards.probe(ANY_SOURCE, ANY_TAG, status);
+                    assertThat(status.tag()).isEqualTo(nextTag[status.source()]++);
+                    int[] got = new int[(int) status.count(Datatype.INT32)];
+                    assertThat(backwards.receive(got, status.source(), ANY_TAG))
+                            .isEqualTo(50_000 * status.tag() + status.source());
+                    assertThat(got).isEqualTo(IntStream.range(0, got.length).toArray());
+                }
+                assertThat(backwards.tryProbe(ANY_SOURCE, ANY_TAG, status)).isFalse();
+            });
+        }
+    }
+
+    @Test
+    void communicatorsAndTheJobsEndpointNeverTakeEachOthersMessages() {
+        on(2, job -> {
+            Communicator twin = job.world().duplicate();
+            assertThat(job.endpoint().tryReceiveTagged(new Transfer().ignore(-1)))
+                    .isTrue();
+            PendingRequest stray = job.world().startReceive(new int[1], ANY_SOURCE, ANY_TAG);
+            int[] token = {job.rank()};
+            twin.sendReceive(Values.of(token), 1 - job.rank(), Values.of(token), ANY_SOURCE, 0);
+            job.world().barrier();
+            assertThat(token).containsExactly(1 - job.rank());
+            assertThat(stray.test()).isFalse();
+            assertThat(job.completions().poll(_ -> {}, 1)).isZero();
+            assertThat(stray.cancel()).isTrue();
+            assertThatThrownBy(stray::await).hasFieldOrPropertyWithValue("errno", Errno.ECANCELED);
+        });
+    }
+
+    @Test
+    void eachRequestIsReturnedOnceAndThousandsMayWait() {
+        on(2, job -> {
+            Communicator world = job.world();
+            long[][] got = new long[3000][1];
+            List<PendingRequest> receives = IntStream.range(0, got.length)
+                    .mapToObj(i -> world.startReceive(got[i], 1 - job.rank(), i))
+                    .toList();
+            PendingRequest.awaitAll(IntStream.range(0, got.length)
+                    .mapToObj(i -> world.startSend(new long[] {i}, 1 - job.rank(), got.length - 1 - i))
+                    .toList());
+            Set<Integer> seen = new HashSet<>();
+            for (int index; (index = PendingRequest.awaitAny(receives)) >= 0; ) {
+                assertThat(seen.add(index)).isTrue();
+                assertThat(receives.get(index).await().tag()).isEqualTo(index);
+                assertThat(got[index]).containsExactly(got.length - 1 - index);
+            }
+            assertThat(seen).hasSize(got.length);
+        });
+    }
+
+    @Test
+    void aColumnGoesIntoAFaceAndAMessageThatIsTooLongIsAnErrorOfOneCall() {
+        on(1, job -> {
+            int[] matrix = IntStream.range(0, 12).toArray();
+            int[] cube = new int[8];
+            Values face = Values.of(cube).box(new int[] {2, 2, 2}, new int[] {0, 1, 0}, new int[] {2, 1, 2});
+            assertThatThrownBy(() -> job.world().sendReceive(Values.of(matrix), 0, face, 0, 0))
+                    .hasFieldOrPropertyWithValue("errno", Errno.ETRUNC);
+            assertThat(job.world().sendReceive(Values.of(matrix).strided(1, 3, 1, 4), 0, face, 0, 0))
+                    .isEqualTo(3);
+            assertThat(cube).containsExactly(0, 0, 1, 5, 0, 0, 9, 3);
+            assertThat(job.world().sendReceive(face, NO_RANK, face, NO_RANK, 0)).isZero();
+            assertThatThrownBy(() -> job.world().send(matrix, 1, 0)).hasMessageContaining("has no rank 1");
+        });
+    }
+
+    @Test
+    void aGridKnowsItsNeighboursRowsAndHosts() {
+        assertThat(Grid.balancedSizes(72, 2)).containsExactly(9, 8);
+        assertThat(Grid.balancedSizes(7, 3)).containsExactly(7, 1, 1);
+        on(6, job -> {
+            int row = job.rank() / 2;
+            try (Grid grid = job.world().grid(Grid.balancedSizes(6, 2), new boolean[] {false, true});
+                    Grid line = grid.sub(false, true)) {
+                assertThat(grid.coordinates()).containsExactly(row, job.rank() % 2);
+                assertThat(grid.shift(0, 1))
+                        .isEqualTo(new Grid.Shift(
+                                row == 0 ? NO_RANK : job.rank() - 2, row == 2 ? NO_RANK : job.rank() + 2));
+                assertThat(grid.shift(1, 1).destination()).isEqualTo(job.rank() ^ 1);
+                assertThat(line.communicator().allreduce(job.rank(), Reducer.ofLongs(Long::sum)))
+                        .isEqualTo(4 * row + 1);
+            }
+            assertThat(job.world().splitByHost().size()).isEqualTo(6);
+        });
+    }
+
+    @Test
+    void aBroadcastAndAReductionAreNoBarriers() {
+        CountDownLatch rootHasLeft = new CountDownLatch(1);
+        on(2, job -> {
+            job.world().barrier();
+            if (job.rank() == 1) {
+                rootHasLeft.await();
+            }
+            int[] data = {5 - job.rank()};
+            job.world().broadcast(Values.of(data), 0);
+            job.world().reduce(Values.of(data), Values.of(data), Reduction.SUM, 1);
+            rootHasLeft.countDown();
+            assertThat(data).containsExactly(job.rank() == 0 ? 5 : 10);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "kind, the collective is",
+        "root, the root is",
+        "count, the count is",
+        "type, the type is",
+        "reducer, the reduction is",
+        "parts, it has sent"
+    })
+    void aDifferenceBetweenTheRanksCallsIsNamed(String what, String words) {
+        try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
+            List<Throwable> thrown = ranks.call(job -> catchThrowable(() -> {
+                Communicator world = job.world();
+                boolean first = job.rank() == 0;
+                Values one = Values.of(new long[1]);
+                switch (what) {
+                    case "kind" ->
+                        (first ? world.startBarrier() : world.startAllreduce(one, one, Reduction.SUM)).await();
+                    case "root" -> world.broadcast(one, 1 - job.rank());
+                    case "count" -> world.allreduce(Values.of(new long[1 + job.rank()]), Reduction.SUM);
+                    case "type" -> world.allreduce(first ? one : Values.of(new double[1]), Reduction.SUM);
+                    case "reducer" -> world.allreduce(one, first ? Reduction.MIN : Reduction.MAX);
+                    default -> world.gatherv(one, Parts.of(Values.of(new long[3]), new int[] {1, 2}), 0);
+                }
+                world.barrier();
+            }));
+            assertThat(thrown)
+                    .hasOnlyElementsOfType(FabricException.class)
+                    .doesNotContainNull()
+                    .anySatisfy(e -> assertThat(e).hasMessageContaining(words));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, ANY_SOURCE})
+    void aReceiveFromRanksThatHaveLeftFails(int source) {
+        on(3, job -> {
+            job.world().barrier();
+            if (job.rank() == 0) {
+                assertThatThrownBy(() -> job.world().receive(new int[1], source, 0))
+                        .hasFieldOrPropertyWithValue("errno", Errno.ECONNRESET);
+            } else {
+                job.close();
+            }
+        });
+    }
+
+    @Test
+    void aRankThatHasLeftInGoodOrderDoesNotEndAWaitForAnother() {
+        on(3, job -> {
+            job.world().barrier();
+            switch (job.rank()) {
+                case 0 ->
+                    assertThat(job.world().receive(new int[1], ANY_SOURCE, 0)).isOne();
+                case 1 -> job.close();
+                default -> {
+                    Thread.sleep(1200);
+                    job.world().send(new int[1], 0, 0);
+                }
+            }
+        });
+    }
+
+    @Test
+    void blockingCallsAllocateNothing() {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        int calls = 2000;
+        on(2, job -> {
+            Communicator world = job.world();
+            double[] array = new double[1];
+            Values large = Values.of(new double[8192]);
+            Values column = large.strided(0, 8, 1, 8);
+            Values small = Values.of(new double[8]);
+            Parts parts = Parts.of(large, new int[] {8, 8});
+            long least = Long.MAX_VALUE;
+            for (int round = 0; round < 8; round++) {
+                long before = threads.getCurrentThreadAllocatedBytes();
+                for (int i = 0; i < calls; i++) {
+                    if (job.rank() == i % 2) {
+                        world.send(array, 1 - job.rank(), 0);
+                    } else {
+                        world.receive(array, ANY_SOURCE, 0);
+                    }
+                    world.sendReceive(column, 1 - job.rank(), small, 1 - job.rank(), 1);
+                    world.barrier();
+                    world.broadcast(small, i % 2);
+                    world.allreduce(large, Reduction.SUM);
+                    world.scan(small, small, Reducer.MAX_WITH_LOCATION);
+                    world.allgatherv(small, parts);
+                    array[0] = world.allreduce(array[0], Reduction.MAX);
+                }
+                least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+            }
+            assertThat(least).isLessThan(calls);
+        });
+    }
+}
