@@ -1,13 +1,9 @@
 package io.jfabric.examples;
 
-import io.jfabric.CompletionHandler;
-import io.jfabric.Hints;
-import io.jfabric.Memory;
-import io.jfabric.Peer;
-import io.jfabric.Threading;
+import io.jfabric.runtime.Communicator;
 import io.jfabric.runtime.Job;
 import io.jfabric.runtime.Reduction;
-import java.time.Duration;
+import io.jfabric.runtime.Values;
 import java.util.stream.IntStream;
 
 /**
@@ -17,55 +13,40 @@ import java.util.stream.IntStream;
 public final class Jacobi {
     private static final int SIDE = 40;
     private static final int WIDTH = SIDE + 2;
-    private static final long ROW_BYTES = (long) WIDTH * Double.BYTES;
-    private static final long HALO = 1;
+
     private static final double TOLERANCE = 1e-7;
 
-    private final Job job;
+    private final Communicator world;
     private final int firstRow;
     private final int rows;
-    private Grid current;
-    private Grid next;
-    private int pending;
-    private final CompletionHandler countDown = _ -> pending--;
+    private double[] cells;
+    private double[] next;
 
-    private static final class Grid {
-        final double[] cells;
-        final Memory memory;
-
-        Grid(double[] cells) {
-            this.cells = cells;
-            memory = Memory.wrap(cells);
-        }
-    }
-
-    private Jacobi(Job job) {
-        if (job.size() > SIDE) {
+    private Jacobi(Communicator world) {
+        if (world.size() > SIDE) {
             throw new IllegalArgumentException("there are only " + SIDE + " rows to share");
         }
-        this.job = job;
-        firstRow = SIDE * job.rank() / job.size();
-        rows = SIDE * (job.rank() + 1) / job.size() - firstRow;
-        double[] cells = new double[(rows + 2) * WIDTH];
+        this.world = world;
+        firstRow = SIDE * world.rank() / world.size();
+        rows = SIDE * (world.rank() + 1) / world.size() - firstRow;
+        cells = new double[(rows + 2) * WIDTH];
         for (int cell = 0; cell < cells.length; cell++) {
             boolean isEdge = cell % WIDTH % (SIDE + 1) == 0 || (firstRow + cell / WIDTH) % (SIDE + 1) == 0;
             cells[cell] = isEdge ? answer(cell) : 0;
         }
-        current = new Grid(cells);
-        next = new Grid(cells.clone());
+        next = cells.clone();
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
-        try (Job job =
-                Job.builder().hints(Hints.rdm().threading(Threading.DOMAIN)).join()) {
-            Jacobi solver = new Jacobi(job);
+    public static void main(String[] arguments) {
+        try (Job job = Job.join()) {
+            Jacobi solver = new Jacobi(job.world());
             int sweeps = 0;
             do {
                 solver.exchangeHalos();
                 sweeps++;
-            } while (job.collectives().allreduce(solver.sweep(), Reduction.MAX) > TOLERANCE);
+            } while (job.world().allreduce(solver.sweep(), Reduction.MAX) > TOLERANCE);
 
-            double error = job.collectives().allreduce(solver.error(), Reduction.MAX);
+            double error = job.world().allreduce(solver.error(), Reduction.MAX);
             if (!(error < 1e-4)) {
                 throw new IllegalStateException("the solution is off by " + error);
             }
@@ -80,47 +61,35 @@ public final class Jacobi {
         return (row + 2.0 * (cell % WIDTH)) / WIDTH;
     }
 
-    private void exchangeHalos() throws InterruptedException {
-        exchange(job.rank() - 1, 1, 0);
-        exchange(job.rank() + 1, rows, rows + 1);
-        while (pending > 0) {
-            job.completions().await(countDown, pending, Duration.ofSeconds(1));
-        }
+    private void exchangeHalos() {
+        int above = world.rank() > 0 ? world.rank() - 1 : Communicator.NO_RANK;
+        int below = world.rank() < world.size() - 1 ? world.rank() + 1 : Communicator.NO_RANK;
+        world.sendReceive(rowAt(1), above, rowAt(rows + 1), below, 0);
+        world.sendReceive(rowAt(rows), below, rowAt(0), above, 0);
     }
 
-    private void exchange(int neighbour, int ownRow, int haloRow) {
-        if (neighbour < 0 || neighbour == job.size()) {
-            return;
-        }
-        Peer peer = job.peer(neighbour);
-        pending += 2;
-        while (!job.endpoint().tryReceiveTagged(peer, HALO, current.memory, haloRow * ROW_BYTES, ROW_BYTES, 0)) {
-            job.completions().poll(countDown, pending);
-        }
-        while (!job.endpoint().trySendTagged(peer, HALO, current.memory, ownRow * ROW_BYTES, ROW_BYTES, 0)) {
-            job.completions().poll(countDown, pending);
-        }
+    private Values rowAt(int row) {
+        return Values.of(cells).slice((long) row * WIDTH, WIDTH);
     }
 
     /** Replaces each cell with the mean of its neighbours, and returns the largest change. */
     private double sweep() {
-        double[] from = current.cells;
+        double[] from = cells;
         double change = 0;
         for (int row = 1; row <= rows; row++) {
             for (int cell = row * WIDTH + 1; cell <= row * WIDTH + SIDE; cell++) {
-                next.cells[cell] = (from[cell - 1] + from[cell + 1] + from[cell - WIDTH] + from[cell + WIDTH]) / 4;
-                change = Math.max(change, Math.abs(next.cells[cell] - from[cell]));
+                next[cell] = (from[cell - 1] + from[cell + 1] + from[cell - WIDTH] + from[cell + WIDTH]) / 4;
+                change = Math.max(change, Math.abs(next[cell] - from[cell]));
             }
         }
-        Grid swept = next;
-        next = current;
-        current = swept;
+        cells = next;
+        next = from;
         return change;
     }
 
     private double error() {
         return IntStream.range(WIDTH, (rows + 1) * WIDTH)
-                .mapToDouble(cell -> Math.abs(current.cells[cell] - answer(cell)))
+                .mapToDouble(cell -> Math.abs(cells[cell] - answer(cell)))
                 .max()
                 .orElseThrow();
     }

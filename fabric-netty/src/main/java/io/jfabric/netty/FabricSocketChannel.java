@@ -1,7 +1,5 @@
 package io.jfabric.netty;
 
-import java.nio.channels.ServerSocketChannel;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.streams.StreamChannel;
