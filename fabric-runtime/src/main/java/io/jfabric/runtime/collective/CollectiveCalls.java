@@ -33,7 +33,18 @@ final class CollectiveCalls {
     }
 
     void barrier(Steps steps) {
-        run(steps, Kind.BARRIER, Values.NONE, Values.NONE, Reduction.SUM, 0, 0);
+        begin(steps, Kind.BARRIER, Datatype.INT8, Reduction.SUM, 0, 0);
+        try {
+            if (hierarchy == null) {
+                steps.moves.barrier();
+            } else {
+                hierarchy.barrier(steps);
+                steps.finish();
+            }
+        } catch (RuntimeException | Error e) {
+            messenger.abort(e);
+            throw e;
+        }
     }
 
     void broadcast(Steps steps, Values data, int root) {
@@ -151,17 +162,26 @@ final class CollectiveCalls {
     }
 
     /** Every rank has given the same count, or 0 where counts may differ. */
-    private void run(Steps steps, Kind kind, Values source, Values target, Reducer reducer, int root, long count) {
+    private void begin(Steps steps, Kind kind, Datatype type, Reducer reducer, int root, long count) {
         messenger.checkUsable();
-        Datatype type = (kind == Kind.SCATTER || kind == Kind.SCATTERV ? target : source).type();
         steps.begin(
                 Tags.ofCollective(context, sequence, kind, type, reducer, root, count), sequence, type, reducer, count);
         steps.synchronizes = synchronizes;
         steps.within(team);
+        if (++sequence % CALLS_PER_SWEEP == 0) {
+            messenger.readInquiries(); // which a rank that never waits would otherwise store for ever
+        }
+    }
+
+    private void run(Steps steps, Kind kind, Values source, Values target, Reducer reducer, int root, long count) {
+        begin(
+                steps,
+                kind,
+                (kind == Kind.SCATTER || kind == Kind.SCATTERV ? target : source).type(),
+                reducer,
+                root,
+                count);
         try {
-            if (++sequence % CALLS_PER_SWEEP == 0) {
-                messenger.readInquiries(); // which a rank that never waits would otherwise store for ever
-            }
             boolean overwrites = (kind == Kind.ALL_TO_ALL || kind == Kind.ALL_TO_ALLV) && source.overlaps(target);
             Span to = spanOf(target, steps.target, steps.packedTarget, false);
             Span from = kind == Kind.BROADCAST ? to : spanOf(source, steps.source, steps.packedSource, overwrites);
@@ -193,13 +213,7 @@ final class CollectiveCalls {
     private void choose(Steps steps, Kind kind, Span from, Span to, int root) {
         boolean isRoot = root == team.rank;
         switch (kind) {
-            case BARRIER -> {
-                if (hierarchy == null) {
-                    steps.moves.barrier();
-                } else {
-                    hierarchy.barrier(steps);
-                }
-            }
+            case BARRIER -> throw new AssertionError(kind);
             case BROADCAST -> {
                 if (hierarchy == null) {
                     steps.moves.broadcast(to, root);

@@ -16,7 +16,7 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Combines two runs of elements. They pass through small arrays of their own type, for which the compiler makes vector
+ * Combines two runs of elements. Most pass through small arrays of their own type, for which the compiler makes vector
  * instructions whatever kinds of memory a program has used.
  */
 final class Combiner {
@@ -58,6 +58,51 @@ final class Combiner {
     }
 
     private void combine(
+            MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, long length) {
+        if (length == type.byteSize()) {
+            combineOne(a, aAt, b, bAt, target, to);
+        } else if (type == Datatype.DOUBLE
+                && reduction == Reduction.SUM
+                && length >= CHUNK
+                && a.isNative()
+                && b.isNative()
+                && target.isNative()) {
+            sum(a, aAt, b, bAt, target, to, Math.toIntExact(length / Double.BYTES));
+        } else {
+            combineInArrays(a, aAt, b, bAt, target, to, length);
+        }
+    }
+
+    /** A single number is the commonest case, and a bulk copy would take longer than all else that it needs. */
+    private void combineOne(MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to) {
+        if (type == Datatype.DOUBLE) {
+            doubles[0][0] = a.get(JAVA_DOUBLE_UNALIGNED, aAt);
+            doubles[1][0] = b.get(JAVA_DOUBLE_UNALIGNED, bAt);
+            Kernels.apply(reduction, doubles[0], doubles[1], 1);
+            target.set(JAVA_DOUBLE_UNALIGNED, to, doubles[0][0]);
+        } else if (type == Datatype.INT64) {
+            longs[0][0] = a.get(JAVA_LONG_UNALIGNED, aAt);
+            longs[1][0] = b.get(JAVA_LONG_UNALIGNED, bAt);
+            Kernels.apply(reduction, longs[0], longs[1], 1, 0);
+            target.set(JAVA_LONG_UNALIGNED, to, longs[0][0]);
+        } else {
+            combineInArrays(a, aAt, b, bAt, target, to, type.byteSize());
+        }
+    }
+
+    /** One pass over native memory beats three copies and vector instructions, as long as this loop sees no other kind. */
+    private static void sum(
+            MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, int count) {
+        for (int i = 0; i < count; i++) {
+            long at = (long) i * Double.BYTES;
+            target.set(
+                    JAVA_DOUBLE_UNALIGNED,
+                    to + at,
+                    a.get(JAVA_DOUBLE_UNALIGNED, aAt + at) + b.get(JAVA_DOUBLE_UNALIGNED, bAt + at));
+        }
+    }
+
+    private void combineInArrays(
             MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, long length) {
         int size = type.byteSize();
         int most = CHUNK / Math.max(size, Integer.BYTES);

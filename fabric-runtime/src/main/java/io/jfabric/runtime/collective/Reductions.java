@@ -5,7 +5,7 @@ import io.jfabric.Memory;
 /** The collectives that combine the values of all ranks. */
 final class Reductions {
     /** The most of a block that goes round the ring at once. It bounds the scratch space, which stays in the cache. */
-    private static final long SEGMENT = 512 << 10;
+    private static final long SEGMENT = 256 << 10;
 
     private final Steps steps;
     private final Tree tree;
@@ -27,11 +27,39 @@ final class Reductions {
     /** By recursive doubling; or round the ring twice, once to combine and once to spread. */
     void allreduce(Span source, Span target) {
         if (isLarge(source)) {
-            Blocks blocks = blocksOf(source);
-            reduceOwnBlock(source, blocks, target.memory(), target.byteOffset() + blocks.start(steps.rank));
-            Moves.circulate(steps, target, blocks, steps.rank, -1);
+            allreduceByRing(source, target);
         } else {
             reduceByDoubling(source, target.memory(), target.byteOffset());
+        }
+    }
+
+    /** Each segment is spread as soon as it has been combined, while it is in the cache. */
+    private void allreduceByRing(Span source, Span target) {
+        Blocks blocks = blocksOf(source);
+        for (long skip = 0; skip < blocks.length(0); skip += SEGMENT) {
+            long own = blocks.start(steps.rank) + skip;
+            steps.combine(
+                    source.memory(),
+                    source.byteOffset() + own,
+                    circulateSums(source, blocks, skip),
+                    target.memory(),
+                    target.byteOffset() + own,
+                    segment(blocks, steps.rank, skip));
+            for (int step = 0; step < steps.size - 1; step++) {
+                int out = steps.after(-step);
+                int in = steps.after(-step - 1);
+                steps.send(
+                        steps.after(1),
+                        target.memory(),
+                        target.byteOffset() + blocks.start(out) + skip,
+                        segment(blocks, out, skip));
+                steps.receive(
+                        steps.after(-1),
+                        target.memory(),
+                        target.byteOffset() + blocks.start(in) + skip,
+                        segment(blocks, in, skip));
+                steps.finish();
+            }
         }
     }
 
