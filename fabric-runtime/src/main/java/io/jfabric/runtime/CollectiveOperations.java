@@ -4,7 +4,7 @@ package io.jfabric.runtime;
  * The calls in which every rank of a {@link Communicator} takes part. All ranks make them in the same order, with the same roots,
  * types and reducers, and with counts that fit each other. Only {@link #barrier} is sure to wait for every rank.
  *
- * <p>Each has a form that only starts it, as {@code MPI_Ibcast} does. Several may be under way at once.
+ * <p>Each has a form that only starts it, as {@code MPI_Ibcast} does. Several may be under way at once. A call first waits for a collective that is still under way 4,096 calls before it.
  *
  * <p>If a rank has died, or ranks are seen to differ in their calls, the call throws a {@link FabricException} that says so. Its buffers
  * are then free, and every later call on any communicator of this job fails too. A floating-point result depends on the number of

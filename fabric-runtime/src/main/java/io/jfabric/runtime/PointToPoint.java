@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * sender are matched in the order of their sends. Types are not compared: a message is its bytes.
  *
  * <p>A receive whose message is too long gets its start, and throws {@code ETRUNC}. A call that needs a rank which has died or left
- * throws {@code ECONNRESET}. The communicator can still be used after either.
+ * throws {@code ECONNRESET}. After {@code ETRUNC}, the communicator can still be used. A rank's death also fails a receive from any source, if the two have exchanged a message, and after that every call on any communicator of this job fails.
  */
 public interface PointToPoint {
     /** As a source: any rank of the communicator. */

@@ -247,4 +247,42 @@ class CommunicatorTest {
             assertThat(least).isLessThan(calls);
         });
     }
+
+    @Test
+    void aListenerOutlastsRanksThatHaveLeft() {
+        on(6, job -> {
+            if (job.rank() == 0) {
+                assertThat(job.world().startReceive(new int[1], 3, 0).cancel()).isTrue();
+            }
+            job.world().barrier();
+            if (job.rank() > 0) {
+                job.close();
+                return;
+            }
+            PendingRequest listener = job.world().startReceive(new int[1], ANY_SOURCE, 0);
+            for (int i = 0; i < 6; i++) {
+                Thread.sleep(210);
+                assertThat(listener.test()).isFalse();
+            }
+            job.world().send(new int[1], 0, 0);
+            assertThat(listener.await().source()).isZero();
+        });
+    }
+
+    @Test
+    void thousandsOfCollectivesMayPassOneThatIsUnderWay() {
+        on(4, job -> {
+            long[] sum = {1};
+            Thread.sleep(job.rank() == 1 ? 1000 : 0);
+            PendingRequest early = job.world().startAllreduce(Values.of(sum), Values.of(sum), Reduction.SUM);
+            if (job.rank() == 2) {
+                early.await();
+            }
+            for (int i = 0; i < 4200; i++) {
+                job.world().gatherv(Values.NONE, Parts.of(Values.NONE, new int[4]), 2);
+            }
+            early.await();
+            assertThat(sum).containsExactly(4);
+        });
+    }
 }

@@ -18,6 +18,9 @@ public abstract class Activity {
     /** Whether the application has been told of its end. */
     boolean reported;
 
+    /** Whether this rank waits for it, and so can do nothing else that would end it. */
+    boolean isAwaited;
+
     Activity(Messenger messenger) {
         this.messenger = messenger;
     }
@@ -40,6 +43,7 @@ public abstract class Activity {
 
     /** Waits for the end, or throws if the messenger has given up. */
     final void awaitEnd() {
+        isAwaited = true;
         for (int polls = 0; !isOver(); polls++) {
             messenger.step(polls);
         }
@@ -48,19 +52,24 @@ public abstract class Activity {
     /** See {@link PendingRequest#awaitAny}. */
     public static int awaitAny(List<? extends PendingRequest> requests) {
         for (int polls = 0; ; polls++) {
-            Messenger waiting = null;
+            Activity waiting = null;
+            int left = 0;
             for (int i = 0; i < requests.size(); i++) {
                 Activity activity = (Activity) requests.get(i);
                 if (!activity.reported && activity.isOver()) {
                     activity.reported = true;
                     return i;
                 }
-                waiting = activity.reported ? waiting : activity.messenger;
+                if (!activity.reported) {
+                    waiting = activity;
+                    left++;
+                }
             }
             if (waiting == null) {
                 return -1;
             }
-            waiting.step(polls);
+            waiting.isAwaited |= left == 1;
+            waiting.messenger.step(polls);
         }
     }
 }

@@ -9,6 +9,8 @@ import io.jfabric.runtime.Reducer;
 import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Values;
 import io.jfabric.runtime.collective.Tags.Kind;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives of one communicator. Each method checks its arguments, and only then writes its algorithm as some steps. */
@@ -21,9 +23,17 @@ final class CollectiveCalls {
     private final int context;
     private final boolean synchronizes;
     private final int size;
+    private final Deque<Steps> started = new ArrayDeque<>();
     private int sequence;
 
-    CollectiveCalls(Messenger messenger, Team team, @Nullable Hierarchy hierarchy, int context, boolean synchronizes) {
+    CollectiveCalls(
+            Messenger messenger,
+            Team team,
+            @Nullable Hierarchy hierarchy,
+            int context,
+            int firstSequence,
+            boolean synchronizes) {
+        sequence = firstSequence;
         this.messenger = messenger;
         this.team = team;
         this.hierarchy = hierarchy;
@@ -164,12 +174,28 @@ final class CollectiveCalls {
     /** Every rank has given the same count, or 0 where counts may differ. */
     private void begin(Steps steps, Kind kind, Datatype type, Reducer reducer, int root, long count) {
         messenger.checkUsable();
+        if (!started.isEmpty()) {
+            makeRoom();
+        }
         steps.begin(
                 Tags.ofCollective(context, sequence, kind, type, reducer, root, count), sequence, type, reducer, count);
         steps.synchronizes = synchronizes;
         steps.within(team);
         if (++sequence % CALLS_PER_SWEEP == 0) {
             messenger.readInquiries(); // which a rank that never waits would otherwise store for ever
+        }
+    }
+
+    /** Takes note of a non-blocking collective. */
+    void started(Steps steps) {
+        started.add(steps);
+    }
+
+    /** Two collectives that are under way must differ in the part of their sequence that a tag has. */
+    private void makeRoom() {
+        while (!started.isEmpty()
+                && (started.element().isOver() || sequence - started.element().sequence >= Tags.SEQUENCES)) {
+            started.remove().awaitEnd();
         }
     }
 

@@ -11,6 +11,9 @@ import java.util.stream.IntStream;
 
 /** What the communicators of one rank share, and where their numbers come from. */
 public final class Communicators {
+    /** Each communicator counts its calls from elsewhere, so a late inquiry about the last user of its context means nothing to it. */
+    private static final long SEQUENCE_STRIDE = 0x9e37_79b1L;
+
     final Messenger messenger;
 
     /** The steps and the transmission of every blocking call, of which there is one at a time. */
@@ -26,6 +29,7 @@ public final class Communicators {
     final long[] freeContexts = new long[Tags.CONTEXTS / Long.SIZE];
 
     private final Team all;
+    private long generation;
 
     /** Starts with no communicator. */
     public Communicators(Messenger messenger, int[] hosts) {
@@ -42,21 +46,30 @@ public final class Communicators {
 
     /** Returns the communicator of {@link Job#collectives()}, whose collectives are barriers too, and take no account of hosts. */
     public Communicator ofCollectives() {
-        return new TeamCommunicator(this, all, 0, new CollectiveCalls(messenger, all, null, 0, true));
+        return new TeamCommunicator(this, all, 0, new CollectiveCalls(messenger, all, null, 0, 0, true));
     }
 
     /** Returns the communicator of all ranks. */
     public Communicator world() {
-        return of(all, 1);
+        return of(all, 1, 0);
     }
 
-    Communicator of(Team team, int context) {
+    /** Makes a communicator of some of another's ranks, all of which call this. */
+    Communicator of(Team team, Communicator parent) {
+        generation = parent.allreduce(generation + 1, Reduction.MAX);
+        return of(team, takeContext(parent), (int) (generation * SEQUENCE_STRIDE));
+    }
+
+    private Communicator of(Team team, int context, int firstSequence) {
         return new TeamCommunicator(
-                this, team, context, new CollectiveCalls(messenger, team, Hierarchy.of(team, hosts), context, false));
+                this,
+                team,
+                context,
+                new CollectiveCalls(messenger, team, Hierarchy.of(team, hosts), context, firstSequence, false));
     }
 
     /** Takes a context that no rank of a communicator is using. All of them call this. */
-    int takeContext(Communicator parent) {
+    private int takeContext(Communicator parent) {
         long[] common = freeContexts.clone();
         parent.allreduce(Values.of(common), Reduction.BITWISE_AND);
         int context = BitSet.valueOf(common).nextSetBit(0);

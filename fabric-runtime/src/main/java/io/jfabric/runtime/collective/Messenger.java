@@ -35,6 +35,7 @@ public final class Messenger implements CompletionHandler {
     private static final int POLLS_BEFORE_YIELDING = 64;
     private static final int POLLS_BEFORE_SLEEPING = 4096;
     private static final int INJECTS_PER_POLL = 256;
+    private static final Duration GOODBYE_PATIENCE = Duration.ofSeconds(1);
     private static final Duration CHECK_PERIOD = Duration.ofMillis(200);
 
     // A context is an activity's slot, the partner plus 1, and the low bits of the length. Slot 0 stands for a watch.
@@ -71,6 +72,9 @@ public final class Messenger implements CompletionHandler {
     private final Transfer transfer = new Transfer();
     private final Envelope envelope = new Envelope();
     private final BitSet partners = new BitSet();
+    /** Partners that may not know that they are, since a receive from them has been cancelled. */
+    private final BitSet excused = new BitSet();
+
     private final BitSet watched = new BitSet();
     private final BitSet departed = new BitSet();
     private final BitSet freeSlots = new BitSet();
@@ -79,6 +83,7 @@ public final class Messenger implements CompletionHandler {
     private int injects;
     private long lastCheck = System.nanoTime();
     private boolean suspects;
+    private boolean resumes;
     private @Nullable FabricException failure;
     private volatile boolean closed;
 
@@ -158,7 +163,7 @@ public final class Messenger implements CompletionHandler {
             return;
         }
         while (!endpoint.trySendTagged(peers[to], tag, memory, offset, count, context(owner.slot, to, count))) {
-            poll();
+            makeRoom();
         }
         owner.pending++;
     }
@@ -171,7 +176,7 @@ public final class Messenger implements CompletionHandler {
                 ? endpoint.tryReceiveTagged(peers[from], tag, memory, offset, count, context)
                 : endpoint.tryReceiveTagged(
                         filter(from, tag, ignore).add(memory, offset, count).context(context)))) {
-            poll();
+            makeRoom();
         }
         owner.pending++;
         if (from != ANYONE) {
@@ -184,7 +189,7 @@ public final class Messenger implements CompletionHandler {
     long probe(Activity owner, int from, long tag, long ignore) {
         long context = context(owner.slot, from, 0);
         while (!endpoint.tryProbe(filter(from, tag, ignore).context(context))) {
-            poll();
+            makeRoom();
         }
         owner.pending++;
         return context;
@@ -228,6 +233,14 @@ public final class Messenger implements CompletionHandler {
         }
     }
 
+    /** The rank that has no room may itself wait for a non-blocking collective of this one. */
+    private void makeRoom() {
+        poll();
+        if (!resumes) {
+            resume();
+        }
+    }
+
     private int poll() {
         int count = completions.poll(this, Integer.MAX_VALUE);
         if (suspects) {
@@ -261,6 +274,7 @@ public final class Messenger implements CompletionHandler {
     }
 
     private void resume() {
+        resumes = true;
         try {
             while (!resumable.isEmpty()) {
                 resumable.remove().resume();
@@ -268,6 +282,8 @@ public final class Messenger implements CompletionHandler {
         } catch (RuntimeException | Error e) {
             abort(e);
             throw e;
+        } finally {
+            resumes = false;
         }
     }
 
@@ -326,11 +342,14 @@ public final class Messenger implements CompletionHandler {
         Activity owner = activities[(int) (failed.context() >>> SLOT)];
         int partner = partnerIn(failed.context());
         if (owner != null) {
+            if (partner != ANYONE && failed.errno() == Errno.ECANCELED) {
+                excused.set(partner);
+            }
             owner.pending--;
             owner.failed(failed, partner);
         } else if (partner == ANYONE && meansGone(failed) && notice() == null) {
             suspects = true;
-        } else if (partner == ANYONE || partners.get(partner)) {
+        } else if (partner == ANYONE || (partners.get(partner) && !excused.get(partner))) {
             throw giveUp(failed, partner);
         } else {
             departed.set(partner);
@@ -378,17 +397,23 @@ public final class Messenger implements CompletionHandler {
                 "the collective has failed: rank " + culprit + " " + cause.text
                         + (detail.isEmpty() ? "" : " (" + detail + ")"),
                 reason);
-        tellPartners(Tags.NOTICE
-                | (long) cause.ordinal() << Integer.SIZE
-                | culprit); // one that is not reached blames this rank instead
+        tellPartners(
+                Tags.NOTICE | (long) cause.ordinal() << Integer.SIZE | culprit,
+                Duration.ZERO); // one that is not reached blames this rank instead
         endpoint.close();
         return failure;
     }
 
-    private void tellPartners(long tag) {
+    private void tellPartners(long tag, Duration patience) {
+        long start = System.nanoTime();
         try {
-            partners.stream().forEach(partner -> endpoint.tryInjectTagged(peers[partner], tag, Memory.NONE, 0, 0));
-        } catch (IllegalStateException closedAlready) {
+            partners.stream().forEach(partner -> {
+                while (!endpoint.tryInjectTagged(peers[partner], tag, Memory.NONE, 0, 0)
+                        && System.nanoTime() - start < patience.toNanos()) {
+                    completions.poll(_ -> {}, 1);
+                }
+            });
+        } catch (IllegalStateException | FabricException closedAlready) {
             // which tells the partners as well
         }
     }
@@ -397,7 +422,7 @@ public final class Messenger implements CompletionHandler {
     public void leave(boolean inGoodOrder) {
         closed = true;
         if (inGoodOrder) {
-            tellPartners(Tags.GOODBYE);
+            tellPartners(Tags.GOODBYE, GOODBYE_PATIENCE);
         }
     }
 

@@ -46,7 +46,7 @@ class Steps extends Activity {
     private Datatype type = Datatype.INT8;
     private Reducer reducer = Reduction.SUM;
     private long tag;
-    private int sequence;
+    int sequence;
     private long count;
     private int checks;
 

@@ -22,6 +22,7 @@ import io.jfabric.runtime.Status;
 @SuppressWarnings("EnumOrdinal") // all ranks run one release
 final class Tags {
     static final int CONTEXTS = 1 << 12;
+    static final int SEQUENCES = 1 << 12;
     static final int MAX_RANKS = 1 << 19;
     static final long NOTICE = Long.MIN_VALUE;
     static final long INQUIRY = 3L << 62;
@@ -80,7 +81,7 @@ final class Tags {
         long how = reducer instanceof Reduction builtIn ? builtIn.ordinal() : CUSTOM;
         return 1L << 62
                 | (long) context << CONTEXT
-                | (sequence & 0xfffL) << SEQUENCE
+                | (sequence & (SEQUENCES - 1L)) << SEQUENCE
                 | (long) kind.ordinal() << KIND
                 | (long) type.ordinal() << TYPE
                 | how << REDUCER

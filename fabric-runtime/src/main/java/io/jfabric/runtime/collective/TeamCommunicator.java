@@ -54,6 +54,7 @@ final class TeamCommunicator implements Communicator {
     private PendingRequest start(Consumer<Steps> call) {
         RecordedSteps steps = new RecordedSteps(shared.messenger);
         call.accept(steps);
+        calls.started(steps);
         return steps.start();
     }
 
@@ -82,7 +83,7 @@ final class TeamCommunicator implements Communicator {
                 .sorted(Comparator.comparingInt(other -> all[2 * other + 1]))
                 .mapToInt(this::worldRank)
                 .toArray();
-        return shared.of(new Team(members, shared.messenger.rank), shared.takeContext(this));
+        return shared.of(new Team(members, shared.messenger.rank), this);
     }
 
     @Override
@@ -92,7 +93,7 @@ final class TeamCommunicator implements Communicator {
 
     @Override
     public Communicator duplicate() {
-        return shared.of(team, shared.takeContext(this));
+        return shared.of(team, this);
     }
 
     @Override

@@ -131,7 +131,7 @@ final class Transmission extends Activity implements PendingRequest {
             for (int member : members) {
                 allLeft &= messenger.watch(member);
             }
-            deserted = allLeft && cancel();
+            deserted = allLeft && isAwaited && cancel();
         }
     }
 
