@@ -1,5 +1,7 @@
 package io.jfabric.runtime;
 
+import io.jfabric.FabricException;
+
 /**
  * The calls in which every rank of a {@link Communicator} takes part. All ranks make them in the same order, with the same roots,
  * types and reducers, and with counts that fit each other. Only {@link #barrier} is sure to wait for every rank.

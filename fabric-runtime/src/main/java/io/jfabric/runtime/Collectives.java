@@ -1,5 +1,7 @@
 package io.jfabric.runtime;
 
+import io.jfabric.FabricException;
+
 /**
  * Operations in which every rank of a {@link Job} takes part, named as in MPI. Each is also a barrier; {@link Job#world()} has more of them, and those are not.
  *

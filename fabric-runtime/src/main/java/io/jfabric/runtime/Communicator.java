@@ -1,5 +1,7 @@
 package io.jfabric.runtime;
 
+import io.jfabric.FabricException;
+
 /**
  * A group of a {@link Job}'s ranks, with messages and collectives that never match those of another ({@code MPI_Comm}).
  *
