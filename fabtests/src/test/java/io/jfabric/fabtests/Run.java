@@ -2,9 +2,12 @@ package io.jfabric.fabtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.BufferedReader;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 
 /** A finished process. */
 record Run(int status, List<String> out, List<String> err) {
@@ -27,15 +30,21 @@ record Run(int status, List<String> out, List<String> err) {
         return of(command(line).start());
     }
 
+    /** Reads in the background, since a process stops when its pipe is full. */
+    private static Future<List<String>> linesOf(BufferedReader reader) {
+        FutureTask<List<String>> lines = new FutureTask<>(reader::readAllLines);
+        Thread.ofPlatform().daemon().start(lines);
+        return lines;
+    }
+
     static Run of(Process process) throws Exception {
+        Future<List<String>> out = linesOf(process.inputReader());
+        Future<List<String>> err = linesOf(process.errorReader());
         try {
             assertThat(process.waitFor(Duration.ofSeconds(100)))
                     .as("the process ends")
                     .isTrue();
-            return new Run(
-                    process.exitValue(),
-                    process.inputReader().readAllLines(),
-                    process.errorReader().readAllLines());
+            return new Run(process.exitValue(), out.get(), err.get());
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
