@@ -39,11 +39,21 @@ public final class Worker {
         this.seed = seed;
         local = new WorkerEndpoint(domain, id);
         notes = new Notes(local);
+        sleepOnce();
         for (int thread = 0; thread < THREADS; thread++) {
             SplittableRandom random = new SplittableRandom(seed + 1000L * id + thread);
             Thread.ofPlatform().daemon().start(() -> work(random));
         }
         atFirst = Holdings.now();
+    }
+
+    /** A queue opens descriptors for its first sleep, and those must be among what this worker has at first. */
+    private void sleepOnce() {
+        try {
+            local.completions.await(local, 1, NAP.multipliedBy(25));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Obeys the supervisor for as long as there is one. */
