@@ -125,6 +125,13 @@ public final class Launchers {
                         id + " " + size + " " + KEY.get(Map.of())));
     }
 
+    static void checkRank(int rank, int size) {
+        if (rank < 0 || rank >= size) {
+            throw new FabricException(
+                    Errno.EINVAL, "a job of " + size + " has no rank " + rank + "; ranks count from 0");
+        }
+    }
+
     private static String text(String name) {
         return Objects.requireNonNullElse(System.getenv(name), "").strip();
     }

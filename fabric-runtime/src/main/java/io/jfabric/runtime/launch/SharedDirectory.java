@@ -50,10 +50,7 @@ public final class SharedDirectory implements Rendezvous {
 
     /** Checks the arguments, and touches no file yet. */
     public SharedDirectory(Path directory, int rank, int size) {
-        if (rank < 0 || rank >= size) {
-            throw new FabricException(
-                    Errno.EINVAL, "a job of " + size + " has no rank " + rank + "; ranks count from 0");
-        }
+        Launchers.checkRank(rank, size);
         this.directory = directory;
         this.rank = rank;
         this.size = size;

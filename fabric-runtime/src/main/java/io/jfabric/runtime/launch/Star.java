@@ -25,10 +25,7 @@ final class Star implements Rendezvous {
     private volatile boolean closed;
 
     Star(int rank, int size, RankZeroPort port) {
-        if (rank >= size) {
-            throw new FabricException(
-                    Errno.EINVAL, "a job of " + size + " has no rank " + rank + "; ranks count from 0");
-        }
+        Launchers.checkRank(rank, size);
         this.rank = rank;
         this.size = size;
         this.port = port;
