@@ -9,13 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an endpoint is ({@code fi_getname}). An immutable value that travels over the application's own control
- * plane, as {@linkplain #toBytes() bytes} or as {@linkplain #toText() text}. Every later release reads both forms.
+ * The address of an endpoint ({@code fi_getname}). It is immutable. Pass it to peers over the application's own control
+ * plane, as {@linkplain #toBytes() bytes} or as {@linkplain #toText() text}. Every later release can read both forms.
  *
  * <p>An address has a <em>format</em>, which names the kind of provider that can reach it, and three parts that only
- * this provider understands. The <em>identity</em> says which endpoint is meant, and with the format it decides
- * {@link #equals}. The <em>route</em> says how to get there. The <em>secret</em> is what the endpoint demands of
- * callers.
+ * that provider understands. The <em>identity</em> says which endpoint is meant. The <em>route</em> says how to get
+ * there. The <em>secret</em> is what a peer must present to the endpoint. Two addresses are {@linkplain #equals equal}
+ * if they have the same format and identity.
  */
 public final class Address {
     private static final byte VERSION = 1;
@@ -33,7 +33,7 @@ public final class Address {
         this.bytes = bytes;
     }
 
-    /** Makes an address that is all identity. This is for providers. */
+    /** Makes an address that has an identity, but no route and no secret. This is for providers. */
     public static Address of(String format, byte[] identity) {
         return of(format, identity, new byte[0], new byte[0]);
     }
@@ -125,7 +125,7 @@ public final class Address {
         return part(ROUTE);
     }
 
-    /** Returns the part that the endpoint demands of its callers; it may be empty. */
+    /** Returns the secret that a peer must present to the endpoint; it may be empty. */
     public byte[] secret() {
         return part(SECRET);
     }

@@ -4,20 +4,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The peers to which endpoints can send ({@code fid_av}). It grows as needed, and several endpoints may share it. */
+/**
+ * The table of peers to which endpoints can send ({@code fid_av}). It grows as needed, and several endpoints may share
+ * it.
+ */
 public interface AddressVector extends AutoCloseable {
     /**
      * Adds a peer at the lowest free index ({@code fi_av_insert}). The peer is not contacted, and need not exist yet.
-     * Inserting an address again returns the same peer, which then stays until it has been removed as often.
+     * Inserting the same address again returns the same peer. That peer then stays until it has been removed as many
+     * times as it was inserted.
      *
      * @throws FabricException with {@link Errno#EINVAL} if the address is not one of this provider's
      */
     Peer insert(Address address);
 
     /**
-     * Adds peers as {@link #insert} does, and returns them in the order of their addresses. If one is refused, none is added.
+     * Adds peers as {@link #insert} does, and returns them in the order of their addresses. If any address is refused,
+     * no peer is added.
      *
-     * @throws FabricException with {@link Errno#EINVAL} and the position of an address that is not one of this provider's
+     * @throws FabricException with {@link Errno#EINVAL} if an address is not one of this provider's. The message gives
+     *     its position in the list
      */
     default List<Peer> insertAll(List<Address> addresses) {
         List<Peer> peers = new ArrayList<>(addresses.size());
@@ -33,8 +39,8 @@ public interface AddressVector extends AutoCloseable {
     }
 
     /**
-     * Removes a peer ({@code fi_av_remove}). It can no longer be used in a post. Operations already posted run to
-     * their end, and its index is not given out again before they have.
+     * Removes a peer ({@code fi_av_remove}). No new operation can be posted to it. Operations that were already posted
+     * continue, and the peer's index is not reused until they have ended.
      *
      * @throws IllegalArgumentException if the peer is not in this vector
      */
@@ -47,7 +53,10 @@ public interface AddressVector extends AutoCloseable {
      */
     Peer get(int index);
 
-    /** Gives a peer a value of the application's own, which completions then carry in their source. */
+    /**
+     * Attaches an identifier of the application's choice to a peer. To read it back from a completion, call
+     * {@link Peer#userId()} on {@link Completion#source()}.
+     */
     void setUserId(Peer peer, long userId);
 
     /** Returns the peer that has an address, if it is in this vector. */
@@ -56,7 +65,7 @@ public interface AddressVector extends AutoCloseable {
     /** Returns the number of peers. */
     int size();
 
-    /** Closes this vector, after any endpoints that are still bound to it. */
+    /** Closes any endpoints that are still bound to this address vector, and then the vector itself. */
     @Override
     void close();
 }

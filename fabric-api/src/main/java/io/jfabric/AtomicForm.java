@@ -1,11 +1,11 @@
 package io.jfabric;
 
-/** The three kinds of atomic post. */
+/** The three forms of atomic operation. Pass one to {@link Domain#maxAtomicCount} to ask what a provider supports. */
 public enum AtomicForm {
     /** Changes the target ({@code fi_atomic}). */
     UPDATE,
-    /** Also returns what it was ({@code fi_fetch_atomic}). */
+    /** Changes the target, and returns its previous value ({@code fi_fetch_atomic}). */
     FETCH,
-    /** Also takes values to compare it with ({@code fi_compare_atomic}). */
+    /** Changes the target depending on a compare value, and returns its previous value ({@code fi_compare_atomic}). */
     COMPARE
 }

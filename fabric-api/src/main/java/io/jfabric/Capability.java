@@ -1,11 +1,19 @@
 package io.jfabric;
 
 /**
- * Something that an endpoint can do ({@code fi_info.caps}). Each constant is libfabric's without the {@code FI_}.
+ * Something that an endpoint can do ({@code fi_info.caps}). Each constant has libfabric's name, without the {@code FI_}
+ * prefix.
  *
- * <p>A <em>primary</em> capability is enabled only when it is asked for, or when no primary one is. A
- * <em>modifier</em> narrows the primary ones to a direction; with none, all directions are enabled. A
- * <em>secondary</em> capability must be there when it is asked for, and may be there anyway.
+ * <p>There are three groups:
+ *
+ * <ul>
+ *   <li>A <em>primary</em> capability is enabled if the hints ask for it. If the hints need no primary capability, you
+ *       get all that the provider has. If they name no kind of transfer ({@link #MSG}, {@link #TAGGED}, {@link #RMA},
+ *       {@link #ATOMIC}), you get all four.
+ *   <li>A <em>modifier</em> restricts messages, or RMA and atomics, to the directions that it names. If the hints need
+ *       no modifier for one of these two families, that family has all of its directions.
+ *   <li>A <em>secondary</em> capability is guaranteed if the hints need it. A provider may also enable it unasked.
+ * </ul>
  */
 public enum Capability {
     /** Primary: untagged messages. */
@@ -16,7 +24,7 @@ public enum Capability {
     RMA,
     /** Primary: atomic operations on a peer's memory. */
     ATOMIC,
-    /** Primary: receives that accept one peer only. */
+    /** Primary: receives that accept messages from one given peer only. */
     DIRECTED_RECV,
     /** Primary: buffers in device memory. */
     HMEM,
@@ -34,13 +42,17 @@ public enum Capability {
     REMOTE_READ,
     /** Modifier: being the target of writes. */
     REMOTE_WRITE,
-    /** Secondary: one buffer that takes many messages. */
+    /** Secondary: one receive buffer can take many messages. See {@link TransferFlag#MULTI_RECEIVE}. */
     MULTI_RECV,
     /** Secondary: a receive's completion names the sender. */
     SOURCE,
-    /** Secondary: a sender that is not in the address vector is reported with its address. */
+    /**
+     * Secondary: a message from a sender that is not in the address vector is received whole, but completes with
+     * {@link Errno#EADDRNOTAVAIL} and the {@linkplain FailedCompletion#sourceAddress sender's address}. Ask for
+     * {@link #SOURCE} as well.
+     */
     SOURCE_ERR,
-    /** Secondary: the target counts remote accesses. */
+    /** Secondary: a {@link Counter} at the target can count the peers' reads, writes and atomics. */
     RMA_EVENT,
     /** Secondary: an operation can wait for all earlier ones to its peer. */
     FENCE,

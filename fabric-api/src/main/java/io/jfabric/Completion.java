@@ -3,8 +3,8 @@ package io.jfabric;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The end of an operation ({@code struct fi_cq_tagged_entry}). The queue reuses the object, so it is valid only until
- * the handler returns.
+ * The entry of a completion queue that reports the end of an operation ({@code struct fi_cq_tagged_entry}). The queue
+ * reuses this object, so it is valid only until the handler returns. Copy out any values that you need later.
  */
 public interface Completion {
     /** Returns the context with which the operation was posted. */
@@ -21,18 +21,23 @@ public interface Completion {
     /** Returns the number of bytes that were sent or accessed, or placed in the receive buffer. */
     long byteCount();
 
-    /** Returns where in a multi-receive buffer's {@link Memory} the message starts, and otherwise 0 ({@code buf}). */
+    /**
+     * Returns the offset in a multi-receive buffer's {@link Memory} at which the message starts ({@code buf}). It is 0
+     * for any other operation.
+     */
     long byteOffset();
 
     /** Returns the tag that the message was sent with, or 0 if it was untagged. */
     long tag();
 
-    /** Returns the remote completion data that has come from a peer with {@link CompletionFlag#REMOTE_DATA}, or 0. */
+    /**
+     * Returns the remote completion data that the peer sent. It is 0 unless {@link CompletionFlag#REMOTE_DATA} is set.
+     */
     long data();
 
     /**
      * Returns the sender of a received message ({@code fi_cq_readfrom}), or {@code null} if that sender is not in the
-     * address vector or the operation was no receive. It can be relied on with {@link Capability#SOURCE}.
+     * address vector or the operation was no receive. Ask for {@link Capability#SOURCE} if you rely on this.
      */
     @Nullable
     Peer source();

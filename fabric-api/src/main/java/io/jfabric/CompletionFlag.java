@@ -2,31 +2,42 @@ package io.jfabric;
 
 /** A fact about a completed operation (the {@code flags} of a completion entry). */
 public enum CompletionFlag {
-    /** It was a send or an inject ({@code FI_SEND}). */
+    /** The operation was a send or an inject ({@code FI_SEND}). */
     SEND(0),
-    /** It was a receive ({@code FI_RECV}). */
+    /** The operation was a receive ({@code FI_RECV}). */
     RECEIVE(1),
-    /** It was untagged ({@code FI_MSG}). */
+    /** The message was untagged ({@code FI_MSG}). */
     MESSAGE(2),
-    /** It was tagged ({@code FI_TAGGED}). */
+    /** The message was tagged ({@code FI_TAGGED}). */
     TAGGED(3),
-    /** The sender gave {@link Completion#data()} ({@code FI_REMOTE_CQ_DATA}). */
+    /** The peer sent remote completion data, which is in {@link Completion#data()} ({@code FI_REMOTE_CQ_DATA}). */
     REMOTE_DATA(4),
-    /** It was an inject, so this is a failure, and its context is 0 unless a {@link Transfer} gave one. */
+    /**
+     * The operation was an inject. Only a failed inject has an entry. Its context is 0 unless a {@link Transfer} set
+     * one.
+     */
     INJECT(5),
-    /** It was a read or a write ({@code FI_RMA}). */
+    /** The operation was a read or a write ({@code FI_RMA}). */
     RMA(6),
-    /** It was an atomic ({@code FI_ATOMIC}). */
+    /** The operation was an atomic ({@code FI_ATOMIC}). */
     ATOMIC(7),
-    /** It brought bytes from the peer's memory ({@code FI_READ}). */
+    /** The operation fetched bytes from the peer's memory ({@code FI_READ}). */
     READ(8),
-    /** It only changed the peer's memory ({@code FI_WRITE}). */
+    /** The operation changed the peer's memory and fetched nothing ({@code FI_WRITE}). */
     WRITE(9),
-    /** It was a peer's write with data, so its context is 0 ({@code FI_REMOTE_WRITE}). */
+    /**
+     * A peer wrote to this endpoint's memory with remote completion data ({@code FI_REMOTE_WRITE}). The context is 0.
+     */
     REMOTE_WRITE(10),
-    /** It is no message, but gives back a {@linkplain TransferFlag#MULTI_RECEIVE multi-receive} buffer. */
+    /**
+     * The entry returns a {@linkplain TransferFlag#MULTI_RECEIVE multi-receive} buffer to the application. It carries
+     * no message.
+     */
     RELEASE(11),
-    /** It is no operation, but {@linkplain EndpointOption#REPORT_DEPARTURES says} that a peer has gone. */
+    /**
+     * The entry reports that a peer has gone, and belongs to no operation. See
+     * {@link EndpointOption#REPORT_DEPARTURES}.
+     */
     DEPARTURE(12);
 
     private final long bit;

@@ -1,18 +1,19 @@
 package io.jfabric;
 
 /**
- * Takes the entries of a {@link CompletionQueue}, in order. It runs on the polling thread, with no lock held, and may
- * post and poll. If it throws, its entry has been consumed and the later ones remain.
+ * The callback to which a {@link CompletionQueue} passes its entries, in order. It runs on the polling thread with no
+ * lock held, so it may post operations and poll. If it throws, the current entry is consumed and the later ones stay in
+ * the queue.
  */
 @FunctionalInterface
 public interface CompletionHandler {
-    /** Takes a success. The view is valid until this method returns. */
+    /** Handles an operation that succeeded. The {@code completion} object is valid only until this method returns. */
     void onCompletion(Completion completion);
 
     /**
-     * Takes a failure.
+     * Handles an operation that failed.
      *
-     * @throws FabricException unless it is overridden, so that no failure passes for a success
+     * @throws FabricException unless you override this method, so that a failure cannot be mistaken for a success
      */
     default void onError(FailedCompletion failure) {
         throw failure.toException();

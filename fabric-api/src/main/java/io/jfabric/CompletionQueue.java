@@ -3,10 +3,12 @@ package io.jfabric;
 import java.time.Duration;
 
 /**
- * Where operations end ({@code fid_cq}). Several endpoints may share a queue.
+ * The queue in which endpoints report the operations that have ended ({@code fid_cq}). Several endpoints may share a
+ * queue. {@link Info#threading()} says which threads may use it.
  *
- * <p>It never loses an entry: it grows. Once it holds 262,144 unread entries, or its first size if that is more, its
- * endpoints refuse posts and take in no messages until some have been read.
+ * <p>The queue grows as needed, so it never loses an entry. It counts as full once it holds 262,144 unread entries, or
+ * its initial size if that is larger. Its endpoints then refuse posts and take in no messages until some entries have
+ * been read.
  *
  * {@snippet :
  * completions.await(done -> IO.println(done.context()), 16, Duration.ofSeconds(1));
@@ -14,10 +16,11 @@ import java.time.Duration;
  */
 public interface CompletionQueue extends AutoCloseable {
     /**
-     * Drives the progress of the bound endpoints, and hands over the entries that are ready ({@code fi_cq_read}).
+     * Drives the progress of the bound endpoints, and passes the entries that are ready to the handler
+     * ({@code fi_cq_read}). It does not wait for an entry.
      *
-     * @param limit the most entries to hand over; 0 only drives progress
-     * @return the number handed over, failures included
+     * @param limit the most entries to pass to the handler; 0 only drives progress
+     * @return the number of entries handled, failures included
      */
     int poll(CompletionHandler handler, int limit);
 
@@ -25,9 +28,9 @@ public interface CompletionQueue extends AutoCloseable {
      * Polls until there is at least one entry ({@code fi_cq_sread}). It spins briefly, and then sleeps; a virtual
      * thread gives up its carrier.
      *
-     * @param limit the most entries to hand over, at least 1
+     * @param limit the most entries to pass to the handler, at least 1
      * @param timeout the longest wait; zero or less does not wait
-     * @return the number handed over, which is 0 after a time-out or a {@link #signal()}
+     * @return the number of entries handled, which is 0 after a time-out or a {@link #signal()}
      * @throws InterruptedException if the thread is interrupted while there is no entry
      */
     int await(CompletionHandler handler, int limit, Duration timeout) throws InterruptedException;
@@ -35,16 +38,22 @@ public interface CompletionQueue extends AutoCloseable {
     /**
      * Opens a wait object, with which a thread can wait for this queue in a {@link java.nio.channels.Selector}.
      *
-     * @throws FabricException with {@link Errno#ENOSYS} if the provider has none, or another if the system refuses
+     * @throws FabricException with {@link Errno#ENOSYS} if the provider has no wait objects, or with another code if
+     *     the operating system refuses
      */
     default WaitObject openWaitObject() {
         throw new FabricException(Errno.ENOSYS, "this provider has no wait objects; wait with await");
     }
 
-    /** Ends the current waits or, if there is none, the next. Any thread may call this at either threading level. */
+    /**
+     * Wakes the threads that are waiting in {@link #await}. If none is waiting, the next wait ends at once. Any thread
+     * may call this, even under {@link Threading#DOMAIN}.
+     */
     void signal();
 
-    /** Closes this queue, after any endpoints that are still bound to it. Unread entries are dropped. */
+    /**
+     * Closes any endpoints that are still bound to this queue, and then the queue itself. Unread entries are dropped.
+     */
     @Override
     void close();
 }

@@ -1,6 +1,6 @@
 package io.jfabric;
 
-/** What a {@link Counter} can be bound to count (the flags of {@code fi_ep_bind}). */
+/** The kinds of operation that a {@link Counter} can count (the flags of {@code fi_ep_bind}). */
 public enum Counted {
     /** Sends, tagged or not. */
     SEND,
@@ -8,10 +8,14 @@ public enum Counted {
     RECEIVE,
     /** Reads, and fetching and comparing atomics. */
     READ,
-    /** Writes, and the other atomics. */
+    /** Writes, and atomics that fetch nothing. */
     WRITE,
-    /** The peers' {@link #READ}s of this endpoint's regions. Needs {@link Capability#RMA_EVENT}. */
+    /**
+     * Peers' reads, and fetching and comparing atomics, on this endpoint's regions. Needs {@link Capability#RMA_EVENT}.
+     */
     REMOTE_READ,
-    /** The peers' {@link #WRITE}s to them. Needs {@link Capability#RMA_EVENT}. */
+    /**
+     * Peers' writes, and atomics that fetch nothing, on this endpoint's regions. Needs {@link Capability#RMA_EVENT}.
+     */
     REMOTE_WRITE
 }

@@ -3,8 +3,9 @@ package io.jfabric;
 import java.time.Duration;
 
 /**
- * Counts operations as they end ({@code fid_cntr}), injects included, whether or not they make entries. A failure goes
- * to the error count, and to the queue as well. Several endpoints may share a counter.
+ * Counts operations as they end ({@code fid_cntr}), including injects and others that make no entry in a completion
+ * queue. A failure adds to a separate error count, and is also reported in the completion queue. Bind a counter with
+ * {@link EndpointBuilder#bind(Counter, Counted...)}. Several endpoints may share one.
  */
 public interface Counter extends AutoCloseable {
     /** Drives the progress of the bound endpoints, and returns the number of successes ({@code fi_cntr_read}). */
@@ -31,16 +32,19 @@ public interface Counter extends AutoCloseable {
      *
      * @param timeout the longest wait; zero or less does not wait
      * @return {@code false} after the time-out or a {@link #signal()}
-     * @throws FabricException with {@link Errno#EAVAIL} if the threshold has not been reached, and there is a failure
-     *     that neither this method nor {@link #errors()} had reported when the call began
+     * @throws FabricException with {@link Errno#EAVAIL} if an operation has failed and the threshold has not been
+     *     reached. A failure that this method or {@link #errors()} had reported before the call began does not count
      * @throws InterruptedException if the thread is interrupted while it waits
      */
     boolean await(long threshold, Duration timeout) throws InterruptedException;
 
-    /** Ends the current waits or, if there is none, the next. Any thread may call this at either threading level. */
+    /**
+     * Wakes the threads that are waiting in {@link #await}. If none is waiting, the next wait ends at once. Any thread
+     * may call this, even under {@link Threading#DOMAIN}.
+     */
     void signal();
 
-    /** Closes this counter, after any endpoints that are still bound to it. */
+    /** Closes any endpoints that are still bound to this counter, and then the counter itself. */
     @Override
     void close();
 }

@@ -29,7 +29,7 @@ public enum Datatype {
         this.byteSize = byteSize;
     }
 
-    /** Returns the length of one element, to which it must also be aligned. */
+    /** Returns the size of one element in bytes. The target of an atomic must be aligned to this size. */
     public int byteSize() {
         return byteSize;
     }

@@ -3,13 +3,17 @@ package io.jfabric;
 import java.util.Locale;
 
 /**
- * A device that has memory of its own (the {@code iface} and {@code device} of {@code fi_mr_attr}).
+ * A GPU or other device that has memory of its own (the {@code iface} and {@code device} of {@code fi_mr_attr}).
  *
- * @param interfaceName the memory interface that reaches it: {@code cuda}, {@code ze}, or that of a plug-in
- * @param index its number within that interface, from 0
+ * @param interfaceName the name of the device's memory interface: {@code cuda}, {@code ze} (Level Zero), or the name of
+ *     a plug-in
+ * @param index the device's number within that interface, from 0
  */
 public record DeviceId(String interfaceName, int index) {
-    /** Puts the name in lower case, and checks both parts. */
+    /**
+     * Makes an identifier, and converts the name to lower case. The name must have 1 to 16 letters and digits, and the
+     * index must not be negative.
+     */
     public DeviceId {
         interfaceName = interfaceName.strip().toLowerCase(Locale.ROOT);
         if (!interfaceName.matches("[a-z0-9]{1,16}")) {

@@ -1,9 +1,10 @@
 package io.jfabric;
 
 /**
- * A way into a fabric, and the owner of all that is made from it ({@code fid_fabric} and {@code fid_domain}).
+ * An access point to a fabric, such as one network card ({@code fid_fabric} and {@code fid_domain}). A domain makes
+ * and owns endpoints, address vectors, completion queues, counters and memory regions. Closing it closes them all.
  *
- * <p>Its {@link Info#threading()} says which threads may use it and its children.
+ * <p>{@link Info#threading()} says which threads may use a domain and the objects that it makes.
  *
  * {@snippet :
  * try (Domain domain = Domain.open(info)) {
@@ -15,15 +16,15 @@ package io.jfabric;
  */
 public interface Domain extends AutoCloseable {
     /**
-     * Opens the domain that discovery has found.
+     * Opens the domain that an {@link Info} from {@link Fabric} describes.
      *
-     * @throws FabricException if the system refuses
+     * @throws FabricException if the operating system refuses
      */
     static Domain open(Info info) {
         return info.provider().open(info);
     }
 
-    /** Returns what this domain was opened with. */
+    /** Returns the {@link Info} that this domain was opened with. */
     Info info();
 
     /** Makes an empty address vector ({@code fi_av_open}). */
@@ -32,40 +33,48 @@ public interface Domain extends AutoCloseable {
     /**
      * Makes a completion queue ({@code fi_cq_open}).
      *
-     * @param size its first capacity, from 1 to 16,777,216; it grows rather than lose an entry
+     * @param size the initial capacity in entries, from 1 to 16,777,216. The queue grows rather than lose an entry
      */
     CompletionQueue openCompletionQueue(int size);
 
-    /** Makes a counter at zero ({@code fi_cntr_open}). */
+    /** Makes a counter that starts at zero ({@code fi_cntr_open}). */
     Counter openCounter();
 
-    /** Returns the most elements that one atomic can have, or 0 if it is not offered ({@code fi_query_atomic}). */
+    /**
+     * Returns the most elements that one atomic operation can have ({@code fi_query_atomic}). The result is 0 if the
+     * provider does not support this combination of form, datatype and operator.
+     */
     long maxAtomicCount(AtomicForm form, Datatype type, AtomicOperator operator);
 
-    /** Starts an endpoint ({@code fi_endpoint}). */
+    /** Returns a builder for a new endpoint ({@code fi_endpoint}). */
     EndpointBuilder endpoint();
 
     /**
-     * Returns the address that goes with a name, whether or not an endpoint has it yet (the first half of
-     * {@code fi_av_insertsvc}).
+     * Converts a service name to an address (the first half of {@code fi_av_insertsvc}). No endpoint needs to have that
+     * address yet. A server passes the result to {@link EndpointBuilder#at}, and a client to
+     * {@link AddressVector#insert}.
      *
      * @throws FabricException with {@link Errno#EINVAL} if the provider cannot use the name
      */
     Address resolve(ServiceName name);
 
     /**
-     * Allocates the memory that this provider moves fastest, zeroed and aligned to a page. Each call takes resources
-     * of the system, so allocate a few large regions and not many small ones.
-     * @param hints tried in order; if none can be met, the region is ordinary memory. See {@link MemoryRegion#appliedHint()}
+     * Allocates the kind of memory that this provider transfers fastest. The memory is zeroed and aligned to a page.
+     * Each call uses operating-system resources, so allocate a few large regions and not many small ones.
      *
-     * @throws FabricException if the system has no room
+     * @param hints where to put the region, in order of preference. If no hint can be met, the region is ordinary
+     *     memory. See {@link MemoryRegion#appliedHint()}
+     * @throws FabricException if there is not enough memory
      */
     MemoryRegion allocate(long byteSize, AllocationHint... hints);
 
-    /** Registers memory that the caller goes on owning ({@code fi_mr_reg}). Only {@link Endpoint#share} needs this. */
+    /**
+     * Registers existing memory ({@code fi_mr_reg}). The caller still owns the memory. You need this only to
+     * {@linkplain Endpoint#share share} memory with peers; local buffers need no registration.
+     */
     MemoryRegion register(Memory memory);
 
-    /** Closes this domain's endpoints, and then its other children. Closing again does nothing. */
+    /** Closes this domain's endpoints, and then everything else that it has made. Closing again does nothing. */
     @Override
     void close();
 }

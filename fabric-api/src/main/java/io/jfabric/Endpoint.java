@@ -6,16 +6,19 @@ package io.jfabric;
  * <p>These rules hold for every method whose name starts with {@code try}:
  *
  * <ul>
- *   <li>{@code true} means that the operation was accepted. It ends exactly once, with an entry in the queue bound
- *       for its direction; an inject makes an entry only if it fails. So does any operation under selective
- *       completion, unless it is flagged {@link TransferFlag#COMPLETION}.
- *   <li>{@code false} is back-pressure ({@code FI_EAGAIN}). Nothing was posted. The call has driven progress; read
- *       the completion queue and try again.
+ *   <li>{@code true} means that the operation was accepted. It ends exactly once, with an entry in the completion queue
+ *       that is bound for its direction (transmit or receive). The entry carries the {@code context} argument, which is
+ *       any value that the caller chooses.
+ *   <li>An inject makes an entry only if it fails. The same holds for any operation under
+ *       {@linkplain EndpointBuilder#selectiveTransmit() selective completion}, unless it is flagged
+ *       {@link TransferFlag#COMPLETION}.
+ *   <li>{@code false} is back-pressure ({@code FI_EAGAIN}). Nothing was posted. The call has driven progress; read the
+ *       completion queue and try again.
  *   <li>The buffer belongs to the endpoint until the operation's entry has been read, or the endpoint has been closed.
- *       An inject's buffer is free on return, and so is a {@link Transfer} itself.
- *   <li>A range outside its memory throws {@link IndexOutOfBoundsException}. A peer that is not in the bound vector, a
- *       read-only destination or a size past a {@link Limit} throws {@link IllegalArgumentException}. A closed
- *       endpoint, closed memory or a capability that was not asked for throws {@link IllegalStateException}.
+ *       An inject's buffer may be reused as soon as the call returns, and so may a {@link Transfer} object.
+ *   <li>A range outside its memory throws {@link IndexOutOfBoundsException}. A peer that is not in the endpoint's
+ *       address vector, a read-only destination or a size past a {@link Limit} throws {@link IllegalArgumentException}.
+ *       A closed endpoint, closed memory or a capability that was not asked for throws {@link IllegalStateException}.
  *   <li>{@link Info#threading()} says which threads may call.
  * </ul>
  *
@@ -37,30 +40,38 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
     int progress();
 
     /**
-     * Ends one receive that has this context and that no message has matched yet, with {@link Errno#ECANCELED}
-     * ({@code fi_cancel}). A multi-receive buffer takes no more messages, and ends when those under way have landed.
+     * Cancels one receive that has this context and that no message has matched yet ({@code fi_cancel}). The receive
+     * ends with {@link Errno#ECANCELED}. A cancelled multi-receive buffer takes no more messages, and ends once the
+     * messages that are already arriving in it are complete.
      *
      * @return whether there was such a receive. For a send, see {@link #cancelSend}
      */
     boolean cancel(long context);
 
     /**
-     * Ends a send that waits for a receive or for room, with {@link Errno#ECANCELED}. It needs nothing of the peer, and the
-     * buffer is free on return. Once the peer has heard of this, no receive gets the message. A receive that matches it
-     * before then either gets all of it, or fails.
+     * Cancels a send that is waiting for the peer to post a receive, or for buffer space. The send ends with
+     * {@link Errno#ECANCELED}, and its buffer may be reused as soon as this call returns. The peer does not have to
+     * cooperate.
      *
-     * @return whether it has ended such a send, to this peer and with this context. A send whose bytes have been copied out
-     * cannot be cancelled
+     * <p>Once the peer has learned of the cancellation, no receive gets the message. A receive that matches the message
+     * before then either gets all of it or fails.
+     *
+     * @return whether a send to this peer with this context was cancelled. A send whose bytes have already been copied
+     *     out of its buffer cannot be cancelled
      */
     default boolean cancelSend(Peer peer, long context) {
         return false;
     }
 
     /**
-     * Ends all dealings with a peer, and frees what it holds here. Its operations end with {@link Errno#ECANCELED}, its
-     * unexpected messages are {@linkplain Statistics#discardedMessages discarded}, and sends to it that have completed may not
-     * arrive. The peer's own operations with this endpoint fail. It stays in the address vector, and either side may make
-     * contact anew, except through an EFA card.
+     * Breaks contact with a peer, and frees the resources that this endpoint holds for it.
+     *
+     * <p>Pending operations with the peer end with {@link Errno#ECANCELED}, and its unexpected messages are
+     * {@linkplain Statistics#discardedMessages discarded}. Sends to it may be lost even if they have completed. The
+     * peer's own operations with this endpoint fail.
+     *
+     * <p>The peer stays in the address vector. Either side may make contact again, unless they communicate through an
+     * EFA card.
      *
      * @throws FabricException with {@link Errno#ENOSYS} if the provider cannot do this
      */
@@ -75,7 +86,7 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      */
     <T> T option(EndpointOption<T> option);
 
-    /** Returns a snapshot of the endpoint's figures. A provider that keeps none returns zeros. */
+    /** Returns a snapshot of the endpoint's statistics. A provider that keeps none returns zeros. */
     default Statistics statistics() {
         return Statistics.builder().build();
     }
@@ -89,7 +100,7 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
     }
 
     /**
-     * Closes the endpoint. Sends that have completed, and injects, still reach their peers. Other operations end with
+     * Closes the endpoint. Injects and completed sends still reach their peers. Other operations end with
      * {@link Errno#ECANCELED}, and nothing touches their buffers afterwards. Closing again does nothing.
      */
     @Override

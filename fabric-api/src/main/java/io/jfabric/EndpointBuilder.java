@@ -1,8 +1,11 @@
 package io.jfabric;
 
-/** An endpoint that is not yet enabled. It needs an address vector, and a queue for each direction that it has. */
+/**
+ * Configures an endpoint before it is enabled. Bind an address vector, bind a completion queue for each direction
+ * (transmit or receive) that the endpoint has, and then call {@link #enable()}.
+ */
 public interface EndpointBuilder {
-    /** Binds the vector from which the endpoint's peers come ({@code fi_ep_bind}). */
+    /** Binds the address vector that holds the endpoint's peers ({@code fi_ep_bind}). */
     EndpointBuilder bind(AddressVector peers);
 
     /** Binds one queue for the completions of both directions. */
@@ -19,16 +22,23 @@ public interface EndpointBuilder {
     /** Binds the queue for the completions of receives ({@code FI_RECV}). */
     EndpointBuilder bindReceive(CompletionQueue completions);
 
-    /** Lets sends, RMA and atomics make an entry only if they fail or have {@link TransferFlag#COMPLETION}. */
+    /**
+     * Turns on selective completion for sends, RMA and atomics ({@code FI_SELECTIVE_COMPLETION}). They then make an
+     * entry only if they fail or have the flag {@link TransferFlag#COMPLETION}.
+     */
     EndpointBuilder selectiveTransmit();
 
-    /** Does the same for receives ({@code FI_SELECTIVE_COMPLETION}). */
+    /**
+     * Turns on selective completion for receives ({@code FI_SELECTIVE_COMPLETION}). They then make an entry only if
+     * they fail or have the flag {@link TransferFlag#COMPLETION}.
+     */
     EndpointBuilder selectiveReceive();
 
     /**
-     * Lets a further queue drive the endpoint's progress, though it gets none of its entries (as {@code fi_poll_add}
-     * does). Polls of that queue do so now and then, and a wait on it wakes for the endpoint's work. So a library can
-     * keep an endpoint of its own moving while the application waits on another.
+     * Lets another completion queue drive this endpoint's progress, as {@code fi_poll_add} does. That queue gets none
+     * of the endpoint's entries. Polling it drives the endpoint now and then, and a thread that waits on it wakes up
+     * when the endpoint has work. A library can use this to keep its own endpoint moving while the application waits on
+     * a different one.
      */
     EndpointBuilder alsoDrivenBy(CompletionQueue other);
 
@@ -40,8 +50,8 @@ public interface EndpointBuilder {
     <T> EndpointBuilder option(EndpointOption<T> option, T value);
 
     /**
-     * Gives the endpoint a {@linkplain Domain#resolve known address} ({@code fi_setname}). Without one it takes
-     * {@link Info#source()}, or else a new address that nobody has had before.
+     * Gives the endpoint a {@linkplain Domain#resolve known address} ({@code fi_setname}). Otherwise the endpoint takes
+     * the address in {@link Info#source()}. If that is empty, it takes a new address that no endpoint has had before.
      */
     EndpointBuilder at(Address address);
 

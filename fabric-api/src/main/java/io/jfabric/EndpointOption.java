@@ -9,38 +9,49 @@ package io.jfabric;
  * @param <T> the type of its values
  */
 public record EndpointOption<T>(String name, Class<T> type) {
-    /** The least room with which a multi-receive buffer is kept ({@code FI_OPT_MIN_MULTI_RECV}). The default is 64. */
+    /**
+     * The fewest free bytes that a multi-receive buffer must have to take more messages
+     * ({@code FI_OPT_MIN_MULTI_RECV}). With fewer, the buffer is released. The default is 64.
+     */
     public static final EndpointOption<Long> MIN_MULTI_RECEIVE = new EndpointOption<>("MIN_MULTI_RECEIVE", Long.class);
 
-    /** The level of operations that do not name their own ({@code op_flags}). The default is {@code INJECT}. */
+    /**
+     * The completion level of operations that do not set their own ({@code op_flags}). The default is {@code INJECT}.
+     */
     public static final EndpointOption<CompletionLevel> COMPLETION_LEVEL =
             new EndpointOption<>("COMPLETION_LEVEL", CompletionLevel.class);
 
-    /** Whether a network provider may reach this host's peers by shared memory, as it does by default. */
+    /** Whether a network provider may use shared memory to reach peers on the same host. By default it does. */
     public static final EndpointOption<Boolean> SHARED_MEMORY_PERMITTED =
             new EndpointOption<>("SHARED_MEMORY_PERMITTED", Boolean.class);
 
     /**
-     * How often a card resends to a receiver that is not ready, from 0 to 7 for ever ({@code FI_OPT_EFA_RNR_RETRY}).
+     * How many times a network card resends a packet to a receiver that is not ready ({@code FI_OPT_EFA_RNR_RETRY}).
+     * The value is from 0 to 7, where 7 means that the card retries for ever.
      */
     public static final EndpointOption<Long> RNR_RETRY = new EndpointOption<>("RNR_RETRY", Long.class);
 
     /**
-     * Whether the receive queue gets an error entry when a peer with which there has been contact goes, even if nothing is
-     * pending for it. The entry has the flag {@link CompletionFlag#DEPARTURE}, context 0 and the peer's
-     * {@linkplain FailedCompletion#sourceAddress address}, and comes after the peer's last message has been received or stored. It lapses if that address has made contact again by then. The default is no.
+     * Whether the endpoint reports that a peer has gone, even if no operation with that peer is pending. Only peers
+     * with which there has been contact are reported. The default is {@code false}.
+     *
+     * <p>The report is an error entry in the receive completion queue. It has the flag
+     * {@link CompletionFlag#DEPARTURE}, context 0 and the peer's {@linkplain FailedCompletion#sourceAddress address}.
+     * It comes after the peer's last message has been received or stored as unexpected. There is no report if the same
+     * address has made contact again by then.
      */
     public static final EndpointOption<Boolean> REPORT_DEPARTURES =
             new EndpointOption<>("REPORT_DEPARTURES", Boolean.class);
 
     /**
-     * Whether the unexpected messages of senders that have gone are {@linkplain Statistics#discardedMessages discarded},
-     * oldest sender first, when they would otherwise keep a new sender waiting. The default is no.
+     * Whether the endpoint {@linkplain Statistics#discardedMessages discards} the unexpected messages of senders that
+     * have gone, when a new sender would otherwise have to wait for room. The messages of the sender that left first
+     * are discarded first. The default is {@code false}.
      */
     public static final EndpointOption<Boolean> DISCARD_DEPARTED =
             new EndpointOption<>("DISCARD_DEPARTED", Boolean.class);
 
-    /** The class of the endpoint's packets. The default is {@link TrafficClass#BEST_EFFORT}. */
+    /** The traffic class of the endpoint's packets. The default is {@link TrafficClass#BEST_EFFORT}. */
     public static final EndpointOption<TrafficClass> TRAFFIC_CLASS =
             new EndpointOption<>("TRAFFIC_CLASS", TrafficClass.class);
 

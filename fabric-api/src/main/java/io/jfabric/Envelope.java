@@ -3,9 +3,9 @@ package io.jfabric;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of a tagged message that waits for a receive. It belongs to its caller, and
- * {@linkplain TaggedOperations#peek each use} fills it in anew. One that holds a claim must be received or discarded
- * first.
+ * Describes a tagged message that has arrived and is waiting for a receive. The caller owns the envelope and may reuse
+ * it: {@link TaggedOperations#peek} and {@link TaggedOperations#claim} overwrite it whenever they find a message. If it
+ * holds a claim, receive or discard the claimed message before you reuse it.
  */
 public final class Envelope {
     private long byteCount;
@@ -18,7 +18,7 @@ public final class Envelope {
     /** Makes an empty envelope. */
     public Envelope() {}
 
-    /** Fills this in. This is for providers. */
+    /** Sets all of the envelope's fields. This is for providers. */
     public void set(long byteCount, long tag, long data, boolean hasData, @Nullable Peer source, long ticket) {
         this.byteCount = byteCount;
         this.tag = tag;
@@ -28,32 +28,32 @@ public final class Envelope {
         this.ticket = ticket;
     }
 
-    /** Returns the length of the message. */
+    /** Returns the length of the message in bytes. */
     public long byteCount() {
         return byteCount;
     }
 
-    /** Returns its tag. */
+    /** Returns the message's tag. */
     public long tag() {
         return tag;
     }
 
-    /** Returns its remote completion data, or 0 if it has none. */
+    /** Returns the message's remote completion data, or 0 if it has none. */
     public long data() {
         return data;
     }
 
-    /** Tells whether it has remote completion data. */
+    /** Tells whether the message has remote completion data. */
     public boolean hasData() {
         return hasData;
     }
 
-    /** Returns its sender, or {@code null} if that is not in the address vector. */
+    /** Returns the message's sender, or {@code null} if the sender is not in the address vector. */
     public @Nullable Peer source() {
         return source;
     }
 
-    /** Returns what the provider calls a claimed message, or 0 if this one was not claimed. */
+    /** Returns the provider's handle for a claimed message, or 0 if the message was not claimed. */
     public long ticket() {
         return ticket;
     }

@@ -1,6 +1,9 @@
 package io.jfabric;
 
-/** Why something failed. Each constant is libfabric's without the {@code FI_}; later releases may add more. */
+/**
+ * Why something failed. Each constant has libfabric's name, without the {@code FI_} prefix. Later releases may add
+ * more.
+ */
 public enum Errno {
     /** No provider matches the hints. */
     ENODATA,
@@ -12,7 +15,7 @@ public enum Errno {
     ENOMEM,
     /** File descriptors have run out. */
     EMFILE,
-    /** The machine lacks what is needed. */
+    /** The machine or the provider lacks a feature that is needed. */
     ENOSYS,
     /** Another endpoint has the name. */
     EADDRINUSE,
@@ -36,9 +39,9 @@ public enum Errno {
     ENOPROTOOPT,
     /** The message was received whole, from a sender that is not in the address vector. */
     EADDRNOTAVAIL,
-    /** An operation that a counter counts has failed; its queue has the entry. */
+    /** A counted operation failed during {@link Counter#await}. Its completion queue has the error entry. */
     EAVAIL,
-    /** Something that was waited for has not come in time. */
+    /** A wait timed out. */
     ETIMEDOUT,
     /** Any other failure; the message says what. */
     EOTHER

@@ -16,7 +16,7 @@ public class FabricException extends RuntimeException {
         this(errno, message, null);
     }
 
-    /** Makes an exception that another one led to. */
+    /** Makes an exception with a cause. */
     public FabricException(Errno errno, String message, @Nullable Throwable cause) {
         super(message, cause);
         this.errno = requireNonNull(errno);

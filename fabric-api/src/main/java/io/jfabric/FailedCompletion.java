@@ -2,7 +2,10 @@ package io.jfabric;
 
 import java.util.Optional;
 
-/** The end of an operation that failed ({@code struct fi_cq_err_entry}). Unlike a success, it may be kept. */
+/**
+ * The entry of a completion queue that reports a failure ({@code struct fi_cq_err_entry}). Unlike the entry of a
+ * success, this object stays valid after the handler returns.
+ */
 public interface FailedCompletion extends Completion {
     /** Returns the kind of failure. */
     Errno errno();
@@ -13,7 +16,11 @@ public interface FailedCompletion extends Completion {
     /** Returns the number of bytes that did not fit, after {@link Errno#ETRUNC}, and otherwise 0 ({@code olen}). */
     long discardedBytes();
 
-    /** Returns the address of a received message's sender, ready to insert after {@link Errno#EADDRNOTAVAIL}. */
+    /**
+     * Returns the address of a received message's sender. After {@link Errno#EADDRNOTAVAIL}, insert it in the address
+     * vector to reply. If the entry reports a {@linkplain CompletionFlag#DEPARTURE departure}, or completed sends that
+     * may have been lost, this is the address of that peer.
+     */
     Optional<Address> sourceAddress();
 
     /** Returns this failure as an exception. */

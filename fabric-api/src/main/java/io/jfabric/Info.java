@@ -12,7 +12,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** One way to meet some {@link Hints}: a domain, and what its endpoints will do ({@code struct fi_info}). Immutable. */
+/**
+ * One result of discovery: a domain that satisfies the {@link Hints}, and the attributes that its endpoints will have
+ * ({@code struct fi_info}). Get one from {@link Fabric}, and pass it to {@link Domain#open}. It is immutable.
+ */
 @SuppressWarnings("AvoidCommonTypeNames") // ProcessHandle.Info is nested, and never imported implicitly
 public final class Info {
     private final Provider provider;
@@ -47,12 +50,12 @@ public final class Info {
         nic = builder.nic;
     }
 
-    /** Starts an answer. This is for providers; applications get theirs from {@link Fabric}. */
+    /** Returns a builder for a new {@code Info}. This is for providers; applications get theirs from {@link Fabric}. */
     public static Builder builder(Provider provider, String fabricName, String domainName) {
         return new Builder(provider, fabricName, domainName);
     }
 
-    /** Starts an answer that equals this one. This is for providers. */
+    /** Returns a builder that starts with this object's attributes. This is for providers. */
     public Builder toBuilder() {
         Builder builder = new Builder(provider, fabricName, domainName);
         builder.limits.putAll(limits);
@@ -82,7 +85,7 @@ public final class Info {
         return fabricName;
     }
 
-    /** Returns the name of the way into the fabric, such as a network card. */
+    /** Returns the name of the domain, such as that of a network card. */
     public String domainName() {
         return domainName;
     }
@@ -92,22 +95,22 @@ public final class Info {
         return Optional.ofNullable(nic);
     }
 
-    /** Returns what endpoints can do. */
+    /** Returns the capabilities that the domain's endpoints have. */
     public Set<Capability> capabilities() {
         return capabilities;
     }
 
-    /** Tells whether endpoints have a capability, such as one that was only preferred. */
+    /** Tells whether endpoints have a capability. Use this to check for one that the hints only preferred. */
     public boolean has(Capability capability) {
         return capabilities.contains(capability);
     }
 
-    /** Returns the application's duties. */
+    /** Returns the requirements that the provider places on the application. */
     public Set<Mode> modes() {
         return modes;
     }
 
-    /** Returns the orders that the provider keeps. */
+    /** Returns the ordering guarantees that the provider gives. */
     public Set<Ordering> ordering() {
         return ordering;
     }
@@ -117,22 +120,27 @@ public final class Info {
         return limits.getOrDefault(limit, 0L);
     }
 
-    /** Returns the sizes, in rising order, above which the provider moves bytes in another way. Only speed differs. */
+    /**
+     * Returns the transfer sizes above which the provider switches to another protocol, in ascending order. They affect
+     * only speed.
+     */
     public List<Long> boundaries() {
         return boundaries;
     }
 
-    /** Returns the settings that were given in code. */
+    /**
+     * Returns the settings that the {@link Hints} gave, as opposed to those from system properties or the environment.
+     */
     public Map<String, String> settings() {
         return settings;
     }
 
-    /** Returns who keeps threads apart. */
+    /** Returns the threading level, which says whether the application must serialize its calls. */
     public Threading threading() {
         return threading;
     }
 
-    /** Returns what moves operations forward. */
+    /** Returns the progress model, which says whether the application must drive progress. */
     public Progress progress() {
         return progress;
     }
@@ -188,7 +196,7 @@ public final class Info {
             return this;
         }
 
-        /** Sets the orders. */
+        /** Sets the ordering guarantees. */
         public Builder ordering(Set<Ordering> value) {
             ordering = sortedCopy(value);
             return this;
@@ -200,13 +208,13 @@ public final class Info {
             return this;
         }
 
-        /** Sets the boundaries. */
+        /** Sets the transfer sizes above which the provider switches to another protocol. */
         public Builder boundaries(List<Long> value) {
             boundaries = List.copyOf(new TreeSet<>(value));
             return this;
         }
 
-        /** Sets the settings given in code. */
+        /** Sets the settings that the hints gave. */
         public Builder settings(Map<String, String> value) {
             settings = Map.copyOf(value);
             return this;
@@ -242,7 +250,7 @@ public final class Info {
             return this;
         }
 
-        /** Returns the answer. */
+        /** Returns an {@code Info} with these attributes. */
         public Info build() {
             return new Info(this);
         }

@@ -1,27 +1,33 @@
 package io.jfabric;
 
-/** A number that a provider states in its {@link Info}, and of which {@link Hints} can ask for a minimum. */
+/**
+ * A maximum size or count that a provider supports. Read it with {@link Info#limit}. {@link Hints} can require a
+ * minimum value for it.
+ */
 public enum Limit {
-    /** The bytes of one message, read or write ({@code max_msg_size}). */
+    /** The largest size in bytes of one message, read or write ({@code max_msg_size}). */
     MESSAGE_SIZE,
-    /** The bytes of one injected untagged message ({@code FI_OPT_INJECT_MSG_SIZE}). */
+    /** The largest size in bytes of one injected untagged message ({@code FI_OPT_INJECT_MSG_SIZE}). */
     INJECT_SIZE,
-    /** The bytes of one injected tagged message. */
+    /** The largest size in bytes of one injected tagged message. */
     TAGGED_INJECT_SIZE,
-    /** The bytes of one injected write. */
+    /** The largest size in bytes of one injected write. */
     RMA_INJECT_SIZE,
-    /** The bytes of the operands of one injected atomic. */
+    /** The largest size in bytes of the operands of one injected atomic. */
     ATOMIC_INJECT_SIZE,
-    /** The bytes of the target of one atomic. */
+    /** The largest size in bytes of the target of one atomic. */
     ATOMIC_SIZE,
-    /** The remote ranges of one {@link Transfer} ({@code rma_iov_limit}). */
+    /** The most remote ranges in one {@link Transfer} ({@code rma_iov_limit}). */
     REMOTE_IOV_COUNT,
-    /** The buffers of one {@link Transfer} ({@code iov_limit}). */
+    /** The most local buffers in one {@link Transfer} ({@code iov_limit}). */
     IOV_COUNT,
-    /** The bytes of remote completion data ({@code cq_data_size}). */
+    /** The largest size in bytes of remote completion data ({@code cq_data_size}). */
     DATA_SIZE,
-    /** The sends and accesses that may be pending to one peer before a post is refused ({@code tx_attr.size}). */
+    /**
+     * The most sends, RMA operations and atomics that may be pending to one peer before a post is refused
+     * ({@code tx_attr.size}).
+     */
     PENDING_SENDS,
-    /** The receives that may be pending on an endpoint before a post is refused ({@code rx_attr.size}). */
+    /** The most receives that may be pending on an endpoint before a post is refused ({@code rx_attr.size}). */
     PENDING_RECEIVES
 }

@@ -8,16 +8,18 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bytes that operations can send from or receive into. Wrap a buffer once and reuse the wrapper: operations take an
- * offset and a count, both in bytes, so no slice is needed.
+ * A buffer that operations can send from or receive into: an array, a {@code ByteBuffer}, a {@code MemorySegment} or
+ * device memory. Wrap a buffer once and reuse the wrapper: operations take an offset and a count, both in bytes, so no
+ * slice is needed.
  *
  * <p>No memory needs to be registered. Memory from {@link Domain#allocate} is the fastest, and for large messages
  * native memory is faster than an array.
  *
- * <p>A pending operation keeps its memory reachable. If the memory's arena is closed under it, the operation fails.
+ * <p>A pending operation keeps its memory from being garbage-collected. If the memory's arena is closed while the
+ * operation is pending, the operation fails.
  */
 public sealed class Memory permits MemoryRegion {
-    /** No bytes at all, for operations of length zero. */
+    /** An empty buffer, for operations of length zero. */
     public static final Memory NONE = new Memory(MemorySegment.NULL);
 
     private final @Nullable MemorySegment segment;
@@ -52,12 +54,15 @@ public sealed class Memory permits MemoryRegion {
         this.devicePointer = devicePointer;
     }
 
-    /** Wraps a segment of any kind. A confined one ties its operations, and their progress, to its thread. */
+    /**
+     * Wraps a segment of any kind. If the segment is confined to a thread, only that thread may post operations on it
+     * and drive their progress.
+     */
     public static Memory wrap(MemorySegment segment) {
         return new Memory(segment);
     }
 
-    /** Wraps the bytes from a buffer's position to its limit. Operations never move either. */
+    /** Wraps the bytes from a buffer's position to its limit. Operations never change the position or the limit. */
     public static Memory wrap(ByteBuffer buffer) {
         return wrap(MemorySegment.ofBuffer(buffer));
     }
@@ -98,14 +103,17 @@ public sealed class Memory permits MemoryRegion {
     }
 
     /**
-     * Wraps device memory that the caller owns, which needs {@link Capability#HMEM}. The pointer is checked with the
-     * driver on each use, but nothing keeps it allocated: free it only when its operations have ended.
+     * Wraps device memory that the caller owns, which needs {@link Capability#HMEM}. Each use checks the pointer with
+     * the driver, but nothing keeps the memory allocated. Free it only after its operations have ended.
      */
     public static Memory device(DeviceId device, long pointer, long byteSize) {
         return device(device, pointer, byteSize, Arena.global().scope());
     }
 
-    /** Wraps device memory that counts as closed once a scope is. */
+    /**
+     * Wraps device memory that the caller owns, and ties it to a scope. Once the scope is no longer alive, the memory
+     * counts as closed.
+     */
     public static Memory device(DeviceId device, long pointer, long byteSize, MemorySegment.Scope scope) {
         if (byteSize < 0) {
             throw new IllegalArgumentException("the size is negative: " + byteSize);
@@ -118,12 +126,15 @@ public sealed class Memory permits MemoryRegion {
         return byteSize;
     }
 
-    /** Tells whether the memory can only be sent from. */
+    /** Tells whether the memory is read-only, so that it cannot be the destination of an operation. */
     public final boolean isReadOnly() {
         return readOnly;
     }
 
-    /** Tells whether the memory can still be used: neither it, if it is a region, nor its arena has been closed. */
+    /**
+     * Tells whether the memory can still be used. It cannot once its arena is closed or, for a {@link MemoryRegion},
+     * once the region is closed.
+     */
     public final boolean isAlive() {
         return !closed && scope.isAlive();
     }
@@ -138,7 +149,7 @@ public sealed class Memory permits MemoryRegion {
         return segment != null && segment.isNative();
     }
 
-    /** Returns the device that has the bytes, or {@code null} if the host has. */
+    /** Returns the device that holds the memory, or {@code null} for host memory. */
     public final @Nullable DeviceId deviceId() {
         return deviceId;
     }
@@ -149,9 +160,9 @@ public sealed class Memory permits MemoryRegion {
     }
 
     /**
-     * Returns the bytes, for reading and writing them.
+     * Returns the memory as a segment, through which the application can read and write it.
      *
-     * @throws UnsupportedOperationException if they are on a device
+     * @throws UnsupportedOperationException if the memory is on a device
      */
     public final MemorySegment segment() {
         if (segment == null) {

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Memory that a domain has {@linkplain Domain#register registered} or {@linkplain Domain#allocate allocated}
- * ({@code fid_mr}). It can be used wherever {@link Memory} can, also with another domain, where it is ordinary memory.
+ * ({@code fid_mr}). A region can be used wherever {@link Memory} can. Another domain treats it as ordinary memory.
  */
 public abstract non-sealed class MemoryRegion extends Memory implements AutoCloseable {
     private final AtomicBoolean closing = new AtomicBoolean();
@@ -32,6 +32,6 @@ public abstract non-sealed class MemoryRegion extends Memory implements AutoClos
         }
     }
 
-    /** Gives back what the provider holds. It is called once, after {@link #isAlive()} has become false. */
+    /** Frees the provider's resources for this region. It is called once, after {@link #isAlive()} has become false. */
     protected abstract void release();
 }

@@ -1,23 +1,30 @@
 package io.jfabric;
 
 /**
- * Untagged messages ({@code fi_msg}), which need {@link Capability#MSG}. A message goes to the oldest receive that
- * accepts its sender, or waits for one. {@link Endpoint} states the rules that all posts share.
+ * Untagged messages ({@code fi_msg}), which need {@link Capability#MSG}. A message matches the oldest posted receive
+ * that accepts its sender. If there is none, the message waits for one as an <em>unexpected message</em>.
+ *
+ * <p>{@link Endpoint} says who owns the buffers, which threads may call, and what the {@code boolean} result means.
  */
 public interface MessageOperations {
     /**
-     * Sends a message ({@code fi_send}). It completes once the buffer is free, which for a large message is after the
-     * peer has posted a receive for it.
+     * Sends a message ({@code fi_send}). By default, the send completes once its buffer may be reused. For a large
+     * message, that is only after the peer has posted a matching receive.
      */
     boolean trySend(Peer peer, Memory memory, long byteOffset, long byteCount, long context);
 
-    /** Sends a transfer's buffers as one message to its peer, with its data if it has any ({@code fi_sendmsg}). */
+    /** Sends a transfer's buffers as one message to its peer, with any remote completion data ({@code fi_sendmsg}). */
     boolean trySend(Transfer transfer);
 
-    /** Sends up to {@link Limit#INJECT_SIZE} bytes, which are copied before the call returns ({@code fi_inject}). */
+    /**
+     * Sends up to {@link Limit#INJECT_SIZE} bytes, which are copied before the call returns ({@code fi_inject}). An
+     * inject produces a completion only if it fails.
+     */
     boolean tryInject(Peer peer, Memory memory, long byteOffset, long byteCount);
 
-    /** Injects a transfer's buffers as one message to its peer, with its data if it has any ({@code fi_injectdata}). */
+    /**
+     * Injects a transfer's buffers as one message to its peer, with any remote completion data ({@code fi_injectdata}).
+     */
     boolean tryInject(Transfer transfer);
 
     /**
@@ -27,11 +34,14 @@ public interface MessageOperations {
     boolean tryReceive(Memory memory, long byteOffset, long byteCount, long context);
 
     /**
-     * Posts a buffer for one message from one peer, which needs {@link Capability#DIRECTED_RECV}. The receive fails
-     * if that peer is gone and has left no such message.
+     * Posts a buffer for one message from one peer, which needs {@link Capability#DIRECTED_RECV}. The receive fails if
+     * that peer has gone and no message from it is waiting.
      */
     boolean tryReceive(Peer peer, Memory memory, long byteOffset, long byteCount, long context);
 
-    /** Posts a transfer's buffers for one message from its peer, or from anyone if it has none ({@code fi_recvmsg}). */
+    /**
+     * Posts a transfer's buffers for one message ({@code fi_recvmsg}). If the transfer names a peer, only that peer's
+     * messages match.
+     */
     boolean tryReceive(Transfer transfer);
 }

@@ -1,9 +1,9 @@
 package io.jfabric;
 
 /**
- * A duty that a provider may lay on the application ({@code fi_info.mode} and {@code mr_mode}). A provider matches
- * only if the application {@linkplain Hints#tolerate tolerates} all of its modes. jfabric's own providers
- * have none.
+ * A requirement that a provider may place on the application ({@code fi_info.mode} and {@code mr_mode}). A provider
+ * matches only if the application {@linkplain Hints#tolerate tolerates} all of its modes. jfabric's own providers have
+ * none.
  */
 public enum Mode {
     /** Remote completion data consumes a posted receive ({@code FI_RX_CQ_DATA}). */

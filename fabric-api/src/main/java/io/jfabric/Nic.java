@@ -14,12 +14,15 @@ public interface Nic {
     /** Returns the NUMA node to which the card is attached, if the system gives it. */
     OptionalInt numaNode();
 
-    /** Returns the number of queue pairs that the card has for all processes together. An endpoint usually takes one. */
+    /**
+     * Returns the number of queue pairs that the card has for all processes together. An endpoint usually takes one.
+     */
     int queuePairs();
 
     /**
-     * Returns how far the card is from what {@link Hints#nearCaller()} or {@link Hints#near} has named, or 0 without such a hint.
-     * The number serves only to compare the cards of one discovery: less is nearer.
+     * Returns how far the card is from the caller's cores ({@link Hints#nearCaller()}) or from a device
+     * ({@link Hints#near}). It is 0 if the hints asked for neither. Smaller is nearer. Use it only to compare cards
+     * from the same discovery.
      */
     int distance();
 }

@@ -1,28 +1,29 @@
 package io.jfabric;
 
 /**
- * A promise that one kind of operation is processed by its target after an earlier one of another kind from the same
- * endpoint ({@code msg_order}). It says nothing about the order of completions.
+ * A guarantee about the order in which a target processes the operations from one endpoint ({@code msg_order}). For
+ * example, {@link #READ_AFTER_WRITE} means that a read is processed after any write that was posted before it. It says
+ * nothing about the order of completions.
  */
 public enum Ordering {
-    /** {@code FI_ORDER_SAS}: messages are matched in the order in which they were sent. */
+    /** Messages are matched in the order in which they were sent ({@code FI_ORDER_SAS}). */
     SEND_AFTER_SEND,
-    /** {@code FI_ORDER_SAR}. */
+    /** A send is processed after earlier reads ({@code FI_ORDER_SAR}). */
     SEND_AFTER_READ,
-    /** {@code FI_ORDER_SAW}. */
+    /** A send is processed after earlier writes ({@code FI_ORDER_SAW}). */
     SEND_AFTER_WRITE,
-    /** {@code FI_ORDER_RAS}. */
+    /** A read is processed after earlier sends ({@code FI_ORDER_RAS}). */
     READ_AFTER_SEND,
-    /** {@code FI_ORDER_RAR}. */
+    /** A read is processed after earlier reads ({@code FI_ORDER_RAR}). */
     READ_AFTER_READ,
-    /** {@code FI_ORDER_RAW}. */
+    /** A read is processed after earlier writes ({@code FI_ORDER_RAW}). */
     READ_AFTER_WRITE,
-    /** {@code FI_ORDER_WAS}. */
+    /** A write is processed after earlier sends ({@code FI_ORDER_WAS}). */
     WRITE_AFTER_SEND,
-    /** {@code FI_ORDER_WAR}. */
+    /** A write is processed after earlier reads ({@code FI_ORDER_WAR}). */
     WRITE_AFTER_READ,
-    /** {@code FI_ORDER_WAW}. */
+    /** A write is processed after earlier writes ({@code FI_ORDER_WAW}). */
     WRITE_AFTER_WRITE,
-    /** The four {@code FI_ORDER_ATOMIC_*}: atomics are applied in the order of their posts. */
+    /** Atomics are applied in the order in which they were posted (all four {@code FI_ORDER_ATOMIC_*} flags). */
     ATOMIC_AFTER_ATOMIC
 }

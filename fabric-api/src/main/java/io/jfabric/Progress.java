@@ -1,9 +1,12 @@
 package io.jfabric;
 
-/** What moves operations forward ({@code enum fi_progress}). */
+/** The progress model, which says what moves pending operations forward ({@code enum fi_progress}). */
 public enum Progress {
-    /** The application's own calls do: polling a queue, {@link Endpoint#progress()}, and a refused post. */
+    /**
+     * Operations advance only during the application's calls: when it polls a completion queue, calls
+     * {@link Endpoint#progress()}, or makes a post that is refused.
+     */
     MANUAL,
-    /** The provider does, with a thread of its own. Buffers must not be confined to a thread. */
+    /** The provider advances operations with a thread of its own. Buffers must not be confined to a thread. */
     AUTO
 }

@@ -6,9 +6,10 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * One of the lists of a {@link Transfer} ({@code struct iovec} or {@code fi_rma_iov}), as a provider reads it.
+ * A read-only view of one of a {@link Transfer}'s lists of byte ranges ({@code struct iovec} or {@code fi_rma_iov}).
+ * Providers read a transfer through it.
  *
- * @param <T> what the ranges lie in
+ * @param <T> what contains each range: {@link Memory} or {@link RemoteRegion}
  */
 public final class Ranges<T> {
     private final List<T> wholes = new ArrayList<>(2);
@@ -39,12 +40,12 @@ public final class Ranges<T> {
         return wholes.size();
     }
 
-    /** Returns what one range lies in. */
+    /** Returns the memory or remote region that contains one range. */
     public T get(int index) {
         return wholes.get(index);
     }
 
-    /** Returns where one range starts. */
+    /** Returns the offset at which one range starts in its memory or remote region. */
     public long byteOffset(int index) {
         return figures[2 * Objects.checkIndex(index, size())];
     }

@@ -11,9 +11,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The right to access a peer's region (a {@code fi_rma_iov}'s address and key). An immutable value that travels over
- * the application's own control plane, as {@linkplain #toBytes() bytes} or as {@linkplain #toText() text}. Every later
- * release reads both forms. Whoever has either has the access, so treat them as secrets.
+ * A handle with which peers can access a {@linkplain RmaOperations#share shared} region (the address and key of an
+ * {@code fi_rma_iov}). It is immutable. Pass it to peers over the application's own control plane, as
+ * {@linkplain #toBytes() bytes} or as {@linkplain #toText() text}. Every later release can read both forms.
+ *
+ * <p>Anyone who has either form can access the region, so treat both as secrets.
  */
 public final class RemoteRegion {
     private static final byte VERSION = 1;
@@ -44,7 +46,10 @@ public final class RemoteRegion {
         this.traits = traits;
     }
 
-    /** Makes a region from its parts, which the methods of their names explain. This is for providers. */
+    /**
+     * Makes a region from its parts, each of which is described at the accessor of the same name. This is for
+     * providers.
+     */
     public static RemoteRegion of(
             Address owner,
             long byteSize,
@@ -97,7 +102,10 @@ public final class RemoteRegion {
                 .array());
     }
 
-    /** Returns the byte form: version, access and traits in a byte each; size, base, device key and key; the owner. */
+    /**
+     * Returns the byte form. It holds the version, access and traits in one byte each, then the size, base address,
+     * device key and key in eight bytes each, and then the owner's address.
+     */
     public byte[] toBytes() {
         byte[] address = owner.toBytes();
         return ByteBuffer.allocate(FIXED_BYTES + address.length)
@@ -117,12 +125,14 @@ public final class RemoteRegion {
         return "region:" + HexFormat.of().formatHex(toBytes(), 0, FIXED_BYTES) + ":" + owner.toText();
     }
 
-    /** Returns the endpoint that shared the region, which is the only peer at which it can be accessed. */
+    /**
+     * Returns the address of the endpoint that shared the region. Operations on the region must be posted to that peer.
+     */
     public Address owner() {
         return owner;
     }
 
-    /** Returns the length. Operations give offsets from the region's start. */
+    /** Returns the length in bytes. Operations give offsets from the region's start. */
     public long byteSize() {
         return byteSize;
     }
@@ -132,7 +142,10 @@ public final class RemoteRegion {
         return access == RemoteAccess.READ ? readable : writable;
     }
 
-    /** Returns the address of the first byte in the owner's process, which decides what is aligned. */
+    /**
+     * Returns the address of the first byte in the owner's process. An atomic's target is aligned if this address plus
+     * its offset is.
+     */
     public long baseAddress() {
         return baseAddress;
     }

@@ -1,12 +1,13 @@
 package io.jfabric;
 
 /**
- * Reads and writes of a peer's memory ({@code fi_rma}), which need {@link Capability#RMA}. {@link Endpoint} states the
- * rules that all posts share.
+ * Reads and writes of a peer's memory ({@code fi_rma}), which need {@link Capability#RMA}. {@link Endpoint} says who
+ * owns the buffers, which threads may call, and what the {@code boolean} result means.
  *
- * <p>A range outside the {@link RemoteRegion}, an access that it does not allow, or a peer that is not its owner
- * throws. The owner checks again: a region that it has closed fails the operation with {@link Errno#ENOKEY}, and a
- * forged range or access with {@link Errno#EACCES}. Nothing is changed then.
+ * <p>A post throws if its range is outside the {@link RemoteRegion}, if the region does not allow the access, or if the
+ * peer is not the region's owner. The owner checks each access again. If it has closed the region, the operation fails
+ * with {@link Errno#ENOKEY}. A forged range or access right fails with {@link Errno#EACCES}. In both cases no memory is
+ * changed.
  *
  * <p>Unless the provider says otherwise, the owner must drive progress for an access to complete.
  *
@@ -18,15 +19,16 @@ package io.jfabric;
  */
 public interface RmaOperations {
     /**
-     * Lets peers access a region through this endpoint, until either is closed. Atomics use the result too. Sharing a
-     * region again with the same access gives an equal result.
+     * Lets peers access a region through this endpoint, until the region or the endpoint is closed. Send the result to
+     * those peers, which need it for reads, writes and atomics. Sharing a region again with the same access gives an
+     * equal result.
      *
      * @throws IllegalArgumentException if no access is given, the region is another domain's, or it is read-only and
      *     writes are to be allowed
      */
     RemoteRegion share(MemoryRegion region, RemoteAccess... access);
 
-    /** Writes to a peer's region ({@code fi_write}). The peer gets no entry. */
+    /** Writes to a peer's region ({@code fi_write}). The peer gets no completion. */
     boolean tryWrite(
             Peer peer,
             RemoteRegion target,
@@ -37,18 +39,24 @@ public interface RmaOperations {
             long context);
 
     /**
-     * Writes a transfer's buffers to its {@linkplain Transfer#addRemote remote ranges}, which must be as long
-     * ({@code fi_writemsg}). If it has data, the peer's receive queue gets an entry once the bytes are in place. That
-     * entry is flagged {@link CompletionFlag#REMOTE_WRITE}, and takes no posted receive.
+     * Writes a transfer's buffers to its {@linkplain Transfer#addRemote remote ranges} ({@code fi_writemsg}). The
+     * buffers and the ranges must have the same total length.
+     *
+     * <p>If the transfer has remote completion data, the peer's receive completion queue gets an entry once the bytes
+     * are in place. That entry is flagged {@link CompletionFlag#REMOTE_WRITE}, and does not consume a posted receive.
      */
     boolean tryWrite(Transfer transfer);
 
-    /** Writes up to {@link Limit#RMA_INJECT_SIZE} bytes, which are copied before the call returns. */
+    /**
+     * Writes up to {@link Limit#RMA_INJECT_SIZE} bytes, which are copied before the call returns
+     * ({@code fi_inject_write}). An inject produces a completion only if it fails.
+     */
     boolean tryInjectWrite(
             Peer peer, RemoteRegion target, long targetOffset, Memory memory, long byteOffset, long byteCount);
 
     /**
-     * Injects a transfer's buffers into its remote ranges, with its data if it has any ({@code fi_inject_writedata}).
+     * Injects a transfer's buffers into its remote ranges, with any remote completion data
+     * ({@code fi_inject_writedata}).
      */
     boolean tryInjectWrite(Transfer transfer);
 
@@ -62,6 +70,9 @@ public interface RmaOperations {
             long byteCount,
             long context);
 
-    /** Reads a transfer's remote ranges into its buffers, which must be as long ({@code fi_readmsg}). */
+    /**
+     * Reads a transfer's remote ranges into its buffers ({@code fi_readmsg}). The ranges and the buffers must have the
+     * same total length.
+     */
     boolean tryRead(Transfer transfer);
 }

@@ -2,13 +2,13 @@ package io.jfabric;
 
 /**
  * A name by which a server's endpoint can be found without exchanging addresses (the {@code node} and {@code service}
- * of {@code fi_getinfo}). Each provider's page says how it reads the two parts.
+ * of {@code fi_getinfo}). Each provider's documentation says how it reads the two parts.
  *
  * @param node the host, or the empty string for this one
  * @param service the name or port of the server on that host
  */
 public record ServiceName(String node, String service) {
-    /** Strips the parts of surrounding space, and checks that the service is not empty. */
+    /** Makes a name, and strips white space from around both parts. The service must not be empty. */
     public ServiceName {
         node = node.strip();
         service = service.strip();

@@ -7,9 +7,10 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * What one endpoint has done since it was enabled, and what it holds now. An immutable snapshot.
+ * An immutable snapshot of what one endpoint has done since it was enabled, and of what it currently holds.
  *
- * <p>Traffic is counted by <em>protocol</em>, on the side that chooses it. Each provider's page names its protocols.
+ * <p>Traffic is counted for each <em>protocol</em>, which is a way in which the provider moves bytes. An operation is
+ * counted at the endpoint that chose its protocol. Each provider's documentation lists its protocols.
  */
 public final class Statistics {
     private record Traffic(long operations, long bytes) {}
@@ -32,7 +33,7 @@ public final class Statistics {
         registeredBytes = builder.registeredBytes;
     }
 
-    /** Starts a snapshot in which all is zero. This is for providers. */
+    /** Returns a builder in which every count is zero. This is for providers. */
     public static Builder builder() {
         return new Builder();
     }
@@ -42,12 +43,12 @@ public final class Statistics {
         return traffic.keySet();
     }
 
-    /** Returns the number of operations that have taken a protocol. */
+    /** Returns the number of operations that have used a protocol. */
     public long operations(String protocol) {
         return trafficOf(protocol).operations();
     }
 
-    /** Returns the payload of those operations. */
+    /** Returns the payload bytes of the operations that have used a protocol. */
     public long bytes(String protocol) {
         return trafficOf(protocol).bytes();
     }
@@ -61,17 +62,19 @@ public final class Statistics {
         return refusedPosts;
     }
 
-    /** Returns the number of operations that have not ended, injects aside. */
+    /** Returns the number of operations that have not ended, not counting injects. */
     public long pendingOperations() {
         return pendingOperations;
     }
 
-    /** Returns the number of messages that wait for a receive. */
+    /** Returns the number of messages that have arrived and are waiting for a matching receive. */
     public long unexpectedMessages() {
         return unexpectedMessages;
     }
 
-    /** Returns the number of unexpected messages that were dropped because their senders had gone or were disconnected. */
+    /**
+     * Returns the number of unexpected messages that were dropped because their senders had gone or were disconnected.
+     */
     public long discardedMessages() {
         return discardedMessages;
     }
@@ -98,7 +101,7 @@ public final class Statistics {
         return text.toString();
     }
 
-    /** Sums the figures of an endpoint's parts: every method adds to what is there. */
+    /** Builds a snapshot from the counts of an endpoint's parts. Every method adds to the current count. */
     public static final class Builder {
         private final Map<String, Traffic> traffic = new HashMap<>();
         private long refusedPosts;

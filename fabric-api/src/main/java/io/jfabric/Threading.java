@@ -1,9 +1,15 @@
 package io.jfabric;
 
-/** Who keeps threads apart ({@code enum fi_threading}). */
+/**
+ * The threading level, which says whether the provider or the application synchronizes threads
+ * ({@code enum fi_threading}).
+ */
 public enum Threading {
-    /** The provider does: any thread may call anything at any time. */
+    /** The provider is thread-safe: any thread may call anything at any time. */
     SAFE,
-    /** The application does: one thread at a time uses a domain and all that it made. The data path takes no lock. */
+    /**
+     * The application serializes its calls: only one thread at a time may use a domain and the objects that it made. In
+     * return, the data path takes no lock.
+     */
     DOMAIN
 }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The arguments of an operation that the short forms cannot express: several buffers, an ignore mask, flags or
- * remote completion data ({@code struct fi_msg} and its kin). A post ignores the parts that its kind does not have,
- * but refuses remote completion data that it cannot carry.
+ * The arguments of one operation, like libfabric's {@code struct fi_msg}. Use a transfer when the methods with plain
+ * arguments are not enough: for several buffers, an ignore mask, flags or remote completion data.
  *
- * <p>A transfer is mutable, belongs to its caller and is not thread-safe. A post copies what it needs, so one
- * transfer can be changed and posted again at once, without allocating:
+ * <p>A post ignores the fields that do not apply to its kind of operation. The exception is remote completion data,
+ * which a post refuses if it cannot carry it.
+ *
+ * <p>A transfer is mutable, belongs to its caller and is not thread-safe. A post copies what it needs, so one transfer
+ * can be changed and posted again at once, without allocating:
  *
  * {@snippet :
  * endpoint.trySendTagged(transfer.clear().peer(peer).tag(7).add(header).add(row, 0, 4096));
@@ -35,7 +37,7 @@ public final class Transfer {
     /** Makes a transfer with no buffers, no peer, no data, and zero for the rest. */
     public Transfer() {}
 
-    /** Makes this transfer as new. */
+    /** Resets every field to its value in a new transfer. */
     public Transfer clear() {
         buffers.clear();
         remotes.clear();
@@ -54,12 +56,12 @@ public final class Transfer {
         return this;
     }
 
-    /** Appends the whole of some memory to the buffers. */
+    /** Appends all of {@code memory} to the local buffers. */
     public Transfer add(Memory memory) {
         return add(memory, 0, memory.byteSize());
     }
 
-    /** Appends a range to the buffers. A post accepts up to {@link Limit#IOV_COUNT} of them. */
+    /** Appends a range of {@code memory} to the local buffers. A post accepts up to {@link Limit#IOV_COUNT} of them. */
     public Transfer add(Memory memory, long byteOffset, long byteCount) {
         buffers.add(memory, memory.byteSize(), byteOffset, byteCount);
         return this;
@@ -77,13 +79,13 @@ public final class Transfer {
         return this;
     }
 
-    /** Appends a buffer for the former values of an atomic's target. */
+    /** Appends a buffer that receives the previous values of an atomic's target. */
     public Transfer addResult(Memory memory, long byteOffset, long byteCount) {
         results.add(memory, memory.byteSize(), byteOffset, byteCount);
         return this;
     }
 
-    /** Returns the buffers. */
+    /** Returns the local buffers. */
     public Ranges<Memory> buffers() {
         return buffers;
     }
@@ -108,7 +110,7 @@ public final class Transfer {
         return buffers.totalBytes();
     }
 
-    /** Sets what an atomic does. A new transfer has {@code UINT64} and {@code SUM}. */
+    /** Sets the datatype and the operator of an atomic. A new transfer has {@code UINT64} and {@code SUM}. */
     public Transfer atomic(Datatype type, AtomicOperator what) {
         datatype = requireNonNull(type);
         operator = requireNonNull(what);
@@ -136,7 +138,7 @@ public final class Transfer {
         return flags;
     }
 
-    /** Sets when the operation may complete; {@code null} leaves that to {@link EndpointOption#COMPLETION_LEVEL}. */
+    /** Sets the completion level. With {@code null}, the endpoint's {@link EndpointOption#COMPLETION_LEVEL} applies. */
     public Transfer level(@Nullable CompletionLevel value) {
         level = value;
         return this;
@@ -147,7 +149,10 @@ public final class Transfer {
         return level;
     }
 
-    /** Sets the destination, or the only sender that a receive accepts; {@code null} accepts any. */
+    /**
+     * Sets the peer. For a send, RMA operation or atomic, this is the target. For a receive, it is the only sender to
+     * accept, and {@code null} accepts any sender.
+     */
     public Transfer peer(@Nullable Peer value) {
         peer = value;
         return this;
@@ -191,7 +196,10 @@ public final class Transfer {
         return context;
     }
 
-    /** Sets a value that a send or write puts in the receiver's completion ({@code FI_REMOTE_CQ_DATA}). */
+    /**
+     * Sets the remote completion data: a value that a send or write puts in the receiver's completion
+     * ({@code FI_REMOTE_CQ_DATA}).
+     */
     public Transfer data(long value) {
         data = value;
         hasData = true;

@@ -1,23 +1,37 @@
 package io.jfabric;
 
-/** A request that goes with one {@link Transfer} (the {@code flags} of {@code fi_sendmsg} and its kin). */
+/**
+ * A flag that modifies one operation, like the {@code flags} of {@code fi_sendmsg}. Set it with {@link Transfer#with}.
+ */
 public enum TransferFlag {
-    /** Make an entry on success, even under {@linkplain EndpointBuilder#selectiveTransmit() selective completion}. */
+    /**
+     * Makes a completion entry on success, even under
+     * {@linkplain EndpointBuilder#selectiveTransmit() selective completion}.
+     */
     COMPLETION,
-    /** The buffers are free when the post returns, as an inject's are, but the operation still makes an entry. */
+    /**
+     * Lets the caller reuse the buffers as soon as the post returns. Unlike an inject, the operation still makes a
+     * completion entry.
+     */
     INJECT,
-    /** Another post follows at once, so the provider may hold this one back until that, or until progress. */
+    /**
+     * Tells the provider that another post follows at once. It may delay this operation until that post, or until
+     * progress is next driven.
+     */
     MORE,
     /**
-     * Hold this operation, and later ones to its peer, until all earlier ones to that peer have completed. Its
-     * completion means that those have reached its own {@link CompletionLevel}. Needs {@link Capability#FENCE}.
+     * Delays this operation, and later ones to the same peer, until all earlier operations to that peer have completed.
+     * When this operation completes, the earlier ones have also reached its {@link CompletionLevel}. Needs
+     * {@link Capability#FENCE}.
      */
     FENCE,
     /**
-     * Pack messages into this receive's one buffer, each with its own entry and {@link Completion#byteOffset()}. A last
-     * entry, flagged {@link CompletionFlag#RELEASE}, gives the buffer back once less than
-     * {@link EndpointOption#MIN_MULTI_RECEIVE} is left, or the next message does not fit what is. Needs
-     * {@link Capability#MULTI_RECV}.
+     * Lets a receive take many messages, which are packed into its one buffer. Each message has its own entry, whose
+     * {@link Completion#byteOffset()} says where it starts. Needs {@link Capability#MULTI_RECV}.
+     *
+     * <p>The endpoint owns the buffer until a final entry flagged {@link CompletionFlag#RELEASE}. That entry comes when
+     * fewer than {@link EndpointOption#MIN_MULTI_RECEIVE} bytes are left, or when the next message does not fit in the
+     * rest.
      */
     MULTI_RECEIVE;
 

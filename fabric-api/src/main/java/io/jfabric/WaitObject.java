@@ -38,11 +38,14 @@ public interface WaitObject extends AutoCloseable {
      * <p>This is much slower than a poll, and makes the next sender pay for a system call. Poll a few times first.
      *
      * @return {@code false} if there is an entry or other work: poll the queue, and then ask again
-     * @throws IllegalStateException if this or its queue has been closed
+     * @throws IllegalStateException if this wait object or its queue has been closed
      */
     boolean tryWait();
 
-    /** Closes this and its channel. Closing the channel or the queue does the same. Closing again does nothing. */
+    /**
+     * Closes this wait object and its channel. Closing the channel or the queue does the same. Closing again does
+     * nothing.
+     */
     @Override
     void close();
 }

@@ -18,20 +18,20 @@ import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-/** Runs the conformance kit from a program. */
+/** Runs the conformance kit from a program, rather than as a JUnit test class. */
 public final class Kit {
     /** How a test has ended. */
     public enum Status {
         /** The provider keeps the rule. */
         PASSED,
-        /** It breaks the rule, or hangs. */
+        /** The provider breaks the rule, or hangs. */
         FAILED,
-        /** It does not advertise what the rule needs. */
+        /** The provider does not advertise what the rule needs. */
         SKIPPED
     }
 
     /**
-     * The end of one test.
+     * The outcome of one test.
      *
      * @param name the test's rule, what it tests, and its variant
      * @param cause why it failed or was skipped
@@ -44,7 +44,8 @@ public final class Kit {
     private Kit() {}
 
     /**
-     * Runs the tests of the rules that a filter accepts by their numbers, such as {@code M4}, on the calling thread.
+     * Runs a suite's tests on the calling thread, and passes each outcome to {@code results}. The {@code rules} filter
+     * selects the tests by their rule number, such as {@code M4}.
      */
     public static void run(ProviderConformance suite, Predicate<String> rules, Consumer<Result> results) {
         PostDiscoveryFilter filter =

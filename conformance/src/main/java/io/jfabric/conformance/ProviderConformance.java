@@ -16,24 +16,30 @@ import org.junit.jupiter.api.Nested;
  * }
  * }
  *
- * <p>Each test cites a rule of {@code docs/contract.md}. One is skipped only if the provider does not advertise what it
- * needs, and then only if asking for that is refused.
+ * <p>Each test cites a rule of {@code docs/contract.md}. A test is skipped only if the provider does not advertise a
+ * feature that the test needs, and also refuses hints that ask for that feature.
  */
 @SuppressWarnings("ClassCanBeStatic") // JUnit's nested tests are inner classes
 public abstract class ProviderConformance {
-    /** Marks the suite of a provider that reaches no other process. Both sides of every test are then in this one. */
+    /**
+     * Marks the suite of a provider that cannot reach other processes. Both sides of every test then run in this
+     * process.
+     */
     @java.lang.annotation.Inherited
     @java.lang.annotation.Retention(java.lang.annotation.RetentionPolicy.RUNTIME)
     @java.lang.annotation.Target(java.lang.annotation.ElementType.TYPE)
     public @interface OneProcess {}
 
-    /** For subclasses. */
+    /** Makes the suite. Only subclasses call this. */
     protected ProviderConformance() {}
 
     /** Returns hints that choose the provider and its settings. The tests add capabilities and threading levels. */
     protected abstract Hints hints();
 
-    /** Returns the longest wait that is no hang. */
+    /**
+     * Returns how long a test may wait before it fails as hung. The default is 60 seconds, or the number of seconds in
+     * the system property {@code jfabric.conformance.deadline}.
+     */
     protected Duration patience() {
         return Testbed.PATIENCE;
     }

@@ -32,13 +32,15 @@ import org.jspecify.annotations.Nullable;
  * }
  *
  * <ul>
- *   <li>A method whose name ends in {@code Async} never blocks. The buffer belongs to the endpoint until the {@link Request}
- *       has ended. Stages that depend on a request run on the endpoint's thread, and must not block it.
- *   <li>Its counterpart blocks, in a way that suits virtual threads, and throws a failure as a {@link FabricException}. The
- *       buffer is free once it returns or throws. So an interrupt ends it only if the operation can be {@linkplain
- *       Request#cancel cancelled}, and is otherwise kept for later.
- *   <li>There is no back-pressure. What the provider cannot take yet waits in a queue, in order. If that is full, a request
- *       fails with {@link RejectedExecutionException}, and a blocking call waits for room.
+ *   <li>A method whose name ends in {@code Async} never blocks. The buffer belongs to the endpoint until the
+ *       {@link Request} has ended. Stages that depend on a request run on the endpoint's thread, and must not block it.
+ *   <li>The method of the same name without {@code Async} blocks, in a way that suits virtual threads. It throws a
+ *       {@link FabricException} if the operation fails. The buffer may be reused once the method returns or throws. For
+ *       that reason, an interrupt ends the call only if the operation can be {@linkplain Request#cancel cancelled}.
+ *       Otherwise the call goes on waiting, and leaves the thread's interrupt status set.
+ *   <li>The caller never has to retry a post. Operations that the provider cannot take yet wait in a queue, in order.
+ *       If that queue is full, an {@code Async} method's request fails with {@link RejectedExecutionException}, and a
+ *       blocking call waits for room.
  *   <li>Arguments are as for {@link Endpoint}, but no memory may be confined to a thread.
  * </ul>
  */
@@ -46,12 +48,16 @@ public final class AsyncEndpoint implements AutoCloseable {
     static final int DEFAULT_QUEUE_LIMIT = 1 << 16;
     private static final Object RECEIVES = new Object();
 
-    /** An operation for which there is no method, such as an atomic or one with a {@link Transfer}. */
+    /**
+     * A custom operation for {@link AsyncEndpoint#postAsync} or {@link AsyncEndpoint#post}. Use it for what has no
+     * method of its own, such as an atomic or an operation with a {@link Transfer}.
+     */
     @FunctionalInterface
     public interface Post {
         /**
-         * Makes one {@code try} call with a context, and returns its answer. It may be called again, from any thread.
-         * The operation must make exactly one entry, so it can be neither an inject nor a multi-receive.
+         * Calls one of the endpoint's {@code try} methods with the given context, and returns its result. If that is
+         * {@code false}, this method may be called again, from any thread. The operation must make exactly one
+         * completion entry, so it cannot be an inject or a multi-receive.
          */
         boolean tryOn(Endpoint endpoint, long context);
     }
@@ -75,7 +81,7 @@ public final class AsyncEndpoint implements AutoCloseable {
         return open(domain, peers, queueLimit, _ -> {});
     }
 
-    /** Opens a new endpoint, after {@code setUp} has given it options or an address. */
+    /** Opens a new endpoint, and lets {@code setUp} set its options or its address before it is enabled. */
     public static AsyncEndpoint open(Domain domain, AddressVector peers, Consumer<EndpointBuilder> setUp) {
         return open(domain, peers, DEFAULT_QUEUE_LIMIT, setUp);
     }
@@ -103,30 +109,36 @@ public final class AsyncEndpoint implements AutoCloseable {
         }
     }
 
-    /** Returns the endpoint beneath, for its address, its statistics and sharing regions. Do not post on it. */
+    /**
+     * Returns the underlying endpoint. Use it to get the address and statistics, and to share regions. Do not post
+     * operations on it.
+     */
     public Endpoint endpoint() {
         return endpoint;
     }
 
     /**
-     * Sets what takes the failures that belong to no request, in place of the log: {@linkplain EndpointOption#REPORT_DEPARTURES
-     * departures}, and sends that had completed but may not have arrived. It runs on the endpoint's thread, and must not block it.
+     * Sets a handler for the failures that belong to no request, which are otherwise logged. These are
+     * {@linkplain EndpointOption#REPORT_DEPARTURES departures} of peers, and sends that had completed but may not have
+     * arrived. The handler runs on the endpoint's thread, and must not block.
      */
     public void onError(Consumer<FailedCompletion> handler) {
         dispatcher.onError = Objects.requireNonNull(handler);
     }
 
-    /** Does what {@link Endpoint#disconnect} does, and also fails the operations with the peer that are still queued. */
+    /**
+     * Does what {@link Endpoint#disconnect} does, and also fails the operations with the peer that are still queued.
+     */
     public void disconnect(Peer peer) {
         dispatcher.disconnect(peer);
     }
 
-    /** Sends a message. */
+    /** Starts to send an untagged message. */
     public Request sendAsync(Peer peer, Memory memory, long byteOffset, long byteCount) {
         return postAsync(peer, sending(peer, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. */
+    /** Sends an untagged message, and blocks until the send completes. */
     public Result send(Peer peer, Memory memory, long byteOffset, long byteCount) throws InterruptedException {
         return post(peer, sending(peer, memory, byteOffset, byteCount));
     }
@@ -136,12 +148,12 @@ public final class AsyncEndpoint implements AutoCloseable {
         return (on, context) -> on.trySend(peer, memory, byteOffset, byteCount, context);
     }
 
-    /** Sends a tagged message. */
+    /** Starts to send a tagged message. */
     public Request sendTaggedAsync(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
         return postAsync(peer, sendingTagged(peer, tag, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. */
+    /** Sends a tagged message, and blocks until the send completes. */
     public Result sendTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount)
             throws InterruptedException {
         return post(peer, sendingTagged(peer, tag, memory, byteOffset, byteCount));
@@ -152,12 +164,17 @@ public final class AsyncEndpoint implements AutoCloseable {
         return (on, context) -> on.trySendTagged(peer, tag, memory, byteOffset, byteCount, context);
     }
 
-    /** Receives a message from a peer, or from anyone if that is {@code null}. */
+    /**
+     * Posts a receive for an untagged message from {@code peer}, or from any sender if {@code peer} is {@code null}.
+     */
     public Request receiveAsync(@Nullable Peer peer, Memory memory, long byteOffset, long byteCount) {
         return postAsync(null, receiving(peer, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. */
+    /**
+     * Blocks until an untagged message is received from {@code peer}, or from any sender if {@code peer} is
+     * {@code null}.
+     */
     public Result receive(@Nullable Peer peer, Memory memory, long byteOffset, long byteCount)
             throws InterruptedException {
         return post(null, receiving(peer, memory, byteOffset, byteCount));
@@ -172,12 +189,18 @@ public final class AsyncEndpoint implements AutoCloseable {
                         : on.tryReceive(peer, memory, byteOffset, byteCount, context));
     }
 
-    /** Receives a message with a tag from a peer, or from anyone if that is {@code null}. */
+    /**
+     * Posts a receive for a message with this tag from {@code peer}, or from any sender if {@code peer} is
+     * {@code null}.
+     */
     public Request receiveTaggedAsync(@Nullable Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
         return postAsync(null, receivingTagged(peer, tag, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. */
+    /**
+     * Blocks until a message with this tag is received from {@code peer}, or from any sender if {@code peer} is
+     * {@code null}.
+     */
     public Result receiveTagged(@Nullable Peer peer, long tag, Memory memory, long byteOffset, long byteCount)
             throws InterruptedException {
         return post(null, receivingTagged(peer, tag, memory, byteOffset, byteCount));
@@ -193,18 +216,21 @@ public final class AsyncEndpoint implements AutoCloseable {
     }
 
     /**
-     * Receives a tagged message of unknown size, from a peer or from anyone, into a new array: see {@link Result#bytes()}. It
-     * gets only a message that no receive with a buffer is waiting for. To learn the address of a sender that is not in the
-     * vector, ask for {@link Capability#SOURCE_ERR}.
+     * Posts a receive for a tagged message of unknown size, which arrives as a new array in {@link Result#bytes()}. If
+     * {@code peer} is {@code null}, any sender matches. Receives that have their own buffer take priority over this
+     * one. To learn the address of a sender that is not in the address vector, ask for {@link Capability#SOURCE_ERR}.
      *
      * @param ignore the bits of the tag that need not match; -1 accepts any tag
-     * @param maxByteCount a longer message is dropped, and fails the request with {@link Errno#ETRUNC}
+     * @param maxByteCount the largest size to accept. A longer message is dropped, and fails the request with
+     *     {@link Errno#ETRUNC}
      */
     public Request receiveBytesAsync(@Nullable Peer peer, long tag, long ignore, int maxByteCount) {
         return postAsync(null, receivingBytes(peer, tag, ignore, maxByteCount));
     }
 
-    /** The same, blocking. */
+    /**
+     * Receives a tagged message of unknown size as {@link #receiveBytesAsync} does, and blocks until it has arrived.
+     */
     public Result receiveBytes(@Nullable Peer peer, long tag, long ignore, int maxByteCount)
             throws InterruptedException {
         return post(null, receivingBytes(peer, tag, ignore, maxByteCount));
@@ -218,14 +244,17 @@ public final class AsyncEndpoint implements AutoCloseable {
     }
 
     /**
-     * Receives a peer's reply, whose tag must not be used again. If the request is cancelled or times out, the reply is
-     * dropped when it comes, instead of being stored for ever.
+     * Posts a receive for a peer's reply. Use each tag for one reply only. If the request is cancelled or times out, a
+     * late reply is dropped when it arrives, instead of being stored for ever as an unexpected message.
      */
     public Request receiveReplyAsync(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
         return postAsync(null, receivingReply(peer, tag, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. It fails with {@link Errno#ETIMEDOUT} if no reply has begun to arrive in some time. */
+    /**
+     * Receives a peer's reply as {@link #receiveReplyAsync} does, and blocks until it has arrived. The call fails with
+     * {@link Errno#ETIMEDOUT} if no reply has begun to arrive within {@code timeout}.
+     */
     public Result receiveReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount, Duration timeout)
             throws InterruptedException {
         Objects.requireNonNull(timeout);
@@ -241,13 +270,13 @@ public final class AsyncEndpoint implements AutoCloseable {
                 receivingTagged(peer, tag, Memory.NONE, 0, 0));
     }
 
-    /** Writes to a peer's region. */
+    /** Starts a write to a peer's region. */
     public Request writeAsync(
             Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
         return postAsync(peer, writing(peer, region, regionOffset, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. */
+    /** Writes to a peer's region, and blocks until the write completes. */
     public Result write(
             Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount)
             throws InterruptedException {
@@ -260,13 +289,13 @@ public final class AsyncEndpoint implements AutoCloseable {
         return (on, context) -> on.tryWrite(peer, region, regionOffset, memory, byteOffset, byteCount, context);
     }
 
-    /** Reads from a peer's region. */
+    /** Starts a read from a peer's region. */
     public Request readAsync(
             Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount) {
         return postAsync(peer, reading(peer, region, regionOffset, memory, byteOffset, byteCount));
     }
 
-    /** The same, blocking. */
+    /** Reads from a peer's region, and blocks until the bytes are in the buffer. */
     public Result read(
             Peer peer, RemoteRegion region, long regionOffset, Memory memory, long byteOffset, long byteCount)
             throws InterruptedException {
@@ -280,7 +309,8 @@ public final class AsyncEndpoint implements AutoCloseable {
     }
 
     /**
-     * Posts any operation, after the earlier ones to its peer; or a receive, with no peer, after the earlier receives.
+     * Posts a custom operation. For a send, RMA operation or atomic, pass its peer; it is posted after the earlier
+     * operations to that peer. For a receive, pass {@code null}; it is posted after the earlier receives.
      */
     public Request postAsync(@Nullable Peer peer, Post operation) {
         Request request = dispatcher.offer(peer == null ? RECEIVES : peer, operation);
@@ -291,7 +321,7 @@ public final class AsyncEndpoint implements AutoCloseable {
         return request;
     }
 
-    /** The same, blocking. */
+    /** Posts a custom operation as {@link #postAsync} does, and blocks until it completes. */
     public Result post(@Nullable Peer peer, Post operation) throws InterruptedException {
         return put(peer, operation).await();
     }
@@ -311,7 +341,8 @@ public final class AsyncEndpoint implements AutoCloseable {
     }
 
     /**
-     * Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. This waits at most two seconds for the stages that depend on them, so a shutdown hook may call it. Closing again does nothing.
+     * Closes the endpoint. Requests that have not ended fail with {@link Errno#ECANCELED}. This waits at most two
+     * seconds for the stages that depend on them, so a shutdown hook may call it. Closing again does nothing.
      */
     @Override
     public void close() {

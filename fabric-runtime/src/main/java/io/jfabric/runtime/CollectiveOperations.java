@@ -3,62 +3,104 @@ package io.jfabric.runtime;
 import io.jfabric.FabricException;
 
 /**
- * The calls in which every rank of a {@link Communicator} takes part. All ranks make them in the same order, with the same roots,
- * types and reducers, and with counts that fit each other. Only {@link #barrier} is sure to wait for every rank.
+ * The collectives of a {@link Communicator}: the calls in which all of its ranks take part. All ranks must make these
+ * calls in the same order, with the same roots, types and reducers, and with matching counts. Only {@link #barrier} is
+ * guaranteed to wait for every rank.
  *
- * <p>Each has a form that only starts it, as {@code MPI_Ibcast} does. Several may be under way at once. A call first waits for a collective that is still under way 4,096 calls before it.
+ * <p>Each collective has a blocking form, whose buffers may be reused when it returns. It also has a non-blocking
+ * {@code start} form like {@code MPI_Ibcast}, whose {@link PendingRequest} owns the buffers until it ends. Several
+ * collectives may be in progress at once. If the one that was started 4,096 calls earlier is still in progress, a new
+ * call first waits for it. {@link Communicator} says which threads may call.
  *
- * <p>If a rank has died, or ranks are seen to differ in their calls, the call throws a {@link FabricException} that says so. Its buffers
- * are then free, and every later call on any communicator of this job fails too. A floating-point result depends on the number of
- * ranks, their hosts and the number of elements, and is the same on every rank and in every run.
+ * <p>A call throws a {@link FabricException} if a rank has died, or if it detects that the ranks made different calls.
+ * Its buffers may then be reused, and every later call on any communicator of this job fails too.
+ *
+ * <p>A floating-point result depends on the number of ranks, their hosts and the number of elements. Given those, it is
+ * the same on every rank and in every run.
  */
 public interface CollectiveOperations {
     /** Waits until every rank has called this. */
     void barrier();
 
-    /** Copies the root's data into that of every other rank. */
+    /** Copies the root's {@code data} into {@code data} on every other rank ({@code MPI_Bcast}). */
     void broadcast(Values data, int root);
 
-    /** Combines the sources of all ranks into the root's target, which may be its source. Other targets are ignored. */
+    /**
+     * Combines {@code source} from all ranks, element by element, into the root's {@code target} ({@code MPI_Reduce}).
+     * The root may pass the same values for both. On other ranks, {@code target} is ignored.
+     */
     void reduce(Values source, Values target, Reducer reducer, int root);
 
-    /** Combines the sources of all ranks into the target of each, which may be its source. */
+    /**
+     * Combines {@code source} from all ranks, element by element, into every rank's {@code target}
+     * ({@code MPI_Allreduce}). The source and the target may be the same.
+     */
     void allreduce(Values source, Values target, Reducer reducer);
 
-    /** Combines the sources of ranks 0 to this one into the target, which may be the source. */
+    /**
+     * Combines {@code source} from ranks 0 up to and including this one into {@code target} ({@code MPI_Scan}). The
+     * source and the target may be the same.
+     */
     void scan(Values source, Values target, Reducer reducer);
 
-    /** Combines the sources of the ranks before this one into the target, which may be the source. Rank 0's target is left as it is. */
+    /**
+     * Combines {@code source} from the ranks below this one into {@code target} ({@code MPI_Exscan}). The source and
+     * the target may be the same. Rank 0's target is left unchanged.
+     */
     void exclusiveScan(Values source, Values target, Reducer reducer);
 
-    /** Combines the sources of all ranks, and cuts the result into their equal targets, in rank order. */
+    /**
+     * Combines {@code source} from all ranks, and splits the result into equal blocks
+     * ({@code MPI_Reduce_scatter_block}). Rank <i>i</i> gets block <i>i</i> in {@code target}.
+     */
     void reduceScatter(Values source, Values target, Reducer reducer);
 
-    /** Combines the sources of all ranks, which have the same parts, and gives each rank its part of the result. */
+    /**
+     * Combines {@code source} from all ranks, and puts part <i>i</i> of the result in rank <i>i</i>'s {@code target}
+     * ({@code MPI_Reduce_scatter}). All ranks must divide the source into the same parts.
+     */
     void reduceScatterv(Parts source, Values target, Reducer reducer);
 
-    /** Puts the parts of all ranks, in rank order, in the root's whole. Other wholes are ignored. The root's part may lie at its place in the whole. */
+    /**
+     * Collects every rank's {@code part} in the root's {@code whole}, in rank order ({@code MPI_Gather}). On other
+     * ranks, {@code whole} is ignored. To gather in place, the root passes its own slice of {@code whole} as
+     * {@code part}.
+     */
     void gather(Values part, Values whole, int root);
 
     /** Does what {@link #gather} does for parts of different lengths. */
     void gatherv(Values part, Parts whole, int root);
 
-    /** Cuts the root's whole into the parts of all ranks, in rank order. Other wholes are ignored. The root's part may lie at its place in the whole. */
+    /**
+     * Splits the root's {@code whole} into equal blocks, and puts block <i>i</i> in rank <i>i</i>'s {@code part}
+     * ({@code MPI_Scatter}). On other ranks, {@code whole} is ignored. To scatter in place, the root passes its own
+     * slice of {@code whole} as {@code part}.
+     */
     void scatter(Values whole, Values part, int root);
 
     /** Does what {@link #scatter} does for parts of different lengths. */
     void scatterv(Parts whole, Values part, int root);
 
-    /** Puts the parts of all ranks, in rank order, in the whole of each. A part may lie at its place in the whole. */
+    /**
+     * Collects every rank's {@code part} in every rank's {@code whole}, in rank order ({@code MPI_Allgather}). To
+     * gather in place, a rank passes its own slice of {@code whole} as {@code part}.
+     */
     void allgather(Values part, Values whole);
 
     /** Does what {@link #allgather} does for parts of different lengths. */
     void allgatherv(Values part, Parts whole);
 
-    /** Cuts each rank's source into equal blocks, and puts block <i>j</i> of rank <i>i</i> in block <i>i</i> of rank <i>j</i>'s target, which may be its source. */
+    /**
+     * Splits {@code source} into equal blocks, and sends one to each rank ({@code MPI_Alltoall}). Block <i>j</i> of
+     * rank <i>i</i>'s source becomes block <i>i</i> of rank <i>j</i>'s target. The source and the target may be the
+     * same.
+     */
     void allToAll(Values source, Values target);
 
-    /** Sends part <i>j</i> of the source to rank <i>j</i>, and fills part <i>i</i> of the target from rank <i>i</i>. The two may be the same. */
+    /**
+     * Sends part <i>j</i> of the source to rank <i>j</i>, and fills part <i>i</i> of the target from rank <i>i</i>. The
+     * source and the target may be the same.
+     */
     void allToAllv(Parts source, Parts target);
 
     /** Combines the data of all ranks in place. */
@@ -66,10 +108,10 @@ public interface CollectiveOperations {
         allreduce(data, data, reducer);
     }
 
-    /** Combines one number of each rank. */
+    /** Combines one number from each rank, and returns the result on every rank. */
     double allreduce(double value, Reducer reducer);
 
-    /** Combines one number of each rank. */
+    /** Combines one number from each rank, and returns the result on every rank. */
     long allreduce(long value, Reducer reducer);
 
     /** Starts {@link #barrier}. */

@@ -7,8 +7,8 @@ import java.util.stream.IntStream;
 /** The ranks of a communicator, laid out in a Cartesian grid by {@link Communicator#grid}. */
 public final class Grid implements AutoCloseable {
     /**
-     * The two partners of a rank when every rank sends in one direction. Beyond an edge that does not wrap, a partner is {@link
-     * Communicator#NO_RANK}.
+     * The two partners of a rank when every rank sends in one direction. Beyond an edge that does not wrap, a partner
+     * is {@link Communicator#NO_RANK}.
      *
      * @param source the rank to receive from
      * @param destination the rank to send to
@@ -35,7 +35,10 @@ public final class Grid implements AutoCloseable {
         return new Grid(ranks.duplicate(), sizes, periodic);
     }
 
-    /** Returns sizes with some product that are as near each other as can be, largest first ({@code MPI_Dims_create}). */
+    /**
+     * Returns grid sizes whose product is {@code ranks} and that are as close to each other as possible, largest first
+     * ({@code MPI_Dims_create}).
+     */
     public static int[] balancedSizes(int ranks, int dimensions) {
         if (ranks < 1 || dimensions < 1) {
             throw new IllegalArgumentException(
@@ -60,7 +63,10 @@ public final class Grid implements AutoCloseable {
         return false;
     }
 
-    /** Returns the grid's own communicator, in which the ranks have the numbers that they had. */
+    /**
+     * Returns the grid's own communicator. {@link Communicator#grid} keeps each process's rank, while {@link #sub}
+     * numbers the ranks of the subgrid from 0.
+     */
     public Communicator communicator() {
         return communicator;
     }
@@ -86,7 +92,10 @@ public final class Grid implements AutoCloseable {
         return coordinates;
     }
 
-    /** Returns the rank at some coordinates, or {@link Communicator#NO_RANK} beyond an edge that does not wrap ({@code MPI_Cart_rank}). */
+    /**
+     * Returns the rank at the given coordinates ({@code MPI_Cart_rank}). Beyond an edge that does not wrap, the result
+     * is {@link Communicator#NO_RANK}.
+     */
     public int rankAt(int... coordinates) {
         checkDimensions(coordinates.length);
         int rank = 0;
@@ -100,7 +109,10 @@ public final class Grid implements AutoCloseable {
         return rank;
     }
 
-    /** Returns this rank's partners when every rank sends some steps along a dimension ({@code MPI_Cart_shift}). */
+    /**
+     * Returns this rank's partners when every rank sends to the one that is {@code steps} further along a dimension
+     * ({@code MPI_Cart_shift}).
+     */
     public Shift shift(int dimension, int steps) {
         return new Shift(neighbour(dimension, -steps), neighbour(dimension, steps));
     }
@@ -111,7 +123,10 @@ public final class Grid implements AutoCloseable {
         return rankAt(coordinates);
     }
 
-    /** Returns the grid of the ranks that differ from this one only in the dimensions that are kept, such as its row ({@code MPI_Cart_sub}). All ranks call this. */
+    /**
+     * Returns the subgrid that contains this rank and has only the {@code kept} dimensions, such as this rank's row
+     * ({@code MPI_Cart_sub}). All ranks must call this.
+     */
     public Grid sub(boolean... kept) {
         checkDimensions(kept.length);
         int[] origin = coordinates();

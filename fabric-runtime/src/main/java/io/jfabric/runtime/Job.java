@@ -35,7 +35,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This process's part in a job of many: its rank, and an endpoint that has every rank in its address vector.
+ * This process's membership of a parallel job. It gives the process's rank, and an endpoint that has every rank in its
+ * address vector.
  *
  * {@snippet :
  * try (Job job = Job.join()) {
@@ -43,8 +44,12 @@ import org.jspecify.annotations.Nullable;
  * }
  * }
  *
- * <p>The ranks are those that a launcher has started: MPICH's {@code mpiexec}, Open MPI's {@code mpirun}, Slurm's {@code srun}, {@code torchrun} or {@code fabtests run}. Elsewhere, each is {@linkplain Builder#directory told its rank and a shared directory}. With
- * neither, the process is a job of one. A job on one host uses shm, and any other efa. The ranks of a host spread over the cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
+ * <p>The ranks are the processes that a launcher has started: MPICH's {@code mpiexec}, Open MPI's {@code mpirun},
+ * Slurm's {@code srun}, {@code torchrun} or {@code fabtests run}. Without a launcher, give each process
+ * {@linkplain Builder#directory its rank and a shared directory}. With neither, the process forms a job with one rank.
+ *
+ * <p>A job on one host uses the shm provider, and any other job uses efa. The ranks of a host are spread over the
+ * network cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
  */
 public final class Job implements AutoCloseable {
     private static final Setting<Long> TIMEOUT = Setting.size(
@@ -108,7 +113,7 @@ public final class Job implements AutoCloseable {
         return builder().join();
     }
 
-    /** Starts to describe how a job is to be joined. */
+    /** Returns a builder, for joining a job with other than the default settings. */
     public static Builder builder() {
         return new Builder();
     }
@@ -125,7 +130,7 @@ public final class Job implements AutoCloseable {
                 Launchers.KEY);
     }
 
-    /** Returns this process's number in the job, from 0. */
+    /** Returns this process's rank in the job, from 0. */
     public int rank() {
         return rendezvous.rank();
     }
@@ -140,17 +145,19 @@ public final class Job implements AutoCloseable {
         return peers.get(rank);
     }
 
-    /** Returns the application's endpoint. No collective uses it, so every tag and context is free. */
+    /**
+     * Returns the application's endpoint. No collective uses it, so the application may use any tag and any context.
+     */
     public Endpoint endpoint() {
         return endpoint;
     }
 
-    /** Returns the queue of that endpoint, for both directions. */
+    /** Returns the completion queue of {@link #endpoint()}, which serves both directions. */
     public CompletionQueue completions() {
         return completions;
     }
 
-    /** Returns the address vector of that endpoint. */
+    /** Returns the address vector of {@link #endpoint()}, which holds all ranks in rank order. */
     public AddressVector addressVector() {
         return addresses;
     }
@@ -166,8 +173,8 @@ public final class Job implements AutoCloseable {
     }
 
     /**
-     * Ends every rank of the job, and this process with an exit code ({@code MPI_Abort}). It does not return, and runs no shutdown hook.
-     * Any thread may call it.
+     * Ends every rank of the job ({@code MPI_Abort}). This process exits with {@code code}. The call does not return,
+     * and runs no shutdown hook. Any thread may call it.
      */
     public void abort(int code) {
         System.out.flush();
@@ -179,14 +186,17 @@ public final class Job implements AutoCloseable {
         }
     }
 
-    /** Returns collectives of all ranks that are each a barrier too. */
+    /**
+     * Returns the basic collectives over all ranks. Unlike those of {@link #world()}, each of them is also a barrier.
+     */
     public Collectives collectives() {
         return collectives;
     }
 
     /**
-     * Returns the job's endpoint in its asynchronous form. From the first call on, its thread reads {@link
-     * #completions()}, and the application must post through it alone.
+     * Returns the job's endpoint as an {@link AsyncEndpoint}. From the first call on, its thread reads
+     * {@link #completions()}, and the application must post all operations through it and none directly on
+     * {@link #endpoint()}.
      *
      * @throws IllegalStateException if the job is closed, or its threading is not {@link Threading#SAFE}
      */
@@ -207,10 +217,12 @@ public final class Job implements AutoCloseable {
     }
 
     /**
-     * Closes the domain and all that is in it, and tells the launcher. It does not wait for other ranks: if they may
-     * still send to this one or access its memory, call {@link Collectives#barrier()} first. Closing again does nothing.
+     * Closes the domain and all that is in it, and tells the launcher that this rank has finished. It does not wait for
+     * other ranks. If they may still send to this one or access its memory, call {@link Collectives#barrier()} first.
+     * Closing again does nothing.
      *
-     * <p>If an exception is leaving the {@code try} statement that closes the job, the launcher is not told. It then ends the other ranks when this process exits.
+     * <p>If an exception is propagating out of the {@code try} statement that closes the job, the launcher is not told.
+     * The launcher then ends the other ranks when this process exits.
      */
     @Override
     public void close() {
@@ -238,7 +250,7 @@ public final class Job implements AutoCloseable {
         return "rank " + rank() + " of " + size() + " on " + domain.info().fabricName();
     }
 
-    /** How to join a job. Every rank should give the same hints. */
+    /** The options for joining a job. Every rank should give the same hints. */
     public static final class Builder {
         private Hints hints = Hints.rdm();
         private BiConsumer<Domain, EndpointBuilder> setUp = (_, _) -> {};
@@ -248,24 +260,24 @@ public final class Job implements AutoCloseable {
         private Builder() {}
 
         /**
-         * Adds to what the job asks for itself: tagged and directed receives, and the other primary capabilities where
-         * there are any.
+         * Sets the hints for choosing the job's fabric. The job adds its own: it needs tagged messages and directed
+         * receives, and it takes untagged messages, RMA, atomics and device memory if the provider has them.
          */
         public Builder hints(Hints value) {
             hints = requireNonNull(value);
             return this;
         }
 
-        /** Runs before the job's endpoint is enabled, to set its options or bind counters. */
+        /** Sets an action that runs before the job's endpoint is enabled. Use it to set options or bind counters. */
         public Builder endpoint(BiConsumer<Domain, EndpointBuilder> action) {
             setUp = requireNonNull(action);
             return this;
         }
 
         /**
-         * Meets the other ranks in a directory that all can write, and ignores any launcher. Jobs may use one directory
-         * one after another, but not at once. This takes the place of {@code FI_JOB_DIR}, {@code FI_JOB_RANK} and
-         * {@code FI_JOB_SIZE}.
+         * Makes the ranks find each other through a directory that all of them can write to. Any launcher is ignored.
+         * Jobs may use one directory one after another, but not at once. This takes the place of {@code FI_JOB_DIR},
+         * {@code FI_JOB_RANK} and {@code FI_JOB_SIZE}.
          */
         public Builder directory(Path shared, int rank, int size) {
             if (rank < 0 || rank >= size) {
@@ -288,9 +300,10 @@ public final class Job implements AutoCloseable {
         }
 
         /**
-         * Joins the job, and returns once every rank has.
+         * Joins the job, and returns once every rank has joined.
          *
-         * @throws FabricException with {@link Errno#ETIMEDOUT} and the ranks that have not come, or with why there is no fabric
+         * @throws FabricException if there is no usable fabric, or with {@link Errno#ETIMEDOUT} if some ranks have not
+         *     joined in time. The message gives the reason or the missing ranks
          * @throws IllegalStateException if this process has joined its launcher's job before
          */
         public Job join() {

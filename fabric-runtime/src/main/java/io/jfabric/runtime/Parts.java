@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Values that are cut into one part for each rank, for the collectives whose parts differ in length. It is a view of its arrays and
- * no copy, so the counts may change between calls.
+ * A {@link Values} that is divided into one part for each rank, for collectives such as {@code gatherv} whose parts
+ * differ in length. It holds MPI's counts and displacements. The arrays are not copied, so you may change the counts
+ * between calls.
  */
 public final class Parts {
-    /** No parts, for an argument that only the root uses. */
+    /** A placeholder that the other ranks pass for an argument that only the root uses. */
     public static final Parts NONE = of(Values.NONE, new int[0]);
 
     private final Values whole;
@@ -22,12 +23,18 @@ public final class Parts {
         this.offsets = offsets;
     }
 
-    /** Views parts that follow each other in rank order, from the first element on. */
+    /**
+     * Divides {@code whole} into consecutive parts, starting at its first element. Rank <i>i</i>'s part has
+     * {@code counts[i]} elements.
+     */
     public static Parts of(Values whole, int[] counts) {
         return new Parts(whole, counts, null);
     }
 
-    /** Views parts that start at some elements (MPI's displacements). Parts that are to be filled must not overlap. */
+    /**
+     * Divides {@code whole} into parts at given offsets (MPI's displacements). Rank <i>i</i>'s part has
+     * {@code counts[i]} elements, and starts at element {@code offsets[i]}. Parts that receive data must not overlap.
+     */
     public static Parts of(Values whole, int[] counts, int[] offsets) {
         return new Parts(whole, counts, requireNonNull(offsets));
     }
@@ -38,9 +45,9 @@ public final class Parts {
     }
 
     /**
-     * Writes the index of each part's first element, and its number of elements, to two arrays.
+     * Stores the index of each part's first element in {@code firsts}, and its number of elements in {@code lengths}.
      *
-     * @throws IllegalArgumentException if there are not so many parts, or one lies outside the whole
+     * @throws IllegalArgumentException if the number of parts is not {@code ranks}, or a part lies outside the whole
      */
     public void locate(int ranks, long[] firsts, long[] lengths) {
         if (counts.length != ranks || (offsets != null && offsets.length != ranks)) {

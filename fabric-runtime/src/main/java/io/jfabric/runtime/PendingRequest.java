@@ -6,30 +6,37 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A send, a receive or a collective that has been started ({@code MPI_Request}). It owns its buffers until it has ended. It moves on
- * only while this rank is in a call of one of its communicators or requests.
+ * A send, a receive or a collective that has been started ({@code MPI_Request}). The request owns its buffers until it
+ * has ended. It makes progress only while this rank is inside a call to one of its communicators or requests.
+ * {@link Communicator} says which threads may call.
  */
 public interface PendingRequest {
     /**
-     * Waits for the end ({@code MPI_Wait}).
+     * Waits until this request has ended ({@code MPI_Wait}).
      *
-     * @return what a receive has got, or else an empty status
+     * @return the status of the received message, or an empty status if this request is not a receive
      * @throws FabricException if the request has failed
      */
     Status await();
 
-    /** Moves all requests on, and tells whether this one has ended ({@code MPI_Test}). If it has, {@link #await} returns at once. */
+    /**
+     * Drives the progress of all requests, and tells whether this one has ended ({@code MPI_Test}). If it has,
+     * {@link #await} returns at once.
+     */
     boolean test();
 
-    /** Ends a receive that no message has matched, and tells whether it has done so. {@link #await} then throws {@code ECANCELED}. */
+    /**
+     * Cancels a receive that no message has matched yet, and tells whether it was cancelled ({@code MPI_Cancel}). If
+     * so, {@link #await} throws a {@link FabricException} with {@code ECANCELED}.
+     */
     boolean cancel();
 
-    /** Waits for all of some requests, and then throws the first failure, if any ({@code MPI_Waitall}). */
+    /** Waits for all of the given requests, and then throws the first failure, if any ({@code MPI_Waitall}). */
     static void awaitAll(PendingRequest... requests) {
         awaitAll(Arrays.asList(requests));
     }
 
-    /** Waits for all of a list of requests. */
+    /** Waits for all requests in a list, as {@link #awaitAll(PendingRequest...)} does. */
     static void awaitAll(List<? extends PendingRequest> requests) {
         FabricException first = null;
         for (PendingRequest request : requests) {
@@ -45,14 +52,15 @@ public interface PendingRequest {
     }
 
     /**
-     * Waits for one of some requests to end, and returns its index ({@code MPI_Waitany}). Its {@link #await} then gives the outcome. Requests
-     * that have been awaited or returned before are passed over, and the result is -1 if there are no others.
+     * Waits until one of the given requests has ended, and returns its index ({@code MPI_Waitany}). Call {@link #await}
+     * on that request to get its outcome. Requests that have already been awaited, or returned by this method, are
+     * skipped. If that leaves none, the result is -1.
      */
     static int awaitAny(PendingRequest... requests) {
         return awaitAny(Arrays.asList(requests));
     }
 
-    /** Waits for one of a list of requests. */
+    /** Waits for one request in a list, as {@link #awaitAny(PendingRequest...)} does. */
     static int awaitAny(List<? extends PendingRequest> requests) {
         return Activity.awaitAny(requests);
     }

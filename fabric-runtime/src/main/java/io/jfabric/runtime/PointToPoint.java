@@ -3,39 +3,59 @@ package io.jfabric.runtime;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of a {@link Communicator}, between two of its ranks. A tag is from 0 to {@link Integer#MAX_VALUE}. The messages of one
- * sender are matched in the order of their sends. Types are not compared: a message is its bytes.
+ * Messages between two ranks of a {@link Communicator}. A tag is from 0 to {@link Integer#MAX_VALUE}. The messages from
+ * one sender are matched in the order in which they were sent. A message is just bytes, so the sender's and the
+ * receiver's datatypes are not compared.
  *
- * <p>A receive whose message is too long gets its start, and throws {@code ETRUNC}. A call that needs a rank which has died or left
- * throws {@code ECONNRESET}. After {@code ETRUNC}, the communicator can still be used. A rank's death also fails a receive from any source, if the two have exchanged a message, and after that every call on any communicator of this job fails.
+ * <p>The buffer of a blocking call may be reused once the call returns. The buffer of a {@code start} method belongs to
+ * its {@link PendingRequest} until that has ended. {@link Communicator} says which threads may call.
+ *
+ * <p>A call that fails throws a {@code FabricException}:
+ *
+ * <ul>
+ *   <li>{@code ETRUNC} means that a message was too long. The receive buffer holds its first bytes, and the
+ *       communicator can still be used.
+ *   <li>{@code ECONNRESET} means that the call needs a rank that has died or left the job.
+ *   <li>A receive from {@link #ANY_SOURCE} also fails when a rank dies, if this rank has exchanged a message with it.
+ *       After that, every call on any communicator of this job fails.
+ * </ul>
  */
 public interface PointToPoint {
-    /** As a source: any rank of the communicator. */
+    /** The source that matches any rank of the communicator ({@code MPI_ANY_SOURCE}). */
     int ANY_SOURCE = -1;
 
-    /** As the tag of a receive or a probe: any tag. */
+    /** The tag with which a receive or a probe matches any tag ({@code MPI_ANY_TAG}). */
     int ANY_TAG = -1;
 
-    /** As a source or a destination: nobody, so that the call does nothing ({@code MPI_PROC_NULL}). */
+    /** The source or destination with which a call does nothing ({@code MPI_PROC_NULL}). */
     int NO_RANK = -2;
 
-    /** Sends a message, and returns once its buffer is free ({@code MPI_Send}). That may be only after the destination has posted its receive. */
+    /**
+     * Sends a message, and returns once its buffer is free ({@code MPI_Send}). That may be only after the destination
+     * has posted its receive.
+     */
     void send(Values data, int destination, int tag);
 
-    /** Waits for a message, and returns its number of elements ({@code MPI_Recv}). */
+    /** Receives a message, and returns its number of elements ({@code MPI_Recv}). */
     default long receive(Values data, int source, int tag) {
         return receive(data, source, tag, null);
     }
 
-    /** Does the same, and fills in a status if one is given. */
+    /** Receives a message, and returns its number of elements. Fills in {@code status} unless that is {@code null}. */
     long receive(Values data, int source, int tag, @Nullable Status status);
 
-    /** Sends and receives at once, so that neither waits for the other, and returns the number of elements received ({@code MPI_Sendrecv}). */
+    /**
+     * Sends and receives at once, so that neither waits for the other, and returns the number of elements received
+     * ({@code MPI_Sendrecv}).
+     */
     default long sendReceive(Values outgoing, int destination, Values incoming, int source, int tag) {
         return sendReceive(outgoing, destination, tag, incoming, source, tag, null);
     }
 
-    /** Does the same with two tags, and fills in a status if one is given. The two buffers may be the same. */
+    /**
+     * Sends and receives at once with separate tags, and returns the number of elements received. Fills in
+     * {@code status} unless that is {@code null}. The two buffers may be the same.
+     */
     long sendReceive(
             Values outgoing,
             int destination,
@@ -45,16 +65,22 @@ public interface PointToPoint {
             int receiveTag,
             @Nullable Status status);
 
-    /** Starts a send ({@code MPI_Isend}). With 16,384 pending for one destination, this waits for one of them. */
+    /**
+     * Starts a send ({@code MPI_Isend}). If 16,384 sends to this destination are already pending, the call first waits
+     * for one of them to end.
+     */
     PendingRequest startSend(Values data, int destination, int tag);
 
     /** Starts a receive ({@code MPI_Irecv}). */
     PendingRequest startReceive(Values data, int source, int tag);
 
-    /** Waits for a message that a receive would get, describes it, and leaves it ({@code MPI_Probe}). */
+    /** Waits for a matching message, and describes it in {@code status} without receiving it ({@code MPI_Probe}). */
     void probe(int source, int tag, Status status);
 
-    /** Does the same if such a message is there, and tells whether it is ({@code MPI_Iprobe}). */
+    /**
+     * Tells whether a matching message has arrived, without waiting ({@code MPI_Iprobe}). If one has, the call
+     * describes it in {@code status} without receiving it.
+     */
     boolean tryProbe(int source, int tag, Status status);
 
     /** Sends an array. */

@@ -13,27 +13,37 @@ import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a {@link Communicator} combines the values of its ranks: a built-in {@link Reduction}, or a function of the application's own
- * ({@code MPI_Op_create}). A function must be associative. It need not be commutative, since it is applied in the order of the ranks.
+ * How a {@link Communicator} combines the values of its ranks: a built-in {@link Reduction}, or a function of the
+ * application's own ({@code MPI_Op_create}). A custom function must be associative. It need not be commutative, since
+ * it is applied in the order of the ranks.
  */
 public sealed interface Reducer permits Reduction, Reducer.Custom {
     /**
-     * Takes the elements as pairs of a value and its location, and keeps the pair with the least value, and among those the least location
-     * ({@code MPI_MINLOC}). The elements are {@code int}s, {@code long}s, {@code float}s or {@code double}s.
+     * Finds the minimum and its location ({@code MPI_MINLOC}). The elements are read as pairs of a value and a
+     * location. The pair with the least value is kept, and a tie goes to the least location. The elements must be
+     * {@code int}s, {@code long}s, {@code float}s or {@code double}s.
      */
     Reducer MIN_WITH_LOCATION = new Custom(null, 2, Locations.keeping(-1));
 
-    /** Does the same for the greatest value ({@code MPI_MAXLOC}). */
+    /**
+     * Finds the maximum and its location ({@code MPI_MAXLOC}), with pairs and ties as in {@link #MIN_WITH_LOCATION}.
+     */
     Reducer MAX_WITH_LOCATION = new Custom(null, 2, Locations.keeping(1));
 
-    /** Combines the elements of some ranks with those of the next ranks. */
+    /**
+     * A custom reduction function. It combines the partial result of lower ranks with that of the ranks that follow
+     * them.
+     */
     @FunctionalInterface
     interface Merge {
-        /** Combines the first {@code count} elements of both segments, and leaves the result in {@code earlier}. It must not keep them. */
+        /**
+         * Combines the first {@code count} elements of both segments, and leaves the result in {@code earlier}. The
+         * function must not keep either segment after it returns.
+         */
         void merge(Datatype type, MemorySegment earlier, MemorySegment later, long count);
     }
 
-    /** A function of the application's own. */
+    /** A reducer that wraps a {@link Merge} function. Make one with {@link Reducer#of} or one of its variants. */
     final class Custom implements Reducer {
         private final @Nullable Datatype type;
         private final int width;
@@ -45,7 +55,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
             this.function = function;
         }
 
-        /** Tells whether this can combine some values. */
+        /** Tells whether the values have a datatype that this reducer supports, and form whole records. */
         public boolean accepts(Values values) {
             return values.count() % width == 0
                     && (type == null ? Locations.TYPES.contains(values.type()) : type == values.type());
@@ -63,7 +73,10 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
         }
     }
 
-    /** Combines records of {@code width} elements each, such as complex numbers or small matrices. */
+    /**
+     * Returns a reducer that combines records of {@code width} elements each, such as complex numbers or small
+     * matrices.
+     */
     static Reducer of(Datatype type, int width, Merge function) {
         if (width < 1) {
             throw new IllegalArgumentException("the width must be at least 1, not " + width);
@@ -71,7 +84,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
         return new Custom(requireNonNull(type), width, requireNonNull(function));
     }
 
-    /** Combines {@code double}s, element by element. */
+    /** Returns a reducer that combines {@code double}s, element by element. */
     static Reducer ofDoubles(DoubleBinaryOperator function) {
         requireNonNull(function);
         return of(Datatype.DOUBLE, 1, (_, earlier, later, count) -> {
@@ -84,7 +97,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
         });
     }
 
-    /** Combines {@code long}s, element by element. */
+    /** Returns a reducer that combines {@code long}s, element by element. */
     static Reducer ofLongs(LongBinaryOperator function) {
         requireNonNull(function);
         return of(Datatype.INT64, 1, (_, earlier, later, count) -> {
@@ -97,7 +110,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
         });
     }
 
-    /** Combines {@code int}s, element by element. */
+    /** Returns a reducer that combines {@code int}s, element by element. */
     static Reducer ofInts(IntBinaryOperator function) {
         requireNonNull(function);
         return of(Datatype.INT32, 1, (_, earlier, later, count) -> {

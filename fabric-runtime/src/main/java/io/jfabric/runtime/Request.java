@@ -13,11 +13,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * An operation of an {@link AsyncEndpoint}. It completes with its result, or with a {@link FabricException}, and its
- * buffer is then free.
+ * The future of an {@link AsyncEndpoint}'s operation. It completes with a {@link Result}, or fails with a
+ * {@link FabricException}. The operation's buffer may then be reused.
  *
- * <p>If the application completes it first, as {@link #orTimeout} does, the operation is withdrawn where it can be.
- * Otherwise it goes on, and its buffer is free only when {@link #ended()} is.
+ * <p>If the application completes the future first, as {@link #orTimeout} does, the operation is cancelled if possible.
+ * Otherwise the operation goes on, and its buffer must not be reused until {@link #ended()} completes.
  */
 public final class Request extends CompletableFuture<Result> {
     final long context;
@@ -35,17 +35,19 @@ public final class Request extends CompletableFuture<Result> {
     }
 
     /**
-     * Returns the end of the operation itself, whatever has been done to this future. From then on the buffer is free.
+     * Returns a stage that completes when the operation itself ends, even if this future was completed earlier. From
+     * then on, the buffer may be reused.
      */
     public CompletionStage<Result> ended() {
         return outcome.minimalCompletionStage();
     }
 
     /**
-     * Withdraws an operation that is still queued, or a receive that no message has matched. For a send that has been posted, see {@link #cancelSend}.
+     * Cancels an operation that is still queued, or a receive that no message has matched. For a send that has been
+     * posted, see {@link #cancelSend}.
      *
-     * @return whether it has been withdrawn. If so, the buffer is free, and nothing was sent or received. If not, the
-     *     operation ends as it would have
+     * @return whether the operation was cancelled. If so, the buffer may be reused, and nothing was sent or received.
+     *     If not, the operation ends as it would have
      */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
@@ -56,9 +58,9 @@ public final class Request extends CompletableFuture<Result> {
     }
 
     /**
-     * Withdraws a send that is queued, or that {@link Endpoint#cancelSend} can end. The request then fails.
+     * Cancels a send that is still queued, or that {@link Endpoint#cancelSend} can end. The request then fails.
      *
-     * @return whether it has been withdrawn. If so, the buffer is free
+     * @return whether the send was cancelled. If so, the buffer may be reused
      */
     public boolean cancelSend() {
         return lane instanceof Peer peer && (cancel(false) || dispatcher.cancelSend(peer, this));

@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** What an operation of an {@link AsyncEndpoint} has done. Unlike a {@link Completion}, it may be kept. */
+/**
+ * The result of an {@link AsyncEndpoint}'s operation. Unlike a {@link Completion}, it stays valid for as long as you
+ * keep it.
+ */
 public final class Result {
     private final long byteCount;
     private final long tag;
@@ -62,7 +65,10 @@ public final class Result {
         return source;
     }
 
-    /** Returns the sender's address. With {@link Capability#SOURCE_ERR} it is there for a stranger too. */
+    /**
+     * Returns the sender's address. With {@link Capability#SOURCE_ERR} it is present even if the sender is not in the
+     * address vector.
+     */
     public Optional<Address> sourceAddress() {
         return sourceAddress;
     }

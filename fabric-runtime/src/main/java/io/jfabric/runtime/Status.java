@@ -2,7 +2,10 @@ package io.jfabric.runtime;
 
 import io.jfabric.Datatype;
 
-/** What is known of a message ({@code MPI_Status}). It belongs to its caller, and each receive or probe that is given it fills it in anew. */
+/**
+ * The sender, tag and length of a message ({@code MPI_Status}). The caller owns a status and may reuse it: each receive
+ * or probe that is given it overwrites it.
+ */
 public final class Status {
     private int source = Communicator.NO_RANK;
     private int tag = Communicator.ANY_TAG;
@@ -11,7 +14,7 @@ public final class Status {
     /** Makes an empty status. */
     public Status() {}
 
-    /** Fills this in. */
+    /** Sets all of the status's fields. Communicators call this; applications do not need to. */
     public void set(int source, int tag, long byteCount) {
         this.source = source;
         this.tag = tag;

@@ -16,8 +16,8 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Tagged messages over several network cards at once. A message of 2 MiB or more is cut into stripes of at least 1 MiB, one for
- * each card, and a shorter one takes the first card.
+ * An endpoint that sends tagged messages over several network cards at once. A message of 2 MiB or more is cut into
+ * stripes of at least 1 MiB, one for each card. A shorter message uses the first card.
  *
  * {@snippet :
  * List<Info> cards = Fabric.getInfo(Hints.rdm().provider("efa").fabric("efa"));
@@ -26,15 +26,17 @@ import java.util.concurrent.TimeUnit;
  * }
  * }
  *
- * <p>The rules are those of {@link Endpoint} and {@link CompletionQueue}: an operation that has been accepted ends exactly once, and
- * owns its buffer until then. Messages with one tag match receives in the order of their posts, and may end in another order. These
- * things differ:
+ * <p>The rules are those of {@link Endpoint} and {@link CompletionQueue}: an operation that has been accepted ends
+ * exactly once, and owns its buffer until then. Messages with the same tag match receives in the order in which they
+ * were posted, but may complete in another order. A striped endpoint differs in these ways:
  *
  * <ul>
- * <li>One thread at a time may use a striped endpoint.
- * <li>Every receive names its sender, which must be a striped endpoint with as many cards.
- * <li>Tags are not negative.
- * <li>If an operation fails for another reason than truncation, as when a card fails, its peer is {@linkplain Endpoint#disconnect disconnected} on every card, for good. All operations with that peer then fail on both sides, and none that has succeeded lacks any bytes.
+ *   <li>One thread at a time may use a striped endpoint.
+ *   <li>Every receive names its sender, which must be a striped endpoint with the same number of cards.
+ *   <li>Tags must not be negative.
+ *   <li>If an operation fails for any reason but truncation, as when a card fails, its peer is permanently
+ *       {@linkplain Endpoint#disconnect disconnected} on every card. All operations with that peer then fail on both
+ *       sides. An operation that has succeeded is never missing any bytes.
  * </ul>
  */
 public final class StripedEndpoint implements AutoCloseable {
@@ -50,9 +52,11 @@ public final class StripedEndpoint implements AutoCloseable {
     }
 
     /**
-     * Opens a domain and an endpoint on each of some cards. Each card talks to the one at the same position in the peer's list.
+     * Opens a domain and an endpoint on each of the given cards. Each card talks to the one at the same position in the
+     * peer's list.
      *
-     * @throws IllegalArgumentException if there is no card, or one lacks {@link Capability#TAGGED} or {@link Capability#DIRECTED_RECV}
+     * @throws IllegalArgumentException if there is no card, or one lacks {@link Capability#TAGGED} or
+     *     {@link Capability#DIRECTED_RECV}
      */
     public static StripedEndpoint open(List<Info> cards) {
         return new StripedEndpoint(new Rails(cards));
@@ -77,7 +81,9 @@ public final class StripedEndpoint implements AutoCloseable {
         return stripes.tryPost(true, peer, tag, memory, byteOffset, byteCount, context);
     }
 
-    /** Posts a buffer for one message, as {@link Endpoint#tryReceiveTagged(Peer, long, Memory, long, long, long)} does. */
+    /**
+     * Posts a buffer for one message, as {@link Endpoint#tryReceiveTagged(Peer, long, Memory, long, long, long)} does.
+     */
     public boolean tryReceiveTagged(Peer peer, long tag, Memory memory, long byteOffset, long byteCount, long context) {
         return stripes.tryPost(false, peer, tag, memory, byteOffset, byteCount, context);
     }
@@ -87,7 +93,7 @@ public final class StripedEndpoint implements AutoCloseable {
         return stripes.poll(handler, limit);
     }
 
-    /** Polls until an operation has ended or some time has passed, as {@link CompletionQueue#await} does. */
+    /** Polls until an operation has ended or the time-out has passed, as {@link CompletionQueue#await} does. */
     public int await(CompletionHandler handler, int limit, Duration timeout) throws InterruptedException {
         if (limit < 1) {
             throw new IllegalArgumentException("the limit must be at least 1, not " + limit);
@@ -109,12 +115,15 @@ public final class StripedEndpoint implements AutoCloseable {
         }
     }
 
-    /** Returns the figures of each card's endpoint. */
+    /** Returns the statistics of each card's endpoint. */
     public List<Statistics> statistics() {
         return rails.endpoints().stream().map(Endpoint::statistics).toList();
     }
 
-    /** Closes every card. Nothing touches the buffers of pending operations afterwards, and those make no entry. Closing again does nothing. */
+    /**
+     * Closes every card. Nothing touches the buffers of pending operations afterwards, and those make no entry. Closing
+     * again does nothing.
+     */
     @Override
     public void close() {
         rails.close();

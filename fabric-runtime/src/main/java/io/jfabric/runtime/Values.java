@@ -10,13 +10,13 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Elements of one type, for a message or a collective to read or fill: an array, or any {@link Memory}. It
- * is a view and no copy, so make it once and use it again.
+ * A typed buffer for a message or a collective. It stands for MPI's buffer, count and datatype together. It is a view
+ * of an array or of any {@link Memory}, and copies nothing, so make it once and reuse it.
  */
 public final class Values {
     private static final long[] NO_LEVELS = {};
 
-    /** No elements, for an argument that only the root uses. */
+    /** A placeholder that the other ranks pass for an argument that only the root uses. */
     public static final Values NONE = of(Memory.NONE, Datatype.INT8);
 
     private final Memory memory;
@@ -29,7 +29,10 @@ public final class Values {
 
     private final long address;
 
-    /** For elements that have gaps: the counts and the strides in bytes of each level, outermost first. The last level is contiguous. */
+    /**
+     * For elements that have gaps: the counts and the strides in bytes of each level, outermost first. The last level
+     * is contiguous.
+     */
     private final long[] counts;
 
     private final long[] strides;
@@ -53,9 +56,9 @@ public final class Values {
     }
 
     /**
-     * Views all of some memory, host or device.
+     * Views all of {@code memory}, on the host or on a device, as elements of one type.
      *
-     * @throws IllegalArgumentException if that is not a whole number of elements
+     * @throws IllegalArgumentException if the memory's size is not a whole number of elements
      */
     public static Values of(Memory memory, Datatype type) {
         if (memory.byteSize() % type.byteSize() != 0) {
@@ -100,7 +103,10 @@ public final class Values {
         return of(Memory.wrap(array), Datatype.DOUBLE);
     }
 
-    /** Views some of these elements, which must be {@linkplain #isContiguous() contiguous}. */
+    /**
+     * Views {@code length} elements, starting at index {@code first}. This view must be
+     * {@linkplain #isContiguous() contiguous}.
+     */
     public Values slice(long first, long length) {
         checkContiguous();
         Objects.checkFromIndexSize(first, length, count);
@@ -108,11 +114,12 @@ public final class Values {
     }
 
     /**
-     * Views blocks of elements at a regular distance, as {@code MPI_Type_vector} does. Column {@code j} of a matrix that is stored row by
-     * row is {@code strided(j, rows, 1, columns)}.
+     * Views blocks of elements at a regular distance, as {@code MPI_Type_vector} does. Column {@code j} of a matrix
+     * that is stored row by row is {@code strided(j, rows, 1, columns)}.
      *
      * @param first the index of the first block's first element
-     * @param stride the elements from the start of one block to the start of the next, at least {@code blockLength}
+     * @param stride the number of elements from the start of one block to the start of the next, at least
+     *     {@code blockLength}
      */
     public Values strided(long first, long blocks, long blockLength, long stride) {
         checkContiguous();
@@ -127,12 +134,12 @@ public final class Values {
     }
 
     /**
-     * Views a box within an array of several dimensions whose last index runs fastest, such as a halo's face, as {@code
-     * MPI_Type_create_subarray} does.
+     * Views a subarray of a multidimensional array in row-major order, as {@code MPI_Type_create_subarray} does. One
+     * use is the face of a block in a halo exchange.
      *
      * @param shape the whole array's length in each dimension
-     * @param starts the index of the box's first element in each
-     * @param lengths the box's length in each
+     * @param starts the index of the box's first element in each dimension
+     * @param lengths the box's length in each dimension
      */
     public Values box(int[] shape, int[] starts, int[] lengths) {
         checkContiguous();
@@ -180,12 +187,12 @@ public final class Values {
         }
     }
 
-    /** Copies the elements to some memory, where they have no gaps ({@code MPI_Pack}). */
+    /** Copies the elements to {@code target}, leaving out any gaps between them ({@code MPI_Pack}). */
     public void pack(Memory target, long targetOffset) {
         var _ = copy(0, byteOffset, target, targetOffset, true);
     }
 
-    /** Fills the elements from some memory, where they have no gaps ({@code MPI_Unpack}). */
+    /** Fills the elements from consecutive bytes of {@code source} ({@code MPI_Unpack}). */
     public void unpack(Memory source, long sourceOffset) {
         var _ = copy(0, byteOffset, source, sourceOffset, false);
     }
@@ -207,32 +214,32 @@ public final class Values {
         return at + length;
     }
 
-    /** Returns the memory in which the elements are. */
+    /** Returns the memory that holds the elements. */
     public Memory memory() {
         return memory;
     }
 
-    /** Returns where in that memory they start. */
+    /** Returns the offset of the first element in {@link #memory()}. */
     public long byteOffset() {
         return byteOffset;
     }
 
-    /** Returns their length in bytes, without any gaps. */
+    /** Returns the total size of the elements in bytes, not counting any gaps. */
     public long byteSize() {
         return count * type.byteSize();
     }
 
-    /** Returns their number. */
+    /** Returns the number of elements. */
     public long count() {
         return count;
     }
 
-    /** Returns their type. */
+    /** Returns the type of the elements. */
     public Datatype type() {
         return type;
     }
 
-    /** Tells whether these elements and others, both contiguous, have a byte in common. */
+    /** Tells whether this view and another have a byte in common. The result is {@code false} if either has gaps. */
     public boolean overlaps(Values other) {
         return isContiguous()
                 && other.isContiguous()
@@ -241,7 +248,7 @@ public final class Values {
                 && other.address < address + byteSize();
     }
 
-    /** Tells whether these elements start where others do. */
+    /** Tells whether this view and another start at the same address. */
     public boolean startsWith(Values other) {
         return Objects.equals(space, other.space) && address == other.address;
     }

@@ -5,7 +5,7 @@ import io.jfabric.Memory;
 import io.jfabric.hmem.spi.MemoryDriver;
 import java.lang.foreign.Arena;
 
-/** Device memory from {@link Hmem#allocate}. */
+/** An allocation of device memory, made by {@link Hmem#allocate}. Close it to free the memory. */
 public final class DeviceBuffer implements AutoCloseable {
     private final Memory memory;
     private final Lease allocation;

@@ -13,14 +13,18 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * Memory of any interface. Any thread may call any method; the driver's current context is left as it was found.
+ * Allocates device memory, and copies between any kinds of host and device memory. Any thread may call any method. Each
+ * method leaves the thread's current driver context unchanged.
  *
  * <p>A method that needs a driver which is not there throws {@link FabricException} with the reason.
  */
 public final class Hmem {
     private Hmem() {}
 
-    /** Returns {@code system} and then every device interface, each live or not. This loads their drivers. */
+    /**
+     * Lists the memory interfaces, and whether each can be used. The first is {@code system}, which is host memory.
+     * This loads the drivers of the others.
+     */
     public static List<InterfaceStatus> interfaces() {
         List<InterfaceStatus> all = new ArrayList<>(List.of(new InterfaceStatus("system", 0, null)));
         for (String name : Drivers.names()) {
@@ -52,7 +56,7 @@ public final class Hmem {
         IoCursor.copy(source, sourceOffset, target, targetOffset, byteCount);
     }
 
-    /** Returns the device that a pointer is on, or nothing if no live interface knows it. This loads the drivers. */
+    /** Returns the device that a pointer is on, or nothing if no usable interface knows it. This loads the drivers. */
     public static Optional<DeviceId> identify(long pointer) {
         Allocation found = new Allocation();
         for (InterfaceStatus status : interfaces()) {
@@ -77,8 +81,9 @@ public final class Hmem {
     }
 
     /**
-     * Makes the memory of an application's own context usable. Level Zero needs this, since it cannot tell a pointer's
-     * context; CUDA does not. Close the result, once no operation uses that memory, before destroying the context.
+     * Tells a driver about a context that the application has created, so that memory from that context can be used.
+     * Level Zero needs this, because it cannot find a pointer's context. CUDA does not need it. Close the result after
+     * the last operation on that memory has ended, and before you destroy the context.
      */
     public static Lease adoptContext(String interfaceName, long context) {
         MemoryDriver driver = Drivers.get(new DeviceId(interfaceName, 0));
@@ -92,7 +97,8 @@ public final class Hmem {
     }
 
     /**
-     * Readies device memory for a network card, and returns it as a dma-buf if its driver exports those. This is for providers.
+     * Prepares device memory for access by a network card. Returns the memory as a dma-buf, if its driver can export
+     * one. This is for providers.
      *
      * @throws IllegalStateException if it is not device memory that is still allocated
      */
@@ -108,8 +114,9 @@ public final class Hmem {
     }
 
     /**
-     * Writes a handle of {@link IpcCache#HANDLE_BYTES} bytes, by which an {@link IpcCache} in another process of this
-     * host can reach a range of device memory.
+     * Exports a range of device memory to other processes on this host. The call writes a handle of
+     * {@link IpcCache#HANDLE_BYTES} bytes to {@code target} at offset {@code at}. Another process passes that handle to
+     * its {@link IpcCache} to read the range.
      *
      * @return {@code false} if the driver cannot share that memory
      * @throws IllegalStateException if the range is not device memory that is still allocated

@@ -4,7 +4,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Whether a memory interface can be used on this machine. */
+/** Says whether a memory interface, such as CUDA, can be used on this machine. See {@link Hmem#interfaces()}. */
 public final class InterfaceStatus {
     private final String name;
     private final int deviceCount;
@@ -26,7 +26,7 @@ public final class InterfaceStatus {
         return deviceCount;
     }
 
-    /** Returns why the interface is not live, or nothing if it is. */
+    /** Returns the reason why the interface cannot be used, or nothing if it can. */
     public Optional<String> obstacle() {
         return Optional.ofNullable(obstacle);
     }

@@ -52,21 +52,28 @@ public final class IoCursor {
     /** Makes a cursor over no buffers. */
     public IoCursor() {}
 
-    /** Throws unless a range lies within some length. The compiler often leaves the JDK's own check as a call. */
+    /**
+     * Throws {@link IndexOutOfBoundsException} unless a range lies within {@code length} bytes. Use this on the data
+     * path, where the JIT compiler often fails to inline the JDK's own check.
+     */
     public static void checkRange(long byteOffset, long byteCount, long length) {
         if ((byteOffset | byteCount) < 0 || byteCount > length - byteOffset) {
             Objects.checkFromIndexSize(byteOffset, byteCount, length);
         }
     }
 
-    /** Tells whether a copy alone makes every check of some memory: it is on the host, and no closed region. */
+    /**
+     * Tells whether the caller may skip its own checks of this memory, because copying it makes them anyway. That is so
+     * for host memory, unless it is a region that has been closed.
+     */
     public static boolean checksItself(Memory memory) {
         return !memory.isDevice() && (memory.getClass() == Memory.class || memory.isAlive());
     }
 
     /**
-     * Does what {@link #read} does for one word of native memory, or returns {@code false}. Unlike that method, it stays
-     * small enough to be inlined in a program that has also used other sizes and kinds of memory.
+     * Copies one 8-byte word out of native memory. For any other size or kind of memory, it copies nothing and returns
+     * {@code false}. Unlike {@link #read}, it stays small enough to be inlined in a program that has also used other
+     * sizes and kinds of memory.
      */
     public static boolean tryReadWord(
             Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
@@ -81,7 +88,10 @@ public final class IoCursor {
         return true;
     }
 
-    /** Writes one word to native memory that is open, or returns {@code false}. It is small for the same reason. */
+    /**
+     * Writes one 8-byte word to native memory that is still open. For any other memory, it writes nothing and returns
+     * {@code false}. Like {@link #tryReadWord}, it stays small enough to be inlined.
+     */
     public static boolean tryWriteWord(long word, Memory target, long targetOffset) {
         if (!checksItself(target)) {
             return false;
@@ -98,7 +108,9 @@ public final class IoCursor {
         }
     }
 
-    /** Copies one range, which the caller has just seen to be alive, into host memory. */
+    /**
+     * Copies one range of any memory into host memory. The caller must have just checked that {@code source} is alive.
+     */
     public static void read(Memory source, long sourceOffset, MemorySegment target, long targetOffset, long count) {
         if (source.isDevice()) {
             DeviceCopier.toHost(source, sourceOffset, target, targetOffset, count);
@@ -115,7 +127,9 @@ public final class IoCursor {
         }
     }
 
-    /** Copies host memory into one range, which the caller has just seen to be alive. */
+    /**
+     * Copies host memory into one range of any memory. The caller must have just checked that {@code target} is alive.
+     */
     public static void write(MemorySegment source, long sourceOffset, Memory target, long targetOffset, long count) {
         if (target.isDevice()) {
             DeviceCopier.toDevice(source, sourceOffset, target, targetOffset, count);
@@ -172,7 +186,7 @@ public final class IoCursor {
         return memory;
     }
 
-    /** Empties the list, and lets go of its memory. */
+    /** Empties the list, and drops its references to the buffers. */
     public IoCursor clear() {
         StagedCopies.abandon(this);
         if (bufferCount > 1) {

@@ -17,10 +17,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies from device memory that other processes of this host have {@linkplain Hmem#export exported}.
  *
- * <p>Opening an allocation is slow, so the most recently used stay open. They are known by their allocation and never by their address alone, which may have been given out again. One thread at a time may use a cache.
+ * <p>Opening an allocation is slow, so the most recently used stay open. The cache identifies them by allocation and
+ * never by address alone, because an address can be reused. One thread at a time may use a cache.
  */
 public final class IpcCache implements AutoCloseable {
-    /** The length of a handle. */
+    /** The length in bytes of the handle that {@link Hmem#export} writes. */
     public static final int HANDLE_BYTES = HandleLayout.BYTES;
 
     private final int capacity;
@@ -63,11 +64,13 @@ public final class IpcCache implements AutoCloseable {
     }
 
     /**
-     * Copies bytes of an exported range to a cursor that stands on device memory, and returns when they are there.
+     * Copies bytes of an exported range to a cursor, and returns when they are there. The cursor's position must be in
+     * device memory. The range's handle is at offset {@code at} in {@code handle}.
      *
      * @param pid the exporter's process id as seen from here, or 0
-     * @param skip the bytes of the range that come before those to copy
-     * @return {@code false} if the bytes must come another way; the cursor's position is then undefined
+     * @param skip the offset in the exported range of the first byte to copy
+     * @return {@code false} if the bytes cannot be copied this way, so that the caller must get them by other means.
+     *     The cursor's position is then undefined
      */
     public boolean read(MemorySegment handle, long at, int pid, long skip, IoCursor target, long count) {
         DeviceId device = target.currentMemory().deviceId();
@@ -164,7 +167,10 @@ public final class IpcCache implements AutoCloseable {
         }
     }
 
-    /** Closes what a process exported. An open allocation keeps its memory even after that process has freed it. */
+    /**
+     * Closes the open allocations that a process exported. Until then, they occupy device memory even if that process
+     * has freed them.
+     */
     public void forget(int pid) {
         evict(opened -> opened.pid() == pid);
     }

@@ -2,7 +2,10 @@ package io.jfabric.hmem;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Something that a driver holds until this is closed. Closing again does nothing. */
+/**
+ * A driver's hold on a resource, such as pinned memory or an adopted context. Closing the lease releases it. Closing
+ * again does nothing.
+ */
 public final class Lease implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final Runnable release;

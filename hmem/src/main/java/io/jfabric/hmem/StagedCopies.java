@@ -5,29 +5,37 @@ import io.jfabric.Memory;
 import java.lang.foreign.MemorySegment;
 
 /**
- * The copies of an {@link IoCursor} for a provider that moves a long transfer in pieces. Where the cursor stands on a device, they go
- * through pinned memory, and the device copies ahead of the reader or behind the writer. On the host they are the cursor's own.
+ * Pipelined copies to and from an {@link IoCursor}, for a provider that moves a long transfer in pieces. Device memory
+ * is staged through pinned host memory, so that the device can copy ahead of a reader or behind a writer. Host memory
+ * is copied directly, as by the cursor itself.
  *
- * <p>The transfer must own its buffers until {@link #finish}, {@link #abandon} or {@link IoCursor#clear} returns, and must end with one of those. Failures are as the cursor's.
+ * <p>End every transfer with {@link #finish}, {@link #abandon} or {@link IoCursor#clear}. The transfer must own its
+ * buffers until that call returns. A failed copy throws the same exceptions as the cursor does.
  */
 public final class StagedCopies {
     private StagedCopies() {}
 
-    /** Does what {@link IoCursor#read(MemorySegment, long, long)} does, and expects the bytes after these to be read next. */
+    /**
+     * Does what {@link IoCursor#read(MemorySegment, long, long)} does, and expects the bytes after these to be read
+     * next.
+     */
     public static void read(IoCursor source, MemorySegment target, long targetOffset, long count) {
         if (!tryMove(source, target, targetOffset, count, false)) {
             source.read(target, targetOffset, count);
         }
     }
 
-    /** Does what {@link IoCursor#write(MemorySegment, long, long)} does, except that the bytes are in place only after {@link #finish}. */
+    /**
+     * Does what {@link IoCursor#write(MemorySegment, long, long)} does, except that the bytes are in place only after
+     * {@link #finish}.
+     */
     public static void write(IoCursor target, MemorySegment source, long sourceOffset, long count) {
         if (!tryMove(target, source, sourceOffset, count, true)) {
             target.write(source, sourceOffset, count);
         }
     }
 
-    /** Returns when the device has finished a cursor's copies. */
+    /** Waits until the device has finished a cursor's copies. */
     public static void finish(IoCursor cursor) {
         Staging staging = cursor.staging;
         if (staging != null) {
@@ -40,7 +48,7 @@ public final class StagedCopies {
         }
     }
 
-    /** Returns when no copy of a cursor is under way any more, without starting those that are due. It never fails. */
+    /** Waits for a cursor's copies that are in progress, and drops those that have not started. It never fails. */
     public static void abandon(IoCursor cursor) {
         if (cursor.staging != null) {
             cursor.staging.abandon();
@@ -48,7 +56,9 @@ public final class StagedCopies {
         }
     }
 
-    /** A piece that is a buffer's last gains nothing unless others came before it, and one that spans buffers is rare. */
+    /**
+     * A piece that is a buffer's last gains nothing unless others came before it, and one that spans buffers is rare.
+     */
     private static boolean tryMove(IoCursor cursor, MemorySegment host, long at, long count, boolean inward) {
         if (count <= 0
                 || count > cursor.remaining()

@@ -6,8 +6,11 @@ public enum Backing {
     ORDINARY,
     /** Whole pages from {@code mmap}, which a chunk shares with nothing else. */
     PAGES,
-    /** As {@link #PAGES}, and left out of child processes, so that a fork cannot move them under a network card. */
+    /**
+     * Like {@link #PAGES}, but not inherited by child processes, so that a fork cannot move pages that a network card
+     * is using.
+     */
     FORK_SAFE_PAGES,
-    /** Whole huge pages, or ordinary ones for any chunk for which the system has none. */
+    /** Whole huge pages. A chunk gets ordinary pages if the system has no huge pages for it. */
     HUGE_PAGES
 }

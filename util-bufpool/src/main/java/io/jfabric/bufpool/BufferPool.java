@@ -7,8 +7,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lends equal off-heap buffers, growing by chunks up to a cap. Acquiring and releasing take constant time, and
- * allocate nothing unless the pool grows. Memory goes back to the system when the pool is closed.
+ * A pool of fixed-size off-heap buffers. It grows one chunk of buffers at a time, up to a cap. Acquiring and releasing
+ * take constant time, and allocate nothing unless the pool grows. Memory goes back to the system when the pool is
+ * closed.
  *
  * <p>A pool is not thread-safe: one thread at a time may use it.
  */
@@ -41,7 +42,7 @@ public final class BufferPool implements AutoCloseable {
         chunks = new ChunkSource(builder.backing, geometry, builder.hook);
     }
 
-    /** Starts a pool of buffers of {@code objectSize} bytes. */
+    /** Returns a builder for a pool of buffers of {@code objectSize} bytes. */
     public static Builder builder(int objectSize) {
         return new Builder(objectSize);
     }
@@ -63,7 +64,7 @@ public final class BufferPool implements AutoCloseable {
     /**
      * Takes a buffer back.
      *
-     * @throws IllegalArgumentException if it is another pool's
+     * @throws IllegalArgumentException if the buffer belongs to another pool
      * @throws IllegalStateException if it is not lent, or this pool is closed
      */
     @SuppressWarnings("ReferenceEquality")
@@ -84,7 +85,7 @@ public final class BufferPool implements AutoCloseable {
         return buffers[Objects.checkIndex(index, capacity)];
     }
 
-    /** Returns how chunks are cut. */
+    /** Returns the sizes and alignments of this pool's buffers and chunks. */
     public PoolGeometry geometry() {
         return geometry;
     }
@@ -94,7 +95,7 @@ public final class BufferPool implements AutoCloseable {
         return capacity;
     }
 
-    /** Returns the cap, as rounded up to whole chunks. */
+    /** Returns the most buffers that the pool can have, rounded up to whole chunks. */
     public int maxEntries() {
         return maxEntries;
     }
@@ -181,13 +182,16 @@ public final class BufferPool implements AutoCloseable {
             return this;
         }
 
-        /** Sets the fewest entries by which the pool grows. The default is 16. */
+        /** Sets the minimum number of buffers in a chunk. The default is 16. */
         public Builder minChunkCount(int entries) {
             minChunkCount = entries;
             return this;
         }
 
-        /** Sets the cap, which is rounded up to whole chunks. The default is {@link PoolGeometry#LIMIT}. */
+        /**
+         * Sets the most buffers that the pool can have, which is rounded up to whole chunks. The default is
+         * {@link PoolGeometry#LIMIT}.
+         */
         public Builder maxEntries(int entries) {
             if (entries < 1) {
                 throw new IllegalArgumentException("the cap must be at least 1, not " + entries);
@@ -208,7 +212,7 @@ public final class BufferPool implements AutoCloseable {
             return this;
         }
 
-        /** Sets what sees each chunk come and go. */
+        /** Sets a hook that is called when a chunk is allocated and before it is freed. */
         public Builder hook(ChunkHook value) {
             hook = requireNonNull(value);
             return this;
@@ -217,7 +221,7 @@ public final class BufferPool implements AutoCloseable {
         /**
          * Returns the pool, which has no chunk until a buffer is acquired.
          *
-         * @throws IllegalArgumentException if {@link PoolGeometry#derive} refuses the figures
+         * @throws IllegalArgumentException if {@link PoolGeometry#derive} refuses the sizes or alignments
          */
         public BufferPool build() {
             return new BufferPool(this);

@@ -1,13 +1,13 @@
 package io.jfabric.bufpool;
 
 /**
- * How a pool cuts its chunks. Each figure follows from those before it.
+ * The sizes and alignments with which a pool divides its chunks into buffers. {@link #derive} computes them.
  *
  * @param objectSize the bytes that the user needs in a buffer
- * @param alignment the power of two at a multiple of which each buffer starts
+ * @param alignment the alignment of each buffer, a power of two
  * @param entrySize the object size, rounded up to the alignment
- * @param allocationAlignment the power of two of which a chunk's address and size are multiples
- * @param chunkCount the entries in a chunk: all that fit
+ * @param allocationAlignment the alignment of a chunk's address and size, a power of two
+ * @param chunkCount the number of buffers that fit in a chunk
  * @param allocationSize the bytes of a chunk
  */
 public record PoolGeometry(
@@ -16,10 +16,11 @@ public record PoolGeometry(
     public static final int LIMIT = 1 << 30;
 
     /**
-     * Derives a geometry. A chunk is the smallest multiple of the allocation alignment that holds
-     * {@code minChunkCount} entries, and then offers as many as fit.
+     * Derives a geometry. A chunk is the smallest multiple of the allocation alignment that holds {@code minChunkCount}
+     * entries. The chunk then gets as many entries as fit, which may be more.
      *
-     * @throws IllegalArgumentException if a figure is not from 1 to {@link #LIMIT}, or an alignment is no power of two
+     * @throws IllegalArgumentException if an argument is not from 1 to {@link #LIMIT}, or an alignment is not a power
+     *     of two
      */
     public static PoolGeometry derive(int objectSize, int alignment, int allocationAlignment, int minChunkCount) {
         checkRange("object size", objectSize);

@@ -21,7 +21,7 @@ public final class PooledBuffer {
         this.offset = offset;
     }
 
-    /** Returns the number, dense and from 0, by which {@link BufferPool#get} finds this buffer. */
+    /** Returns the index by which {@link BufferPool#get} finds this buffer. Indexes are dense and start at 0. */
     public int index() {
         return index;
     }
@@ -36,7 +36,7 @@ public final class PooledBuffer {
         return offset;
     }
 
-    /** Returns what the pool's {@link ChunkHook} made of the chunk, or 0 if there is no hook. */
+    /** Returns the value that {@link ChunkHook#register} returned for this buffer's chunk, or 0 if there is no hook. */
     public long registration() {
         return chunk.registration();
     }

@@ -1,5 +1,5 @@
 /**
- * Pools of equal off-heap buffers (libfabric's {@code ofi_bufpool}).
+ * Pools of fixed-size off-heap buffers (libfabric's {@code ofi_bufpool}).
  *
  * <p>A {@link io.jfabric.bufpool.BufferPool} takes memory from its {@link io.jfabric.bufpool.Backing} a chunk at a
  * time, cuts each chunk as its {@link io.jfabric.bufpool.PoolGeometry} says, and lends the pieces as

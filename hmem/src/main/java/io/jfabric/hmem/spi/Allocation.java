@@ -1,6 +1,9 @@
 package io.jfabric.hmem.spi;
 
-/** What a driver knows of one allocation. It is filled in place, so that a copy makes no garbage. */
+/**
+ * A driver's description of one allocation of device memory. The object is mutable and reused, so that copying memory
+ * creates no garbage.
+ */
 public final class Allocation {
     private int device;
     private long context;
@@ -11,7 +14,7 @@ public final class Allocation {
     /** Makes an empty description. */
     public Allocation() {}
 
-    /** Fills this in. */
+    /** Sets all of the description's fields. */
     public void set(int device, long context, long id, long base, long byteSize) {
         this.device = device;
         this.context = context;
@@ -30,7 +33,10 @@ public final class Allocation {
         return context;
     }
 
-    /** Returns a number that no other memory of this process has had, even at the same address. The allocations of one pool may share it. */
+    /**
+     * Returns an identifier that no other memory of this process has had, even at the same address. Allocations from
+     * the same driver pool may share one identifier.
+     */
     public long id() {
         return id;
     }
@@ -40,7 +46,7 @@ public final class Allocation {
         return base;
     }
 
-    /** Returns the length. */
+    /** Returns the length in bytes. */
     public long byteSize() {
         return byteSize;
     }

@@ -5,9 +5,11 @@ import io.jfabric.FabricException;
 import java.util.Optional;
 
 /**
- * The calls of one memory interface. Any thread may make any of them, and each leaves the thread's own device state as
- * it found it. A copy returns only when the device has finished it. Its ranges have been checked against
- * {@link #identify}. A call that fails throws a {@link FabricException}.
+ * The driver of one {@link MemoryInterface}, which allocates, copies and exports device memory.
+ *
+ * <p>Any thread may call any method, and each method must leave the thread's own device state unchanged. A copy returns
+ * only when the device has finished it. The caller has already checked the copy's ranges against {@link #identify}. A
+ * call that fails throws a {@link FabricException}.
  */
 public interface MemoryDriver {
     /** The bytes that a driver may use for an IPC handle. */
@@ -16,7 +18,7 @@ public interface MemoryDriver {
     /** Returns the number of devices, at least 1. */
     int deviceCount();
 
-    /** Allocates at least one byte, and returns its pointer. */
+    /** Allocates device memory, and returns its pointer. {@code byteSize} is at least 1. */
     long allocate(int device, long byteSize);
 
     /** Frees what {@link #allocate} returned. */
@@ -25,10 +27,10 @@ public interface MemoryDriver {
     /** Describes the device allocation that holds a pointer, or returns {@code false} if none does. */
     boolean identify(long pointer, Allocation result);
 
-    /** Copies from the host. */
+    /** Copies from the host to the device. */
     void copyIn(Allocation owner, long pointer, long hostAddress, long byteCount);
 
-    /** Copies to the host. */
+    /** Copies from the device to the host. */
     void copyOut(Allocation owner, long pointer, long hostAddress, long byteCount);
 
     /** Copies between two allocations, or returns {@code false} if that must go through the host. */
@@ -44,12 +46,18 @@ public interface MemoryDriver {
     /** Undoes a {@link #pin}. */
     default void unpin(int device, long hostAddress) {}
 
-    /** Tells whether a long copy from some native memory to a device is likely to be faster by way of a {@link CopyStream}. */
+    /**
+     * Tells whether a long copy from some native memory to a device is likely to be faster by way of a
+     * {@link CopyStream}.
+     */
     default boolean gainsFromStaging(long hostAddress) {
         return false;
     }
 
-    /** Pins a staging buffer, and opens a stream for it near an allocation; or returns nothing if all copies are synchronous. */
+    /**
+     * Pins a staging buffer, and opens a stream between it and the device that holds {@code near}. Returns nothing if
+     * this driver has only synchronous copies.
+     */
     default Optional<CopyStream> openStream(Allocation near, long hostAddress, long byteSize, int slots) {
         return Optional.empty();
     }
@@ -60,8 +68,9 @@ public interface MemoryDriver {
     }
 
     /**
-     * Readies an allocation for a card or another process, which cannot wait for this one's work on the device. The application's
-     * synchronous copies, past and future, must then have finished when they return.
+     * Prepares an allocation for access by a network card or another process. Neither can wait for this process's work
+     * on the device. So after this call, the application's synchronous copies, past and future, must really have
+     * finished when they return.
      */
     default void prepareForPeers(Allocation allocation) {}
 
@@ -70,15 +79,24 @@ public interface MemoryDriver {
         return Optional.empty();
     }
 
-    /** Returns a handle of {@link #HANDLE_BYTES} bytes, which stays good until the allocation is freed. */
+    /**
+     * Exports an allocation to other processes. Returns an IPC handle of {@link #HANDLE_BYTES} bytes, which stays valid
+     * until the allocation is freed.
+     */
     default byte[] export(Allocation allocation) {
         throw new FabricException(Errno.ENOSYS, "this memory interface has no IPC");
     }
 
-    /** Brings such a handle up to date before each further use, for a driver whose handles do not last that long. */
+    /**
+     * Refreshes a handle from {@link #export} before each further use. Implement this if the driver's handles expire
+     * before the allocation is freed.
+     */
     default void renew(Allocation allocation, byte[] handle) {}
 
-    /** Maps the allocation of process {@code pid} where it can be copied to {@code near}, and returns its start. */
+    /**
+     * Maps an allocation that process {@code pid} has exported, and returns the pointer to its start. It must be
+     * possible to copy from the mapping to the allocation {@code near}.
+     */
     default long open(byte[] handle, int pid, Allocation near) {
         throw new FabricException(Errno.ENOSYS, "this memory interface has no IPC");
     }
@@ -86,7 +104,10 @@ public interface MemoryDriver {
     /** Unmaps what {@link #open} mapped. */
     default void close(Allocation opened) {}
 
-    /** Takes note of a context of the application's, for an interface that cannot find a pointer's by itself. */
+    /**
+     * Records a context that the application has created. Implement this if the driver cannot find a pointer's context
+     * by itself.
+     */
     default void adoptContext(long context) {}
 
     /** Undoes {@link #adoptContext}. */

@@ -1,2 +1,2 @@
-/** How a further kind of device memory plugs in. Applications need none of it. */
+/** The interfaces that a plug-in implements to support another kind of device memory. Applications need none of it. */
 package io.jfabric.hmem.spi;
