@@ -45,6 +45,7 @@
     <module>fabric-runtime</module>
     <module>fabric-streams</module>
     <module>fabric-netty</module>
+    <module>fabric-spark</module>
     <module>examples</module>
     <module>fabtests</module>
     <module>benchmarks</module>

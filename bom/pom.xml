@@ -86,6 +86,11 @@
       </dependency>
       <dependency>
         <groupId>io.jfabric</groupId>
+        <artifactId>fabric-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
         <artifactId>conformance</artifactId>
         <version>${project.version}</version>
       </dependency>

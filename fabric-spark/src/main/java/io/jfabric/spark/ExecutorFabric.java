@@ -1,0 +1,128 @@
+package io.jfabric.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.FabricException;
+import io.jfabric.spark.transfer.BlockEndpoint;
+import io.jfabric.spark.transfer.BlockServer;
+import io.jfabric.spark.transfer.Contact;
+import io.jfabric.spark.transfer.FabricPath;
+import io.jfabric.spark.transfer.MapOutputs;
+import io.netty.buffer.ByteBufAllocator;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.network.netty.SparkTransportConf;
+import org.apache.spark.network.util.NettyUtils;
+import org.apache.spark.network.util.TransportConf;
+import org.apache.spark.shuffle.IndexShuffleBlockResolver;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Option;
+
+/** An executor's endpoints and servers, and what it has learnt of the ways to the other executors. */
+final class ExecutorFabric implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(FabricShuffleManager.class);
+
+    /** One way to an executor. */
+    record Route(FabricPath path, BlockEndpoint endpoint, Contact server) {}
+
+    final MapOutputs outputs;
+    final TransportConf transport;
+    final PathMetrics metrics = new PathMetrics();
+    private final Map<FabricPath, BlockEndpoint> endpoints = new EnumMap<>(FabricPath.class);
+    private final ContactDirectory.Client directory;
+    private final Map<String, List<Route>> routes = new ConcurrentHashMap<>();
+    private final Set<String> logged = ConcurrentHashMap.newKeySet();
+
+    ExecutorFabric(SparkEnv env, IndexShuffleBlockResolver resolver) {
+        directory = new ContactDirectory.Client(env);
+        transport = SparkTransportConf.fromSparkConf(env.conf(), "shuffle", 0, Option.empty(), Option.empty());
+        outputs = new MapOutputs((shuffle, map) -> new MapOutputs.Location(
+                resolver.getIndexFile(shuffle, map, Option.empty()).toPath(),
+                resolver.getDataFile(shuffle, map).toPath()));
+        try {
+            directory.publish(env.executorId(), startServers(env.executorId()));
+        } catch (Throwable e) {
+            close();
+            throw e;
+        }
+        env.metricsSystem().registerSource(metrics);
+    }
+
+    private Map<FabricPath, Contact> startServers(String executor) {
+        Duration timeout = Duration.ofMillis(
+                transport.connectionTimeoutMs() > 0 ? transport.connectionTimeoutMs() : Integer.MAX_VALUE);
+        ByteBufAllocator buffers = NettyUtils.getSharedPooledByteBufAllocator(
+                transport.preferDirectBufsForSharedByteBufAllocators(), false);
+        int threads = transport.serverThreads() > 0 ? transport.serverThreads() : NettyUtils.defaultNumThreads(0);
+        Map<FabricPath, Contact> contacts = new EnumMap<>(FabricPath.class);
+        for (FabricPath path : FabricPath.values()) {
+            try {
+                BlockEndpoint endpoint = new BlockEndpoint(path, executor.hashCode(), timeout, buffers);
+                endpoints.put(path, endpoint);
+                contacts.put(path, BlockServer.start(endpoint, outputs, threads));
+            } catch (FabricException e) {
+                LOG.info("This executor cannot shuffle by {}: {}", path, e.getMessage());
+            }
+        }
+        return contacts;
+    }
+
+    /** Returns the ways to an executor that have not failed, best first. The first call asks the driver. */
+    List<Route> routesTo(String executor) {
+        return routes.computeIfAbsent(executor, _ -> {
+            Map<FabricPath, Contact> contacts = directory.lookUp(executor);
+            contacts.keySet().retainAll(endpoints.keySet());
+            if (contacts.isEmpty()) {
+                LOG.warn(
+                        "Spark's own fetch moves the blocks of executor {}, because it has none of this one's fabrics {}",
+                        executor,
+                        endpoints.keySet());
+            }
+            return new CopyOnWriteArrayList<>(contacts.entrySet().stream()
+                    .map(entry ->
+                            new Route(entry.getKey(), requireNonNull(endpoints.get(entry.getKey())), entry.getValue()))
+                    .toList());
+        });
+    }
+
+    /** Gives up a way for good. That shm fails is no surprise if a card is left: the executor is on another host. */
+    void giveUp(String executor, Route route, FabricException cause) {
+        List<Route> left = routesTo(executor);
+        if (!left.remove(route)) {
+            return;
+        }
+        if (left.isEmpty()) {
+            LOG.warn(
+                    "Spark's own fetch moves the blocks of executor {}, because no fabric reaches it. By {}: {}",
+                    executor,
+                    route.path,
+                    cause.getMessage());
+        } else {
+            LOG.info("Executor {} cannot be reached by {}: {}", executor, route.path, cause.getMessage());
+        }
+    }
+
+    /** Logs the first failure of each kind that has left a single fetch to Spark. */
+    void fellBack(String executor, Throwable cause) {
+        if (logged.add(cause.getClass().getName())) {
+            LOG.warn(
+                    "A fetch from executor {} is left to Spark's own, as will be any like it: {}",
+                    executor,
+                    cause.toString());
+        }
+    }
+
+    @Override
+    public void close() {
+        LOG.info("This executor has fetched {}", metrics);
+        endpoints.values().forEach(BlockEndpoint::close);
+        outputs.close();
+    }
+}
