@@ -245,7 +245,8 @@ final class Workloads {
                             blocks.next()._2().close();
                         }
                     }
-                    return Map.of("fetchNanos", System.nanoTime() - start, "fetchedBytes", metrics.remoteBytesRead());
+                    return new HashMap<>(
+                            Map.of("fetchNanos", System.nanoTime() - start, "fetchedBytes", metrics.remoteBytesRead()));
                 })
                 .first();
     }
