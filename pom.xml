@@ -38,8 +38,8 @@
     <module>util-bufpool</module>
     <module>test-support</module>
     <module>hmem</module>
-    <module>prov-util</module>
     <module>conformance</module>
+    <module>prov-util</module>
     <module>prov-shm</module>
     <module>prov-efa</module>
     <module>fabric-runtime</module>
@@ -312,6 +312,7 @@
                 <includes>
                   <include>src/*/java/**/*.java</include>
                   <include>yardstick/*.java</include>
+                  <include>unix-provider/src/*/java/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

@@ -11,7 +11,7 @@
 
   <artifactId>prov-util</artifactId>
   <name>prov-util</name>
-  <description>The semantics that all of jfabric's providers share.</description>
+  <description>The semantics that providers share, and the toolkit with which to write another.</description>
 
   <dependencies>
     <dependency>
@@ -29,6 +29,11 @@
     <dependency>
       <groupId>io.jfabric</groupId>
       <artifactId>hmem</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>conformance</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

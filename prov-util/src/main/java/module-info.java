@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** The semantics that all of jfabric's own providers share. */
+/** The semantics that providers share, and the toolkit with which to write another. */
 @NullMarked
 @SuppressWarnings("module") // the providers named here are compiled later
 module io.jfabric.provider {
@@ -11,6 +11,7 @@ module io.jfabric.provider {
     requires io.jfabric.bufpool;
     requires io.jfabric.os;
 
+    exports io.jfabric.transport;
     exports io.jfabric.provider to
             io.jfabric.shm,
             io.jfabric.efa;

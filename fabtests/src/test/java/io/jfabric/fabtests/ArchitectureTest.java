@@ -37,7 +37,7 @@ class ArchitectureTest {
                 .layer("hmem")
                 .definedBy("io.jfabric.hmem..")
                 .layer("util")
-                .definedBy("io.jfabric.provider..")
+                .definedBy("io.jfabric.provider..", "io.jfabric.transport")
                 .layer("shm")
                 .definedBy("io.jfabric.shm..")
                 .layer("efa")
@@ -118,7 +118,7 @@ class ArchitectureTest {
     void providersUseOnlyTheSeamOfProvUtil() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.jfabric.provider..")
+                .resideOutsideOfPackages("io.jfabric.provider..", "io.jfabric.transport")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.jfabric.provider.*..")

@@ -29,6 +29,9 @@ public abstract class Operation {
     /** For the transport: the position at which it stops copying. */
     public long end;
 
+    /** For the transport: a number that tells this use of the object from earlier ones. */
+    public long stamp;
+
     /** For the transport: the most that it copies at once. */
     public int step;
 

@@ -1,6 +1,5 @@
 /**
- * The seam between the shared semantics and a provider's way of moving bytes. It is the only package that providers
- * see; the packages below it implement the endpoint.
+ * The seam between the shared semantics and a provider's way of moving bytes. It is internal, and the only package of this module that shm and efa see; the packages below it implement the endpoint.
  *
  * <p>A provider implements three interfaces. A {@link io.jfabric.provider.TransportDomain} opens a
  * {@link io.jfabric.provider.Transport} for each endpoint, which has a {@link io.jfabric.provider.Route} to each peer.
