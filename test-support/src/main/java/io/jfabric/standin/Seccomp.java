@@ -1,4 +1,4 @@
-package io.jfabric.stress;
+package io.jfabric.standin;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -8,12 +8,13 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Makes a system call fail with {@code EPERM} in every thread of this process, as a container's profile does. */
 @SuppressWarnings("restricted")
-enum Seccomp {
+public enum Seccomp {
     PROCESS_VM_READV(310, 270),
     MEMBARRIER(324, 283),
     MEMFD_CREATE(319, 279),
@@ -30,19 +31,21 @@ enum Seccomp {
         number = System.getProperty("os.arch").equals("amd64") ? onX86 : onArm;
     }
 
-    /** Denies a call, and then runs another main class. */
+    /** Denies a call, and then runs another main class with the remaining arguments. */
     public static void main(String[] arguments) throws ReflectiveOperationException {
         valueOf(arguments[0]).deny();
         Method main = Class.forName(arguments[1]).getMethod("main", String[].class);
         main.setAccessible(true);
-        main.invoke(null, (Object) new String[0]);
+        main.invoke(null, (Object) Arrays.copyOfRange(arguments, 2, arguments.length));
     }
 
-    Consumer<ProcessBuilder> fromTheStart() {
+    /** Returns what denies the call in a process whose command ends with its main class. */
+    public Consumer<ProcessBuilder> fromTheStart() {
         return launch -> launch.command().addAll(launch.command().size() - 1, List.of(Seccomp.class.getName(), name()));
     }
 
-    void deny() {
+    /** Denies the call for good. */
+    public void deny() {
         try (Arena arena = Arena.ofConfined()) {
             // Load the call's number; if it is this one, return the error; otherwise allow it.
             MemorySegment filter = arena.allocateFrom(
