@@ -12,7 +12,7 @@ final class FirstMessage {
     static void main(String[] arguments) {
         if (arguments.length == 0) {
             try (Domain domain = Domain.open(Fabric.require(Hints.rdm().need(Capability.TAGGED)))) {
-                Station station = new Station(domain);
+                PolledEndpoint station = new PolledEndpoint(domain);
                 station.deliver(station.meet(station), station, 8);
             }
         }

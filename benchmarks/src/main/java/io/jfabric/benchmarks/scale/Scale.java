@@ -38,7 +38,7 @@ final class Scale {
         for (int depth : new int[] {100_000, 1_000_000}) {
             for (boolean posted : new boolean[] {true, false}) {
                 for (int active : new int[] {10, depth}) {
-                    try (Domain domain = Station.openShm()) {
+                    try (Domain domain = PolledEndpoint.openShm()) {
                         compare(
                                 "a match of any of " + active + " among " + depth + (posted ? " posted" : " unexpected")
                                         + ", and among 10",
@@ -53,11 +53,11 @@ final class Scale {
     }
 
     private static void idlePeers(int count) throws IOException {
-        try (Domain domain = Station.openShm()) {
+        try (Domain domain = PolledEndpoint.openShm()) {
             long before = sharedKibibytes();
-            Station hub = new Station(domain);
+            PolledEndpoint hub = new PolledEndpoint(domain);
             for (int i = 0; i < count; i++) {
-                pingPong(hub, new Station(domain), 256, LIGHT_MESSAGES).run();
+                pingPong(hub, new PolledEndpoint(domain), 256, LIGHT_MESSAGES).run();
             }
             report(
                     "shared memory with %d peers, both directions: %.1f MiB",
@@ -65,25 +65,25 @@ final class Scale {
             compare(
                     "a round trip beside " + count + " idle peers, and beside none",
                     STEPS,
-                    pingPong(hub, new Station(domain), 8, STEPS),
-                    pingPong(new Station(domain), new Station(domain), 8, STEPS));
+                    pingPong(hub, new PolledEndpoint(domain), 8, STEPS),
+                    pingPong(new PolledEndpoint(domain), new PolledEndpoint(domain), 8, STEPS));
         }
     }
 
     private static void deaths(int unrelated) {
-        try (Domain domain = Station.openShm()) {
-            Station crowded = new Station(domain);
+        try (Domain domain = PolledEndpoint.openShm()) {
+            PolledEndpoint crowded = new PolledEndpoint(domain);
             LongStream.range(0, unrelated).forEach(crowded::post);
-            Station empty = new Station(domain);
+            PolledEndpoint empty = new PolledEndpoint(domain);
             compare(
                     "the life and death of a peer beside " + unrelated + " unrelated receives, and beside none",
                     DEATHS,
-                    () -> IntStream.range(0, DEATHS).forEach(_ -> crowded.outlive(new Station(domain))),
-                    () -> IntStream.range(0, DEATHS).forEach(_ -> empty.outlive(new Station(domain))));
+                    () -> IntStream.range(0, DEATHS).forEach(_ -> crowded.outlive(new PolledEndpoint(domain))),
+                    () -> IntStream.range(0, DEATHS).forEach(_ -> empty.outlive(new PolledEndpoint(domain))));
         }
     }
 
-    private static Runnable pingPong(Station one, Station other, int size, int count) {
+    private static Runnable pingPong(PolledEndpoint one, PolledEndpoint other, int size, int count) {
         Peer there = one.meet(other);
         Peer back = other.meet(one);
         return () -> {
@@ -131,8 +131,8 @@ final class Scale {
 
     /** Keeps one entry for each of so many tags. A step matches one of the active ones at random, and replaces it. */
     private static Runnable matching(Domain domain, int depth, int active, boolean posted) {
-        Station sender = new Station(domain);
-        Station receiver = new Station(domain);
+        PolledEndpoint sender = new PolledEndpoint(domain);
+        PolledEndpoint receiver = new PolledEndpoint(domain);
         Peer peer = sender.meet(receiver);
         LongStream.range(0, depth).forEach(posted ? receiver::post : tag -> sender.inject(peer, receiver, tag, 8));
         SplittableRandom random = new SplittableRandom(1);

@@ -16,7 +16,7 @@ import io.jfabric.Threading;
 import java.lang.foreign.Arena;
 
 /** An endpoint with its own queue, for a benchmark that drives all sides from one thread. */
-final class Station {
+final class PolledEndpoint {
     private static final CompletionHandler IGNORE = _ -> {};
     private static final CompletionHandler IGNORE_FAILURES = new CompletionHandler() {
         @Override
@@ -31,7 +31,7 @@ final class Station {
     private final CompletionQueue queue;
     private final Memory memory = Memory.wrap(Arena.ofAuto().allocate(256));
 
-    Station(Domain domain) {
+    PolledEndpoint(Domain domain) {
         peers = domain.openAddressVector();
         queue = domain.openCompletionQueue(16);
         endpoint = domain.endpoint().bind(peers).bind(queue).enable();
@@ -45,11 +45,11 @@ final class Station {
                 .set("FI_UNEXPECTED_BYTES", "1g")));
     }
 
-    Peer meet(Station other) {
+    Peer meet(PolledEndpoint other) {
         return peers.insert(other.endpoint.address());
     }
 
-    void inject(Peer peer, Station receiver, long tag, int size) {
+    void inject(Peer peer, PolledEndpoint receiver, long tag, int size) {
         while (!endpoint.tryInjectTagged(peer, tag, memory, 0, size)) {
             endpoint.progress();
             receiver.endpoint.progress();
@@ -62,20 +62,20 @@ final class Station {
         }
     }
 
-    void awaitFrom(Station sender) {
+    void awaitFrom(PolledEndpoint sender) {
         while (queue.poll(IGNORE, 1) == 0) {
             sender.endpoint.progress();
         }
     }
 
-    void deliver(Peer peer, Station receiver, int size) {
+    void deliver(Peer peer, PolledEndpoint receiver, int size) {
         receiver.post(0);
         inject(peer, receiver, 0, size);
         receiver.awaitFrom(this);
     }
 
     /** Directs a receive at another station, closes that, and waits for the receive to fail. */
-    void outlive(Station other) {
+    void outlive(PolledEndpoint other) {
         Peer peer = meet(other);
         while (!endpoint.tryReceiveTagged(peer, -1, memory, 0, 0, 0)) {}
         other.queue.close();
