@@ -6,6 +6,7 @@ import org.jspecify.annotations.NullMarked;
 module io.jfabric.fabtests {
     requires static org.jspecify;
     requires HdrHistogram;
+    requires com.google.gson;
     requires info.picocli;
     requires io.jfabric.api;
     requires io.jfabric.conformance;
@@ -13,6 +14,7 @@ module io.jfabric.fabtests {
     requires io.jfabric.hmem;
     requires io.jfabric.os;
     requires io.jfabric.runtime;
+    requires java.logging;
     requires java.management;
 
     opens io.jfabric.fabtests to

@@ -3,7 +3,6 @@ package io.jfabric;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -15,8 +14,16 @@ import java.util.ServiceLoader;
 
 /** Puts hints to a set of providers, and collects their answers and their reasons for refusing. */
 final class Discovery {
-    private static final Setting<String> PROVIDER =
-            Setting.text("FI_PROVIDER", "", "The providers to use, separated by commas; after ^, those not to use.");
+    private static final Setting<String> PROVIDER = Setting.text(
+            "FI_PROVIDER",
+            "",
+            "The providers to use, separated by commas; after ^, those not to use. tcp means efa-soft without shm.");
+
+    /** What people type for efa-soft without shared memory. A provider that has this name takes precedence. */
+    private static final String TCP = "tcp";
+
+    private static final String EFA = "efa";
+    private static final String EFA_SOFT = "efa-soft";
 
     private final List<Provider> providers;
     private final List<String> loadFailures;
@@ -69,6 +76,7 @@ final class Discovery {
         for (Provider provider : providers) {
             provider.settings().forEach(setting -> byName.putIfAbsent(setting.name(), setting));
         }
+        SettingNames.warnOfNearMisses(byName.keySet());
         return List.copyOf(byName.values());
     }
 
@@ -78,18 +86,39 @@ final class Discovery {
         String wanted = hints.providerName().orElse("");
         List<Info> matches = new ArrayList<>();
         List<String> refusals = new ArrayList<>(loadFailures);
+        ProviderFilter byHints = ProviderFilter.parse(wanted);
+        ProviderFilter bySetting = ProviderFilter.parse(allowed);
         for (Provider provider : providers) {
-            if (!selects(wanted, provider.name())) {
-                refusals.add(provider.name() + ": the provider asked for is '" + wanted + "'");
-            } else if (!selects(allowed, provider.name())) {
-                refusals.add(provider.name() + ": left out by FI_PROVIDER=" + allowed);
-            } else {
+            String name = provider.name();
+            if (byHints.selects(name) && bySetting.selects(name)) {
                 ask(provider, hints, matches, refusals);
+            } else if (name.equals(EFA) && meansTcp(byHints, bySetting)) {
+                askForTcp(provider, hints, matches, refusals);
+            } else if (!byHints.selects(name)) {
+                refusals.add(name + ": the provider asked for is '" + wanted + "'");
+            } else {
+                refusals.add(name + ": left out by FI_PROVIDER=" + allowed);
             }
         }
         matches.sort(Comparator.comparingLong(
                 info -> -hints.preferred().stream().filter(info::has).count()));
         return new Result(List.copyOf(matches), refusals);
+    }
+
+    private boolean meansTcp(ProviderFilter first, ProviderFilter second) {
+        return (first.asksFor(TCP) || second.asksFor(TCP))
+                && first.selectsAs(EFA, TCP)
+                && second.selectsAs(EFA, TCP)
+                && !names().contains(TCP);
+    }
+
+    private static void askForTcp(Provider efa, Hints hints, List<Info> matches, List<String> refusals) {
+        String fabric = hints.fabricName().orElse(EFA_SOFT);
+        if (fabric.equalsIgnoreCase(EFA_SOFT)) {
+            ask(efa, hints.fabric(EFA_SOFT).set("FI_EFA_ENABLE_SHM_TRANSFER", "0"), matches, refusals);
+        } else {
+            refusals.add(TCP + ": its fabric is '" + EFA_SOFT + "', not '" + fabric + "'");
+        }
     }
 
     private static void ask(Provider provider, Hints hints, List<Info> matches, List<String> refusals) {
@@ -109,15 +138,6 @@ final class Discovery {
                 throw new IllegalArgumentException("there is no setting " + name + "; there are " + known);
             }
         }
-    }
-
-    private static boolean selects(String filter, String name) {
-        boolean negated = filter.startsWith("^");
-        List<String> listed = Arrays.stream(filter.replace("^", "").split(",", -1))
-                .map(String::strip)
-                .filter(entry -> !entry.isEmpty())
-                .toList();
-        return listed.isEmpty() || listed.stream().anyMatch(name::equalsIgnoreCase) != negated;
     }
 
     /** The matches, best first, and a line for each provider that gave none. */

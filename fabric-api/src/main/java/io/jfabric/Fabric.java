@@ -8,7 +8,8 @@ import java.util.ServiceLoader;
  * Finds the providers that meet an application's needs ({@code fi_getinfo}).
  *
  * <p>Providers are found by {@link ServiceLoader}. The setting {@code FI_PROVIDER} narrows them to a comma-separated
- * list of names, or, after a {@code ^}, to all but those.
+ * list of names, or, after a {@code ^}, to all but those. The name {@code tcp} stands for the efa provider's fabric {@code efa-soft} with
+ * shared memory turned off.
  *
  * {@snippet :
  * Info info = Fabric.require(Hints.rdm().need(Capability.TAGGED).prefer(Capability.HMEM));

@@ -54,6 +54,12 @@ public final class Fabtests {
     static CommandLine commandLine() {
         CommandLine line = new CommandLine(new Fabtests());
         add(line, "info", "Lists the providers that match.", "-p shm -v", new InfoCommand());
+        add(
+                line,
+                "doctor",
+                "Checks this host, and gives the remedy for each finding.",
+                "--format json",
+                new DoctorCommand());
         add(line, "rdm", "Sends one message from the client to the server.", "--pair", new RdmCommand());
         for (TestKind kind : TestKind.values()) {
             add(line, kind.command(), kind.description(), kind.example() + " --pair", new TestCommand(kind));

@@ -107,11 +107,12 @@ final class PingPongCommand implements Runnable {
                         ? ControlChannel.serve(address, serverPort)
                         : ControlChannel.connect(host, clientPort);
                 Domain domain = Domain.open(provider.facing(channel, info, hints));
-                Report report = new Report(line.getOut(), Format.TABLE, sizes.size())) {
+                Report report = new Report(line.getOut(), line.getErr(), Format.TABLE, sizes.size())) {
             PingPongLoop loop = new PingPongLoop(domain, new Control(channel), family == Family.TAGGED, checks);
 
             for (long each : sizes) {
-                report.add(new Measurement(each, iterations, 2L * iterations, loop.run(each, iterations), List.of()));
+                long nanos = loop.run(each, iterations);
+                report.add(new Measurement(loop.path(), each, iterations, 2L * iterations, nanos, List.of()));
             }
             loop.finish();
         } catch (IOException e) {

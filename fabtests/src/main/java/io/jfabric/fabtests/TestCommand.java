@@ -23,10 +23,10 @@ import io.jfabric.hmem.Hmem;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
 import io.jfabric.spi.Setting;
-import java.io.PrintWriter;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -137,10 +137,13 @@ final class TestCommand implements Runnable {
             try {
                 if (!info.fabricName().equals("efa")
                         || !control.meetsStranger()
-                        || !tryUpstream(info, plan, channel, line.getOut())) {
+                        || !tryUpstream(info, plan, channel, line)) {
                     try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel);
                             Report report = new Report(
-                                    line.getOut(), format, plan.sizes().size())) {
+                                    line.getOut(),
+                                    line.getErr(),
+                                    format,
+                                    plan.sizes().size())) {
                         pin();
                         sweep.run(report);
                     }
@@ -155,18 +158,18 @@ final class TestCommand implements Runnable {
     }
 
     /** Meets the other side as libfabric's fabtests do, and runs the test in their way if it is one of those. */
-    private boolean tryUpstream(Info info, Plan plan, ControlChannel channel, PrintWriter out) {
+    private boolean tryUpstream(Info info, Plan plan, ControlChannel channel, CommandLine line) {
         try (UpstreamSession session = new UpstreamSession(info, channel, kind.isTagged(), control.inBand)) {
             if (session.peerIsJfabric()) {
                 return false;
             }
-            boolean given = requireNonNull(spec).commandLine().getParseResult().hasMatchedOption("-S");
+            boolean given = line.getParseResult().hasMatchedOption("-S");
             List<Long> list = !given
                     ? UpstreamSweep.USUAL_SIZES
                     : Sizes.isAll(sizes) ? plan.sizes().subList(1, plan.sizes().size()) : plan.sizes();
             try (UpstreamSweep sweep =
                             new UpstreamSweep(session, plan, given ? Collections.max(list) : Sizes.SWEEP_END);
-                    Report report = new Report(out, format, list.size())) {
+                    Report report = new Report(line.getOut(), line.getErr(), format, list.size())) {
                 pin();
                 sweep.run(list, report);
             }

@@ -51,8 +51,14 @@ record Run(int status, List<String> out, List<String> err) {
         }
     }
 
+    private List<String> complaints() {
+        return err.stream()
+                .filter(line -> !line.startsWith("fabtests: timing the path "))
+                .toList();
+    }
+
     List<String> success() {
-        assertThat(err).isEmpty();
+        assertThat(complaints()).isEmpty();
         assertThat(status).isZero();
         return out;
     }
@@ -60,7 +66,7 @@ record Run(int status, List<String> out, List<String> err) {
     /** Returns the complaint of a failure, which has one or two lines and no stack trace. */
     String failure(int expectedStatus) {
         assertThat(status).as("%s", err).isEqualTo(expectedStatus);
-        assertThat(err).hasSizeBetween(1, 2);
-        return String.join("\n", err);
+        assertThat(complaints()).hasSizeBetween(1, 2);
+        return String.join("\n", complaints());
     }
 }

@@ -4,6 +4,7 @@ import io.jfabric.Info;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.report.Measurement;
 import io.jfabric.fabtests.report.Report;
+import io.jfabric.fabtests.report.TimedPath;
 import java.util.ArrayList;
 import java.util.List;
 import org.HdrHistogram.Histogram;
@@ -61,9 +62,18 @@ public final class Sweep implements AutoCloseable {
             long start = System.nanoTime();
             long transfers = workload.run(size, iterations);
             long nanos = System.nanoTime() - start;
-            channel.exchange("done");
-            report.add(new Measurement(size, iterations, transfers, nanos, percentiles(size, iterations)));
+            report.add(
+                    new Measurement(agreeOnPath(), size, iterations, transfers, nanos, percentiles(size, iterations)));
         }
+    }
+
+    /** The target of accesses has posted nothing, so it learns the path from the other side. */
+    private TimedPath agreeOnPath() {
+        Session session = sessions.getFirst();
+        Info info = session.domain.info();
+        String theirs = channel.exchange(
+                "done " + TimedPath.takenBy(session.endpoint, info).orElse(""));
+        return TimedPath.of(session.endpoint, info, theirs.replaceFirst("^done ?", ""));
     }
 
     /** Runs both passes, so that neither is new to the compiler. */

@@ -4,6 +4,7 @@ import io.jfabric.CompletionLevel;
 import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.fabtests.report.Measurement;
 import io.jfabric.fabtests.report.Report;
+import io.jfabric.fabtests.report.TimedPath;
 import java.lang.foreign.Arena;
 import java.util.EnumSet;
 import java.util.List;
@@ -55,11 +56,13 @@ public final class UpstreamSweep implements AutoCloseable {
             long start = accesses != null
                     ? accesses.run(size, warmUp, iterations)
                     : plan.kind().isStream() ? stream(size, iterations) : pingPong(size, iterations);
+            long nanos = System.nanoTime() - start;
             report.add(new Measurement(
+                    TimedPath.of(session.endpoint, session.domain.info(), ""),
                     size,
                     iterations,
                     plan.kind().isStream() ? iterations : 2 * iterations,
-                    System.nanoTime() - start,
+                    nanos,
                     List.of()));
         }
         session.finish();

@@ -11,11 +11,13 @@ import io.jfabric.CompletionLevel;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
+import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
 import io.jfabric.fabtests.control.TestFailure;
+import io.jfabric.fabtests.report.TimedPath;
 import java.io.IOException;
 
 /** One side of {@code fi_pingpong}'s exchange. */
@@ -34,6 +36,7 @@ public final class PingPongLoop implements CompletionHandler {
     private final long injectSize;
     private final CompletionQueue completions;
     private final Endpoint endpoint;
+    private final Info info;
     private final Peer peer;
     private final Memory outgoing;
     private final Memory incoming;
@@ -51,6 +54,7 @@ public final class PingPongLoop implements CompletionHandler {
         injectSize = domain.info().limit(tagged ? Limit.TAGGED_INJECT_SIZE : Limit.INJECT_SIZE);
         AddressVector peers = domain.openAddressVector();
         completions = domain.openCompletionQueue(4);
+        info = domain.info();
         endpoint = domain.endpoint().bind(peers).bind(completions).enable();
         peer = peers.insert(control.exchange(endpoint.address()));
         outgoing = domain.allocate(MAX_SIZE);
@@ -143,5 +147,10 @@ public final class PingPongLoop implements CompletionHandler {
         } else {
             pendingSends--;
         }
+    }
+
+    /** Returns the path that the messages have taken. */
+    public TimedPath path() {
+        return TimedPath.of(endpoint, info, "");
     }
 }

@@ -1,5 +1,6 @@
 package io.jfabric.fabtests.report;
 
+import com.google.gson.JsonPrimitive;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ public enum Format {
     TABLE,
     /** A header, and plain numbers. */
     CSV,
-    /** One object a line, with the names of the CSV header. */
+    /** One object a line, with the names of the CSV header, and the path. */
     JSON;
 
     private static final String[] UNITS = {"", "k", "m", "g", "t"};
@@ -51,7 +52,10 @@ public enum Format {
                 List<String> numbers = numbers(result, "null");
                 yield IntStream.range(0, NAMES.size())
                         .mapToObj(i -> '"' + NAMES.get(i) + "\":" + numbers.get(i))
-                        .collect(Collectors.joining(",", "{", "}"));
+                        .collect(Collectors.joining(
+                                ",",
+                                "{",
+                                ",\"path\":" + new JsonPrimitive(result.path().name()) + "}"));
             }
         };
     }

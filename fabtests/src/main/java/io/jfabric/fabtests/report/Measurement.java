@@ -7,7 +7,8 @@ import java.util.List;
  *
  * @param percentiles microseconds a transfer at each of {@link #PERCENTILES}, or none if this side cannot tell
  */
-public record Measurement(long size, long iterations, long transfers, long nanos, List<Double> percentiles) {
+public record Measurement(
+        TimedPath path, long size, long iterations, long transfers, long nanos, List<Double> percentiles) {
     public static final List<Double> PERCENTILES = List.of(50.0, 99.0, 99.9);
 
     double micros() {

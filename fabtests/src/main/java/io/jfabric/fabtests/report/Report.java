@@ -4,23 +4,26 @@ import java.io.Console;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Prints results, and on a terminal a progress bar below them. Nothing is drawn while a size is being measured. */
+/** Prints results, the path that they are of, and on a terminal a progress bar. Nothing is drawn while a size is being measured. */
 public final class Report implements AutoCloseable {
     private static final int WIDTH = 30;
     private static final String ERASE_LINE = "\r\033[K";
 
     private final PrintWriter out;
+    private final PrintWriter err;
     private final Format format;
     private final @Nullable PrintWriter terminal;
     private final int sizes;
     private int done;
+    private @Nullable TimedPath path;
 
-    public Report(PrintWriter out, Format format, int sizes) {
+    public Report(PrintWriter out, PrintWriter err, Format format, int sizes) {
         Console console = sizes > 1 ? System.console() : null;
-        this(out, format, sizes, console != null && console.isTerminal() ? console.writer() : null);
+        this(out, err, format, sizes, console != null && console.isTerminal() ? console.writer() : null);
     }
 
-    Report(PrintWriter out, Format format, int sizes, @Nullable PrintWriter terminal) {
+    Report(PrintWriter out, PrintWriter err, Format format, int sizes, @Nullable PrintWriter terminal) {
+        this.err = err;
         this.out = out;
         this.format = format;
         this.sizes = sizes;
@@ -30,6 +33,11 @@ public final class Report implements AutoCloseable {
 
     public void add(Measurement result) {
         draw("");
+        if (!result.path().equals(path)) {
+            path = result.path();
+            err.println("fabtests: " + path.describe());
+            err.flush();
+        }
         if (done++ == 0) {
             format.header().ifPresent(out::println);
         }

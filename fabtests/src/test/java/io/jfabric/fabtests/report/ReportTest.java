@@ -8,12 +8,13 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
-    private static final Measurement FULL = new Measurement(1024, 1000, 2000, 500_000, List.of(0.25, 1.5, 30.0));
-    private static final Measurement MEAN_ONLY = new Measurement(0, 1, 1, 3000, List.of());
+    private static final TimedPath PATH = new TimedPath("a \"path\"", "p", "f", "d");
+    private static final Measurement FULL = new Measurement(PATH, 1024, 1000, 2000, 500_000, List.of(0.25, 1.5, 30.0));
+    private static final Measurement MEAN_ONLY = new Measurement(PATH, 0, 1, 1, 3000, List.of());
 
     private static List<String> print(Format format) {
         StringWriter out = new StringWriter();
-        try (Report report = new Report(new PrintWriter(out), format, 2, null)) {
+        try (Report report = new Report(new PrintWriter(out), new PrintWriter(new StringWriter()), format, 2, null)) {
             report.add(FULL);
             report.add(MEAN_ONLY);
         }
@@ -32,7 +33,7 @@ class ReportTest {
                 .last()
                 .asString()
                 .startsWith("{\"bytes\":0,\"iterations\":1,")
-                .endsWith(",\"p99_9_usec\":null}");
+                .endsWith(",\"p99_9_usec\":null,\"path\":\"a \\\"path\\\"\"}");
     }
 
     @Test
@@ -45,7 +46,7 @@ class ReportTest {
     void theBarIsErasedBeforeEachResultAndAtTheEnd() {
         StringWriter screen = new StringWriter();
         PrintWriter both = new PrintWriter(screen);
-        try (Report report = new Report(both, Format.JSON, 2, both)) {
+        try (Report report = new Report(both, new PrintWriter(new StringWriter()), Format.JSON, 2, both)) {
             report.add(FULL);
         }
         assertThat(screen.toString()).contains("0 of 2 sizes\r\033[K{").endsWith("1 of 2 sizes\r\033[K");

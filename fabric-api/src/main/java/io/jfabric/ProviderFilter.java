@@ -1,0 +1,34 @@
+package io.jfabric;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** A choice of providers as users write it: names separated by commas, or after a {@code ^} the names to leave out. */
+record ProviderFilter(boolean negated, List<String> names) {
+    static ProviderFilter parse(String text) {
+        return new ProviderFilter(
+                text.startsWith("^"),
+                Arrays.stream(text.replace("^", "").split(",", -1))
+                        .map(String::strip)
+                        .filter(entry -> !entry.isEmpty())
+                        .toList());
+    }
+
+    boolean selects(String name) {
+        return names.isEmpty() || lists(name) != negated;
+    }
+
+    /** Tells whether the user has asked for a name, and not merely failed to leave it out. */
+    boolean asksFor(String name) {
+        return !negated && lists(name);
+    }
+
+    /** Tells whether a provider may be used under another name. */
+    boolean selectsAs(String name, String alias) {
+        return lists(alias) ? !negated : selects(name);
+    }
+
+    private boolean lists(String name) {
+        return names.stream().anyMatch(name::equalsIgnoreCase);
+    }
+}
