@@ -12,8 +12,8 @@ final class FirstMessage {
     static void main(String[] arguments) {
         if (arguments.length == 0) {
             try (Domain domain = Domain.open(Fabric.require(Hints.rdm().need(Capability.TAGGED)))) {
-                PolledEndpoint station = new PolledEndpoint(domain);
-                station.deliver(station.meet(station), station, 8);
+                PolledEndpoint endpoint = new PolledEndpoint(domain);
+                endpoint.deliver(endpoint.meet(endpoint), endpoint, 8);
             }
         }
     }

@@ -74,7 +74,7 @@ final class PolledEndpoint {
         receiver.awaitFrom(this);
     }
 
-    /** Directs a receive at another station, closes that, and waits for the receive to fail. */
+    /** Directs a receive at another endpoint, closes that, and waits for the receive to fail. */
     void outlive(PolledEndpoint other) {
         Peer peer = meet(other);
         while (!endpoint.tryReceiveTagged(peer, -1, memory, 0, 0, 0)) {}
