@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.standin.Snippets;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,5 +22,25 @@ class NettyManualTest {
         """;
         assertThat(Snippets.compile("docs/netty\\.md|fabric-streams/src/main/.*\\.java", surroundings, directory))
                 .isGreaterThan(5);
+    }
+
+    @Test
+    void theReadmesProgramConnectsThroughSharedMemory(@TempDir Path directory) throws Exception {
+        Path output = directory.resolve("output");
+        Process program = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "--enable-native-access=ALL-UNNAMED",
+                        "--class-path",
+                        System.getProperty("java.class.path"),
+                        Snippets.saveReadmeProgram("Connect.java", directory).toString())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            assertThat(program.waitFor()).isZero();
+            assertThat(Files.readAllLines(output)).contains("SHM");
+        } finally {
+            program.destroyForcibly();
+        }
     }
 }

@@ -218,7 +218,7 @@ public final class AsyncEndpoint implements AutoCloseable {
     /**
      * Posts a receive for a tagged message of unknown size, which arrives as a new array in {@link Result#bytes()}. If
      * {@code peer} is {@code null}, any sender matches. Receives that have their own buffer take priority over this
-     * one. To learn the address of a sender that is not in the address vector, ask for {@link Capability#SOURCE_ERR}.
+     * one. To learn the address of a sender that is not in the address vector, ask for {@link Capability#SOURCE} and {@link Capability#SOURCE_ERR}.
      *
      * @param ignore the bits of the tag that need not match; -1 accepts any tag
      * @param maxByteCount the largest size to accept. A longer message is dropped, and fails the request with

@@ -31,6 +31,8 @@ class ManualTest {
             import io.jfabric.hmem.*;
             import io.jfabric.runtime.*;
             import io.jfabric.spi.Provider;
+            import io.jfabric.transport.*;
+            import java.io.IOException;
             import java.nio.channels.SelectionKey;
             import java.nio.channels.Selector;
             import java.time.*;
@@ -40,6 +42,7 @@ class ManualTest {
                 Job job; AsyncEndpoint async; CompletionHandler handler; Transfer transfer; Peer peer, owner, server;
                 Memory row, header, ticket, question, answer; long context, id, address, length, key;
                 double partial; byte[] rawFromC; List<Address> theirAddresses;
+                interface UnixTransport { static Transport open(Transport.Listener listener) { return null; } }
             """;
 
     /** Those of the streams and of Netty are compiled in {@code fabric-netty}, which has their classes. */

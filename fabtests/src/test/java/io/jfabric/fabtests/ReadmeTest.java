@@ -2,20 +2,57 @@ package io.jfabric.fabtests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.standin.Snippets;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** Runs the README's programs. The one that needs Netty is run in {@code fabric-netty}. */
 class ReadmeTest {
+    @TempDir
+    private Path directory;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "tcp"})
+    void twoProcessesExchangeAnAddressAndAMessage(String provider) throws Exception {
+        ProcessBuilder hello =
+                Run.java(Snippets.saveReadmeProgram("Hello.java", directory).toString());
+        hello.environment().put("FI_PROVIDER", provider);
+        Process receiver = hello.start();
+        try {
+            hello.command().add(receiver.inputReader().readLine());
+            assertThat(Run.of(hello.start()).success()).containsExactly("[1.5, 2.5]");
+            assertThat(Run.of(receiver).success()).containsExactly("[1.5, 2.5]");
+        } finally {
+            receiver.destroyForcibly();
+        }
+    }
+
     @Test
-    void theProgramRunsAndPrintsWhatTheReadmeSays(@TempDir Path directory) throws Exception {
-        Matcher block = Pattern.compile("(?s)```java\n(.*?// prints ([^\n]*).*?)```")
-                .matcher(Files.readString(Path.of("../README.md")));
-        assertThat(block.find()).isTrue();
-        Path source = Files.writeString(directory.resolve("Hello.java"), block.group(1));
-        assertThat(Run.of(Run.java(source.toString()).start()).success()).containsExactly(block.group(2));
+    void fourRanksAddUp() throws Exception {
+        ProcessBuilder job = Run.command("run -n 4 --");
+        job.command()
+                .addAll(Run.java(Snippets.saveReadmeProgram("Sum.java", directory)
+                                .toString())
+                        .command());
+        assertThat(Run.of(job.start()).success())
+                .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 4)
+                        .mapToObj(rank -> "rank " + rank + " of 4: the sum is 10")
+                        .toList());
+    }
+
+    @Test
+    void noProgramIsLeftOut() throws IOException {
+        assertThat(Pattern.compile("```java\n(.*)")
+                        .matcher(Files.readString(Snippets.ROOT.resolve("README.md")))
+                        .results()
+                        .map(block -> block.group(1)))
+                .containsExactly("// Hello.java", "// Sum.java", "// Connect.java");
     }
 }

@@ -65,4 +65,15 @@ public final class Snippets {
         }
         return methods.size();
     }
+
+    /** Saves the README's program whose first line names a file, and returns that file. */
+    public static Path saveReadmeProgram(String name, Path directory) throws IOException {
+        String program = SNIPPET.matcher(Files.readString(ROOT.resolve("README.md")))
+                .results()
+                .map(snippet -> snippet.group(1))
+                .filter(text -> text.startsWith("// " + name + "\n"))
+                .findFirst()
+                .orElseThrow();
+        return Files.writeString(directory.resolve(name), program);
+    }
 }

@@ -44,7 +44,7 @@ public final class Communicators {
         freeContexts[0] = -1 << 2;
     }
 
-    /** Returns the communicator of {@link Job#collectives()}, whose collectives are barriers too, and take no account of hosts. */
+    /** Returns the communicator of {@code Job.collectives()}, whose collectives are barriers too, and take no account of hosts. */
     public Communicator ofCollectives() {
         return new TeamCommunicator(this, all, 0, new CollectiveCalls(messenger, all, null, 0, 0, true));
     }

@@ -205,7 +205,7 @@ public final class Stripes implements CompletionHandler {
         return !heldBack.isEmpty();
     }
 
-    /** See {@link CompletionQueue#poll}. */
+    /** See {@link io.jfabric.CompletionQueue#poll}. */
     public int poll(CompletionHandler handler, int limit) {
         progress();
         int count = 0;
