@@ -36,7 +36,7 @@ final class SendQueue {
     private final Routine setInline;
     private final Routine setBuffer;
     private final Routine complete;
-    private final List<Request> batch = new ArrayList<>();
+    private final List<Request> batch;
     private @Nullable Request[] byId = {};
     private int outstanding;
 
@@ -44,6 +44,7 @@ final class SendQueue {
         this.place = place;
         this.queue = queue;
         this.depth = depth;
+        batch = new ArrayList<>(depth); // so that adding to it cannot fail
         this.inlineSize = inlineSize;
         start = Routine.at(queue + Abi.IbvQpEx.WR_START);
         send = Routine.at(queue + Abi.IbvQpEx.WR_SEND);

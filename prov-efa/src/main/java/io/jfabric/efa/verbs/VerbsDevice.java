@@ -129,6 +129,8 @@ final class VerbsDevice implements Device {
             }
             rejection = e.errno();
             rejected.add(request);
+        } catch (OutOfMemoryError e) {
+            return false; // the request has its message id by now, so it must wait rather than be lost
         }
         to.requests++;
         return true;
