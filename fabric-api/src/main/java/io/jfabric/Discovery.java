@@ -149,7 +149,7 @@ final class Discovery {
             throw new FabricException(
                     Errno.ENODATA,
                     refusals.isEmpty()
-                            ? "no provider is installed; add one, such as io.jfabric:prov-shm, to the dependencies"
+                            ? "no provider is installed; add io.jfabric:fabric-runtime, or one provider such as io.jfabric:prov-shm, to the dependencies"
                             : "no provider matches: " + String.join("; ", refusals));
         }
     }

@@ -46,6 +46,7 @@ public final class FabricSocketChannel extends AbstractFabricChannel implements 
     private @Nullable ChannelPromise greeted;
 
     private boolean attached;
+    private boolean pathLogged;
     private boolean awaitsRoom;
     private boolean reportedLastRead;
 
@@ -110,7 +111,8 @@ public final class FabricSocketChannel extends AbstractFabricChannel implements 
     }
 
     private void ready(int operations) {
-        if ((operations & SelectionKey.OP_CONNECT) != 0) {
+        if (!pathLogged && path() != StreamPath.UNDECIDED) { // a slow client lets the channel become active before that
+            pathLogged = true;
             LOG.debug("{} takes the path {}: {}", socket, path(), pathReason());
         }
         ChannelPromise registering = greeted;

@@ -116,4 +116,15 @@ class DoctorTest {
         assertThat(findings(doctor, 1))
                 .anyMatch(line -> line.matches("cards failed: .*efa_0 cannot be used.* => .*" + remedy + ".*"));
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "FI_EFA_IFACE, address warning: efa: no network interface .* => .*FI_EFA_IFACE.*",
+        "FI_SHM_DIR, transfer failed: shm: FI_SHM_DIR is .* => .*correct that setting.*"
+    })
+    void aSettingThatNamesNothingIsTheCause(String setting, String finding) throws Exception {
+        ProcessBuilder doctor = doctor();
+        doctor.environment().put(setting, "nope0");
+        assertThat(findings(doctor, 1)).anyMatch(line -> line.matches(finding));
+    }
 }

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -426,8 +427,10 @@ public final class Messenger implements CompletionHandler {
         }
     }
 
-    /** Returns {@link Endpoint#dump} of the endpoint. */
+    /** Returns {@link Endpoint#dump} of the endpoint, with its tags explained. */
     public String dump() {
-        return endpoint.dump();
+        return Pattern.compile("tag 0x(\\p{XDigit}+)")
+                .matcher(endpoint.dump())
+                .replaceAll(tag -> Tags.explain(Long.parseUnsignedLong(tag.group(1), 16)));
     }
 }

@@ -89,6 +89,16 @@ final class Tags {
                 | count % COUNTS;
     }
 
+    /** Says what a tag stands for, in the application's terms. */
+    static String explain(long tag) {
+        String place = " in communicator " + field(tag, CONTEXT, 12);
+        return switch ((int) (tag >>> 62)) {
+            case 0 -> "tag " + (tag & APPLICATIONS) + place;
+            case 1 -> "part of " + Kind.values()[field(tag, KIND, 5) % Kind.values().length] + place;
+            default -> "the library's own";
+        };
+    }
+
     /** Says how another rank's call differs from this one's. */
     static String difference(long ours, long theirs, long ourCount) {
         if (field(ours, KIND, 5) != field(theirs, KIND, 5)) {

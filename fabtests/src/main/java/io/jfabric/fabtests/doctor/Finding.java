@@ -35,10 +35,12 @@ public record Finding(
 
     /** Splits one of the library's messages, which give the remedy, if they know one, after a semicolon. */
     static Finding ofMessage(String check, Status status, @Nullable String message, String usualRemedy) {
-        String text = String.valueOf(message);
+        String text = String.valueOf(message)
+                .replaceAll("no provider matches: |(; )?[\\w-]+: the provider asked for is '[^']*'(; )?", "");
         int split = text.lastIndexOf("; ");
+        String remedy = text.matches(".*FI_\\w+ is '.*") ? "correct that setting, or unset it" : usualRemedy;
         return split < 0
-                ? new Finding(check, status, text, usualRemedy)
+                ? new Finding(check, status, text, remedy)
                 : new Finding(check, status, text.substring(0, split), text.substring(split + 2));
     }
 }

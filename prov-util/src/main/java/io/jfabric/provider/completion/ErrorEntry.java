@@ -20,4 +20,9 @@ public record ErrorEntry(
         Errno errno,
         String message,
         long discardedBytes)
-        implements FailedCompletion {}
+        implements FailedCompletion {
+    @Override
+    public String toString() {
+        return "FailedCompletion[context " + context + ", " + errno + ": " + message + "]";
+    }
+}
