@@ -41,8 +41,8 @@ final class ChannelRoute implements Route {
             return new Failure(Errno.ECONNREFUSED, "cannot reach " + peer + ": " + e.getMessage());
         }
         try {
-            Initiator opened =
-                    new Initiator(new FramedChannel(channel), scheduler, host, transport.address(), peer, this::ended);
+            Initiator opened = new Initiator(
+                    new FramedChannel(channel).widen(), scheduler, host, transport.address(), peer, this::ended);
             scheduler.add(opened);
             link = opened;
         } finally {

@@ -53,9 +53,15 @@ final class ChannelTransport implements io.jfabric.provider.Transport {
         transport.poll();
         int count = 0;
         for (ByteChannel channel; (channel = scheduler.takeAccepted()) != null; count++) {
-            Target target = new Target(new FramedChannel(channel), scheduler, host, address, targets);
+            Target target;
+            try {
+                target = new Target(new FramedChannel(channel), scheduler, host, address, targets);
+                scheduler.add(target);
+            } catch (OutOfMemoryError e) {
+                FramedChannel.close(channel); // or its peer would wait for ever
+                throw e;
+            }
             targets.add(target);
-            scheduler.add(target);
         }
         return count;
     }
@@ -101,19 +107,18 @@ final class ChannelTransport implements io.jfabric.provider.Transport {
         long start = System.nanoTime();
         for (Link link : scheduler.links()) {
             FramedChannel frames = link.frames;
-            while (frames.owesBytes() && !frames.dropsOutput()) {
-                if (frames.flush() > 0) {
-                    continue;
-                }
-                if (System.nanoTime() - start > LINGER.toNanos()) {
+            while (frames.owesBytes()) {
+                if (System.nanoTime() - start > LINGER.toNanos() && frames.flush() == 0) {
                     new Log("io.jfabric")
                             .log(
                                     Level.WARNING,
                                     address + " has closed before " + link.peerName() + " took its last injects");
                     break;
                 }
-                transport.poll();
-                LockSupport.parkNanos(NAP_NANOS / 10);
+                if (frames.flush() + frames.discardInput() == 0) { // a target takes nothing while its answers wait
+                    transport.poll();
+                    LockSupport.parkNanos(NAP_NANOS / 10);
+                }
             }
         }
     }

@@ -23,7 +23,7 @@ final class Frame {
     /** A range of an access is three longs: the region's key, the offset and the length. */
     static final int RANGE = 3 * Long.BYTES;
 
-    /** Comes first. The payload is the initiator's address, of {@code size} bytes, and then the one that it has dialled; {@code data} is the version. */
+    /** Comes first. The payload is the initiator's address, of {@code size} bytes, and then the one that it has dialled; {@code data} is the version. A later channel of one initiator has a higher {@code stamp}. */
     static final int HELLO = 1;
 
     /** A message with its bytes. It is answered only if it has a stamp. */
@@ -52,6 +52,9 @@ final class Frame {
 
     /** Raises the initiator's limit of eager credit to {@code size}. */
     static final int CREDIT = 10;
+
+    /** Says that the target has taken the channel's first {@code size} bytes. It follows messages that get no other answer. */
+    static final int ACK = 11;
 
     static final ValueLayout.OfLong LONG = ValueLayout.JAVA_LONG_UNALIGNED.withOrder(LITTLE_ENDIAN);
     private static final ValueLayout.OfInt INT = ValueLayout.JAVA_INT_UNALIGNED.withOrder(LITTLE_ENDIAN);

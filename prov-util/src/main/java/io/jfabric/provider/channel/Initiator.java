@@ -3,6 +3,7 @@ package io.jfabric.provider.channel;
 import static io.jfabric.provider.channel.ProtocolViolation.refuseIf;
 
 import io.jfabric.Address;
+import io.jfabric.Errno;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Failure;
@@ -16,6 +17,7 @@ import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,9 @@ final class Initiator extends Link {
     private static final int ANNOUNCED = 1;
     private static final int STREAMING = 2;
     private static final int SENT = 3;
+
+    /** They start from the time, so that they also rise if a later process has the same address. */
+    private static final AtomicLong CHANNEL_NUMBERS = new AtomicLong(System.currentTimeMillis() << 20);
 
     private final TransportHost host;
     private final PeerState peer;
@@ -53,6 +58,11 @@ final class Initiator extends Link {
 
     private boolean streamIsNext;
     private long lastStamp;
+
+    /** The position up to which sends have completed, and that up to which the target has taken the bytes. */
+    private long completedUpTo;
+
+    private long acknowledged;
     private long creditLimit = CreditAccount.BASE;
     private long creditSpent;
 
@@ -71,7 +81,7 @@ final class Initiator extends Link {
         rendezvous = host.meter("rendezvous");
         accesses = host.meter("access");
         requests = new RequestWriter(frames);
-        requests.hello(own, peer.address());
+        requests.hello(own, peer.address(), CHANNEL_NUMBERS.incrementAndGet());
     }
 
     /** See {@link Route#tryQueue}. */
@@ -207,6 +217,7 @@ final class Initiator extends Link {
         int count = 0;
         for (Operation send; (send = buffered.peek()) != null && send.end <= frames.written(); count++) {
             buffered.remove();
+            completedUpTo = send.end;
             host.endSend(send, null);
         }
         return count;
@@ -235,6 +246,10 @@ final class Initiator extends Link {
     private void take(Frame answer) {
         if (answer.type() == Frame.CREDIT) {
             creditLimit = answer.size();
+            return;
+        }
+        if (answer.type() == Frame.ACK) {
+            acknowledged = answer.size();
             return;
         }
         refuseIf(answer.stamp() <= 0 || answer.stamp() > lastStamp, "it answers a request that was never made");
@@ -291,8 +306,12 @@ final class Initiator extends Link {
 
     @Override
     void ended(Failure failure) {
-        endWritten();
         host.failSends(peer, failure);
+        if (acknowledged < completedUpTo && failure.errno() != Errno.ECANCELED) {
+            host.reportLostSends(
+                    peer.address(),
+                    new Failure(failure.errno(), "completed sends may not have arrived: " + failure.message()));
+        }
         onEnd.accept(failure);
     }
 

@@ -46,7 +46,7 @@ abstract class Link {
         try {
             work = frames.fill() + exchange();
             if (frames.hasEnded()) {
-                end(new Failure(Errno.ECONNRESET, peerName() + " has closed its endpoint or died, or has hung up"));
+                end(frames.failure(peerName()));
             }
         } catch (ProtocolViolation e) {
             String message = "hung up on " + peerName() + ": " + e.getMessage();

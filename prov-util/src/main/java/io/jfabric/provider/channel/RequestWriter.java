@@ -21,10 +21,10 @@ final class RequestWriter {
         this.frames = frames;
     }
 
-    void hello(Address own, Address dialled) {
+    void hello(Address own, Address dialled, long channelNumber) {
         byte[] first = own.toBytes();
         byte[] second = dialled.toBytes();
-        Frame frame = frames.begin(Frame.HELLO, 0, 0)
+        Frame frame = frames.begin(Frame.HELLO, 0, channelNumber)
                 .data(Frame.VERSION)
                 .size(first.length)
                 .length(first.length + second.length);

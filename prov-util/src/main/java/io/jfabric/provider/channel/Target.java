@@ -3,6 +3,7 @@ package io.jfabric.provider.channel;
 import static io.jfabric.provider.channel.ProtocolViolation.refuseIf;
 
 import io.jfabric.Address;
+import io.jfabric.Errno;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
@@ -23,12 +24,25 @@ final class Target extends Link {
     private final Targets targets;
     private @Nullable Contact contact;
     private boolean draining;
+    private boolean owesAck;
+    private long channelNumber;
+
+    /** The peer's earlier channel, whose messages come before this one's. */
+    private @Nullable Target older;
 
     Target(FramedChannel frames, Scheduler scheduler, TransportHost host, Address own, Targets targets) {
         super(frames, scheduler);
         this.host = host;
         this.own = own;
         this.targets = targets;
+    }
+
+    /** Returns the later of two channels of one peer, with the other behind it. */
+    static Target later(Target first, Target second) {
+        Target later = first.channelNumber > second.channelNumber ? first : second;
+        Target earlier = later.equals(first) ? second : first;
+        later.older = later.older == null ? earlier : later(later.older, earlier);
+        return later;
     }
 
     /** Takes all that has arrived, even if the completion queue is full. */
@@ -49,6 +63,11 @@ final class Target extends Link {
             Frame hello = frames.next();
             return hello != null && tryAdmit(hello) ? 1 : 0;
         }
+        if (older != null) { // a peer connects again only after it has left that
+            older.drain();
+            older.end(new Failure(Errno.ECONNRESET, current.peer() + " has started afresh"));
+            older = null;
+        }
         int work = 0;
         for (; frames.hasRoom(); work++) {
             if (current.messages().answer() || current.accesses().answer()) {
@@ -63,7 +82,13 @@ final class Target extends Link {
                 break;
             }
             serve(current, request);
+            owesAck |= request.type() == Frame.EAGER && request.stamp() == 0;
             frames.consume();
+        }
+        if (owesAck && frames.hasRoom()) {
+            frames.begin(Frame.ACK, 0, 0).size(frames.consumed());
+            frames.commit();
+            owesAck = false;
         }
         return work + frames.flush();
     }
@@ -97,6 +122,15 @@ final class Target extends Link {
             schedule();
             return false;
         }
+        try {
+            if (!frames.hasRoom()) {
+                frames.widen();
+            }
+        } catch (OutOfMemoryError e) {
+            schedule(); // the peer waits, as it does for admission
+            return false;
+        }
+        channelNumber = hello.stamp();
         PeerState peer = host.peerAt(sender);
         contact = new Contact(
                 peer, new MessageReceiver(this, host, peer), new AccessServer(frames, host.newServedAccess(), peer));

@@ -10,15 +10,22 @@ import io.jfabric.CompletionLevel;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
+import io.jfabric.Envelope;
 import io.jfabric.Fabric;
 import io.jfabric.FailedCompletion;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
+import io.jfabric.Progress;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
 import io.jfabric.Transfer;
 import io.jfabric.provider.Flags;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -101,6 +108,77 @@ class ChannelFaultTest {
     }
 
     @Test
+    void aCompletedSendThatThePeerHasNotTakenIsReported() {
+        assertAMessageGetsThrough();
+        ends.clear();
+        assertThat(client.trySendTagged(toServer, 1, Memory.NONE, 0, 0, 1)).isTrue();
+        client.progress();
+        TrickleProvider.last.far.close();
+        driveUntil(() -> ends.size() == 2);
+        assertThat(ends).containsOnly(Map.entry(1L, "ok"), Map.entry(0L, "ECONNRESET"));
+    }
+
+    @Test
+    void anUncheckedExceptionOfAChannelFailsItsOperations() {
+        assertAMessageGetsThrough();
+        ends.clear();
+        TrickleProvider.last.misbehaves = true;
+        assertThat(client.trySendTagged(toServer, 1, Memory.NONE, 0, 0, 1)).isTrue();
+        driveUntil(() -> !ends.isEmpty());
+        assertThat(ends).containsOnly(Map.entry(1L, "ECONNRESET"));
+        assertAMessageGetsThrough();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPeersEarlierChannelComesFirstInWhicheverOrderTheyAreAccepted(boolean reversed) throws IOException {
+        for (int number : reversed ? List.of(2, 1) : List.of(1, 2)) {
+            FramedChannel frames =
+                    new FramedChannel(TrickleProvider.connect(new Scheduler(() -> {}), server.address())).widen();
+            new RequestWriter(frames).hello(STRANGER, server.address(), number);
+            frames.begin(Frame.EAGER, 0, 0).flags(Flags.TAGGED).tag(number);
+            frames.commit();
+            while (frames.flush() > 0) {}
+        }
+        driveUntil(() -> server.statistics().unexpectedMessages() == 2);
+        Envelope first = new Envelope();
+        assertThat(server.peek(new Transfer().ignore(-1), first)).isTrue();
+        assertThat(first.tag()).isEqualTo(1);
+    }
+
+    @Test
+    void silentCallersAreFewAndKeepNobodyOut() throws IOException {
+        List<TricklePipe> callers = new ArrayList<>();
+        for (int i = 0; i < Targets.MAX_NEWCOMERS + 10; i++) {
+            callers.add(TrickleProvider.connect(new Scheduler(() -> {}), server.address()));
+        }
+        assertAMessageGetsThrough();
+        assertThat(callers).filteredOn(caller -> caller.far.isOpen()).hasSizeLessThanOrEqualTo(Targets.MAX_NEWCOMERS);
+    }
+
+    @Test
+    void injectsOutliveTheirEndpointBehindALongRead() {
+        try (Domain served = Domain.open(Fabric.require(TrickleProvider.HINTS.progress(Progress.AUTO)))) {
+            Endpoint owner = served.endpoint()
+                    .bind(served.openAddressVector())
+                    .bind(served.openCompletionQueue(16))
+                    .enable();
+            RemoteRegion region = owner.share(served.allocate(1 << 20), RemoteAccess.READ);
+            Peer peer = peers.insert(owner.address());
+            Memory memory = Memory.wrap(new byte[1 << 20]);
+            assertThat(client.tryRead(peer, region, 0, memory, 0, 1 << 20, 1)).isTrue();
+            for (int i = 0; i < 7; i++) { // more than the pipe holds
+                assertThat(client.tryInjectTagged(peer, i, memory, 0, 4096)).isTrue();
+            }
+            client.close();
+            while (owner.statistics().unexpectedMessages() < 7) {
+                LockSupport.parkNanos(100_000);
+                assertThat(Thread.interrupted()).as("the test has timed out").isFalse();
+            }
+        }
+    }
+
+    @Test
     void aPeerWithoutTheSecretIsNotHeard() {
         Address guess = Address.of("trickle", server.address().identity(), new byte[0], new byte[] {1, 2, 4});
         AddressVector guesses = domain.openAddressVector();
@@ -147,8 +225,9 @@ class ChannelFaultTest {
     @ParameterizedTest
     @MethodSource("violations")
     void aPeerThatBreaksTheProtocolIsCutOffAlone(Consumer<FramedChannel> violation) throws IOException {
-        FramedChannel frames = new FramedChannel(TrickleProvider.connect(new Scheduler(() -> {}), server.address()));
-        new RequestWriter(frames).hello(STRANGER, server.address());
+        FramedChannel frames =
+                new FramedChannel(TrickleProvider.connect(new Scheduler(() -> {}), server.address())).widen();
+        new RequestWriter(frames).hello(STRANGER, server.address(), 1);
         frames.begin(Frame.READY_TO_SEND, 0, 7).flags(Flags.TAGGED).size(1 << 20);
         frames.commit();
         driveUntil(() -> frames.flush() == 0 && server.statistics().unexpectedMessages() == 1);

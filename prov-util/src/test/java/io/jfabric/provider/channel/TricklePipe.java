@@ -21,6 +21,7 @@ final class TricklePipe implements ByteChannel {
     private boolean waiting;
     private boolean open = true;
     private long breakAfter = Long.MAX_VALUE;
+    volatile boolean misbehaves;
 
     TricklePipe(Transport.Listener listener, Transport.Listener farListener) {
         this.listener = listener;
@@ -55,6 +56,9 @@ final class TricklePipe implements ByteChannel {
 
     @Override
     public int write(ByteBuffer source) throws IOException {
+        if (misbehaves) {
+            throw new IllegalStateException("a bug in the transport");
+        }
         synchronized (lock) {
             if (!open || !far.open) {
                 throw new IOException("broken pipe");

@@ -56,6 +56,9 @@ public final class TrickleProvider extends TransportProvider {
             }
 
             @Override
+            public void poll() {}
+
+            @Override
             public void close() {
                 LISTENERS.remove(address);
             }
