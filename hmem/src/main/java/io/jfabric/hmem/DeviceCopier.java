@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import io.jfabric.DeviceId;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
-import io.jfabric.hmem.driver.Shelf;
+import io.jfabric.hmem.driver.IdlePool;
 import io.jfabric.hmem.spi.Allocation;
 import io.jfabric.hmem.spi.MemoryDriver;
 import java.lang.foreign.Arena;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeviceCopier implements AutoCloseable {
     private static final int STAGE_BYTES = 1 << 20;
-    private static final Shelf<DeviceCopier> IDLE = new Shelf<>();
+    private static final IdlePool<DeviceCopier> IDLE = new IdlePool<>();
 
     /** The allocation that {@link #locate} found last. */
     final Allocation owner = new Allocation();

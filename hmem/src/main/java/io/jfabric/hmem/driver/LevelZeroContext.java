@@ -12,12 +12,12 @@ final class LevelZeroContext {
 
     final long handle;
     private final long[] devices;
-    private final List<Shelf<Long>> idleLists;
+    private final List<IdlePool<Long>> idleLists;
 
     LevelZeroContext(long handle, long[] devices) {
         this.handle = handle;
         this.devices = devices;
-        idleLists = Stream.generate(Shelf<Long>::new).limit(devices.length).toList();
+        idleLists = Stream.generate(IdlePool<Long>::new).limit(devices.length).toList();
     }
 
     void copy(int device, long target, long source, long byteCount) {
@@ -45,7 +45,7 @@ final class LevelZeroContext {
     }
 
     void destroyLists() {
-        for (Shelf<Long> shelf : idleLists) {
+        for (IdlePool<Long> shelf : idleLists) {
             for (Long list; (list = shelf.take()) != null; ) {
                 LevelZeroApi.zeCommandListDestroy(list);
             }

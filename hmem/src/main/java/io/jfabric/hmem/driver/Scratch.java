@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Zeroed native words for the structures and results of a call. Borrowed, and given back by closing. */
 final class Scratch implements AutoCloseable {
-    private static final Shelf<Scratch> IDLE = new Shelf<>();
+    private static final IdlePool<Scratch> IDLE = new IdlePool<>();
 
     final MemorySegment bytes = Arena.ofAuto().allocate(JAVA_LONG, 32);
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Acceptor implements AutoCloseable {
     /** A connection whose greeting was right. */
-    record Arrival(Network.Socket socket, Greeting.Caller caller) {}
+    record Accepted(Network.Socket socket, Greeting.Caller caller) {}
 
     /** The most connections that may wait for their greetings. */
     static final int MAX_STRANGERS = 256;
@@ -53,7 +53,7 @@ final class Acceptor implements AutoCloseable {
         }
     }
 
-    private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
+    private final Queue<Accepted> arrivals = new ConcurrentLinkedQueue<>();
     private final Map<Network.Socket, Stranger> strangers = new LinkedHashMap<>();
     private final MemorySegment buffer = Arena.ofAuto().allocate(Greeting.BYTES);
     private final Network network;
@@ -92,10 +92,10 @@ final class Acceptor implements AutoCloseable {
     }
 
     /** Moves the arrivals to a list. Each keeps its place here until it has been {@linkplain #admitted admitted}. */
-    void drainTo(List<Arrival> list) {
+    void drainTo(List<Accepted> list) {
         hasArrivals = false; // first, so that one which is being added sets it again
         try {
-            for (Arrival arrival; (arrival = arrivals.peek()) != null; arrivals.remove()) {
+            for (Accepted arrival; (arrival = arrivals.peek()) != null; arrivals.remove()) {
                 list.add(arrival);
             }
         } catch (OutOfMemoryError e) {
@@ -184,7 +184,7 @@ final class Acceptor implements AutoCloseable {
             turnAway(socket, Frames.PRESENT);
         } else {
             network.forget(socket);
-            arrivals.add(new Arrival(socket, caller));
+            arrivals.add(new Accepted(socket, caller));
             strangers.remove(socket);
             unadmitted++;
             hasArrivals = true;

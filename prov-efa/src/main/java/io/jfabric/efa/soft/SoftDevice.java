@@ -53,7 +53,7 @@ final class SoftDevice implements Device {
     private final Queue<Connection> unflushed = new LinkedQueue<>();
 
     /** The callers that have not been admitted, oldest first. */
-    private final List<Acceptor.Arrival> callers = new ArrayList<>();
+    private final List<Acceptor.Accepted> callers = new ArrayList<>();
 
     private final List<Inquiry> inquiries = new ArrayList<>();
 
@@ -136,8 +136,8 @@ final class SoftDevice implements Device {
         acceptor.catchUp();
         acceptor.drainTo(callers);
         mustAskOfAll = true;
-        for (Iterator<Acceptor.Arrival> all = callers.iterator(); all.hasNext(); ) {
-            Acceptor.Arrival arrival = all.next();
+        for (Iterator<Acceptor.Accepted> all = callers.iterator(); all.hasNext(); ) {
+            Acceptor.Accepted arrival = all.next();
             if (arrival.caller().address().equals(peer)) {
                 all.remove();
                 acceptor.admitted();
@@ -270,7 +270,7 @@ final class SoftDevice implements Device {
         while (connection.isReady() && connection.reader.read(listener) > 0) {}
     }
 
-    private boolean tryAdmit(Acceptor.Arrival arrival, Listener listener) {
+    private boolean tryAdmit(Acceptor.Accepted arrival, Listener listener) {
         Address peer = arrival.caller().address();
         SoftPath old = paths.get(peer);
         if (old != null) {

@@ -4,11 +4,11 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a few idle objects for any thread to take, without a lock, garbage or a thread-local. */
-public final class Shelf<T> {
+public final class IdlePool<T> {
     private final AtomicReferenceArray<@Nullable T> places = new AtomicReferenceArray<>(64);
 
-    /** Makes an empty shelf. */
-    public Shelf() {}
+    /** Makes an empty pool. */
+    public IdlePool() {}
 
     /** Removes an object, or returns {@code null} if there is none. */
     public @Nullable T take() {
