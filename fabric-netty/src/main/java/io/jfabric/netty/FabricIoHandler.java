@@ -44,7 +44,8 @@ public final class FabricIoHandler implements IoHandler {
         return newFactory(Map.of());
     }
 
-    /** Returns a factory with some settings that come before those, such as {@code FI_STREAMS_PATHS}. A wrong one fails when the group is made. */
+    /** Returns a factory with settings, such as {@code FI_STREAMS_PATHS}, that take precedence over the system properties
+     * and the environment. If one is wrong, making the group fails. */
     public static IoHandlerFactory newFactory(Map<String, String> settings) {
         Map<String, String> copy = Map.copyOf(settings);
         return executor -> new FabricIoHandler(executor, copy);

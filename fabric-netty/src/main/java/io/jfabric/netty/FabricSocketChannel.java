@@ -74,12 +74,12 @@ public final class FabricSocketChannel extends AbstractFabricChannel implements 
         }
     }
 
-    /** Returns the way that the bytes take. That is decided when the channel becomes active, unless its client is slow to say anything. */
+    /** Returns the path that the bytes take. That is decided when the channel becomes active, unless its client is slow to say anything. */
     public StreamPath path() {
         return stream.path();
     }
 
-    /** Says why the bytes take that way, and no faster one. The text is for people. */
+    /** Says why the bytes take that path, and not a faster one. The text is for people to read, and may change. */
     public String pathReason() {
         return stream.pathReason();
     }

@@ -20,6 +20,7 @@ import io.jfabric.Threading;
 import io.jfabric.runtime.collective.Communicators;
 import io.jfabric.runtime.collective.Messenger;
 import io.jfabric.runtime.launch.Deadline;
+import io.jfabric.runtime.launch.JobSettings;
 import io.jfabric.runtime.launch.Launchers;
 import io.jfabric.runtime.launch.Placement;
 import io.jfabric.runtime.launch.Rendezvous;
@@ -121,13 +122,13 @@ public final class Job implements AutoCloseable {
     /** Returns the settings that joining reads from system properties and the environment. */
     public static List<Setting<?>> settings() {
         return List.of(
-                Launchers.DIRECTORY,
-                Launchers.RANK,
-                Launchers.SIZE,
+                JobSettings.DIRECTORY,
+                JobSettings.RANK,
+                JobSettings.SIZE,
                 TIMEOUT,
-                Launchers.PMIX_LIBRARY,
-                Launchers.PORT,
-                Launchers.KEY);
+                JobSettings.PMIX_LIBRARY,
+                JobSettings.PORT,
+                JobSettings.KEY);
     }
 
     /** Returns this process's rank in the job, from 0. */

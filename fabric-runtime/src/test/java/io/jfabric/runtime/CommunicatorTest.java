@@ -285,4 +285,16 @@ class CommunicatorTest {
             assertThat(sum).containsExactly(4);
         });
     }
+
+    @Test
+    void aUsersReducerSeesTheRanksInOrder() {
+        on(3, job -> {
+            int[] ints = {job.rank() + 1, 7};
+            double[] doubles = {job.rank() + 0.5};
+            job.world().allreduce(Values.of(ints), Reducer.ofInts((earlier, _) -> earlier));
+            job.world().allreduce(Values.of(doubles), Reducer.ofDoubles((_, later) -> later));
+            assertThat(ints).containsExactly(1, 7);
+            assertThat(doubles).containsExactly(2.5);
+        });
+    }
 }

@@ -91,7 +91,7 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
         connect(server, true);
     }
 
-    /** Does the same for an ordinary TCP server: no greeting is sent, and the bytes stay on the socket. */
+    /** Starts to connect to an ordinary TCP server. No greeting is sent, and the bytes stay on the socket. */
     public void connectWithoutGreeting(SocketAddress server) throws IOException {
         connect(server, false);
     }
@@ -184,7 +184,7 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
         return registered().isBare() ? socket : this;
     }
 
-    /** Drops what has come and what will come. Reads then return -1. */
+    /** Discards the bytes that have arrived, and all later ones. Reads then return -1. */
     public void shutdownInput() throws IOException {
         checkConnected();
         if (!inputShutdown) {
@@ -217,13 +217,13 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
         return outputShutdown;
     }
 
-    /** Returns the way that the bytes take. */
+    /** Returns the path that the bytes take. */
     public StreamPath path() {
         Connection known = connection;
         return known == null ? StreamPath.UNDECIDED : known.path;
     }
 
-    /** Says why the bytes take that way, and no faster one. The text is for people. */
+    /** Says why the bytes take that path, and not a faster one. The text is for people to read, and may change. */
     public String pathReason() {
         Connection known = connection;
         return known == null ? "the stream is not registered" : known.reason;

@@ -75,7 +75,8 @@ public final class StreamLoop implements AutoCloseable {
     }
 
     /**
-     * Opens a loop with some settings that come before those, such as {@code FI_STREAMS_PATHS} or {@code FI_SHM_DIR}.
+     * Opens a loop with settings, such as {@code FI_STREAMS_PATHS} or {@code FI_SHM_DIR}, that take precedence over the
+     * system properties and the environment.
      *
      * @throws IllegalArgumentException if a name or a value is not known
      */

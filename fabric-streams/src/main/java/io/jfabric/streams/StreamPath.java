@@ -1,6 +1,6 @@
 package io.jfabric.streams;
 
-/** The way that a stream's bytes take. */
+/** The path that a stream's bytes take. */
 public enum StreamPath {
     /** None yet, since the two sides have not finished their greeting. */
     UNDECIDED,

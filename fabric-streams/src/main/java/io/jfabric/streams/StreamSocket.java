@@ -222,7 +222,7 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
         return Channels.newOutputStream(this);
     }
 
-    /** Drops what has come and what will come. Reads then return -1. */
+    /** Discards the bytes that have arrived, and all later ones. Reads then return -1. */
     public void shutdownInput() throws IOException {
         shared.lock.lock();
         try {
@@ -245,12 +245,12 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
         }
     }
 
-    /** Returns the way that the bytes take. On the server's side, that is decided by the time that a read has returned. */
+    /** Returns the path that the bytes take. On the server's side, that is decided by the time that a read has returned. */
     public StreamPath path() {
         return channel.path();
     }
 
-    /** Says why the bytes take that way, and no faster one. The text is for people. */
+    /** Says why the bytes take that path, and not a faster one. The text is for people to read, and may change. */
     public String pathReason() {
         return channel.pathReason();
     }

@@ -11,6 +11,6 @@ class LaunchersTest {
             delimiter = '|',
             value = {"node7|node7", "a,b|a", "n[07-12,15],login|n07", "rack[1-2]-n[3,5]|rack1-n3"})
     void theFirstHostOfASlurmListIsFound(String list, String first) {
-        assertThat(Launchers.firstHost(list)).isEqualTo(first);
+        assertThat(StarLaunchers.firstHost(list)).isEqualTo(first);
     }
 }
