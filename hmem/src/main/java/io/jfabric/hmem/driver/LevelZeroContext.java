@@ -45,8 +45,8 @@ final class LevelZeroContext {
     }
 
     void destroyLists() {
-        for (IdlePool<Long> shelf : idleLists) {
-            for (Long list; (list = shelf.take()) != null; ) {
+        for (IdlePool<Long> idle : idleLists) {
+            for (Long list; (list = idle.take()) != null; ) {
                 LevelZeroApi.zeCommandListDestroy(list);
             }
         }
