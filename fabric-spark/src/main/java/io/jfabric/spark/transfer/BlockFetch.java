@@ -17,8 +17,11 @@ import java.util.concurrent.CompletionException;
  */
 public final class BlockFetch implements AutoCloseable {
     private static final int WINDOW = 4;
-    private static final int SMALL_BLOCK = 64 << 10;
-    private static final int BATCH = 256 << 10;
+
+    /** Copying a smaller block into a batch costs less than the threads that a request of its own would wake. */
+    private static final int SMALL_BLOCK = 512 << 10;
+
+    private static final int BATCH = 1 << 20;
 
     /** The server is there, but cannot serve the blocks. */
     public static final class RefusedException extends IOException {

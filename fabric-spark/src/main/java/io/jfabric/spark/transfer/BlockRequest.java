@@ -22,7 +22,7 @@ import java.util.UUID;
  */
 record BlockRequest(UUID secret, Address replyTo, long tag, List<Block> blocks, long offset, int length) {
     static final int MAX_BLOCKS = 512;
-    static final int MAX_LENGTH = 1 << 20;
+    static final int MAX_LENGTH = 4 << 20;
     static final int MAX_BYTES = 16 << 10;
 
     private static final int HEADER = 40;

@@ -117,7 +117,7 @@ class BlockFetchTest {
     void anyMixOfSizesAndRangesArrivesWhole(@ForAll long seed, @ForAll @IntRange(min = 1, max = 8) int maps)
             throws IOException {
         Random random = new Random(seed);
-        long[] edges = {0, 1, 100, 16 << 10, (64 << 10) - 1, 64 << 10, 1 << 20, (1 << 20) + 1};
+        long[] edges = {0, 1, 100, 16 << 10, (512 << 10) - 1, 512 << 10, 4 << 20, (4 << 20) + 1};
         int shuffle = ++lastShuffle;
         List<Block> blocks = new ArrayList<>();
         List<byte[]> expected = new ArrayList<>();
@@ -170,7 +170,7 @@ class BlockFetchTest {
                 ByteBuf part = fetch.read(left);
                 left -= part.readableBytes();
                 assertThat(part.getByte(part.writerIndex() - 1)).isEqualTo((byte) (left == 0 ? 42 : 0));
-                assertThat(buffers.metric().usedDirectMemory()).isLessThanOrEqualTo(4 << 20);
+                assertThat(buffers.metric().usedDirectMemory()).isLessThanOrEqualTo(16 << 20);
                 part.release();
             }
         }
@@ -178,7 +178,7 @@ class BlockFetchTest {
 
     @Test
     void aFetchThatIsGivenUpAndARemovedShuffleReleaseEverything() throws IOException {
-        write(0, 0, 16 << 20);
+        write(0, 0, 40 << 20);
         write(1, 0, 1);
         try (BlockFetch fetch =
                 new BlockFetch(fetching, server, List.of(new Block(0, 0, 0, 1), new Block(1, 0, 0, 1)))) {
@@ -249,7 +249,7 @@ class BlockFetchTest {
 
     @Test
     void aServerThatHasGoneFailsTheFetch() throws IOException {
-        write(0, 0, 16 << 20);
+        write(0, 0, 40 << 20);
         List<Block> blocks = List.of(new Block(0, 0, 0, 1));
         try (BlockFetch fetch = new BlockFetch(fetching, server, blocks)) {
             fetch.read(1).release();
