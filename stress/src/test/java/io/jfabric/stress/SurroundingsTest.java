@@ -23,6 +23,7 @@ import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.os.Linux;
+import io.jfabric.standin.Seccomp;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
