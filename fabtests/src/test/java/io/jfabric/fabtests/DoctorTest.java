@@ -9,11 +9,13 @@ import io.jfabric.standin.Seccomp;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@Tag("slow")
 class DoctorTest {
     /** Returns each finding as one line: the check, the status, the detail and the remedy. */
     private static List<String> findings(ProcessBuilder doctor, int status) throws Exception {

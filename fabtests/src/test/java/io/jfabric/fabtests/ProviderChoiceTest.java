@@ -7,11 +7,13 @@ import io.jfabric.Hints;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What users type to choose a path, and what they are told of it. */
+@Tag("slow")
 class ProviderChoiceTest {
     @ParameterizedTest
     @CsvSource({

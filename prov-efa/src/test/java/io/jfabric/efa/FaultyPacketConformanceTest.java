@@ -1,5 +1,8 @@
 package io.jfabric.efa;
 
+import org.junit.jupiter.api.Tag;
+
+@Tag("slow")
 class FaultyPacketConformanceTest extends FaultyConformance {
     FaultyPacketConformanceTest() {
         super(false);

@@ -27,6 +27,7 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Device memory between two processes. The counts are the stand-in's, and are not checked on a real GPU. */
 @ParameterizedClass
 @EnumSource(Gpu.class)
+@Tag("slow")
 class DeviceMemoryTest {
     @AutoClose
     private final Testbed testbed = new Testbed();
