@@ -5,7 +5,6 @@ import java.lang.System.Logger.Level;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,12 +47,10 @@ final class SettingNames {
             meantBy(variable, known).ifPresent(meant -> warn("the variable " + variable, meant));
         }
         for (String property : System.getProperties().stringPropertyNames()) {
-            if (property.startsWith("jfabric.")) {
-                meantBy(Setting.canonicalName(property), known)
-                        .ifPresent(meant -> warn(
-                                "the property " + property,
-                                Setting.text(meant, "", "").property()));
-            }
+            meantBy(property, known)
+                    .ifPresent(meant -> warn(
+                            "the property " + property,
+                            Setting.text(meant, "", "").property()));
         }
     }
 
@@ -66,9 +63,12 @@ final class SettingNames {
 
     /** Returns the known name that another is a near miss of. */
     static Optional<String> meantBy(String name, List<String> known) {
-        String upper = name.toUpperCase(Locale.ROOT);
+        if (!Setting.hasPrefix(name)) {
+            return Optional.empty();
+        }
+        String upper = Setting.canonicalName(name);
         if (!upper.matches("FI_\\w{1,64}")
-                || known.contains(name)
+                || known.contains(upper)
                 || FOREIGN.matcher(upper).matches()) {
             return Optional.empty();
         }

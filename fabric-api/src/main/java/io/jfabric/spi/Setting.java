@@ -4,23 +4,30 @@ import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.Info;
-import java.util.Arrays;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A named value that users can configure ({@code fi_param_define}).
  *
  * <p>The setting {@code FI_SHM_DIR} is taken from the first of {@link Hints#set code}, the system property
- * {@code jfabric.shm.dir} and the environment variable {@code FI_SHM_DIR}. A blank value counts as none.
+ * {@code jfabric.shm.dir} and the environment variable {@code FI_SHM_DIR}. A blank value counts as none. In all three,
+ * the name may be spelt in any way that {@link #canonicalName} accepts.
  *
  * @param <T> the type of the value
  */
 public final class Setting<T> {
     private static final String PREFIX = "FI_";
     private static final String PROPERTY_PREFIX = "jfabric.";
+    private static final String AUTO = "auto";
+    private static final Pattern FIRST_WORD = Pattern.compile("^(?:(?:jfabric|fi)[-._])+", Pattern.CASE_INSENSITIVE);
 
     private final String name;
     private final String description;
@@ -55,11 +62,47 @@ public final class Setting<T> {
         });
     }
 
-    /** Returns the name of the environment variable for any spelling of a setting's name or of its property. */
+    /**
+     * Defines a setting that is a time from {@code min} to {@code max}, such as {@code 30s}, {@code 1.5 min} or
+     * {@code 200ms}. A number without a unit counts in {@code unit}.
+     */
+    public static Setting<Duration> time(
+            String name, ChronoUnit unit, Duration defaultValue, Duration min, Duration max, String description) {
+        return new Setting<>(name, description, defaultValue, text -> {
+            Duration time = Times.parse(text, unit);
+            if (time.compareTo(min) < 0 || time.compareTo(max) > 0) {
+                throw new IllegalArgumentException("it must be from " + Times.toText(min) + " to " + Times.toText(max));
+            }
+            return time;
+        });
+    }
+
+    /** Defines a setting that is on or off, as a {@link #flag} is, or else {@code auto}, which is the default. */
+    public static Setting<Optional<Boolean>> flagOrAuto(String name, String description) {
+        return new Setting<>(
+                name,
+                description,
+                Optional.empty(),
+                text -> text.equalsIgnoreCase(AUTO) ? Optional.empty() : Optional.of(parseFlag(text)));
+    }
+
+    /**
+     * Returns the name of the environment variable for any spelling of a setting's name. Letter case does not matter,
+     * words may be joined by {@code _}, {@code .} or {@code -}, and the first may be {@code FI} or {@code jfabric}.
+     */
     public static String canonicalName(String name) {
-        String upper = name.strip().toUpperCase(Locale.ROOT).replace('.', '_');
-        String bare = upper.replaceFirst("^(JFABRIC_|FI_)", "");
-        return PREFIX + bare;
+        return PREFIX
+                + FIRST_WORD
+                        .matcher(name.strip())
+                        .replaceFirst("")
+                        .toUpperCase(Locale.ROOT)
+                        .replace('.', '_')
+                        .replace('-', '_');
+    }
+
+    /** Tells whether the name of a system property or an environment variable is meant for a setting. */
+    public static boolean hasPrefix(String name) {
+        return FIRST_WORD.matcher(name).lookingAt();
     }
 
     /**
@@ -111,19 +154,57 @@ public final class Setting<T> {
         return defaultValue;
     }
 
+    /** Returns that value as a user would write it. */
+    public String defaultText() {
+        return switch (defaultValue) {
+            case Duration time -> Times.toText(time);
+            case Optional<?> _ -> AUTO;
+            default -> defaultValue.toString();
+        };
+    }
+
     /**
      * Returns the value in force.
      *
      * @param inCode what the program has set: {@link Hints#settings()} or {@link Info#settings()}
-     * @throws FabricException with {@link Errno#EINVAL} if the user's value cannot be read
+     * @throws FabricException with {@link Errno#EINVAL} if the user's value cannot be read, or if two spellings of the
+     *     name have different values
      */
     public T get(Map<String, String> inCode) {
-        for (String text : Arrays.asList(inCode.get(name), System.getProperty(property()), System.getenv(name))) {
-            if (text != null && !text.isBlank()) {
-                return parse(text.strip());
+        for (Map<?, ?> source : List.of(inCode, System.getProperties(), System.getenv())) {
+            T value = findIn(source);
+            if (value != null) {
+                return value;
             }
         }
         return defaultValue;
+    }
+
+    private @Nullable T findIn(Map<?, ?> source) {
+        T found = null;
+        String foundAs = "";
+        for (Map.Entry<?, ?> entry : source.entrySet()) {
+            if (entry.getKey() instanceof String given
+                    && entry.getValue() instanceof String text
+                    && isSpelt(given)
+                    && !text.isBlank()) {
+                T value = parse(text.strip());
+                if (found != null && !found.equals(value)) {
+                    throw new FabricException(
+                            Errno.EINVAL, foundAs + " and " + given + " are one setting, but have different values");
+                }
+                found = value;
+                foundAs = given;
+            }
+        }
+        return found;
+    }
+
+    private boolean isSpelt(String given) {
+        return !given.isEmpty()
+                && "fFjJ".indexOf(given.charAt(0)) >= 0 // which spares most names the pattern
+                && hasPrefix(given)
+                && canonicalName(given).equals(name);
     }
 
     private T parse(String text) {

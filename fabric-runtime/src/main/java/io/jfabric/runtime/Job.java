@@ -29,6 +29,7 @@ import io.jfabric.runtime.launch.Unwinding;
 import io.jfabric.spi.Setting;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -53,8 +54,13 @@ import org.jspecify.annotations.Nullable;
  * network cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
  */
 public final class Job implements AutoCloseable {
-    private static final Setting<Long> TIMEOUT = Setting.size(
-            "FI_JOB_TIMEOUT", 120, 1, 1 << 20, "The seconds for which a rank waits for the others to join.");
+    private static final Setting<Duration> TIMEOUT = Setting.time(
+            "FI_JOB_TIMEOUT",
+            ChronoUnit.SECONDS,
+            Duration.ofMinutes(2),
+            Duration.ofSeconds(1),
+            Duration.ofDays(14),
+            "The time for which a rank waits for the others to join.");
     private static final int QUEUE_SIZE = 256;
 
     private final Rendezvous rendezvous;
@@ -308,7 +314,7 @@ public final class Job implements AutoCloseable {
          * @throws IllegalStateException if this process has joined its launcher's job before
          */
         public Job join() {
-            Deadline deadline = new Deadline(timeout == null ? Duration.ofSeconds(TIMEOUT.get(Map.of())) : timeout);
+            Deadline deadline = new Deadline(timeout == null ? TIMEOUT.get(Map.of()) : timeout);
             Hints wanted = (hints.nearDevice().isPresent() ? hints : hints.nearCaller())
                     .need(Capability.TAGGED, Capability.DIRECTED_RECV)
                     .prefer(Capability.MSG, Capability.RMA, Capability.ATOMIC, Capability.HMEM)

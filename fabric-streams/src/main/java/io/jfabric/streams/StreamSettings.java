@@ -3,11 +3,12 @@ package io.jfabric.streams;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.spi.Setting;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
@@ -21,18 +22,20 @@ record StreamSettings(List<StreamPath> paths, long spinNanos, long silenceNanos,
             "FI_STREAMS_PATHS",
             "shm,card",
             "The paths that a stream may take besides its socket: shm, card, both, or socket for neither.");
-    private static final Setting<Long> SPIN = Setting.size(
+    private static final Setting<Duration> SPIN = Setting.time(
             "FI_STREAMS_SPIN",
-            50,
-            0,
-            1_000_000,
-            "The microseconds for which a thread polls after traffic, before it sleeps.");
-    private static final Setting<Long> SILENCE = Setting.size(
+            ChronoUnit.MICROS,
+            Duration.ofNanos(50_000),
+            Duration.ZERO,
+            Duration.ofSeconds(1),
+            "The time for which a thread polls after traffic, before it sleeps.");
+    private static final Setting<Duration> SILENCE = Setting.time(
             "FI_STREAMS_GREETING_WAIT",
-            500,
-            1,
-            60_000,
-            "The milliseconds for which a server that speaks first waits for a client's greeting.");
+            ChronoUnit.MILLIS,
+            Duration.ofMillis(500),
+            Duration.ofMillis(1),
+            Duration.ofMinutes(1),
+            "The time for which a server that speaks first waits for a client's greeting.");
 
     static StreamSettings of(Map<String, String> inCode) {
         Map<String, String> given = new HashMap<>();
@@ -48,8 +51,8 @@ record StreamSettings(List<StreamPath> paths, long spinNanos, long silenceNanos,
         }
         return new StreamSettings(
                 paths(PATHS.get(given)),
-                TimeUnit.MICROSECONDS.toNanos(SPIN.get(given)),
-                TimeUnit.MILLISECONDS.toNanos(SILENCE.get(given)),
+                SPIN.get(given).toNanos(),
+                SILENCE.get(given).toNanos(),
                 hints);
     }
 

@@ -97,8 +97,7 @@ final class InfoCommand implements Runnable {
     }
 
     private static void print(PrintWriter out, Setting<?> setting) {
-        out.println(
-                "# " + setting.name() + " (-D" + setting.property() + "), default '" + setting.defaultValue() + "'");
+        out.println("# " + setting.name() + " (-D" + setting.property() + "), default '" + setting.defaultText() + "'");
         out.println("# " + setting.description());
         out.println();
     }

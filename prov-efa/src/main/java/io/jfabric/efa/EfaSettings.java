@@ -9,6 +9,8 @@ import io.jfabric.efa.verbs.VerbsCard;
 import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Setting;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,7 +18,6 @@ import java.util.stream.Stream;
 /** The settings of the efa provider, which have libfabric's names. */
 final class EfaSettings {
     private static final int MAX_PACKETS = 1 << 16;
-    private static final int NANOS_PER_MICRO = 1000;
 
     static final Setting<String> IFACE = Setting.text(
             "FI_EFA_IFACE", "all", "The cards to use, or for efa-soft the network interfaces, separated by commas.");
@@ -72,14 +73,20 @@ final class EfaSettings {
             1,
             TransportDomain.PENDING_RECEIVES,
             "The receives that may be pending before a post is refused.");
-    static final Setting<Long> FIRST_BACKOFF = Setting.size(
+    static final Setting<Duration> FIRST_BACKOFF = Setting.time(
             "FI_EFA_TIMEOUT_INTERVAL",
-            0,
-            0,
-            Integer.MAX_VALUE,
-            "The microseconds of the first pause for a receiver that is not ready. 0 takes 40 to 120.");
-    static final Setting<Long> LONGEST_BACKOFF = Setting.size(
-            "FI_EFA_MAX_TIMEOUT", 1_000_000, 0, Integer.MAX_VALUE, "The microseconds of the longest such pause.");
+            ChronoUnit.MICROS,
+            Duration.ZERO,
+            Duration.ZERO,
+            Duration.ofHours(1),
+            "The first pause for a receiver that is not ready. 0 takes 40 to 120 microseconds.");
+    static final Setting<Duration> LONGEST_BACKOFF = Setting.time(
+            "FI_EFA_MAX_TIMEOUT",
+            ChronoUnit.MICROS,
+            Duration.ofSeconds(1),
+            Duration.ZERO,
+            Duration.ofHours(1),
+            "The longest such pause.");
     static final Setting<Boolean> CACHE = Setting.flag(
             "FI_EFA_MR_CACHE_ENABLE",
             true,
@@ -140,8 +147,8 @@ final class EfaSettings {
                 WINDOW.get(inCode).intValue(),
                 REORDER.get(inCode).intValue(),
                 QUEUE.get(inCode).intValue(),
-                FIRST_BACKOFF.get(inCode) * NANOS_PER_MICRO,
-                LONGEST_BACKOFF.get(inCode) * NANOS_PER_MICRO,
+                FIRST_BACKOFF.get(inCode).toNanos(),
+                LONGEST_BACKOFF.get(inCode).toNanos(),
                 RDMA.get(inCode),
                 CACHE.get(inCode) ? CACHED_COUNT.get(inCode).intValue() : 0,
                 CACHED_BYTES.get(inCode),

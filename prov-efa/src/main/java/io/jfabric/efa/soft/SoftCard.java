@@ -24,6 +24,7 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -40,12 +41,13 @@ public final class SoftCard implements Card {
             "A secret that the processes of a job share, which lets efa-soft's endpoints have names.");
 
     /** The time after which a host counts as gone. */
-    public static final Setting<Long> TIMEOUT = Setting.size(
+    public static final Setting<Duration> TIMEOUT = Setting.time(
             "FI_EFA_SOFT_TIMEOUT",
-            30,
-            3,
-            86_400,
-            "The seconds after which efa-soft gives up on a host that answers nothing.");
+            ChronoUnit.SECONDS,
+            Duration.ofSeconds(30),
+            Duration.ofSeconds(3),
+            Duration.ofDays(1),
+            "The time after which efa-soft gives up on a host that answers nothing.");
 
     private static final String LOOPBACK = "lo";
     private static final Pattern LOOPBACK_NAME = Pattern.compile("(?i)(.*[-.])?(localhost|loopback).*|[\\d.]+|.*:.*");
@@ -162,7 +164,7 @@ public final class SoftCard implements Card {
 
     private Device open(Setup setup) {
         String jobKey = AUTH_KEY.get(setup.settings());
-        Duration patience = Duration.ofSeconds(TIMEOUT.get(setup.settings()));
+        Duration patience = TIMEOUT.get(setup.settings());
         Address wanted = setup.address();
         InetSocketAddress place = wanted == null
                 ? new InetSocketAddress(host, 0)
