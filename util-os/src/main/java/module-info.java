@@ -15,4 +15,7 @@ module io.jfabric.os {
             io.jfabric.efa,
             io.jfabric.runtime,
             io.jfabric.fabtests;
+    exports io.jfabric.os.noise to
+            io.jfabric.efa,
+            io.jfabric.runtime;
 }

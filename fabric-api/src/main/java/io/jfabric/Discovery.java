@@ -115,7 +115,11 @@ final class Discovery {
     private static void askForTcp(Provider efa, Hints hints, List<Info> matches, List<String> refusals) {
         String fabric = hints.fabricName().orElse(EFA_SOFT);
         if (fabric.equalsIgnoreCase(EFA_SOFT)) {
-            ask(efa, hints.fabric(EFA_SOFT).set("FI_EFA_ENABLE_SHM_TRANSFER", "0"), matches, refusals);
+            ask(
+                    efa,
+                    hints.fabric(EFA_SOFT).need(Capability.REMOTE_COMM).set("FI_EFA_ENABLE_SHM_TRANSFER", "0"),
+                    matches,
+                    refusals);
         } else {
             refusals.add(TCP + ": its fabric is '" + EFA_SOFT + "', not '" + fabric + "'");
         }

@@ -3,6 +3,7 @@ package io.jfabric.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
+import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
@@ -17,7 +18,6 @@ import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -35,12 +35,8 @@ public final class MirrorProvider extends EfaProvider {
     }
 
     @Override
-    protected List<Card> cards(
-            Map<String, String> settings,
-            Optional<String> fabricName,
-            Optional<String> domainName,
-            List<String> absent) {
-        return fabricName.equals(Optional.of(NAME)) ? List.of(new Mirror()) : List.of();
+    protected List<Card> cards(Hints hints, List<String> absent) {
+        return hints.fabricName().equals(Optional.of(NAME)) ? List.of(new Mirror()) : List.of();
     }
 
     private static final class Mirror implements Card, Device, Origin, Path {

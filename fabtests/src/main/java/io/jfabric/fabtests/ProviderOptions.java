@@ -5,6 +5,7 @@ import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.ServiceName;
 import io.jfabric.fabtests.control.ControlChannel;
+import io.jfabric.spi.Setting;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -39,12 +40,14 @@ final class ProviderOptions {
     }
 
     /**
-     * efa-soft listens on loopback unless it is told otherwise, so it is told where the other side has found this one.
+     * Unless the user has chosen its interface, efa-soft listens where the other side has found this one.
      */
     Info facing(ControlChannel channel, Info info, Hints hints) {
-        boolean onLoopback =
-                info.fabricName().equals("efa-soft") && info.domainName().equals("lo") && domain == null;
-        return onLoopback
+        boolean chosen = domain != null
+                || !Setting.text("FI_EFA_IFACE", "all", "")
+                        .get(hints.settings())
+                        .equalsIgnoreCase("all");
+        return info.fabricName().equals("efa-soft") && !chosen
                 ? Fabric.require(
                         hints.source(new ServiceName(channel.localAddress().getHostAddress(), "0")))
                 : info;

@@ -59,7 +59,7 @@ class ProviderChoiceTest {
         ProcessBuilder command = Run.java("-Djfabric.job.timout=1", Fabtests.class.getName(), "rdm", "--pair");
         for (String name : List.of(
                 "FI_SHM_DISABLE_CAM",
-                "fi_provider",
+                "fi_provder",
                 "FI_LOG_LEVEL",
                 "FI_PROVIDER_PATH",
                 "FI_SM2_DISABLE_CMA",
@@ -76,7 +76,7 @@ class ProviderChoiceTest {
                 .map(line -> line.replaceFirst(".*the \\w+ (\\S+) .* mean (.*)\\?", "$1 $2"))
                 .containsExactlyInAnyOrder(
                         "FI_SHM_DISABLE_CAM FI_SHM_DISABLE_CMA",
-                        "fi_provider FI_PROVIDER",
+                        "fi_provder FI_PROVIDER",
                         "jfabric.job.timout jfabric.job.timeout");
     }
 

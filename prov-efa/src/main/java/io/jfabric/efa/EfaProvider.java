@@ -1,5 +1,7 @@
 package io.jfabric.efa;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.jfabric.Capability;
 import io.jfabric.Domain;
 import io.jfabric.Errno;
@@ -37,8 +39,8 @@ import java.util.stream.Stream;
 
 /** The efa provider's attributes. */
 public class EfaProvider implements Provider {
-    /** What to say if an offer is taken up. The hints, from which that follows, are gone by then. */
-    private final Map<Info, String> warnings = Collections.synchronizedMap(new WeakHashMap<>());
+    /** The hints behind each offer, which say how its card is to be used. */
+    private final Map<Info, Hints> asked = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** Makes the provider, for the service loader. */
     public EfaProvider() {}
@@ -60,16 +62,10 @@ public class EfaProvider implements Provider {
                 .toList();
     }
 
-    /**
-     * Returns the cards that the settings or else the hints name, best first, and adds a line for each kind that is
-     * missing.
-     */
-    protected List<Card> cards(
-            Map<String, String> settings,
-            Optional<String> fabricName,
-            Optional<String> domainName,
-            List<String> absent) {
-        List<String> names = EfaSettings.interfaces(settings);
+    /** Returns the cards that some hints or their settings name, best first, and adds a line for each kind that is missing. */
+    protected List<Card> cards(Hints hints, List<String> absent) {
+        Optional<String> fabricName = hints.fabricName();
+        List<String> names = EfaSettings.interfaces(hints.settings());
         List<Card> cards = new ArrayList<>();
         if (fabricName.map(VerbsCard.FABRIC::equalsIgnoreCase).orElse(true)) {
             VerbsCard.Found found = VerbsCard.find();
@@ -83,9 +79,11 @@ public class EfaProvider implements Provider {
                 return cards;
             }
         }
-        if (!cards.addAll(SoftCard.find(names.isEmpty() ? domainName.stream().toList() : names))) {
-            absent.add("no network interface with an address is named "
-                    + (names.isEmpty() ? domainName.orElseThrow() : String.join(" or ", names)));
+        List<String> wanted = names.isEmpty() ? hints.domainName().stream().toList() : names;
+        if (wanted.isEmpty()) {
+            cards.add(SoftCard.usual(hints));
+        } else if (!cards.addAll(SoftCard.find(wanted))) {
+            absent.add("no network interface with an address is named by " + String.join(" or ", wanted));
         }
         return cards;
     }
@@ -103,7 +101,7 @@ public class EfaProvider implements Provider {
         }
         List<Info> matches = new ArrayList<>();
         List<String> reasons = new ArrayList<>();
-        for (Card card : cards(hints.settings(), hints.fabricName(), hints.domainName(), reasons)) {
+        for (Card card : cards(hints, reasons)) {
             try {
                 Info match = TransportDomain.match(
                         offer(card.attributes(), hints.settings())
@@ -111,9 +109,7 @@ public class EfaProvider implements Provider {
                                 .build(),
                         hints,
                         card::resolve);
-                boolean named = hints.domainName().isPresent()
-                        || !EfaSettings.interfaces(hints.settings()).isEmpty();
-                card.whyUnreachable(hints, named).ifPresent(why -> warnings.put(match, why));
+                asked.put(match, hints);
                 matches.add(match);
             } catch (FabricException e) {
                 reasons.add(e.getMessage());
@@ -162,18 +158,24 @@ public class EfaProvider implements Provider {
 
     @Override
     public final Domain open(Info info) {
-        Card card = cards(
-                        info.settings(),
-                        Optional.of(info.fabricName()),
-                        Optional.of(info.domainName()),
-                        new ArrayList<>())
-                .stream()
+        Hints hints = requireNonNullElseGet(asked.get(info), () -> hintsFor(info));
+        Card card = cards(hints.fabric(info.fabricName()), new ArrayList<>()).stream()
                 .filter(found -> found.attributes().fabricName().equals(info.fabricName())
                         && found.attributes().domainName().equals(info.domainName()))
                 .findFirst()
                 .orElseThrow(
                         () -> new FabricException(Errno.ENODATA, info.domainName() + " has gone since it was found"));
         Tuning tuning = EfaSettings.tuning(info.settings(), card.attributes(), firstMessageId(card));
-        return TransportDomain.open(info, new EfaDomain(info, card, tuning, warnings.get(info)));
+        return TransportDomain.open(
+                info,
+                new EfaDomain(info, card, tuning, card.whyUnreachable(hints).orElse(null)));
+    }
+
+    private static Hints hintsFor(Info info) {
+        Hints hints = Hints.rdm().domain(info.domainName());
+        for (Map.Entry<String, String> setting : info.settings().entrySet()) {
+            hints = hints.set(setting.getKey(), setting.getValue());
+        }
+        return hints;
     }
 }

@@ -20,7 +20,9 @@ final class EfaSettings {
     private static final int MAX_PACKETS = 1 << 16;
 
     static final Setting<String> IFACE = Setting.text(
-            "FI_EFA_IFACE", "all", "The cards to use, or for efa-soft the network interfaces, separated by commas.");
+            "FI_EFA_IFACE",
+            "all",
+            "The cards to use, or for efa-soft the network interfaces or subnets, separated by commas.");
     static final Setting<Boolean> SHM =
             Setting.flag("FI_EFA_ENABLE_SHM_TRANSFER", true, "Reach the peers on this host through shared memory.");
     static final Setting<Boolean> RDMA =
@@ -126,6 +128,7 @@ final class EfaSettings {
             VerbsCard.UNSOLICITED_WRITES,
             VerbsCard.SHARE_QUEUE_PAIRS,
             SoftCard.AUTH_KEY,
+            SoftCard.ENCRYPT,
             SoftCard.TIMEOUT);
 
     private EfaSettings() {}

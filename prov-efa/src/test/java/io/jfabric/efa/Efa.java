@@ -13,6 +13,7 @@ import java.lang.management.ManagementFactory;
 /** Hints for this module's tests. */
 final class Efa {
     static final Hints SOFT = Hints.rdm().provider("efa").fabric("efa-soft").set("FI_EFA_ENABLE_SHM_TRANSFER", "0");
+    static final Hints KEYED = SOFT.set("FI_EFA_AUTH_KEY", "the job's key");
     static final int KIB = 1 << 10;
     static final int MIB = 1 << 20;
 

@@ -1,9 +1,8 @@
 package io.jfabric.efa;
 
+import io.jfabric.Hints;
 import io.jfabric.efa.device.Card;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 
 /** The efa provider on a {@link FaultyNetwork}, which is the domain that the hints must name. */
 public final class FaultyProvider extends EfaProvider {
@@ -13,13 +12,9 @@ public final class FaultyProvider extends EfaProvider {
     }
 
     @Override
-    protected List<Card> cards(
-            Map<String, String> settings,
-            Optional<String> fabricName,
-            Optional<String> domainName,
-            List<String> absent) {
+    protected List<Card> cards(Hints hints, List<String> absent) {
         absent.add("no such network");
-        return domainName.map(FaultyNetwork.ALL::get).stream()
+        return hints.domainName().map(FaultyNetwork.ALL::get).stream()
                 .<Card>map(network -> network)
                 .toList();
     }

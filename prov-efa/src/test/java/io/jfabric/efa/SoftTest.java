@@ -2,6 +2,9 @@ package io.jfabric.efa;
 
 import static io.jfabric.conformance.harness.Message.plain;
 import static io.jfabric.conformance.harness.Message.tagged;
+import static io.jfabric.efa.Efa.KEYED;
+import static io.jfabric.efa.Tunnel.named;
+import static io.jfabric.efa.Tunnel.portOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -18,27 +21,22 @@ import io.jfabric.Hints;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.RemoteRegion;
-import io.jfabric.ServiceName;
 import io.jfabric.conformance.harness.Buffer;
 import io.jfabric.conformance.harness.Child;
 import io.jfabric.conformance.harness.MemoryKind;
 import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
-import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
-import io.jfabric.efa.device.Identity;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -47,23 +45,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** efa-soft's doors, names and deaths, on loopback. */
 class SoftTest {
-    private static final Hints KEYED = Efa.SOFT.set("FI_EFA_AUTH_KEY", "the job's key");
 
     @AutoClose
     private final Testbed testbed = new Testbed();
 
     @AutoClose
     private final Log log = new Log();
-
-    private static int portOf(Partner partner) {
-        return Identity.fromBytes(partner.address().identity()).queuePair();
-    }
-
-    private static Hints named(Hints hints) throws IOException {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return hints.source(new ServiceName("127.0.0.1", String.valueOf(probe.getLocalPort())));
-        }
-    }
 
     private static Outcome sendTo(Node node, Address address) {
         node.post(e -> e.trySend(node.peer(address), Memory.NONE, 0, 0, 0));
@@ -164,31 +151,6 @@ class SoftTest {
     }
 
     @Test
-    void aNamedServerAnswersThroughAForwardedPort() throws IOException {
-        Node server = testbed.open(named(KEYED));
-        Node client = testbed.open(KEYED);
-        try (ServerSocket door = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            Peer forwarded =
-                    client.peer(client.domain().resolve(new ServiceName("127.0.0.1", "" + door.getLocalPort())));
-            server.receive(plain(1, 0));
-            client.post(e -> e.tryInject(forwarded, Memory.NONE, 0, 0));
-            try (Socket in = door.accept();
-                    Socket out = new Socket(InetAddress.getLoopbackAddress(), portOf(server))) {
-                forward(in, out);
-                forward(out, in);
-                server.next(1).success();
-                server.transfer(client, plain(2, Efa.MIB));
-            }
-        }
-    }
-
-    private static void forward(Socket from, Socket to) {
-        Thread.ofPlatform()
-                .daemon()
-                .start(new FutureTask<>(() -> from.getInputStream().transferTo(to.getOutputStream())));
-    }
-
-    @Test
     void aSenderMayLeaveWithAllItsCreditUnreadWhileTheReceiverAnswers() {
         Node sender = testbed.open(Efa.SOFT);
         Node receiver = testbed.open(Efa.SOFT);
@@ -219,13 +181,16 @@ class SoftTest {
     }
 
     @Test
-    void anAddressThatOtherHostsCannotReachIsWarnedOfIfTheyWereAskedFor() {
-        testbed.open(Efa.SOFT);
-        testbed.open(Efa.SOFT.need(Capability.REMOTE_COMM).domain("lo"));
-        testbed.open(KEYED.source(new ServiceName("localhost", "0")));
+    void aSubnetOrAnAddressChoosesTheInterface() {
+        for (String name : List.of("127.0.0.0/8", " 127.9.9.9 / 8", "127.0.0.1", "203.0.113.0/24, 127.0.0.0/31")) {
+            Node node = testbed.open(Efa.SOFT.need(Capability.REMOTE_COMM).set("FI_EFA_IFACE", name));
+            assertThat(node.address().toString()).as(name).contains("/127.0.0.1:");
+        }
+        for (String name : List.of("127.0.0.0/33", "127/8", "127.0.0.0/x", "203.0.113.0/24")) {
+            assertThatThrownBy(() -> Fabric.require(Efa.SOFT.set("FI_EFA_IFACE", name)))
+                    .hasMessageContaining(name);
+        }
         assertThat(log.lines).isEmpty();
-        testbed.open(Efa.SOFT.need(Capability.REMOTE_COMM));
-        assertThat(log.lines).singleElement().asString().contains("other hosts cannot reach", "FI_EFA_IFACE");
     }
 
     @Test
@@ -365,5 +330,27 @@ class SoftTest {
             sender.post(e -> e.tryInject(sender.peer(receiver), memory, 0, size));
             assertThat(receiver.next().success().byteCount()).isEqualTo(size);
         }
+    }
+
+    @Test
+    void connectionsLeaveNoMappingsForTheCollector() {
+        testbed.spawn(Efa.SOFT, "-Xmn1g", "-Xmx2g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
+                .run(node -> {
+                    long before = 0;
+                    for (int round = 0; round < 60; round++) {
+                        try (Node other = node.testbed().open(Efa.SOFT)) {
+                            other.transfer(other, plain(1, 8));
+                        }
+                        before = round == 9 ? privateBytes() : before;
+                    }
+                    assertThat(privateBytes() - before).isLessThan(8 * Efa.MIB);
+                });
+    }
+
+    private static long privateBytes() throws IOException {
+        return Files.readAllLines(java.nio.file.Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("VmData:"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) * Efa.KIB)
+                .sum();
     }
 }

@@ -8,7 +8,7 @@ public interface Route {
     /**
      * Makes contact if there is none, without blocking. This comes before every operation, and after every receive
      * that is directed at the peer. From then on, the transport reports the peer's end with
-     * {@link TransportHost#peerLost}.
+     * {@link TransportHost#peerLost}. If an earlier contact has ended, this may first deliver its last messages.
      *
      * @return why the peer cannot be reached, or {@code null} if it can be, now or later
      */

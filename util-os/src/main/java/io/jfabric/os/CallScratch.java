@@ -9,14 +9,24 @@ import java.lang.foreign.MemorySegment;
 public final class CallScratch implements AutoCloseable {
     private static final int ARGUMENT_WORDS = 12;
 
-    private final Arena arena = Arena.ofShared();
+    private final Arena arena;
 
-    final MemorySegment state = arena.allocate(Libc.CALL_STATE);
-    final MemorySegment arguments = arena.allocate(JAVA_LONG, ARGUMENT_WORDS);
-    final MemorySegment word = arena.allocate(JAVA_LONG);
+    final MemorySegment state;
+    final MemorySegment arguments;
+    final MemorySegment word;
 
     /** Allocates the memory. */
-    public CallScratch() {}
+    public CallScratch() {
+        this(Arena.ofShared());
+    }
+
+    /** Takes the memory from an arena, which {@link #close} closes. */
+    public CallScratch(Arena arena) {
+        this.arena = arena;
+        state = arena.allocate(Libc.CALL_STATE);
+        arguments = arena.allocate(JAVA_LONG, ARGUMENT_WORDS);
+        word = arena.allocate(JAVA_LONG);
+    }
 
     @Override
     public void close() {

@@ -1,10 +1,12 @@
 package io.jfabric.os;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -73,10 +75,15 @@ public final class Linux {
 
     /** Returns a number from the kernel's secure generator. */
     public static long randomLong() {
+        return ByteBuffer.wrap(randomBytes(Long.BYTES)).getLong();
+    }
+
+    /** Returns up to 256 bytes from the same, which is as many as always come whole. */
+    public static byte[] randomBytes(int count) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocate(JAVA_LONG);
-            Syscall.GETRANDOM.require(value.address(), Long.BYTES, 0); // up to 256 bytes come whole
-            return value.get(JAVA_LONG, 0);
+            MemorySegment bytes = arena.allocate(count);
+            Syscall.GETRANDOM.require(bytes.address(), count, 0);
+            return bytes.toArray(JAVA_BYTE);
         }
     }
 

@@ -86,9 +86,9 @@ public final class Poller implements AutoCloseable {
         }
     }
 
-    /** Sleeps until a socket is ready, {@link #wake} is called or the time is up; -1 sets no time. */
+    /** Sleeps until a socket is ready, {@link #wake} is called or the time is up; -1 sets no time. It may return early. */
     public void await(int timeoutMillis, LongConsumer ready) {
-        report(Syscall.EPOLL_PWAIT.require(number, events.address(), MAX_EVENTS, timeoutMillis), ready);
+        report(take(timeoutMillis), ready);
     }
 
     /** Reports the sockets that are ready now, without allocating. */

@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A non-blocking TCP socket. Sending and receiving allocate nothing and take no lock, so the thread that does either
  * must be the one that closes. They do not tell errors apart: a connection that has failed ends as a closed one does.
+ * A mapped file that has shrunk throws {@link IllegalStateException}, as a segment that is closed does.
  */
 public final class TcpSocket implements AutoCloseable {
     /** What a send or a receive returns when it can do nothing now. */
@@ -34,10 +36,12 @@ public final class TcpSocket implements AutoCloseable {
     private static final int TCP_KEEPIDLE = 4;
     private static final int TCP_KEEPINTVL = 5;
     private static final int TCP_INFO = 11;
+    private static final int TCP_RTO_MAX_MS = 44;
+    private static final int LONGEST_RTO_MILLIS = 120_000;
     private static final int SIOCOUTQ = 0x5411;
     private static final int SHUT_RDWR = 2;
     private static final int MSG_NOSIGNAL = 0x4000;
-    private static final int MSG_MORE = 0x8000;
+    private static final int POLLRDHUP = 0x2000;
     private static final int FLAGS = Descriptor.O_CLOEXEC | Descriptor.O_NONBLOCK;
     private static final int BACKLOG = 65535;
     private static final int SOCKADDR_IN6_SIZE = 28;
@@ -47,8 +51,6 @@ public final class TcpSocket implements AutoCloseable {
     private static final int RETRANSMITS = 2;
     private static final int PROBES = 3;
     private static final int LAST_ACK_MILLIS = 56;
-
-    private static final MemorySegment ONE = Arena.global().allocateFrom(JAVA_INT, 1);
 
     private final Descriptor descriptor;
     private int number;
@@ -71,11 +73,35 @@ public final class TcpSocket implements AutoCloseable {
             MemorySegment address = encode(arena, local);
             Syscall.BIND.check(descriptor.call(Syscall.BIND, address.address(), address.byteSize()));
             Syscall.LISTEN.check(descriptor.call(Syscall.LISTEN, BACKLOG));
-            Syscall.GETSOCKNAME.check(descriptor.call(
-                    Syscall.GETSOCKNAME,
+        }
+        return localAddress().getPort();
+    }
+
+    /** Returns the address of this end. */
+    public InetSocketAddress localAddress() {
+        return address(Syscall.GETSOCKNAME);
+    }
+
+    /** Returns the address of the other end. */
+    public InetSocketAddress remoteAddress() {
+        return address(Syscall.GETPEERNAME);
+    }
+
+    private InetSocketAddress address(Syscall call) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment address = arena.allocate(SOCKADDR_IN6_SIZE, Integer.BYTES);
+            call.check(descriptor.call(
+                    call,
                     address.address(),
                     arena.allocateFrom(JAVA_INT, SOCKADDR_IN6_SIZE).address()));
-            return address.asByteBuffer().getChar(Short.BYTES);
+            MemorySegment host = address.get(JAVA_SHORT, 0) == AF_INET
+                    ? address.asSlice(Integer.BYTES, Integer.BYTES)
+                    : address.asSlice(Long.BYTES, 2 * Long.BYTES);
+            return new InetSocketAddress(
+                    InetAddress.getByAddress(host.toArray(JAVA_BYTE)),
+                    address.asByteBuffer().getChar(Short.BYTES));
+        } catch (UnknownHostException bothLengthsAreRight) {
+            throw new AssertionError(bothLengthsAreRight);
         }
     }
 
@@ -115,6 +141,8 @@ public final class TcpSocket implements AutoCloseable {
         setOption(IPPROTO_TCP, TCP_KEEPIDLE, probeSeconds);
         setOption(IPPROTO_TCP, TCP_KEEPINTVL, probeSeconds);
         setOption(SOL_SOCKET, SO_KEEPALIVE, 1);
+        // The probes of a full window otherwise come up to two minutes apart. Linux before 6.15 lacks the option.
+        long _ = trySetOption(IPPROTO_TCP, TCP_RTO_MAX_MS, (int) Math.min(probeSeconds * 1000L, LONGEST_RTO_MILLIS));
     }
 
     /**
@@ -127,33 +155,45 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     private void setOption(int level, int option, int value) {
+        Syscall.SETSOCKOPT.check(trySetOption(level, option, value));
+    }
+
+    private long trySetOption(int level, int option, int value) {
         try (Arena arena = Arena.ofConfined()) {
-            Syscall.SETSOCKOPT.check(descriptor.call(
+            return descriptor.call(
                     Syscall.SETSOCKOPT,
                     level,
                     option,
                     arena.allocateFrom(JAVA_INT, value).address(),
-                    Integer.BYTES));
+                    Integer.BYTES);
         }
     }
 
     /** Fills part of a native segment, and returns the count, {@link #NOT_NOW}, or 0 at the end. */
-    public long receive(MemorySegment target, long offset, long count) {
+    public long receive(CallScratch scratch, MemorySegment target, long offset, long count) {
         Objects.checkFromIndexSize(offset, count, target.byteSize());
         if (!target.isNative() || target.isReadOnly()) {
             throw new IllegalArgumentException("the target must be native and writable");
         }
-        return Syscall.RECVFROM.attempt(target, number, target.address() + offset, count, 0, 0, 0);
+        return move(Syscall.RECVFROM, scratch, target, target.address() + offset, count);
     }
 
-    /**
-     * Sends part of a native segment. With {@code more}, the kernel may hold it back until {@link #push}, or for 200
-     * ms.
-     */
-    public long send(MemorySegment source, long offset, long count, boolean more) {
+    /** Only for a mapped file is the cause of an error worth the garbage that finding it out may make. */
+    private long move(Syscall call, CallScratch scratch, MemorySegment bytes, long second, long third) {
+        if (!bytes.isMapped()) {
+            return call.attempt(bytes, number, second, third, 0, 0, 0);
+        }
+        long result = call.callHolding(scratch.state, bytes, number, second, third, 0, 0, 0);
+        if (result == -OsException.EFAULT) {
+            throw new IllegalStateException("its mapped file has shrunk, or cannot be accessed");
+        }
+        return Math.max(result, NOT_NOW);
+    }
+
+    /** Sends part of a native segment that is no mapped file. */
+    public long send(MemorySegment source, long offset, long count) {
         Objects.checkFromIndexSize(offset, count, source.byteSize());
-        return Syscall.SENDTO.attempt(
-                source, number, source.address() + offset, count, MSG_NOSIGNAL | (more ? MSG_MORE : 0), 0, 0);
+        return Syscall.SENDTO.attempt(source, number, source.address() + offset, count, MSG_NOSIGNAL, 0, 0);
     }
 
     /** Sends parts of two native segments, the first of which no other thread may close. */
@@ -175,20 +215,22 @@ public final class TcpSocket implements AutoCloseable {
         words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 1, headCount);
         words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 2, body.address() + offset);
         words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 3, count);
-        return Syscall.SENDMSG.attempt(body, number, words.address(), MSG_NOSIGNAL, 0, 0, 0);
+        return move(Syscall.SENDMSG, scratch, body, words.address(), MSG_NOSIGNAL);
     }
 
-    /** Sends what the kernel has held back. */
-    public void push() {
-        Syscall.SETSOCKOPT.attempt(
-                MemorySegment.NULL, number, IPPROTO_TCP, TCP_NODELAY, ONE.address(), Integer.BYTES, 0);
+    /** Tells whether the other end has closed or the connection has failed, even if bytes are left to read. */
+    public boolean hasHungUp(CallScratch scratch) {
+        MemorySegment words = scratch.arguments; // a struct pollfd, and a struct timespec of zero
+        words.fill((byte) 0);
+        words.setAtIndex(JAVA_LONG, 0, Integer.toUnsignedLong(number) | (long) POLLRDHUP << Integer.SIZE);
+        return Syscall.PPOLL.attempt(words, words.address(), 1, words.address() + Long.BYTES, 0, 0, 0) > 0;
     }
 
-    /** Tells whether the other host has yet to acknowledge some bytes. */
-    public boolean hasUnacknowledged() {
+    /** Returns the number of bytes that the other host has yet to acknowledge. Any thread may ask. */
+    public int unacknowledged() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
-            return descriptor.call(Syscall.IOCTL, SIOCOUTQ, count.address()) == 0 && count.get(JAVA_INT, 0) > 0;
+            return descriptor.call(Syscall.IOCTL, SIOCOUTQ, count.address()) == 0 ? count.get(JAVA_INT, 0) : 0;
         }
     }
 

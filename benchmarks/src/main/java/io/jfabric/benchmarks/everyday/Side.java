@@ -18,7 +18,7 @@ import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's endpoint, in a domain of its own. */
-final class Side implements CompletionHandler {
+public final class Side implements CompletionHandler {
     static final int LARGEST = 1 << 20;
     private static final int WINDOW = 64;
     private static final int LINE = 64;
@@ -34,9 +34,19 @@ final class Side implements CompletionHandler {
     private long checksum;
     private int pending;
 
+    /** Opens a side with native buffers or with arrays. */
+    public Side(Hints hints, boolean arrays) {
+        this(hints, arrays ? Variant.ARRAYS : Variant.PLAIN);
+    }
+
     Side(Variant variant) {
-        Domain domain = Domain.open(Fabric.require(
-                Hints.rdm().provider("shm").threading(variant == Variant.SAFE ? Threading.SAFE : Threading.DOMAIN)));
+        this(
+                Hints.rdm().provider("shm").threading(variant == Variant.SAFE ? Threading.SAFE : Threading.DOMAIN),
+                variant);
+    }
+
+    private Side(Hints hints, Variant variant) {
+        Domain domain = Domain.open(Fabric.require(hints));
         peers = domain.openAddressVector();
         queue = domain.openCompletionQueue(2 * WINDOW);
         endpoint = domain.endpoint().bind(peers).bind(queue).enable();
@@ -51,12 +61,12 @@ final class Side implements CompletionHandler {
                 : Memory.wrap(Arena.ofAuto().allocate(changing ? WINDOW * LARGEST : LARGEST, 4096));
     }
 
-    Peer meet(Side other) {
+    public Peer meet(Side other) {
         partner = peers.insert(other.endpoint.address());
         return partner;
     }
 
-    void pingPong(boolean first, int size, int count) {
+    public void pingPong(boolean first, int size, int count) {
         for (int i = 0; i < count; i += 2) {
             receive(size);
             if (!first) {
@@ -67,7 +77,7 @@ final class Side implements CompletionHandler {
         }
     }
 
-    void stream(boolean first, int size, int count) {
+    public void stream(boolean first, int size, int count) {
         for (int i = 0; i < count; i += WINDOW) {
             for (int j = 0; j < WINDOW; j++) {
                 if (first) {

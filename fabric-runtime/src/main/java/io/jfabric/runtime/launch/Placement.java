@@ -8,23 +8,14 @@ import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.os.Linux;
 import java.io.IOException;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Where a rank runs, and so which fabric its job needs. */
 public final class Placement {
-    /** The bridges of containers and virtual machines, which tend to have the same address on every host. */
-    private static final Pattern LOCAL_BRIDGE = Pattern.compile("(docker|podman|virbr|lxcbr|lxdbr|cni|br-).*");
 
     private Placement() {}
 
@@ -68,67 +59,13 @@ public final class Placement {
         if (places.stream().distinct().count() == 1) {
             return Fabric.require(hints);
         }
-        Hints remote = hints.need(Capability.REMOTE_COMM);
-        Info best = Fabric.require(remote);
-        if (!best.domainName().equals("lo")
-                || hints.domainName().isPresent()
-                || hints.source().isPresent()) {
-            return best;
+        Info best = Fabric.require(hints.need(Capability.REMOTE_COMM));
+        if (best.domainName().equals("lo")
+                && hints.domainName().isEmpty()
+                && hints.source().isEmpty()) {
+            throw new FabricException(
+                    Errno.ENODATA, "the ranks are on several hosts, but this one has no network besides loopback");
         }
-        String outward = defaultRoute("/proc/net/route", Placement::ofIpv4)
-                .or(() -> defaultRoute("/proc/net/ipv6_route", Placement::ofIpv6))
-                .or(Placement::firstInterface)
-                .orElseThrow(() -> new FabricException(
-                        Errno.ENODATA, "the ranks are on several hosts, but this one has no network besides loopback"));
-        return Fabric.require(remote.domain(outward));
-    }
-
-    /** A default route: its interface, and its metric. */
-    private record Route(String device, long metric) {}
-
-    private static Optional<String> defaultRoute(String table, Function<String[], Stream<Route>> parser) {
-        try {
-            return Files.readAllLines(Path.of(table)).stream()
-                    .map(line -> line.split("\\s+", -1))
-                    .flatMap(parser)
-                    .filter(route ->
-                            !route.device().equals("*") && !route.device().equals("lo")) // those reject their packets
-                    .min(Comparator.comparingLong(Route::metric))
-                    .map(Route::device);
-        } catch (IOException unknown) {
-            return Optional.empty();
-        }
-    }
-
-    /** The columns are interface, destination, gateway, flags, two counts, metric and mask. */
-    private static Stream<Route> ofIpv4(String[] columns) {
-        boolean isDefault = columns.length > 7 && columns[1].equals("00000000") && columns[7].equals("00000000");
-        return isDefault ? Stream.of(new Route(columns[0], Long.parseLong(columns[6]))) : Stream.empty();
-    }
-
-    /** The columns are destination and its length, source and its length, gateway, metric, two counts, flags and interface. */
-    private static Stream<Route> ofIpv6(String[] columns) {
-        boolean isDefault = columns.length > 9 && columns[1].equals("00");
-        return isDefault ? Stream.of(new Route(columns[9], Long.parseLong(columns[5], 16))) : Stream.empty();
-    }
-
-    private static Optional<String> firstInterface() {
-        try {
-            for (NetworkInterface candidate : NetworkInterface.networkInterfaces()
-                    .sorted(Comparator.comparing((NetworkInterface one) ->
-                                    LOCAL_BRIDGE.matcher(one.getName()).matches())
-                            .thenComparingInt(NetworkInterface::getIndex))
-                    .toList()) {
-                if (candidate.isUp()
-                        && candidate
-                                .inetAddresses()
-                                .anyMatch(address -> !address.isLoopbackAddress() && !address.isLinkLocalAddress())) {
-                    return Optional.of(candidate.getName());
-                }
-            }
-            return Optional.empty();
-        } catch (SocketException none) {
-            return Optional.empty();
-        }
+        return best;
     }
 }

@@ -59,12 +59,8 @@ public interface Card {
         throw new FabricException(Errno.ENOSYS, attributes().domainName() + " has no such memory");
     }
 
-    /**
-     * Says why other hosts could not reach an endpoint that is opened for some hints, if that is likely to be a surprise.
-     *
-     * @param wasNamed whether the user has chosen this card
-     */
-    default Optional<String> whyUnreachable(Hints hints, boolean wasNamed) {
+    /** Says why other hosts could not reach an endpoint that is opened for some hints, if that is likely to be a surprise. */
+    default Optional<String> whyUnreachable(Hints hints) {
         return Optional.empty();
     }
 

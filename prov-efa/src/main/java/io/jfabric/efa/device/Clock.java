@@ -12,6 +12,9 @@ public interface Clock {
     /** Has the domain's thread run an action after a pause. Any thread may call this. */
     void after(Duration pause, Runnable action);
 
+    /** See {@link SocketLoop#timer}. */
+    Runnable timer(Duration pause, Runnable action);
+
     /** Lets some time pass. */
     void sleep(long nanos);
 
@@ -32,6 +35,11 @@ public interface Clock {
         @Override
         public final void after(Duration pause, Runnable action) {
             loop.after(pause, action);
+        }
+
+        @Override
+        public final Runnable timer(Duration pause, Runnable action) {
+            return loop.timer(pause, action);
         }
 
         @Override

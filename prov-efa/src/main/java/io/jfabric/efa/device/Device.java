@@ -57,6 +57,24 @@ public interface Device extends AutoCloseable {
     /** Hangs up on the calls of a peer that have not been admitted. */
     default void dropCalls(Address peer) {}
 
+    /** Tells whether a peer has hung up, so that the next {@link #poll} reports its loss. This is quick. */
+    default boolean hasHungUp(Path path) {
+        return false;
+    }
+
+    /** Tells whether a promised request that is posted now would leave the host with no further call. */
+    default boolean keepsPromisesTo(Path path) {
+        return true;
+    }
+
+    /**
+     * Gives a read or a write that has been posted other local bytes, and tells whether it could. The device then never
+     * touches the former ones again. If the registration is closed, the request fails.
+     */
+    default boolean tryRedirect(Request request, Registration local, long offset) {
+        return false;
+    }
+
     /** Tells whether peers' writes with data take no posted receive here. Both sides of such a write must agree on that. */
     default boolean takesUnsolicitedWrites() {
         return false;
@@ -74,7 +92,7 @@ public interface Device extends AutoCloseable {
     /** Starts a request, unless the send queue is full or memory is short. It may be held back until {@link #flush}. */
     boolean post(Request request);
 
-    /** Starts the requests that have been held back. With {@code more}, another follows soon, or else a poll. */
+    /** Starts the requests that have been held back. With {@code more}, another may follow soon. */
     void flush(boolean more);
 
     /** Tells the listener what has happened, and returns a count of it. */

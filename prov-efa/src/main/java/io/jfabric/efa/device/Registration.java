@@ -1,15 +1,10 @@
 package io.jfabric.efa.device;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import io.jfabric.Memory;
-import io.jfabric.os.MappedFiles;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 
 /** Memory that a device may use. It does not keep its {@link Memory} reachable. */
 public final class Registration implements AutoCloseable {
-    private static final VarHandle BYTE = JAVA_BYTE.varHandle();
 
     /** The bytes, which are none if they are on a GPU. */
     public final MemorySegment segment;
@@ -44,13 +39,5 @@ public final class Registration implements AutoCloseable {
             throw new IllegalStateException("the memory is no longer registered");
         }
         return segment;
-    }
-
-    /** Throws if a byte cannot be read: a socket never gets ready for a mapped file that has shrunk. */
-    public void probe(long offset) {
-        if (segment.isMapped()) {
-            byte _ = (byte) BYTE.getOpaque(openSegment(), offset); // a plain load with no use would be dropped
-            MappedFiles.check(segment);
-        }
     }
 }

@@ -106,7 +106,7 @@ public final class Engine implements Transport {
 
     @Override
     public Route routeTo(PeerState peer) {
-        return new DeviceRoute(host, local, channels, transmitter, peer);
+        return new DeviceRoute(host, local, channels, transmitter, peer, pollDevice::call);
     }
 
     /** Tells whether packets have gone to or come from a peer. */

@@ -1,23 +1,18 @@
 package io.jfabric.efa.soft;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.jfabric.Address;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
-import io.jfabric.os.TcpSocket;
+import io.jfabric.os.noise.Handshake;
 import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * lacks room, descriptors or memory, callers wait in the kernel's backlog.
  */
 final class Acceptor implements AutoCloseable {
-    /** A connection whose greeting was right. */
-    record Accepted(Network.Socket socket, Greeting.Caller caller) {}
+    /** A connection whose greeting was right. Without keys, its frames go in the clear. */
+    record Accepted(Network.Socket socket, Greeting.Caller caller, Handshake.@Nullable Keys keys) {}
 
     /** The most connections that may wait for their greetings. */
     static final int MAX_STRANGERS = 256;
@@ -44,18 +39,21 @@ final class Acceptor implements AutoCloseable {
 
     private static final class Stranger {
         final long since;
-        final byte[] bytes = new byte[Greeting.BYTES];
-        byte[] challenge = {};
-        int length;
+        final GreetingSocket line;
 
-        Stranger(long since) {
+        /** There are none until its opening has been answered. */
+        Handshake.@Nullable Keys keys;
+
+        Stranger(Network.Socket socket, long since) {
             this.since = since;
+            line = new GreetingSocket(socket);
+            line.expect(Greeting.OPENING_BYTES);
         }
     }
 
-    private final Queue<Accepted> arrivals = new ConcurrentLinkedQueue<>();
+    private final Queue<Accepted> arrivals = new ArrayDeque<>(MAX_ARRIVALS + MAX_STRANGERS);
     private final Map<Network.Socket, Stranger> strangers = new LinkedHashMap<>();
-    private final MemorySegment buffer = Arena.ofAuto().allocate(Greeting.BYTES);
+
     private final Network network;
     private final Network.Socket listener;
     private final Address self;
@@ -91,27 +89,19 @@ final class Acceptor implements AutoCloseable {
         return hasArrivals;
     }
 
-    /** Moves the arrivals to a list. Each keeps its place here until it has been {@linkplain #admitted admitted}. */
-    void drainTo(List<Accepted> list) {
-        hasArrivals = false; // first, so that one which is being added sets it again
-        try {
-            for (Accepted arrival; (arrival = arrivals.peek()) != null; arrivals.remove()) {
-                list.add(arrival);
-            }
-        } catch (OutOfMemoryError e) {
-            hasArrivals = true;
-            throw e;
+    /**
+     * Moves the arrivals to a list, and so every caller that may have sent a frame. Each keeps its place here until it
+     * has been {@linkplain #admitted admitted}.
+     */
+    synchronized void drainTo(List<Accepted> list) {
+        for (Accepted arrival; (arrival = arrivals.peek()) != null; arrivals.remove()) {
+            list.add(arrival);
         }
+        hasArrivals = false;
     }
 
     synchronized void admitted() {
         unadmitted--;
-    }
-
-    /** Takes in every greeting that has been sent, so that a peer's last packets are seen before its death is. */
-    synchronized void catchUp() {
-        acceptAll();
-        List.copyOf(strangers.keySet()).forEach(this::hear);
     }
 
     private synchronized void acceptAll() {
@@ -141,63 +131,75 @@ final class Acceptor implements AutoCloseable {
     }
 
     private void meet(Network.Socket socket) {
-        Stranger stranger = new Stranger(network.nanoTime());
-        strangers.put(socket, stranger);
+        strangers.put(socket, new Stranger(socket, network.nanoTime()));
         startRounds(); // which also hear a socket that cannot be watched
-        if (SoftAddresses.isNamed(self)) {
-            stranger.challenge = Greeting.random16();
-            socket.send(buffer.copyFrom(MemorySegment.ofArray(stranger.challenge)), 0, Greeting.CHALLENGE_BYTES, false);
-        }
-        hear(socket);
-        if (strangers.containsKey(socket)) {
-            network.watch(socket, () -> hear(socket));
-        }
+        network.watch(socket, () -> hear(socket));
     }
 
-    /** It may be run again after it has run out of memory. */
     private synchronized void hear(Network.Socket socket) {
         Stranger stranger = strangers.get(socket);
         if (stranger == null) {
             return;
         }
-        int missing = Greeting.BYTES - stranger.length;
-        long count = missing == 0 ? TcpSocket.NOT_NOW : socket.receive(buffer, 0, missing);
-        if (count > 0) {
-            MemorySegment.copy(buffer, JAVA_BYTE, 0, stranger.bytes, stranger.length, (int) count);
-            stranger.length += (int) count;
-        }
-        if (Greeting.isOfOtherRelease(stranger.bytes, stranger.length)) {
-            turnAway(socket, Frames.OTHER_RELEASE);
-            warn("turned away a peer that runs another release of jfabric");
-        } else if (stranger.length == Greeting.BYTES) {
-            judge(socket, greeting.read(stranger.bytes.clone(), stranger.challenge));
-        } else if (count == 0) {
-            turnAway(socket, Frames.TRY_AGAIN);
+        Heap.checkRoom();
+        GreetingSocket line = stranger.line;
+        try {
+            boolean whole = line.receive();
+            if (stranger.keys == null && Greeting.isOfOtherRelease(line.message, line.length)) {
+                turnAway(line, Frames.OTHER_RELEASE);
+                warn("turned away a peer that runs another release of jfabric");
+            } else if (line.hasEnded) {
+                turnAway(line, Frames.TRY_AGAIN);
+            } else if (whole && !(stranger.keys == null ? answer(stranger) : judge(line, stranger.keys))) {
+                turnAway(line, Frames.STRANGER);
+                warn("turned away a connection that did not prove the secret or FI_EFA_AUTH_KEY");
+            }
+        } catch (OsException | OutOfMemoryError e) {
+            if (strangers.containsKey(socket)) {
+                turnAway(line, Frames.TRY_AGAIN); // a handshake cannot take a step twice
+            }
         }
     }
 
-    private void judge(Network.Socket socket, Greeting.@Nullable Caller caller) {
-        if (caller == null) {
-            turnAway(socket, Frames.STRANGER);
-            warn("turned away a connection that did not prove the secret or FI_EFA_AUTH_KEY");
-        } else if (caller.session() == Greeting.INQUIRY) {
-            turnAway(socket, Frames.PRESENT);
+    /** Answers an opening, if that was made with the key. It may still be a recording. */
+    private boolean answer(Stranger stranger) {
+        Handshake handshake = greeting.readOpening(stranger.line.message);
+        if (handshake != null) {
+            stranger.line.send(Frames.GREETING, 0, handshake.write(new byte[0]));
+            stranger.keys = handshake.split();
+            stranger.line.expect(Greeting.INTRODUCTION_BYTES);
+        }
+        return handshake != null;
+    }
+
+    /** Accepts a call, if its introduction is genuine. */
+    private boolean judge(GreetingSocket line, Handshake.Keys keys) {
+        byte[] introduction = keys.receiving().open(line.message);
+        if (introduction == null) {
+            return false;
+        }
+        Network.Socket socket = line.socket;
+        Greeting.Caller caller = greeting.readIntroduction(introduction, socket.localAddress(), socket.remoteAddress());
+        network.forget(socket);
+        line.send(Frames.GREETING, 0, keys.sending().seal(Greeting.verdict(caller)));
+        if (caller.session() == Greeting.INQUIRY) {
+            socket.close();
         } else {
-            network.forget(socket);
-            arrivals.add(new Accepted(socket, caller));
-            strangers.remove(socket);
+            arrivals.add(new Accepted(socket, caller, caller.encrypts() ? keys : null));
             unadmitted++;
             hasArrivals = true;
-            wake.run();
         }
+        strangers.remove(socket);
+        wake.run();
+        return true;
     }
 
-    private void turnAway(Network.Socket socket, int reason) {
-        network.forget(socket);
-        buffer.set(JAVA_LONG_UNALIGNED, 0, Frames.header(Frames.REJECT, reason, 0));
-        socket.send(buffer, 0, Frames.HEADER, false);
-        socket.close();
-        strangers.remove(socket);
+    private void turnAway(GreetingSocket line, int reason) {
+        strangers.remove(line.socket);
+        network.forget(line.socket);
+        try (var _ = line.socket) {
+            line.send(Frames.REJECT, reason, new byte[0]);
+        }
     }
 
     synchronized void warn(String message) {
@@ -224,11 +226,10 @@ final class Acceptor implements AutoCloseable {
         List.copyOf(strangers.keySet()).forEach(this::hear);
         long allowed = (strangers.size() < MAX_STRANGERS ? GREETING_TIME : CROWDED_GREETING_TIME).toNanos();
         long now = network.nanoTime();
-        strangers.entrySet().stream()
-                .filter(entry -> now - entry.getValue().since > allowed)
-                .map(Map.Entry::getKey)
+        strangers.values().stream()
+                .filter(stranger -> now - stranger.since > allowed)
                 .toList()
-                .forEach(socket -> turnAway(socket, Frames.TRY_AGAIN));
+                .forEach(stranger -> turnAway(stranger.line, Frames.TRY_AGAIN));
         try {
             listen();
         } catch (OsException e) {

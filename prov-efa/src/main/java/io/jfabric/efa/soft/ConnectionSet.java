@@ -3,49 +3,42 @@ package io.jfabric.efa.soft;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.OsException;
-import io.jfabric.os.ScratchPages;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.function.LongConsumer;
 
-/** The connections that a device reads. Each is known to the kernel by its place here. */
+/** A device's connections. Each that has a socket to read is known to the kernel by its place here. */
 final class ConnectionSet implements AutoCloseable {
     /** So few sockets are cheaper to read than to ask about. */
     private static final int ALWAYS_READ = 2;
-
-    private static final int SPARE_BUFFERS = 64;
 
     private final Network.SocketSet sockets;
     private final Watchdog watchdog;
     private final ArrayList<Connection> all = new ArrayList<>();
     private final Queue<Connection> ready = new ArrayDeque<>(128);
-    private final Queue<ScratchPages> spareBuffers = new ArrayDeque<>(SPARE_BUFFERS);
+
     private final LongConsumer markReady = this::markReady;
 
-    ConnectionSet(Network network, Duration patience) {
+    ConnectionSet(Network network, Watchdog watchdog) {
         sockets = network.newSet();
-        watchdog = new Watchdog(network, patience);
+        this.watchdog = watchdog;
     }
 
     List<Connection> all() {
         return all;
     }
 
-    /** Returns pages for a connection, or throws an {@link OsException}. */
-    ScratchPages takeBuffers() {
-        return spareBuffers.isEmpty() ? new ScratchPages(Connection.BUFFER_BYTES) : spareBuffers.remove();
-    }
-
-    /** Adds a connection, or throws an {@link OsException} with nothing done. */
     void add(Connection connection) {
-        all.ensureCapacity(all.size() + 1);
-        sockets.add(connection.socket, all.size());
         connection.place = all.size();
         all.add(connection);
         watchdog.watch(connection);
+    }
+
+    /** Starts to read the socket that a connection has got, or throws an {@link OsException}. */
+    void startReading(Connection connection, Network.Socket socket) {
+        sockets.add(socket, connection.place);
     }
 
     /** Stops reading a connection that will carry nothing more. It stays open, or the peer would take it for lost. */
@@ -56,11 +49,17 @@ final class ConnectionSet implements AutoCloseable {
         connection.retired = true;
         int place = connection.place;
         Connection last = all.removeLast();
-        sockets.remove(connection.socket);
+        Wire wire = connection.wire;
+        if (wire != null) {
+            sockets.remove(wire.socket);
+        }
         if (place < all.size()) {
             all.set(place, last);
             last.place = place;
-            sockets.rename(last.socket, place);
+            Wire moved = last.wire;
+            if (moved != null) {
+                sockets.rename(moved.socket, place);
+            }
         }
         watchdog.forget(connection);
     }
@@ -69,29 +68,32 @@ final class ConnectionSet implements AutoCloseable {
     void close(Connection connection, List<Request> unfinished) {
         retire(connection);
         connection.close(unfinished);
-        if (spareBuffers.size() < SPARE_BUFFERS) {
-            spareBuffers.add(connection.buffers);
-        }
     }
 
     /** Reads those that have something, and returns a count of it. If the listener throws, the next call goes on there. */
     int read(Device.Listener listener) {
-        if (ready.isEmpty() && all.size() > ALWAYS_READ) {
+        if (all.size() > ALWAYS_READ) {
             sockets.poll(markReady);
-        } else if (ready.isEmpty()) {
+        } else {
             for (int i = 0; i < all.size(); i++) {
-                ready.add(all.get(i));
+                markReady(i);
             }
         }
+
         int work = 0;
-        for (Connection connection; (connection = ready.peek()) != null; ready.remove()) {
-            work += connection.isReady() && !connection.retired ? connection.reader.read(listener) : 0;
+        for (int left = ready.size(); left > 0; left--) {
+            Connection connection = ready.element();
+            work += connection.retired ? 0 : connection.read(listener);
+            ready.remove();
+            connection.ready = connection.hasInput() && ready.add(connection);
         }
+
         return work;
     }
 
     private void markReady(long place) {
-        ready.add(all.get((int) place));
+        Connection connection = all.get((int) place);
+        connection.ready = connection.ready || ready.add(connection);
     }
 
     /** Tells whether {@link #read} has work. A socket that already has bytes makes no new event. */

@@ -1,130 +1,202 @@
 package io.jfabric.efa.soft;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
+import io.jfabric.os.Heap;
 import io.jfabric.os.OsException;
+import io.jfabric.os.noise.Handshake;
 import io.jfabric.provider.Failure;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Duration;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call, until its greeting has been sent. The endpoint's thread takes it forward when it polls, and the domain's thread
- * when it does not, so that a listener is never kept waiting by a program that computes.
+ * A call, until its {@link Greeting} is over. It runs on the domain's thread and under its own monitor, so that it goes
+ * on while the program computes.
  */
 final class Dial {
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(1);
-    private static final Duration LONGEST_PAUSE = Duration.ofMillis(100);
+    /** How a call has ended. */
+    sealed interface Outcome {}
 
-    final Network.Socket socket;
+    /** The listener has accepted the call. Without keys, the frames go in the clear. */
+    record Answered(Network.Socket socket, Handshake.@Nullable Keys keys) implements Outcome {}
+
+    /** The call has failed. The peer has gone if nobody listens at its port, or if the port has another owner. */
+    record Failed(Failure failure, boolean peerHasGone) implements Outcome {}
+
+    private static final long SHORTEST_PAUSE_NANOS = 1_000_000;
+    private static final long LONGEST_PAUSE_NANOS = 100_000_000;
+
+    private static final Failed OUT_OF_HEAP =
+            new Failed(new Failure(Errno.ENOMEM, "the heap ran out in the middle of a handshake"), false);
+
     private final Dialler dialler;
+    private final Network network;
     private final Address peer;
     private final int session;
-    private final long startedAt;
-    private final MemorySegment buffer = Arena.ofAuto().allocate(Greeting.BYTES);
-    private final int challengeLength;
-    private boolean connected;
-    private long received;
+    private final Runnable onEnd;
 
-    private boolean watched;
+    private GreetingSocket line;
+    private long startedAt;
+    private @Nullable Handshake handshake;
+    private Handshake.@Nullable Keys keys;
     private boolean over;
-    private boolean refused;
-    private @Nullable Failure failure;
+    private volatile @Nullable Outcome outcome;
 
-    Dial(Dialler dialler, Network.Socket socket, Address peer, int session) {
+    /** Makes a socket, or throws an {@link OsException}. The domain's thread runs {@code onEnd} once there is an outcome. */
+    Dial(Dialler dialler, Address peer, int session, Runnable onEnd) {
         this.dialler = dialler;
-        this.socket = socket;
         this.peer = peer;
         this.session = session;
-        startedAt = dialler.network().nanoTime();
-        challengeLength = SoftAddresses.isNamed(peer) ? Greeting.CHALLENGE_BYTES : 0;
+        this.onEnd = onEnd;
+        network = dialler.network();
+        line = new GreetingSocket(dialler.openSocket(peer));
+        startedAt = network.nanoTime();
     }
 
-    /** Does what can be done now, and tells whether the call is over, well or not. */
-    synchronized boolean step() {
-        if (!over && connect() && hearChallenge()) {
-            greet();
-        }
-        if (!over && !watched) {
-            watch(FIRST_PAUSE);
-            watched = true;
-        }
-        return over;
+    void start() {
+        network.after(Duration.ZERO, this::round);
     }
 
-    private void watch(Duration pause) {
-        dialler.network().after(pause, () -> {
-            if (step()) {
-                dialler.wake().run();
-            } else {
-                watch(pause.compareTo(LONGEST_PAUSE) < 0 ? pause.multipliedBy(2) : pause);
+    /** Returns how the call has ended, or {@code null} while it goes on. */
+    @Nullable
+    Outcome outcome() {
+        return outcome;
+    }
+
+    /** Looks at what makes no event: a connection that has been made, and a host that has fallen silent. */
+    private void round() {
+        long waited = step(this::look);
+        if (waited >= 0) {
+            network.after(
+                    Duration.ofNanos(Math.clamp(waited / 8, SHORTEST_PAUSE_NANOS, LONGEST_PAUSE_NANOS)), this::round);
+        }
+    }
+
+    /** Runs an action unless the call is over, and returns for how long the call has gone on, or -1 if it is over. */
+    private long step(Runnable action) {
+        synchronized (this) {
+            if (over) {
+                return -1;
             }
-        });
+            Heap.checkRoom();
+            try {
+                action.run();
+            } catch (OsException e) {
+                end(new Failed(Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage()), false));
+            } catch (OutOfMemoryError e) {
+                end(OUT_OF_HEAP);
+            }
+            if (!over) {
+                return network.nanoTime() - startedAt;
+            }
+        }
+        onEnd.run(); // outside the monitor, which the endpoint takes to close this
+        return -1;
+    }
+
+    private void look() {
+        if (handshake == null && connect()) {
+            line.socket.growReceiveBuffer(Dialler.RECEIVE_BUFFER); // only now, or it would bound the window's scale
+            handshake = dialler.greeting().start(peer);
+            line.send(Greeting.opening(handshake));
+            line.expect(Frames.HEADER + Greeting.ANSWER_BYTES);
+            network.watch(line.socket, () -> step(this::hear));
+        } else if (!over && isSilent()) {
+            end(new Failed(dialler.silenceOf(peer), false));
+        }
+    }
+
+    private boolean isSilent() {
+        return network.nanoTime() - startedAt > dialler.patience().toNanos()
+                && (handshake == null || line.socket.isSilentFor(dialler.patience()));
     }
 
     private boolean connect() {
         try {
-            if (!connected && socket.connect(SoftAddresses.socketOf(peer))) {
-                socket.growReceiveBuffer(Dialler.RECEIVE_BUFFER); // only now, or it would bound the window's scale
-                connected = true;
-            } else if (!connected
-                    && dialler.network().nanoTime() - startedAt
-                            > dialler.patience().toNanos()) {
-                fail(dialler.silenceOf(peer));
-            }
+            return line.socket.connect(SoftAddresses.socketOf(peer));
         } catch (OsException e) {
-            refused = e.errno() == OsException.ECONNREFUSED;
-            fail(new Failure(
-                    Errno.ECONNREFUSED,
-                    "cannot reach " + peer + " (" + e.getMessage()
-                            + "): it has closed or not yet opened, or listens on loopback only; see FI_EFA_IFACE"));
+            String remedy = SoftAddresses.socketOf(peer).getAddress().isLoopbackAddress()
+                    ? "is on another host, where it must ask for REMOTE_COMM in its hints"
+                    : "this host has no route to that address; see FI_EFA_IFACE";
+            end(new Failed(
+                    new Failure(
+                            Errno.ECONNREFUSED,
+                            "cannot reach " + peer + " (" + e.getMessage() + "): it has closed or not yet opened, or "
+                                    + remedy),
+                    e.errno() == OsException.ECONNREFUSED));
+            return false;
         }
-        return connected;
     }
 
-    private boolean hearChallenge() {
-        if (received < challengeLength) {
-            received += count(socket.receive(buffer, received, challengeLength - received));
+    private void hear() {
+        if (handshake == null) {
+            return; // it was for an earlier socket
         }
-        return received == challengeLength;
+        boolean whole = line.receive();
+        long header =
+                ByteBuffer.wrap(line.message).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        if (line.length >= Frames.HEADER
+                && header != Frames.header(Frames.GREETING, 0, line.message.length - Frames.HEADER)) {
+            rejected(header == Frames.header(Frames.REJECT, Frames.flags(header), 0) ? Frames.flags(header) : 0);
+        } else if (line.hasEnded) {
+            end(new Failed(Frames.unheard(peer), false));
+        } else if (whole && !take(Arrays.copyOfRange(line.message, Frames.HEADER, line.length))) {
+            end(new Failed(Frames.rejection(peer, 0), false));
+        }
     }
 
-    /** An empty send buffer takes all of it. If the listener has hung up instead, reading finds that and the reason. */
-    private void greet() {
-        byte[] challenge = buffer.asSlice(0, challengeLength).toArray(JAVA_BYTE);
-        buffer.copyFrom(MemorySegment.ofArray(dialler.greeting().write(peer, challenge, session)));
-        socket.send(buffer, 0, Greeting.BYTES, false);
+    /** Takes the listener's next message, and tells whether that was genuine. */
+    private boolean take(byte[] message) {
+        if (keys != null) {
+            byte[] verdict = keys.receiving().open(message);
+            if (verdict != null) {
+                end(new Answered(line.socket, Greeting.encrypts(verdict) ? keys : null));
+            }
+            return verdict != null;
+        }
+        if (requireNonNull(handshake).read(message) == null) {
+            return false;
+        }
+        keys = handshake.split();
+        try {
+            line.send(keys.sending()
+                    .seal(dialler.greeting()
+                            .introduction(session, line.socket.localAddress(), line.socket.remoteAddress())));
+        } catch (OsException hasBeenReset) {
+            end(new Failed(Frames.unheard(peer), false));
+        }
+        line.expect(Frames.HEADER + Greeting.VERDICT_BYTES);
+        return true;
+    }
+
+    private void rejected(int reason) {
+        if (reason != Frames.TRY_AGAIN) {
+            end(new Failed(Frames.rejection(peer, reason), reason == Frames.STRANGER));
+            return;
+        }
+        network.forget(line.socket);
+        line.socket.close();
+        line = new GreetingSocket(dialler.openSocket(peer));
+        startedAt = network.nanoTime();
+        handshake = null;
+        keys = null;
+    }
+
+    private void end(Outcome result) {
+        network.forget(line.socket);
         over = true;
-    }
-
-    private long count(long result) {
-        if (result == 0) {
-            fail(Frames.unheard(peer));
-        }
-        return Math.max(0, result);
-    }
-
-    private void fail(Failure cause) {
-        failure = cause;
-        over = true;
-    }
-
-    /** Returns why the call has failed, if it has. */
-    synchronized @Nullable Failure failure() {
-        return failure;
-    }
-
-    /** Tells whether the peer's host has said that nobody listens. */
-    synchronized boolean wasRefused() {
-        return refused;
+        outcome = result;
     }
 
     /** Closes the socket, which the domain's thread then leaves alone. */
     synchronized void close() {
         over = true;
-        socket.close();
+        network.forget(line.socket);
+        line.socket.close();
     }
 }

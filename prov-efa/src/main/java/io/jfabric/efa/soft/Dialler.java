@@ -7,19 +7,19 @@ import io.jfabric.provider.Failure;
 import java.time.Duration;
 
 /** Calls one endpoint's peers. */
-record Dialler(Network network, Greeting greeting, Duration patience, Runnable wake) {
+record Dialler(Network network, Greeting greeting, Duration patience) {
     /** The kernel's probes of a silent host within the time that it is given. */
     private static final int PROBES = 5;
 
     /** Room for all that a peer may send on credit, so that it can leave while this endpoint is busy. */
     static final int RECEIVE_BUFFER = 2 << 20;
 
-    /** Makes a socket with which to call a peer in a session, or throws an {@link OsException}. */
-    Dial dial(Address peer, int session) {
+    /** Makes a socket with which to call a peer, or throws an {@link OsException}. */
+    Network.Socket openSocket(Address peer) {
         Network.Socket socket = network.open(SoftAddresses.socketOf(peer).getAddress());
         try {
             tune(socket);
-            return new Dial(this, socket, peer, session);
+            return socket;
         } catch (OsException | OutOfMemoryError e) {
             socket.close();
             throw e;

@@ -1,6 +1,7 @@
 package io.jfabric.efa.soft;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.RemoteAccess;
@@ -58,25 +59,35 @@ final class FrameReader {
     }
 
     /** Reads a bounded amount, and returns a count of it. If the listener throws, the next call gives it that packet again. */
-    int read(Device.Listener listener) {
+    int read(Wire wire, Device.Listener listener) {
         int work = 0;
         while (start < end && !connection.hasEnded() && parse(listener)) {}
         for (boolean more = true; more && work < ROUNDS && !connection.hasEnded(); work++) {
-            Registration direct = bodyLeft > 0 ? sink : null;
-            long wanted = direct != null ? bodyLeft : makeRoom();
-            long count = direct != null ? receiveBody(direct) : connection.socket.receive(buffer, end, wanted);
+            boolean direct = bodyLeft > 0 && sink() != null;
+            long wanted = direct ? bodyLeft : makeRoom();
+            long count = direct ? receiveBody(wire) : wire.receive(buffer, end, wanted);
             if (count == TcpSocket.NOT_NOW) {
                 break;
             }
             if (count == 0) {
                 connection.end(null);
-            } else if (direct == null) {
+            } else if (!direct) {
                 end += count;
                 while (!connection.hasEnded() && parse(listener)) {}
             }
-            more = count == wanted;
+            more = count == wanted || wire.hasInput();
         }
         return work;
+    }
+
+    /** Returns where the body at hand goes. That of a read may move until its bytes have come. */
+    private @Nullable Registration sink() {
+        if (hadData && status == Frames.DONE) {
+            Request read = connection.awaited.element();
+            sink = read.local;
+            sinkOffset = read.offset + read.length - bodyLeft;
+        }
+        return sink;
     }
 
     private long makeRoom() {
@@ -88,15 +99,11 @@ final class FrameReader {
         return Math.min(buffer.byteSize() - end, missing + READ_AHEAD);
     }
 
-    private long receiveBody(Registration target) {
+    private long receiveBody(Wire wire) {
         try {
-            long count = connection.socket.receive(target.openSegment(), sinkOffset, bodyLeft);
-            if (count > 0) {
-                sinkOffset += count;
-                bodyLeft -= count;
-            } else {
-                target.probe(sinkOffset);
-            }
+            long count = wire.receive(requireNonNull(sink).openSegment(), sinkOffset, bodyLeft);
+            sinkOffset += Math.max(count, 0);
+            bodyLeft -= Math.max(count, 0);
             return count;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             dropBody(Frames.FAULT);
@@ -120,7 +127,7 @@ final class FrameReader {
         int kind = Frames.kind(header);
         int length = Frames.length(header);
         if (available >= Frames.HEADER
-                && !(isValid(kind, Frames.flags(header), length) && connection.writer.acknowledge(header))) {
+                && !(isValid(kind, Frames.flags(header), length) && connection.writer.promises.taken(header))) {
             connection.end(new Failure(
                     Errno.EPROTO,
                     connection.path.address() + " has sent a frame of kind " + kind + " and length " + length
@@ -143,7 +150,8 @@ final class FrameReader {
         Request oldest = connection.awaited.peek();
         return connection.writer.queued() < MAX_ANSWERS
                 && (writeLength >= 0) == (kind == Frames.END)
-                && connection.admitted == (kind != Frames.WELCOME && kind != Frames.REJECT)
+                && (!hadData || kind == Frames.ACK)
+                && connection.admitted == (kind != Frames.WELCOME)
                 && switch (kind) {
                     case Frames.PACKET -> length >= 0 && length <= Frames.MAX_PACKET;
                     case Frames.WRITE, Frames.READ -> length >= 0 && length <= Frames.MAX_RDMA;
@@ -152,7 +160,7 @@ final class FrameReader {
                         oldest != null
                                 && (oldest.kind != Request.Kind.READ || hadData || Frames.failureOf(flags) != null);
                     case Frames.WELCOME -> length != 0;
-                    case Frames.END, Frames.TAKEN, Frames.REJECT -> true;
+                    case Frames.END, Frames.TAKEN -> true;
                     default -> false;
                 };
     }
@@ -171,7 +179,7 @@ final class FrameReader {
                 }
             }
             case Frames.WELCOME -> connection.takeWelcome(length);
-            case Frames.REJECT -> connection.takeRejection(flags);
+
             case Frames.TAKEN -> {}
             case Frames.WRITE -> {
                 writeLength = length;
@@ -189,10 +197,7 @@ final class FrameReader {
                 status = Frames.DONE;
             }
             case Frames.DATA -> {
-                Request read = connection.awaited.element();
                 hadData = true;
-                sink = read.local;
-                sinkOffset = read.offset;
                 bodyLeft = length;
             }
             default -> {
@@ -222,9 +227,10 @@ final class FrameReader {
 
     private void copyBody(long count) {
         try {
-            if (sink != null) {
-                MemorySegment.copy(buffer, start, sink.openSegment(), sinkOffset, count);
-                MappedFiles.check(sink.segment);
+            Registration target = sink();
+            if (target != null) {
+                MemorySegment.copy(buffer, start, target.openSegment(), sinkOffset, count);
+                MappedFiles.check(target.segment);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             dropBody(Frames.FAULT);

@@ -7,7 +7,6 @@ import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.MappedFiles;
-import io.jfabric.os.TcpSocket;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -21,14 +20,27 @@ final class FrameWriter {
     private static final int COPY_LIMIT = 4096;
     private static final int ROOM = Frames.LONG_HEADER + COPY_LIMIT + 2 * Frames.HEADER;
 
+    /** The most that is held back for further frames to join. */
+    private static final int BATCH_BYTES = 32 << 10;
+
+    /** The most that one of the flusher's turns sends, since the endpoint may be waiting for it. */
+    private static final long TURN_BYTES = 2 << 20;
+
     /** What stands for the rest of a body whose memory has gone. */
     private static final MemorySegment ZEROS = Arena.ofAuto().allocate(COPY_LIMIT);
+
+    /** A thread to which no memory is confined. */
+    private static final Thread NO_OWNER =
+            Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     /** A request of this side's, or the answer to one of the peer's. Reused. */
     private static final class Frame extends LinkedQueue.Node {
         int kind;
         int flags;
         int length;
+        boolean confined;
+
+        // The bytes of an answer. Those of a request may move until they are sent.
         long offset;
 
         @Nullable
@@ -36,7 +48,17 @@ final class FrameWriter {
 
         @Nullable
         Request request;
+
+        MemorySegment memory() {
+            return requireNonNull(request == null ? source : request.local).openSegment();
+        }
+
+        long offset() {
+            return request == null ? offset : request.offset;
+        }
     }
+
+    final Promises promises = new Promises();
 
     private final Connection connection;
     private final MemorySegment buffer;
@@ -51,18 +73,10 @@ final class FrameWriter {
     private @Nullable Frame body;
     private long bodySent;
     private boolean bodyFailed;
-    private boolean corked;
 
-    // Counts of packets: those written to the buffer, and those of them that the peer has said it has taken.
-    private long written;
-    private long taken;
-
-    // The counts at the last promised packet that has been written, that was unconfirmed, and that has been given back
-    // so.
-    private long lastWritten;
-    private long lastUnconfirmed;
-    private long lastGivenBack;
-    private int queuedPromises;
+    // Of the frames that have not been staged to their ends: the requests, and those that only one thread can read.
+    private int requests;
+    private int confined;
 
     /** The count of the peer's packets that it has been told of. */
     private long told;
@@ -70,25 +84,6 @@ final class FrameWriter {
     FrameWriter(Connection connection, MemorySegment buffer) {
         this.connection = connection;
         this.buffer = buffer;
-    }
-
-    /** Takes the count of packets in a frame's header, and tells whether the peer can have taken so many. */
-    boolean acknowledge(long header) {
-        long count = Frames.taken(header, taken);
-        taken = Math.min(count, written);
-        return count == taken;
-    }
-
-    boolean hasQueuedPromises() {
-        return queuedPromises > 0;
-    }
-
-    boolean hasUntakenWrittenPromises() {
-        return lastWritten > taken;
-    }
-
-    boolean hasUntakenPromises() {
-        return lastGivenBack > taken;
     }
 
     /** Sees to it that the peer hears of all packets that have been taken, and tells whether that needs a frame. */
@@ -115,33 +110,31 @@ final class FrameWriter {
             case WRITE -> Frames.WRITE;
             case READ -> Frames.READ;
         };
-        add(
-                        kind,
-                        kind == Frames.PACKET && request.confirmed ? Frames.CONFIRM : 0,
-                        request.local,
-                        request.offset,
-                        request.length)
-                .request = request;
-        queuedPromises += request.promised ? 1 : 0;
+        int flags = kind == Frames.PACKET && request.confirmed ? Frames.CONFIRM : 0;
+        add(kind, flags, request.length, kind == Frames.WRITE ? request.local : null).request = request;
+        requests++;
+        promises.posted(request);
     }
 
     /** Adds a frame that is only a header. */
     void addControl(int kind, int flags, int number) {
-        var _ = add(kind, flags, null, 0, number);
+        var _ = add(kind, flags, number, null);
     }
 
     /** Adds the bytes that the peer has asked for, and their ACK. */
     void addData(Registration source, long offset, int length) {
-        var _ = add(Frames.DATA, 0, source, offset, length);
+        Frame frame = add(Frames.DATA, 0, length, source);
+        frame.source = source;
+        frame.offset = offset;
     }
 
-    private Frame add(int kind, int flags, @Nullable Registration source, long offset, int length) {
+    private Frame add(int kind, int flags, int length, @Nullable Registration usersMemory) {
         Frame frame = unused.isEmpty() ? new Frame() : unused.remove();
         frame.kind = kind;
         frame.flags = flags;
-        frame.source = source;
-        frame.offset = offset;
         frame.length = length;
+        frame.confined = usersMemory != null && !usersMemory.segment.isAccessibleBy(NO_OWNER);
+        confined += frame.confined ? 1 : 0;
         queue.add(frame);
         return frame;
     }
@@ -150,27 +143,41 @@ final class FrameWriter {
         return queue.size();
     }
 
-    /** Tells whether all has been handed to the kernel, and none of it is held back there. */
-    boolean isDone() {
-        return start == end && body == null && queue.isEmpty() && !corked;
+    /** Tells whether the flusher could not get past a frame, whose memory is confined to another thread. */
+    boolean hasConfined() {
+        return confined > 0;
     }
 
-    /** Sends as much as the socket takes. */
-    void flush(boolean more) {
-        while (true) {
-            while (body == null && !queue.isEmpty() && end + ROOM <= buffer.byteSize()) {
-                stage(queue.remove());
-            }
-            if (start == end && body == null) {
-                break;
-            }
-            if (!(body == null ? sendBuffer(more) : sendBody(body))) {
-                return;
-            }
-        }
-        if (corked && !more) {
-            corked = false;
-            connection.socket.push();
+    /** Tells whether the wire has all. */
+    boolean isDone() {
+        return start == end && body == null && queue.isEmpty();
+    }
+
+    /** Tells whether something is left that the peer has not asked for, and which the flusher should therefore send. */
+    boolean hasRequests() {
+        return requests > 0 || (body == null && start < end);
+    }
+
+    /** Stages what it can, and tells whether that is everything, and little enough to wait for more. */
+    boolean tryHoldBack() {
+        stageAll(false);
+        return body == null && queue.isEmpty() && end - start < BATCH_BYTES;
+    }
+
+    /** Sends as much as the wire takes, or for the flusher as much as suits its turn. */
+    void flush(Wire wire, boolean byFlusher) {
+        long limit = byFlusher ? wire.position() + TURN_BYTES : Long.MAX_VALUE;
+        do {
+            stageAll(byFlusher);
+        } while (send(wire, byFlusher && body != null && body.confined ? null : body) && wire.position() < limit);
+    }
+
+    private void stageAll(boolean byFlusher) {
+        while (body == null
+                && !queue.isEmpty()
+                && end + ROOM <= buffer.byteSize()
+                && !(byFlusher && queue.element().confined)) {
+            stage(queue.remove());
         }
     }
 
@@ -182,15 +189,15 @@ final class FrameWriter {
             put(request.remoteKey);
         }
         bodyFailed = false;
-        if (frame.kind == Frames.READ || frame.source == null) {
+        if (frame.kind == Frames.READ || (request == null && frame.source == null)) {
             finish(frame);
         } else if (frame.length > COPY_LIMIT) {
             body = frame;
             bodySent = 0;
         } else {
             try {
-                MemorySegment.copy(open(frame), frame.offset, buffer, end, frame.length);
-                MappedFiles.check(open(frame));
+                MemorySegment.copy(frame.memory(), frame.offset(), buffer, end, frame.length);
+                MappedFiles.check(frame.memory());
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 bodyFailed = true;
                 MemorySegment.copy(ZEROS, 0, buffer, end, frame.length);
@@ -198,10 +205,6 @@ final class FrameWriter {
             end += frame.length;
             finish(frame);
         }
-    }
-
-    private static MemorySegment open(Frame frame) {
-        return requireNonNull(frame.source).openSegment();
     }
 
     private void putHeader(int kind, int flags, int number) {
@@ -224,63 +227,49 @@ final class FrameWriter {
         }
         if (request != null) {
             (frame.kind == Frames.PACKET && !request.confirmed ? unconfirmed : connection.awaited).add(request);
-            written += frame.kind == Frames.PACKET ? 1 : 0;
-            if (request.promised) {
-                queuedPromises--;
-                lastWritten = frame.kind == Frames.PACKET ? written : Long.MAX_VALUE; // no count tells of a write
-                lastUnconfirmed = request.confirmed || frame.kind != Frames.PACKET ? lastUnconfirmed : written;
-            }
+            requests--;
+            promises.staged(request);
         }
+        confined -= frame.confined ? 1 : 0;
         frame.request = null;
         frame.source = null;
         unused.push(frame);
     }
 
-    private boolean sendBuffer(boolean more) {
-        long count = end - start;
-        long sent = connection.socket.send(buffer, start, count, more);
-        corked = more;
-        advance(Math.max(sent, 0));
-        return sent == count;
-    }
-
-    private boolean sendBody(Frame frame) {
+    /** Sends the buffer, and then the rest of a frame's body; and tells whether the wire may take more. */
+    private boolean send(Wire wire, @Nullable Frame frame) {
         long head = end - start;
-        long count = bodyFailed ? Math.min(frame.length - bodySent, COPY_LIMIT) : frame.length - bodySent;
+        long left = frame == null ? 0 : frame.length - bodySent;
+        long count = bodyFailed ? Math.min(left, COPY_LIMIT) : left;
+        if (head + count == 0) {
+            boolean _ = wire.flush();
+            return false;
+        }
         long sent;
         try {
-            sent = connection.socket.send(
-                    connection.device.scratch,
-                    buffer,
-                    start,
-                    head,
-                    bodyFailed ? ZEROS : open(frame),
-                    bodyFailed ? 0 : frame.offset + bodySent,
-                    count);
-            if (sent == TcpSocket.NOT_NOW && !bodyFailed) {
-                requireNonNull(frame.source).probe(frame.offset + bodySent);
-            }
+            sent = frame == null || bodyFailed
+                    ? wire.send(buffer, start, head, ZEROS, 0, count)
+                    : wire.send(buffer, start, head, frame.memory(), frame.offset() + bodySent, count);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             bodyFailed = true;
             return true;
         }
-        corked = false;
-        advance(Math.clamp(sent, 0, head));
         bodySent += Math.max(0, sent - head);
-        if (bodySent == frame.length) {
+        advance(wire, Math.clamp(sent, 0, head));
+        if (frame != null && bodySent == frame.length) {
             body = null;
             finish(frame);
-            advance(0);
+            advance(wire, 0);
         }
         return sent == head + count;
     }
 
-    private void advance(long sent) {
+    private void advance(Wire wire, long sent) {
         start += sent;
         if (start == end) {
             start = 0;
             end = 0;
-            lastGivenBack = lastUnconfirmed;
+            promises.given(wire);
             while (!unconfirmed.isEmpty()) {
                 connection.device.sent.add(unconfirmed.remove());
             }
@@ -288,13 +277,13 @@ final class FrameWriter {
     }
 
     /** Removes the requests that have not been finished. */
-    void drainTo(List<Request> requests) {
+    void drainTo(List<Request> unfinished) {
         for (Request request; (request = unconfirmed.poll()) != null; ) {
-            requests.add(request);
+            unfinished.add(request);
         }
         Stream.concat(Stream.ofNullable(body), queue.stream())
                 .map(frame -> frame.request)
                 .filter(Objects::nonNull)
-                .forEach(requests::add);
+                .forEach(unfinished::add);
     }
 }

@@ -7,7 +7,7 @@ import io.jfabric.provider.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows the greeting. A frame starts with 8 bytes, little-endian. Bytes 2 and 3 of each have the
+ * What follows the {@link Greeting}. A frame starts with 8 bytes, little-endian. Bytes 2 and 3 of each have the
  * number of packets that its sender has taken from this connection, modulo 65,536.
  *
  * <pre>
@@ -19,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  * DATA                length      the bytes                for the oldest request that has no ACK
  * ACK     the status                                       for that request
  * TAKEN                                                    only brings that number up to date
- * WELCOME             session                              the listener's first frame
- * REJECT  the reason                                       its only frame; it has taken nothing but the greeting
+ * WELCOME             session                              the first frame of the listener's endpoint
+ *
+ * GREETING            length      a message                of the listener's, within the greeting
+ * REJECT  the reason                                       in place of one, and the last
  * </pre>
  *
  * <p>A confirmed packet, a write and a read each get one ACK, in order, on their own connection.
@@ -35,6 +37,7 @@ final class Frames {
     static final int TAKEN = 7;
     static final int WELCOME = 8;
     static final int REJECT = 9;
+    static final int GREETING = 10;
 
     static final int CONFIRM = 1;
     static final int HAS_DATA = 1;
@@ -51,9 +54,6 @@ final class Frames {
     static final int STRANGER = 2;
     static final int OTHER_RELEASE = 3;
 
-    /** The answer to an {@link Inquiry}. */
-    static final int PRESENT = 4;
-
     /** The most by which the number of packets taken rises from one frame to the next. */
     static final int MAX_TAKEN = 0xffff;
 
@@ -65,8 +65,9 @@ final class Frames {
     /** The longest read or write, behind which a small message may have to wait. */
     static final int MAX_RDMA = 4 << 20;
 
-    static final Failure LOCAL_FAULT =
-            new Failure(Errno.EFAULT, "the operation's buffer has been closed, or is confined to another thread");
+    static final Failure LOCAL_FAULT = new Failure(
+            Errno.EFAULT,
+            "the operation's buffer has been closed, is confined to another thread, or is a mapped file that has shrunk");
 
     private Frames() {}
 
@@ -92,10 +93,7 @@ final class Frames {
     }
 
     static Failure unheard(Address peer) {
-        return new Failure(
-                Errno.ECONNREFUSED,
-                peer
-                        + " hung up unheard: it has closed, or the connection has broken, or it runs an earlier release of jfabric");
+        return new Failure(Errno.ECONNREFUSED, peer + " hung up unheard: it has closed, or the connection has broken");
     }
 
     static Failure rejection(Address peer, int reason) {
@@ -106,7 +104,11 @@ final class Frames {
                         peer
                                 + " has refused the call: it has another secret or FI_EFA_AUTH_KEY, or its port has a new owner");
             case OTHER_RELEASE -> new Failure(Errno.EPROTO, peer + " runs another release of jfabric");
-            default -> new Failure(Errno.ECONNREFUSED, peer + " has asked to be called again, which has failed");
+            default ->
+                new Failure(
+                        Errno.EPROTO,
+                        "the answer of " + peer
+                                + " is not genuine: it was altered on the way, or comes from another program or an earlier release of jfabric");
         };
     }
 

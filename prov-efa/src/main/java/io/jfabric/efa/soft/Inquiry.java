@@ -1,13 +1,9 @@
 package io.jfabric.efa.soft;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-
 import io.jfabric.Address;
 import io.jfabric.FabricException;
 import io.jfabric.os.OsException;
 import io.jfabric.provider.Failure;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +18,10 @@ final class Inquiry {
 
     final Address peer;
     final Failure failure;
+
     private final Dialler dialler;
     private final long startedAt;
-    private final MemorySegment answer = Arena.ofAuto().allocate(Frames.HEADER);
     private @Nullable Dial dial;
-    private long received;
     private int tries;
     private boolean hasGone;
 
@@ -42,28 +37,19 @@ final class Inquiry {
         try {
             if (dial == null) {
                 dialler.greeting().checkCanGreet(peer);
-                dial = dialler.dial(peer, Greeting.INQUIRY);
-                received = 0;
+                dial = new Dial(dialler, peer, Greeting.INQUIRY, () -> {});
+                dial.start();
             }
-            return (dial.step() && hear(dial)) || dialler.network().nanoTime() - startedAt > LONGEST_NANOS;
         } catch (OsException | FabricException cannotAsk) {
             return true;
         }
-    }
-
-    private boolean hear(Dial call) {
-        long count = call.failure() != null ? 0 : call.socket.receive(answer, received, Frames.HEADER - received);
-        received += Math.max(0, count);
-        if (received == Frames.HEADER) {
-            hasGone = Frames.flags(answer.get(JAVA_LONG_UNALIGNED, 0)) == Frames.STRANGER; // its port has another owner
-            return true;
+        Dial.Outcome outcome = dial.outcome();
+        if (outcome instanceof Dial.Failed failed) {
+            hasGone = failed.peerHasGone();
+            close();
+            return hasGone || ++tries == TRIES;
         }
-        if (count != 0) {
-            return false;
-        }
-        hasGone = call.wasRefused();
-        close();
-        return hasGone || ++tries == TRIES;
+        return outcome != null || dialler.network().nanoTime() - startedAt > LONGEST_NANOS;
     }
 
     boolean peerHasGone() {

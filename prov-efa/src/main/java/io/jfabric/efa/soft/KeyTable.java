@@ -19,13 +19,26 @@ final class KeyTable {
     private final List<@Nullable Grant> grants = new ArrayList<>();
     private final BitSet used = new BitSet();
 
+    private final Flusher flusher;
+
+    KeyTable(Flusher flusher) {
+        this.flusher = flusher;
+    }
+
+    /** Waits until the flusher has left some memory, which it finds closed from then on. */
+    private void takeBack() {
+        flusher.enter();
+        flusher.exit();
+    }
+
     Registration register(Memory memory, Set<RemoteAccess> access) {
         if (access.isEmpty()) {
-            return new Registration(memory, 0, 0, () -> {});
+            return new Registration(memory, 0, 0, this::takeBack);
         }
         long key = Linux.randomLong();
         int slot = used.nextClearBit(0);
         Registration registration = new Registration(memory, 0, key, () -> {
+            takeBack();
             slotByKey.remove(key, 0, slot);
             grants.set(slot, null);
             used.clear(slot);

@@ -73,13 +73,23 @@ final class LinuxNetwork extends Clock.Real implements Network {
         }
 
         @Override
-        public long receive(MemorySegment target, long offset, long count) {
-            return tcp.receive(target, offset, count);
+        public InetSocketAddress localAddress() {
+            return tcp.localAddress();
         }
 
         @Override
-        public long send(MemorySegment source, long offset, long count, boolean more) {
-            return tcp.send(source, offset, count, more);
+        public InetSocketAddress remoteAddress() {
+            return tcp.remoteAddress();
+        }
+
+        @Override
+        public long receive(CallScratch scratch, MemorySegment target, long offset, long count) {
+            return tcp.receive(scratch, target, offset, count);
+        }
+
+        @Override
+        public long send(MemorySegment source, long offset, long count) {
+            return tcp.send(source, offset, count);
         }
 
         @Override
@@ -95,13 +105,13 @@ final class LinuxNetwork extends Clock.Real implements Network {
         }
 
         @Override
-        public void push() {
-            tcp.push();
+        public boolean hasHungUp(CallScratch scratch) {
+            return tcp.hasHungUp(scratch);
         }
 
         @Override
-        public boolean hasUnacknowledged() {
-            return tcp.hasUnacknowledged();
+        public int unacknowledged() {
+            return tcp.unacknowledged();
         }
 
         @Override

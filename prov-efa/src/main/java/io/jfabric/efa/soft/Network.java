@@ -39,9 +39,13 @@ interface Network extends Clock {
 
         void growReceiveBuffer(int byteCount);
 
-        long receive(MemorySegment target, long offset, long count);
+        InetSocketAddress localAddress();
 
-        long send(MemorySegment source, long offset, long count, boolean more);
+        InetSocketAddress remoteAddress();
+
+        long receive(CallScratch scratch, MemorySegment target, long offset, long count);
+
+        long send(MemorySegment source, long offset, long count);
 
         long send(
                 CallScratch scratch,
@@ -52,9 +56,9 @@ interface Network extends Clock {
                 long offset,
                 long count);
 
-        void push();
+        boolean hasHungUp(CallScratch scratch);
 
-        boolean hasUnacknowledged();
+        int unacknowledged();
 
         boolean isSilentFor(Duration time);
 

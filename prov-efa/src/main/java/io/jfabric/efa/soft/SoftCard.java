@@ -12,25 +12,22 @@ import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Clock;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
+import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SocketLoop;
+import io.jfabric.os.noise.Handshake;
 import io.jfabric.provider.Failure;
 import io.jfabric.spi.Setting;
-import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** One of the host's network interfaces, as a card. */
 public final class SoftCard implements Card {
@@ -49,19 +46,21 @@ public final class SoftCard implements Card {
             Duration.ofDays(1),
             "The time after which efa-soft gives up on a host that answers nothing.");
 
-    private static final String LOOPBACK = "lo";
+    /** Which connections are encrypted. */
+    public static final Setting<Optional<Boolean>> ENCRYPT = Setting.flagOrAuto(
+            "FI_EFA_SOFT_ENCRYPT",
+            "With auto, efa-soft encrypts the connections that leave the host. With on, it encrypts all. With off on both sides, none.");
+
     private static final Pattern LOOPBACK_NAME = Pattern.compile("(?i)(.*[-.])?(localhost|loopback).*|[\\d.]+|.*:.*");
     private static final int MAX_PORT = 65535;
 
     private final InetAddress host;
+    private final boolean listensEverywhere;
     private final Function<SocketLoop, Network> networks;
     private final Attributes attributes;
 
-    private SoftCard(String name, InetAddress host) {
-        this(name, host, LinuxNetwork::new);
-    }
-
-    SoftCard(String name, InetAddress host, Function<SocketLoop, Network> networks) {
+    SoftCard(String name, InetAddress host, boolean listensEverywhere, Function<SocketLoop, Network> networks) {
+        this.listensEverywhere = listensEverywhere;
         this.networks = networks;
         this.host = host;
         attributes = new Attributes(
@@ -77,25 +76,39 @@ public final class SoftCard implements Card {
                 0);
     }
 
-    /** Returns the cards of those names that are network interfaces with an address; or with no names, of loopback. */
+    /** Returns the cards that some names of interfaces, IP addresses or subnets stand for. */
     public static List<Card> find(List<String> names) {
-        if (names.isEmpty() || names.equals(List.of(LOOPBACK))) {
-            return List.of(new SoftCard(LOOPBACK, InetAddress.getLoopbackAddress()));
-        }
         return names.stream()
-                .<Card>flatMap(name -> addressOf(name).map(host -> new SoftCard(name, host)).stream())
+                .flatMap(name -> Interfaces.find(name).stream())
+                .distinct()
+                .map(choice -> on(choice, false))
                 .toList();
     }
 
-    private static Optional<InetAddress> addressOf(String name) {
-        try {
-            return Stream.ofNullable(NetworkInterface.getByName(name))
-                    .flatMap(NetworkInterface::inetAddresses)
-                    .filter(address -> address instanceof Inet4Address || !address.isLinkLocalAddress())
-                    .min(Comparator.comparing(Inet6Address.class::isInstance));
-        } catch (SocketException e) {
-            return Optional.empty();
+    /**
+     * Returns the card for hints that name none: that of their source's node, or else loopback, unless they ask to reach
+     * other hosts. If they then give only a port, clients may know this host by any of its addresses.
+     */
+    public static Card usual(Hints hints) {
+        Card loopback = on(Interfaces.LOOPBACK, false);
+        Optional<ServiceName> source = hints.source();
+        if (source.isPresent() && !source.get().node().isEmpty()) {
+            try {
+                return on(
+                        Interfaces.having(SoftAddresses.socketOf(loopback.resolve(source.get()))
+                                .getAddress()),
+                        false);
+            } catch (FabricException toldWhenTheHintsAreMatched) {
+                return loopback;
+            }
         }
+        boolean forOtherHosts = hints.needed().contains(Capability.REMOTE_COMM)
+                || hints.preferred().contains(Capability.REMOTE_COMM);
+        return forOtherHosts ? on(Interfaces.outward(), source.isPresent()) : loopback;
+    }
+
+    private static Card on(Interfaces.Choice choice, boolean listensEverywhere) {
+        return new SoftCard(choice.name(), choice.address(), listensEverywhere, LinuxNetwork::new);
     }
 
     @Override
@@ -127,7 +140,7 @@ public final class SoftCard implements Card {
     }
 
     @Override
-    public Optional<String> whyUnreachable(Hints hints, boolean wasNamed) {
+    public Optional<String> whyUnreachable(Hints hints) {
         String node = hints.source().map(ServiceName::node).orElse("");
         if (!node.isEmpty()) {
             InetAddress meant = SoftAddresses.socketOf(resolve(hints.source().orElseThrow()))
@@ -137,19 +150,9 @@ public final class SoftCard implements Card {
                             + " here; see /etc/hosts, or give an IP address")
                     : Optional.empty();
         }
-        if (host.isLoopbackAddress()) {
-            return !wasNamed && hints.needed().contains(Capability.REMOTE_COMM)
-                    ? Optional.of("it listens on loopback only; name a network interface in FI_EFA_IFACE")
-                    : Optional.empty();
-        }
-        try {
-            NetworkInterface device = NetworkInterface.getByName(attributes.domainName());
-            return device == null || device.isUp()
-                    ? Optional.empty()
-                    : Optional.of("the interface " + device.getName() + " is down");
-        } catch (SocketException unknown) {
-            return Optional.empty();
-        }
+        return !host.isLoopbackAddress() && Interfaces.isDown(attributes.domainName())
+                ? Optional.of("the interface " + attributes.domainName() + " is down")
+                : Optional.empty();
     }
 
     @Override
@@ -165,6 +168,7 @@ public final class SoftCard implements Card {
     private Device open(Setup setup) {
         String jobKey = AUTH_KEY.get(setup.settings());
         Duration patience = TIMEOUT.get(setup.settings());
+        Optional<Boolean> encryption = ENCRYPT.get(setup.settings());
         Address wanted = setup.address();
         InetSocketAddress place = wanted == null
                 ? new InetSocketAddress(host, 0)
@@ -177,11 +181,18 @@ public final class SoftCard implements Card {
         Network network = networks.apply(setup.socketLoop());
         Network.Socket listener = network.open(place.getAddress());
         try {
-            int port = listener.listen(place);
+            InetAddress any = InetAddress.ofLiteral(place.getAddress() instanceof Inet6Address ? "::" : "0.0.0.0");
+            int port = listener.listen(listensEverywhere ? new InetSocketAddress(any, place.getPort()) : place);
             Address address = wanted != null && place.getPort() != 0
                     ? wanted
-                    : SoftAddresses.of(place.getAddress(), port, Identity.randomConnectionId(), Greeting.random16());
-            return new SoftDevice(network, listener, address, jobKey, patience, setup.wake());
+                    : SoftAddresses.of(
+                            place.getAddress(),
+                            port,
+                            Identity.randomConnectionId(),
+                            Linux.randomBytes(Greeting.SECRET_BYTES));
+            network.after(Duration.ZERO, Handshake::load); // while the process still has descriptors
+            return new SoftDevice(
+                    network, listener, address, new Greeting(address, jobKey, encryption), patience, setup.wake());
         } catch (OsException e) {
             listener.close();
             throw Failure.ofSystem(

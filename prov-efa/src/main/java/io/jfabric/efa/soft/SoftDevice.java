@@ -11,7 +11,7 @@ import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
-import io.jfabric.os.CallScratch;
+import io.jfabric.os.ExitWait;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
@@ -27,10 +27,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One endpoint's sessions with its peers. */
+/** One endpoint's sessions with its peers. Each call takes the device from the {@link Flusher} first. */
 final class SoftDevice implements Device {
     /** The longest sleep while a socket is full or connecting, or a caller waits. */
     private static final long NAP_NANOS = 10_000_000;
@@ -38,8 +39,9 @@ final class SoftDevice implements Device {
     /** The callers that one poll admits. */
     private static final int ADMISSIONS = 8;
 
-    final KeyTable keys = new KeyTable();
-    final CallScratch scratch = new CallScratch();
+    final KeyTable keys;
+    final Workspace workspace = new Workspace();
+    final ConnectionSet connections;
     final Dialler dialler;
 
     /** The packets that the kernel has taken. */
@@ -47,7 +49,9 @@ final class SoftDevice implements Device {
 
     final Queue<Connection> ended = new ArrayDeque<>();
     private final Address address;
-    private final ConnectionSet connections;
+    private final Flusher flusher;
+    private final ExitWait exitWait;
+    private final Runnable wake;
     private final Acceptor acceptor;
     private final Map<Address, SoftPath> paths = new LinkedHashMap<>();
     private final Queue<Connection> unflushed = new LinkedQueue<>();
@@ -60,21 +64,34 @@ final class SoftDevice implements Device {
     /** Whether a caller other than the oldest may have become welcome. */
     private boolean mustAskOfAll;
 
+    /** The connection whose hang-up has been seen, until the next poll. */
+    private @Nullable Connection hungUp;
+
+    private long polls;
+
     private int lastSession = (int) Linux.randomLong();
 
     SoftDevice(
             Network network,
             Network.Socket listener,
             Address address,
-            String jobKey,
+            Greeting greeting,
             Duration patience,
             Runnable wake) {
         this.address = address;
-        Greeting greeting = new Greeting(address, jobKey);
-        dialler = new Dialler(network, greeting, patience, wake);
-        connections = new ConnectionSet(network, patience);
+        this.wake = wake;
+        dialler = new Dialler(network, greeting, patience);
+        flusher = new Flusher(network, () -> flushAll(false, true));
+        keys = new KeyTable(flusher);
+        Watchdog watchdog = new Watchdog(network, patience);
+        connections = new ConnectionSet(network, watchdog);
         acceptor = new Acceptor(network, listener, address, greeting, wake);
         acceptor.listen();
+        exitWait = new ExitWait(new ExitDrain(watchdog, patience)).open();
+    }
+
+    void warn(String message) {
+        acceptor.warn(message);
     }
 
     static Failure startedAfresh(SoftPath path) {
@@ -93,7 +110,7 @@ final class SoftDevice implements Device {
             dialler.greeting().checkCanGreet(peer);
             try {
                 path = newPath(peer);
-                path.connections.add(dial(path));
+                dial(path);
             } catch (OsException e) {
                 throw Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage())
                         .toException(e);
@@ -109,31 +126,75 @@ final class SoftDevice implements Device {
         return new SoftPath(peer, lastSession);
     }
 
-    private Connection dial(SoftPath path) {
-        Dial dial = dialler.dial(path.address(), path.session);
+    private void dial(SoftPath path) {
+        Dial dial = new Dial(dialler, path.address(), path.session, this::onDialEnd);
+        flusher.enter();
         try {
-            Connection connection = new Connection(this, path, dial.socket, dial, connections.takeBuffers());
+            Heap.checkRoom();
+            Connection connection = new Connection(this, path, dial);
             connections.add(connection);
+            path.connections.add(connection);
             list(connection);
-            return connection;
+            dial.start();
         } catch (OsException | OutOfMemoryError e) {
             dial.close();
             throw e;
+        } finally {
+            flusher.exit();
         }
+    }
+
+    private void onDialEnd() {
+        flusher.run();
+        wake.run();
     }
 
     @Override
     public boolean drop(Path dropped) {
         SoftPath path = (SoftPath) dropped;
         paths.remove(path.address(), path);
-        path.connections.forEach(
-                connection -> connection.end(new Failure(Errno.ECONNRESET, path.address() + " has been dropped")));
-        return path.hasUntakenPromises();
+        flusher.enter();
+        try {
+            path.connections.forEach(
+                    connection -> connection.end(new Failure(Errno.ECONNRESET, path.address() + " has been dropped")));
+            return path.hasUntakenPromises();
+        } finally {
+            flusher.exit();
+        }
+    }
+
+    @Override
+    public boolean hasHungUp(Path path) {
+        Connection connection = ((SoftPath) path).connections.getFirst();
+        flusher.enter();
+        try {
+            boolean isOver = connection.hasHungUp(dialler.network().nanoTime());
+            if (isOver) {
+                hungUp = connection;
+            }
+            return isOver;
+        } finally {
+            flusher.exit();
+        }
+    }
+
+    /** The count changes only in this thread's calls, since the flusher never gets past such a frame. */
+    @Override
+    public boolean keepsPromisesTo(Path path) {
+        return !((SoftPath) path).connections.getFirst().writer.hasConfined();
+    }
+
+    @Override
+    public boolean tryRedirect(Request request, Registration local, long offset) {
+        flusher.enter();
+        request.local = local;
+        request.offset = offset;
+        flusher.exit();
+        return true;
     }
 
     @Override
     public void dropCalls(Address peer) {
-        acceptor.catchUp();
         acceptor.drainTo(callers);
         mustAskOfAll = true;
         for (Iterator<Acceptor.Accepted> all = callers.iterator(); all.hasNext(); ) {
@@ -153,11 +214,19 @@ final class SoftDevice implements Device {
 
     @Override
     public boolean post(Request request) {
-        SoftPath path = (SoftPath) requireNonNull(request.path);
+        flusher.enter();
+        try {
+            return post((SoftPath) requireNonNull(request.path), request);
+        } finally {
+            flusher.exit();
+        }
+    }
+
+    private boolean post(SoftPath path, Request request) {
         Connection connection = path.connections.getFirst();
-        if (path.moving && connection.admitted && connection.awaited.isEmpty() && connection.writer.isDone()) {
+        if (path.moving && connection.admitted && connection.awaited.isEmpty() && connection.isFlushed()) {
             path.moving = false;
-            retire(connection);
+            connections.retire(connection);
             Collections.reverse(path.connections);
             connection = path.connections.getFirst();
         }
@@ -167,6 +236,7 @@ final class SoftDevice implements Device {
         request.confirmed |= path.moving || !connection.admitted;
         connection.writer.add(request);
         list(connection);
+        connection.notePost(dialler.network().nanoTime(), polls);
         return true;
     }
 
@@ -177,60 +247,63 @@ final class SoftDevice implements Device {
         }
     }
 
-    void retire(Connection connection) {
-        connections.retire(connection);
-    }
-
     @Override
     public void flush(boolean more) {
-        for (int left = unflushed.size(); left > 0; left--) {
-            boolean done = unflushed.element().flush(more);
-            Connection connection = unflushed.remove();
-            connection.listed = !done && unflushed.add(connection);
+        flusher.enter();
+        try {
+            flushOrCall(more);
+        } finally {
+            flusher.exit();
         }
+    }
+
+    private void flushOrCall(boolean more) {
+        if (flushAll(more, false)) {
+            flusher.call();
+        }
+    }
+
+    /** Sends what the sockets take, and tells whether the flusher has work left. */
+    private boolean flushAll(boolean more, boolean byFlusher) {
+        boolean isLeft = false;
+        for (int left = unflushed.size(); left > 0; left--) {
+            unflushed.element().flush(more, byFlusher);
+            Connection connection = unflushed.remove();
+            connection.listed = !connection.isFlushed() && unflushed.add(connection);
+            isLeft |= connection.needsFlusher();
+        }
+        return isLeft;
     }
 
     @Override
     public int poll(Listener listener) {
-        int work = acceptor.hasArrivals() || !callers.isEmpty() ? admit(listener) : 0;
-        work += connections.all().isEmpty() ? 0 : pollConnections(listener);
-        return inquiries.isEmpty() ? work : work + inquire(listener);
+        polls++;
+        flusher.enter();
+        try {
+            int work = acceptor.hasArrivals() || !callers.isEmpty() ? admit(listener) : 0;
+            work += connections.all().isEmpty() ? 0 : pollConnections(listener);
+            return inquiries.isEmpty() ? work : work + inquire(listener);
+        } finally {
+            flusher.exit();
+        }
     }
 
     private int pollConnections(Listener listener) {
-        flush(false);
+        boolean _ = flushAll(false, false);
         int work = reportSent(listener) + connections.read(listener);
-        flush(false);
+        if (hungUp != null) {
+            readAll(hungUp, listener);
+            hungUp.end(null);
+            hungUp = null;
+        }
+        flushOrCall(false);
         for (Connection connection; (connection = ended.peek()) != null; ended.remove(), work++) {
-            if (!connection.path.over && !(connection.mustRedial && tryRedial(connection))) {
-                acceptor.catchUp();
-                admit(listener);
+            if (!connection.path.over) {
+                admit(listener); // so that the peer's last packets are seen before its death is
                 lose(connection.path, connection.failure(), connection.silent, listener);
             }
         }
         return work + reportSent(listener);
-    }
-
-    /** The listener has taken none of the requests, so they can be sent again. */
-    private boolean tryRedial(Connection old) {
-        SoftPath path = old.path;
-        try {
-            if (!isCurrent(path)) {
-                return false;
-            }
-            Connection fresh = dial(path);
-            path.connections.set(path.connections.indexOf(old), fresh);
-            List<Request> requests = new ArrayList<>();
-            connections.close(old, requests);
-            requests.forEach(fresh.writer::add);
-            return true;
-        } catch (OsException e) {
-            return false;
-        }
-    }
-
-    private boolean isCurrent(SoftPath path) {
-        return path.equals(paths.get(path.address()));
     }
 
     private int reportSent(Listener listener) {
@@ -267,7 +340,7 @@ final class SoftDevice implements Device {
     }
 
     private static void readAll(Connection connection, Listener listener) {
-        while (connection.isReady() && connection.reader.read(listener) > 0) {}
+        while (connection.read(listener) > 0 || connection.hasInput()) {}
     }
 
     private boolean tryAdmit(Acceptor.Accepted arrival, Listener listener) {
@@ -284,8 +357,7 @@ final class SoftDevice implements Device {
             Heap.checkRoom();
             dialler.tune(arrival.socket());
             arrival.socket().growReceiveBuffer(Dialler.RECEIVE_BUFFER);
-            Connection connection = new Connection(this, path, arrival.socket(), null, connections.takeBuffers());
-            connections.add(connection);
+            Connection connection = accept(path, arrival);
             connection.writer.addControl(Frames.WELCOME, 0, path.session);
             list(connection);
             path.connections.add(connection);
@@ -295,14 +367,26 @@ final class SoftDevice implements Device {
             return false;
         }
         path.peersSession = arrival.caller().session();
+        path.isTranslated = arrival.caller().isTranslated();
         path.moving = path.connections.size() == 2 && Arrays.compare(address.identity(), peer.identity()) > 0;
         paths.put(peer, path);
         return true;
     }
 
+    private Connection accept(SoftPath path, Acceptor.Accepted arrival) {
+        Connection connection = new Connection(this, path, null);
+        connections.add(connection);
+        try {
+            connection.take(arrival.socket(), arrival.keys());
+            return connection;
+        } catch (OsException | OutOfMemoryError e) {
+            connections.close(connection, List.of());
+            throw e;
+        }
+    }
+
     private static void drain(SoftPath path, Listener listener) {
         for (Connection connection : List.copyOf(path.connections)) {
-            boolean _ = connection.flush(false); // the domain's thread may have finished its dial
             readAll(connection, listener);
         }
     }
@@ -319,7 +403,7 @@ final class SoftDevice implements Device {
         drain(path, listener);
         reportSent(listener);
         if (paths.remove(path.address(), path) && path.hasUntakenPromises()) {
-            if (mayBeAlive) {
+            if (mayBeAlive || path.isTranslated) {
                 listener.undelivered(path.address(), failure);
             } else {
                 inquiries.add(new Inquiry(dialler, path.address(), failure));
@@ -353,12 +437,17 @@ final class SoftDevice implements Device {
     public void tick() {
         mustAskOfAll = true;
         List<Connection> all = connections.all();
-        for (int i = 0; i < all.size(); i++) {
-            if (all.get(i).writer.tellTaken()) {
-                list(all.get(i));
+        flusher.enter();
+        try {
+            for (int i = 0; i < all.size(); i++) {
+                if (all.get(i).writer.tellTaken()) {
+                    list(all.get(i));
+                }
             }
+            flushOrCall(false);
+        } finally {
+            flusher.exit();
         }
-        flush(false);
     }
 
     @Override
@@ -368,45 +457,59 @@ final class SoftDevice implements Device {
 
     @Override
     public long prepareToSleep() {
-        if (!sent.isEmpty() || !ended.isEmpty() || connections.isAnyReady()) {
-            return 0;
+        flusher.enter();
+        try {
+            if (!sent.isEmpty() || !ended.isEmpty() || connections.isAnyReady()) {
+                return 0;
+            }
+            return unflushed.isEmpty() && callers.isEmpty() && inquiries.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
+        } finally {
+            flusher.exit();
         }
-        return unflushed.isEmpty() && callers.isEmpty() && inquiries.isEmpty() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
     /** A socket that is closed with bytes unread is reset, which drops those that the other host has not acknowledged. */
     @Override
     public boolean isSending() {
         return !inquiries.isEmpty()
-                || !ended.isEmpty()
-                || connections.all().stream()
-                        .anyMatch(connection -> !connection.writer.isDone()
-                                || (connection.isReady() && connection.socket.hasUnacknowledged()));
+                || !connectionsThat(connection -> connection.hasEnded() || connection.isSending())
+                        .isEmpty();
+    }
+
+    private List<Connection> connectionsThat(Predicate<Connection> condition) {
+        flusher.enter();
+        try {
+            return connections.all().stream().filter(condition).toList();
+        } finally {
+            flusher.exit();
+        }
     }
 
     @Override
     public boolean owesDeliveryAfter(long nanos) {
         return nanos < dialler.patience().toNanos()
-                && (!inquiries.isEmpty() || connections.all().stream().anyMatch(Connection::owesDelivery));
+                && (!inquiries.isEmpty()
+                        || !connectionsThat(Connection::owesDelivery).isEmpty());
     }
 
     @Override
     public void giveUp(Listener listener) {
+        flusher.stop(); // since the packets are about to be freed
         inquiries.forEach(inquiry -> conclude(inquiry, listener));
         inquiries.clear();
-        for (Connection connection : connections.all()) {
-            if (connection.owesDelivery()) {
-                listener.undelivered(
-                        connection.path.address(),
-                        new Failure(
-                                Errno.ETIMEDOUT,
-                                "closing has waited " + dialler.patience().toSeconds() + " s for it"));
-            }
+        for (Connection connection : connectionsThat(Connection::owesDelivery)) {
+            listener.undelivered(
+                    connection.path.address(),
+                    new Failure(
+                            Errno.ETIMEDOUT,
+                            "closing has waited " + dialler.patience().toSeconds() + " s for it"));
         }
     }
 
     @Override
     public void close() {
+        flusher.stop();
+        exitWait.close();
         acceptor.close();
         callers.forEach(arrival -> arrival.socket().close());
         inquiries.forEach(Inquiry::close);
@@ -416,6 +519,6 @@ final class SoftDevice implements Device {
                 .forEach(path ->
                         path.connections.forEach(connection -> connections.close(connection, new ArrayList<>())));
         connections.close();
-        scratch.close();
+        workspace.close();
     }
 }

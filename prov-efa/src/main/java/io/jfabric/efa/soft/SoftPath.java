@@ -27,6 +27,9 @@ final class SoftPath implements Path, Origin {
     /** Whether the session has ended. */
     boolean over;
 
+    /** Whether the peer has called from behind a NAT or a proxy, so that it cannot be asked whether it is still there. */
+    boolean isTranslated;
+
     private final Address address;
 
     SoftPath(Address address, int session) {
@@ -42,7 +45,7 @@ final class SoftPath implements Path, Origin {
 
     /** Tells whether a promised packet that has been given back as sent has not been taken, as far as is known. */
     boolean hasUntakenPromises() {
-        return connections.stream().anyMatch(connection -> connection.writer.hasUntakenPromises());
+        return connections.stream().anyMatch(connection -> connection.writer.promises.hasUntaken());
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.jfabric.efa.soft;
 import io.jfabric.efa.device.Clock;
 import java.time.Duration;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Ends the connections whose other host has long answered nothing. It runs on the domain's thread. */
@@ -31,11 +32,20 @@ final class Watchdog {
         watched.remove(connection);
     }
 
+    synchronized boolean watches(Connection connection) {
+        return watched.contains(connection);
+    }
+
+    synchronized List<Connection> connections() {
+        return List.copyOf(watched);
+    }
+
     private synchronized void round() {
         for (Connection connection : watched) {
-            if (connection.socket.isSilentFor(patience)) {
+            Wire wire = connection.wire;
+            if (wire != null && wire.socket.isSilentFor(patience)) {
                 connection.silent = true;
-                connection.socket.shutDown();
+                wire.socket.shutDown();
             }
         }
         inRounds = !watched.isEmpty();

@@ -1,5 +1,6 @@
 package io.jfabric.efa.soft;
 
+import static io.jfabric.efa.soft.PlainPeer.frame;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.jfabric.Address;
@@ -12,13 +13,11 @@ import io.jfabric.efa.device.Identity;
 import io.jfabric.standin.FuzzInput;
 import io.jfabric.standin.Victim;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** Plays a stranger that sends any greeting, and then a peer that knows the secret and sends any frames. */
 public final class FrameFuzzer {
@@ -38,19 +37,20 @@ public final class FrameFuzzer {
             Address target = victim.endpoint.address();
             Address self =
                     SoftAddresses.of(own.getInetAddress(), own.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
-            byte[] greeting = new Greeting(self, "").write(target, new byte[0], 1);
-            byte[] forged = greeting.clone();
+            byte[] opening = Greeting.opening(new Greeting(self, "", Optional.empty()).start(target));
+            byte[] forged = opening.clone();
             for (int changes = 1 + input.next() % 4; changes > 0; changes--) {
                 forged[input.next() % forged.length] ^= (byte) input.next();
             }
-            assertEquals(Arrays.equals(forged, greeting), new Greeting(target, "").read(forged, new byte[0]) != null);
+            assertEquals(
+                    Arrays.equals(forged, opening),
+                    new Greeting(target, "", Optional.empty()).readOpening(forged) != null);
 
             socket.setSoLinger(true, 0); // or the ports would run out
             socket.setTcpNoDelay(true);
             socket.connect(SoftAddresses.socketOf(Identity.fromBytes(target.identity())));
-            OutputStream out = socket.getOutputStream();
-            out.write(greeting);
-            out.write(frame(Frames.READ, 0, 0, new byte[16]));
+            PlainPeer.call(socket, self, target);
+            socket.getOutputStream().write(frame(Frames.READ, 0, 0, new byte[16]));
             while (socket.getInputStream().available() == 0) {
                 victim.poll();
             }
@@ -79,13 +79,5 @@ public final class FrameFuzzer {
         } catch (IOException cutOff) {
             // as it may be
         }
-    }
-
-    private static byte[] frame(int kind, int flags, int length, byte[] rest) {
-        return ByteBuffer.allocate(Frames.HEADER + rest.length)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .putLong(Frames.header(kind, flags, length))
-                .put(rest)
-                .array();
     }
 }

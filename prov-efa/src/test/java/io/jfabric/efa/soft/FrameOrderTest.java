@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
+import io.jfabric.Hints;
 import io.jfabric.Memory;
 import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
@@ -21,7 +22,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -49,27 +49,25 @@ class FrameOrderTest implements Device.Listener {
     }
 
     private void answerRead(long... words) throws IOException {
-        Card card = SoftCard.find(List.of()).getFirst();
+        Card card = SoftCard.usual(Hints.rdm());
         try (SocketLoop socketLoop = new SocketLoop("test");
                 Device device = card.openContext(null)
                         .open(new Card.Setup(null, Map.of(), null, Options.COMMON, socketLoop, () -> {}));
                 ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Request read = new Request(0);
             read.kind = Request.Kind.READ;
-            read.path = device.pathTo(
-                    SoftAddresses.of(peer.getInetAddress(), peer.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]));
+            Address address =
+                    SoftAddresses.of(peer.getInetAddress(), peer.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
+            read.path = device.pathTo(address);
             read.local = device.register(Memory.wrap(target), Set.of());
             read.length = Long.BYTES;
             assertThat(device.post(read)).isTrue();
             device.flush(false);
 
             try (Socket socket = peer.accept()) {
-                socket.getOutputStream()
-                        .write(ByteBuffer.allocate(Frames.HEADER)
-                                .order(ByteOrder.LITTLE_ENDIAN)
-                                .putLong(Frames.header(Frames.WELCOME, 0, 1))
-                                .array());
-                while (socket.getInputStream().available() < Greeting.BYTES + Frames.LONG_HEADER) {
+                PlainPeer.answer(socket, address);
+                socket.getOutputStream().write(PlainPeer.frame(Frames.WELCOME, 0, 1, new byte[0]));
+                while (socket.getInputStream().available() < Frames.LONG_HEADER) {
                     device.poll(this);
                 }
                 ByteBuffer answer = ByteBuffer.allocate(words.length * Long.BYTES);

@@ -47,6 +47,8 @@ final class History {
         long receive;
     }
 
+    final boolean encrypts;
+
     private final Random random;
     private final SimulatedWorld world;
     private final boolean named;
@@ -59,6 +61,7 @@ final class History {
         random = new Random(new SplittableRandom(seed).nextLong());
         world = new SimulatedWorld(random);
         named = random.nextBoolean();
+        encrypts = seed % 4 != 3;
         world.meanwhile = this::pollAll;
     }
 

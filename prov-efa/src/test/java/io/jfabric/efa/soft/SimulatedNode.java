@@ -31,7 +31,6 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
 
 /** One life of a program in a history: a real endpoint on a simulated process, and all that it has been told. */
@@ -63,13 +62,12 @@ final class SimulatedNode implements CompletionHandler {
 
     SimulatedNode(History history, SimulatedWorld world, int host, boolean named) {
         this.history = history;
-        process = new SimulatedProcess(world);
-        InetAddress ip = InetAddress.ofLiteral("127.0.0." + (host + 1));
-        Card card = new SoftCard("simulated", ip, _ -> process);
+        InetAddress ip = InetAddress.ofLiteral("192.0.2." + (host + 1));
+        process = new SimulatedProcess(world, ip);
+        Card card = new SoftCard("simulated", ip, false, _ -> process);
         EfaProvider provider = new EfaProvider() {
             @Override
-            protected List<Card> cards(
-                    Map<String, String> settings, Optional<String> fabric, Optional<String> name, List<String> absent) {
+            protected List<Card> cards(Hints hints, List<String> absent) {
                 return List.of(card);
             }
         };
@@ -79,6 +77,7 @@ final class SimulatedNode implements CompletionHandler {
                 .set("FI_EFA_ENABLE_SHM_TRANSFER", "0")
                 .set("FI_EFA_AUTH_KEY", "simulated")
                 .set("FI_EFA_SOFT_TIMEOUT", "3")
+                .set("FI_EFA_SOFT_ENCRYPT", history.encrypts ? "auto" : "off")
                 .set("FI_UNEXPECTED_BYTES", Long.toString(CAP));
         domain = provider.open(
                 provider.getInfo(named ? hints.source(new ServiceName(ip.getHostAddress(), "7000")) : hints)

@@ -10,11 +10,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 
 /** The sockets and the domain's thread of one process in a {@link SimulatedWorld}. */
 final class SimulatedProcess implements Network {
     final SimulatedWorld world;
+    final InetAddress host;
     long stoppedUntil;
     long lacksDescriptorsUntil;
     private final Map<Socket, Runnable> readers = new HashMap<>();
@@ -23,7 +25,8 @@ final class SimulatedProcess implements Network {
     /** What a dead process has slept, while its objects are being closed. */
     private long afterlife;
 
-    SimulatedProcess(SimulatedWorld world) {
+    SimulatedProcess(SimulatedWorld world, InetAddress host) {
+        this.host = host;
         this.world = world;
     }
 
@@ -52,6 +55,19 @@ final class SimulatedProcess implements Network {
                 action.run();
             }
         });
+    }
+
+    @Override
+    public Runnable timer(Duration pause, Runnable action) {
+        AtomicBoolean scheduled = new AtomicBoolean();
+        return () -> {
+            if (!scheduled.getAndSet(true)) {
+                after(pause, () -> {
+                    scheduled.set(false);
+                    action.run();
+                });
+            }
+        };
     }
 
     @Override

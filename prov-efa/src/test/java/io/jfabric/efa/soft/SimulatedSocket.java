@@ -26,6 +26,8 @@ final class SimulatedSocket implements Network.Socket {
     private final Queue<SimulatedSocket> backlog = new ArrayDeque<>();
     private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
     private final Queue<ByteBuffer> unread = new ArrayDeque<>();
+    private InetSocketAddress local;
+    private InetSocketAddress remote;
     private int unacknowledged;
     private int unreadBytes;
     private int receiveBuffer = 16 << 10;
@@ -72,6 +74,8 @@ final class SimulatedSocket implements Network.Socket {
         }
         if (!connecting) {
             connecting = true;
+            local = new InetSocketAddress(owner.host, world.newPort());
+            this.remote = remote;
             world.cross(() -> {
                 boolean listens = world.listeners.containsKey(remote);
                 world.cross(() -> finishHandshake(remote, listens));
@@ -96,6 +100,8 @@ final class SimulatedSocket implements Network.Socket {
             }
             other = new SimulatedSocket(listener.owner);
             other.other = this;
+            other.local = remote;
+            other.remote = local;
             other.connected = true;
             listener.backlog.add(other);
             listener.owner.notifyOf(listener);
@@ -120,7 +126,20 @@ final class SimulatedSocket implements Network.Socket {
     }
 
     @Override
-    public long receive(MemorySegment target, long offset, long count) {
+    public InetSocketAddress localAddress() {
+        return local;
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        if (broken) {
+            throw new OsException("getpeername", 107);
+        }
+        return remote;
+    }
+
+    @Override
+    public long receive(CallScratch scratch, MemorySegment target, long offset, long count) {
         if (closed || unreadBytes == 0) {
             boolean ends = !closed && atEnd && !hasError;
             hasError = false; // a reset is first an error, and only then the end
@@ -146,7 +165,7 @@ final class SimulatedSocket implements Network.Socket {
     }
 
     @Override
-    public long send(MemorySegment source, long offset, long count, boolean more) {
+    public long send(MemorySegment source, long offset, long count) {
         if (broken || closed) {
             return TcpSocket.NOT_NOW; // which stands for any error
         }
@@ -171,11 +190,11 @@ final class SimulatedSocket implements Network.Socket {
             MemorySegment body,
             long offset,
             long count) {
-        long first = headCount == 0 ? 0 : send(head, headOffset, headCount, true);
+        long first = headCount == 0 ? 0 : send(head, headOffset, headCount);
         if (first < headCount) {
             return first;
         }
-        long second = send(body, offset, count, false);
+        long second = send(body, offset, count);
         return first == 0 ? second : first + Math.max(0, second);
     }
 
@@ -226,11 +245,13 @@ final class SimulatedSocket implements Network.Socket {
     }
 
     @Override
-    public void push() {}
+    public boolean hasHungUp(CallScratch scratch) {
+        return atEnd;
+    }
 
     @Override
-    public boolean hasUnacknowledged() {
-        return !closed && unacknowledged > 0;
+    public int unacknowledged() {
+        return closed ? 0 : unacknowledged;
     }
 
     @Override

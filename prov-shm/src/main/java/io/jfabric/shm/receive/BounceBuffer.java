@@ -17,4 +17,10 @@ final class BounceBuffer {
         }
         return pages.segment();
     }
+
+    void close() {
+        if (pages != null) {
+            pages.close();
+        }
+    }
 }

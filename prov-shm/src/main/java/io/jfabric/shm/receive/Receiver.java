@@ -108,6 +108,7 @@ public final class Receiver implements AutoCloseable {
             link.close();
         }
         deviceImports.close();
+        bounce.close();
         scratch.close();
     }
 }

@@ -217,8 +217,8 @@ public final class Port implements AutoCloseable {
             case OsException.ECONNREFUSED, OsException.ENOENT, OsException.ECONNRESET, OsException.EPIPE ->
                 new FabricException(
                         Errno.ECONNREFUSED,
-                        "no endpoint has the address " + peer + ": it has closed or not yet opened, or is on another"
-                                + " host, or in a container that needs FI_SHM_DIR",
+                        "no endpoint has the address " + peer
+                                + ": it has closed or not yet opened, or is in a container that needs FI_SHM_DIR. If it is on another host, ask for REMOTE_COMM in the hints on both sides",
                         e);
             default ->
                 Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage())

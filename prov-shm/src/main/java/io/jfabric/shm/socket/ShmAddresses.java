@@ -45,7 +45,10 @@ public final class ShmAddresses {
     /** Throws if an address is not one of shm's. */
     public static void check(Address address) {
         if (!address.format().equals(FORMAT) || !NAME.matcher(name(address)).matches()) {
-            throw new FabricException(Errno.EINVAL, address + " is not a shm address; do both sides use one provider?");
+            throw new FabricException(
+                    Errno.EINVAL,
+                    address
+                            + " is not a shm address. To reach other hosts, ask for REMOTE_COMM in the hints on both sides");
         }
     }
 

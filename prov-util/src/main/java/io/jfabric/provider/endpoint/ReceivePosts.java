@@ -104,10 +104,7 @@ final class ReceivePosts {
             long offset,
             long count,
             long context) {
-        UnexpectedMessage message = matcher.prepare(kind, tag, 0, peer);
-        if (peer != null && message == null) {
-            watch(peer);
-        }
+        UnexpectedMessage message = prepare(kind, tag, 0, peer, false);
         matcher.post(open(kind | defaults, peer, tag, memory, offset, count, context), message);
     }
 
@@ -135,11 +132,8 @@ final class ReceivePosts {
                             context)) {
                 return true;
             }
-            UnexpectedMessage message = matcher.prepare(kind, tag, ignore, peer);
             boolean multi = (flags & Flags.RELEASE) != 0;
-            if (peer != null && (message == null || multi)) {
-                watch(peer);
-            }
+            UnexpectedMessage message = prepare(kind, tag, ignore, peer, multi);
             PooledOperation receive = buffers.size() == 1
                     ? open(flags, peer, tag, buffers.get(0), buffers.byteOffset(0), buffers.byteCount(0), context)
                     : operations.open(flags, peer, tag, context, buffers);
@@ -186,6 +180,17 @@ final class ReceivePosts {
         return receive;
     }
 
+    /** Does what {@link Matcher#prepare} does, and watches the peer if the receive is going to wait for it. */
+    private @Nullable UnexpectedMessage prepare(
+            long kind, long tag, long ignore, @Nullable DefaultPeerState peer, boolean multi) {
+        UnexpectedMessage message = matcher.prepare(kind, tag, ignore, peer);
+        if (peer == null || (message != null && !multi)) {
+            return message;
+        }
+        watch(peer);
+        return matcher.prepare(kind, tag, ignore, peer); // again, since watching may have delivered something
+    }
+
     /** Sees to it that the receive which is about to be directed at a peer fails if that is gone, or goes. */
     private void watch(DefaultPeerState peer) {
         peer.hold();
@@ -220,10 +225,7 @@ final class ReceivePosts {
                 return progress.refuse();
             }
             DefaultPeerState peer = from == null ? null : peers.of(from);
-            UnexpectedMessage message = matcher.prepare(TAGGED | Flags.PROBE, filter.tag(), filter.ignore(), peer);
-            if (peer != null && message == null) {
-                watch(peer);
-            }
+            UnexpectedMessage message = prepare(TAGGED | Flags.PROBE, filter.tag(), filter.ignore(), peer, false);
             PooledOperation probe = operations.open(TAGGED | Flags.PROBE, peer, filter.tag(), filter.context());
             probe.ignore = filter.ignore();
             matcher.post(probe, message);

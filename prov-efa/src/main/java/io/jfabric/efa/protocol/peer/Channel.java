@@ -220,6 +220,16 @@ public final class Channel extends LinkedQueue.Node {
         return stashed > HARD_LIMIT || credit.account.held() + wasted > floodLimit || servedFlows > MAX_SERVED;
     }
 
+    /** Tells whether the peer has hung up, although the device has yet to report that. */
+    public boolean hasHungUp() {
+        return failure == null && local.device.hasHungUp(path);
+    }
+
+    /** Tells whether an inject would leave the host with no further call. If not, it must be refused. */
+    public boolean keepsPromises() {
+        return local.device.keepsPromisesTo(path);
+    }
+
     /** Tells whether operations wait to be started. */
     public boolean hasBacklog() {
         return !backlog.isEmpty();
@@ -227,7 +237,9 @@ public final class Channel extends LinkedQueue.Node {
 
     /** See {@link Route#tryQueue}. */
     public boolean tryQueue(Operation operation) {
-        if (backlog.isEmpty() && selector.tryStart(this, operation)) {
+        if (backlog.isEmpty()
+                && (!operation.is(Flags.INJECT) || keepsPromises())
+                && selector.tryStart(this, operation)) {
             return true;
         }
         if (operation.is(Flags.COPY)) {

@@ -14,6 +14,8 @@ import java.lang.System.Logger.Level;
 public final class LocalSide {
     private static final Log LOG = new Log("io.jfabric.efa");
 
+    final Device device;
+
     public final Tuning tuning;
     public final int packetSize;
     public final int maxRdmaSize;
@@ -26,7 +28,6 @@ public final class LocalSide {
     /** Whether the device has connections, whose end tells of a peer's. */
     public final boolean isConnected;
 
-    private final Device device;
     private final boolean isFirstGeneration;
     private final Address address;
     private final Header outgoing = new Header();

@@ -6,13 +6,13 @@ import java.util.Queue;
 
 /** The device's send queue, at which the channels take turns. */
 public final class Transmitter {
-    /** Posts in a row, with no progress between them, from which on the device may gather them. */
-    private static final int BURST = 8;
 
     private final Device device;
     private final Queue<Channel> busy = new LinkedQueue<>();
     private boolean unflushed;
-    private int postsInARow;
+
+    /** Whether the device has been told that more posts may follow. */
+    private boolean mayHold;
 
     /** Starts with no channel. */
     public Transmitter(Device device) {
@@ -36,7 +36,8 @@ public final class Transmitter {
     public void posted(boolean more) {
         if (!more && unflushed) {
             unflushed = false;
-            device.flush(++postsInARow > BURST);
+            mayHold = true;
+            device.flush(true);
         }
     }
 
@@ -48,9 +49,9 @@ public final class Transmitter {
             work += channel.progress();
             channel.listed = channel.isBusy() && busy.add(channel);
         }
-        if (unflushed || postsInARow > 0) {
+        if (unflushed || mayHold) {
             unflushed = false;
-            postsInARow = 0;
+            mayHold = false;
             device.flush(false);
         }
         return work;

@@ -13,6 +13,7 @@ import io.jfabric.provider.Operation;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.TransportHost;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one peer through the device. It outlasts a channel where the device can start afresh. */
@@ -22,11 +23,18 @@ public final class DeviceRoute implements Route {
     private final ChannelTable channels;
     private final Transmitter transmitter;
     private final PeerState peer;
+    private final IntSupplier poll;
     private @Nullable Channel channel;
 
-    /** Makes a route, without making contact yet. */
+    /** Makes a route, without making contact yet. It polls the device only to finish with a peer that has hung up. */
     public DeviceRoute(
-            TransportHost host, LocalSide local, ChannelTable channels, Transmitter transmitter, PeerState peer) {
+            TransportHost host,
+            LocalSide local,
+            ChannelTable channels,
+            Transmitter transmitter,
+            PeerState peer,
+            IntSupplier poll) {
+        this.poll = poll;
         this.host = host;
         this.local = local;
         this.channels = channels;
@@ -37,15 +45,24 @@ public final class DeviceRoute implements Route {
     @Override
     public @Nullable Failure open() {
         try {
-            if (channel == null || channel.failure != null) {
-                Channel opened = channels.channelTo(peer);
-                peer.setLane(new EagerLane(host, opened, transmitter, local.connectionId));
-                channel = opened;
+            Channel current = channel();
+            if (current.hasHungUp()) {
+                int _ = poll.getAsInt(); // what follows is for the peer's successor
+                current = channel();
             }
-            return channel.failure;
+            return current.failure;
         } catch (FabricException e) {
             return new Failure(e.errno(), String.valueOf(e.getMessage()));
         }
+    }
+
+    private Channel channel() {
+        if (channel == null || channel.failure != null) {
+            Channel opened = channels.channelTo(peer);
+            peer.setLane(new EagerLane(host, opened, transmitter, local.connectionId));
+            channel = opened;
+        }
+        return channel;
     }
 
     @Override

@@ -35,7 +35,7 @@ final class EagerLane implements Lane {
 
     @Override
     public boolean isOpen() {
-        return channel.failure == null;
+        return channel.failure == null && !channel.hasHungUp();
     }
 
     @Override
@@ -45,7 +45,9 @@ final class EagerLane implements Lane {
                 || (flags & Flags.DELIVERY) != 0
                 || channel.hasBacklog()
                 || !channel.credit.covers((int) byteCount)
-                || !queue.hasRoom(1)) {
+                || !queue.hasRoom(1)
+                || ((flags & Flags.INJECT) != 0 && !channel.keepsPromises())
+                || channel.hasHungUp()) {
             return DECLINED;
         }
         Packet packet = queue.take(null);

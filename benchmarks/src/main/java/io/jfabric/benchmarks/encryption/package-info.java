@@ -1,0 +1,5 @@
+/** What encryption costs on TCP. */
+@NullMarked
+package io.jfabric.benchmarks.encryption;
+
+import org.jspecify.annotations.NullMarked;
