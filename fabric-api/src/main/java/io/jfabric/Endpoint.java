@@ -1,5 +1,7 @@
 package io.jfabric;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A reliable, connectionless endpoint ({@code fid_ep} of type {@code FI_EP_RDM}).
  *
@@ -61,6 +63,22 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      */
     default boolean cancelSend(Peer peer, long context) {
         return false;
+    }
+
+    /**
+     * Ends a pending operation at once, however far it has come, and whatever its peer does. The operation ends with
+     * {@link Errno#ECANCELED}, and its buffers may be reused as soon as this call returns.
+     *
+     * <p>If a receive has matched a message, that message is not lost. It goes to the next receive that accepts it, and
+     * the endpoint keeps its bytes until then. A send, write or atomic that has begun may take effect or not, and a write
+     * may do so in part.
+     *
+     * @param peer the peer of a send, read, write or atomic; or {@code null} for a receive
+     * @return whether an operation with this context was ended. If not, it has ended already, a network card is
+     *     using its buffer, or there is no memory for its message
+     */
+    default boolean abort(@Nullable Peer peer, long context) {
+        return peer == null ? cancel(context) : cancelSend(peer, context);
     }
 
     /**

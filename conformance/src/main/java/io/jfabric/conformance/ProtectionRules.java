@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.jfabric.Capability;
-import io.jfabric.CompletionLevel;
 import io.jfabric.Endpoint;
 import io.jfabric.Errno;
 import io.jfabric.Limit;
@@ -16,6 +15,7 @@ import io.jfabric.RemoteRegion;
 import io.jfabric.conformance.harness.Buffer;
 import io.jfabric.conformance.harness.MemoryKind;
 import io.jfabric.conformance.harness.Outcome;
+import java.util.List;
 import java.util.Set;
 
 /** Section K: keys, bounds and access. */
@@ -39,8 +39,7 @@ abstract class ProtectionRules extends Rules {
 
     private Outcome write(RemoteRegion region, long offset, long size) {
         Memory source = local.buffer(MemoryKind.NATIVE, size).fill(1).memory();
-        local.post(e -> e.tryWrite(
-                transfer(1).level(CompletionLevel.DELIVERY).add(source).addRemote(region, offset, size)));
+        local.post(e -> e.tryWrite(transfer(1).add(source).addRemote(region, offset, size)));
         return local.next(1);
     }
 
@@ -131,16 +130,18 @@ abstract class ProtectionRules extends Rules {
     }
 
     @Rule("K4")
-    void anInjectToAClosedRegionChangesNothing() {
-        RemoteRegion region = remote.share(MemoryKind.NATIVE, 8);
-        RemoteRegion other = remote.share(MemoryKind.NATIVE, 8);
-        write(other, 0, 8).success();
-        remote.at(region, buffer -> buffer.region().close());
+    void anInjectToAClosedRegionFailsAndChangesNothing() {
         Memory source = local.buffer(MemoryKind.NATIVE, 8).fill(1).memory();
-        local.post(e -> e.tryInjectWrite(peer(), region, 0, source, 0, Math.min(8, info.limit(Limit.RMA_INJECT_SIZE))));
-        write(other, 0, 8).success();
-        settle();
-        remote.at(region, Buffer::checkUntouched);
+        for (MemoryKind kind :
+                List.of(MemoryKind.HEAP, MemoryKind.NATIVE, MemoryKind.HEAP)) { // the first is a first contact
+            RemoteRegion region = remote.share(kind, 8);
+            remote.at(region, buffer -> buffer.region().close());
+            local.post(e ->
+                    e.tryInjectWrite(peer(), region, 0, source, 0, Math.min(8, info.limit(Limit.RMA_INJECT_SIZE))));
+            local.next().failure(Errno.ENOKEY, Errno.EACCES);
+            remote.at(region, Buffer::checkUntouched);
+        }
+        assertNothingMore();
     }
 
     @Rule(value = "K5", once = true)

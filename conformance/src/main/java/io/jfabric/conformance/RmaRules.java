@@ -1,6 +1,7 @@
 package io.jfabric.conformance;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -8,6 +9,7 @@ import io.jfabric.Capability;
 import io.jfabric.CompletionFlag;
 import io.jfabric.CompletionLevel;
 import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Ordering;
@@ -222,5 +224,34 @@ abstract class RmaRules extends Rules {
             local.next().success();
             target.check(1);
         }
+    }
+
+    @Rule("S5")
+    void anAbortedAccessEndsOnceAndLeavesItsBufferAlone() {
+
+        for (long size : new long[] {8, 4 * MIB}) {
+            RemoteRegion region = remote.share(MemoryKind.HEAP, size);
+            remote.at(region, buffer -> buffer.fill(1));
+            local.post(e -> e.tryRead(peer(), region, 0, local.allocate(1), 0, 1, 3));
+            local.next(3).success();
+            remote.setPaused(true);
+            Buffer target = local.buffer(MemoryKind.NATIVE, size);
+            Buffer source = local.buffer(MemoryKind.NATIVE, size).fill(1);
+            local.post(e -> e.tryRead(peer(), region, 0, target.memory(), 0, size, 1));
+            local.post(e -> e.tryWrite(peer(), region, 0, source.memory(), 0, size, 2));
+            local.settle();
+            for (long context = 1; context <= 2; context++) {
+                assertTrue(local.endpoint().abort(peer(), context));
+                assertFalse(local.endpoint().abort(peer(), context));
+                local.next(context).failure(Errno.ECANCELED);
+            }
+            remote.setPaused(false);
+            testbed.driveUntil(
+                    "the transport to finish",
+                    () -> local.endpoint().statistics().pendingOperations() == 0);
+
+            target.checkUntouched();
+        }
+        assertNothingMore();
     }
 }

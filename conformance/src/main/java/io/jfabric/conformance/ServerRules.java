@@ -14,6 +14,7 @@ import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.Transfer;
+import io.jfabric.conformance.harness.Buffer;
 import io.jfabric.conformance.harness.MemoryKind;
 import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
@@ -113,6 +114,44 @@ abstract class ServerRules extends Rules {
         remote.setPaused(false);
         remote.next(1).failure(Errno.EREMOTEIO);
         local.transfer(remote, tagged(2, 4 * MIB));
+    }
+
+    @Rule("S5")
+    void anAbortedReceiveFreesItsBufferAndItsMessageGoesToTheNext() {
+        meet();
+        for (MemoryKind kind : kinds()) {
+            for (MemoryKind sendersKind : List.of(MemoryKind.HEAP, MemoryKind.NATIVE)) {
+                Message first = tagged(1, 4 * MIB).in(sendersKind);
+                Message second = tagged(2, 8).withTag(1);
+                Buffer target = local.buffer(kind, first.size());
+                remote.send(local, first, second);
+                awaitUnexpected(2);
+                remote.setPaused(true);
+                local.post(e -> e.tryReceiveTagged(1, target.memory(), 0, first.size(), 50));
+                local.settle();
+                boolean aborted = local.endpoint().abort(null, 50);
+                assertTrue(aborted || sendersKind == MemoryKind.NATIVE, "only native memory is read without its owner");
+                if (aborted) {
+                    local.next(50).failure(Errno.ECANCELED);
+                    local.post(e -> e.tryReceiveTagged(1, target.memory(), 0, first.size(), 51));
+                    assertTrue(local.endpoint().abort(null, 51));
+                    assertFalse(local.endpoint().abort(null, 51));
+                    local.next(51).failure(Errno.ECANCELED);
+                } else {
+                    local.next(50).success();
+                }
+                target.clear();
+
+                remote.setPaused(false);
+                remote.sent(first, second);
+                Message[] left = aborted ? new Message[] {first, second} : new Message[] {second};
+                local.receive(left);
+                local.received(left);
+                target.checkUntouched();
+            }
+        }
+        assertEquals(0, local.endpoint().statistics().pendingOperations());
+        assertNothingMore();
     }
 
     @Rule("S3")

@@ -1,5 +1,7 @@
 package io.jfabric.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.AddressVector;
 import io.jfabric.Capability;
 import io.jfabric.CompletionQueue;
@@ -18,6 +20,7 @@ import io.jfabric.Transfer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>A method whose name ends in {@code Async} never blocks. The buffer belongs to the endpoint until the
  *       {@link Request} has ended. Stages that depend on a request run on the endpoint's thread, and must not block it.
  *   <li>The method of the same name without {@code Async} blocks, in a way that suits virtual threads. It throws a
- *       {@link FabricException} if the operation fails. The buffer may be reused once the method returns or throws. For
- *       that reason, an interrupt ends the call only if the operation can be {@linkplain Request#cancel cancelled}.
- *       Otherwise the call goes on waiting, and leaves the thread's interrupt status set.
+ *       {@link FabricException} if the operation fails. The buffer may be reused once the method returns or throws. An
+ *       interrupt {@linkplain Endpoint#abort aborts} the operation, so a message that was arriving goes to the next
+ *       receive.
  *   <li>The caller never has to retry a post. Operations that the provider cannot take yet wait in a queue, in order.
  *       If that queue is full, an {@code Async} method's request fails with {@link RejectedExecutionException}, and a
  *       blocking call waits for room.
@@ -240,7 +243,7 @@ public final class AsyncEndpoint implements AutoCloseable {
         if (maxByteCount < 0) {
             throw new IllegalArgumentException("the longest message cannot have " + maxByteCount + " bytes");
         }
-        return new BytesReceive(new Transfer().peer(peer).tag(tag).ignore(ignore), maxByteCount);
+        return new BytesReceive(new BytesReceive.Filter(peer, tag, ignore), maxByteCount);
     }
 
     /**
@@ -253,13 +256,18 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     /**
      * Receives a peer's reply as {@link #receiveReplyAsync} does, and blocks until it has arrived. The call fails with
-     * {@link Errno#ETIMEDOUT} if no reply has begun to arrive within {@code timeout}.
+     * {@link Errno#ETIMEDOUT} if the reply has not arrived whole within {@code timeout}.
      */
     public Result receiveReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount, Duration timeout)
             throws InterruptedException {
-        Objects.requireNonNull(timeout);
-        return put(null, receivingReply(peer, tag, memory, byteOffset, byteCount))
-                .await(timeout);
+        long start = System.nanoTime();
+        long patience = Math.max(0, TimeUnit.NANOSECONDS.convert(timeout));
+        Request request = put(null, receivingReply(peer, tag, memory, byteOffset, byteCount), patience);
+        Result reply = request == null ? null : request.await(patience - (System.nanoTime() - start));
+        if (reply == null) {
+            throw new FabricException(Errno.ETIMEDOUT, "no reply has come in " + timeout.toMillis() + " ms");
+        }
+        return reply;
     }
 
     private Post receivingReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
@@ -323,14 +331,15 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     /** Posts a custom operation as {@link #postAsync} does, and blocks until it completes. */
     public Result post(@Nullable Peer peer, Post operation) throws InterruptedException {
-        return put(peer, operation).await();
+        return requireNonNull(
+                requireNonNull(put(peer, operation, Long.MAX_VALUE)).await(Long.MAX_VALUE));
     }
 
-    private Request put(@Nullable Peer peer, Post operation) throws InterruptedException {
+    private @Nullable Request put(@Nullable Peer peer, Post operation, long nanos) throws InterruptedException {
         if (Thread.currentThread().equals(dispatcher.thread)) {
             throw new IllegalStateException("a blocking call on the endpoint's own thread would never end");
         }
-        return dispatcher.put(peer == null ? RECEIVES : peer, operation);
+        return dispatcher.put(peer == null ? RECEIVES : peer, operation, nanos);
     }
 
     private void check(Memory memory, long byteOffset, long byteCount) {

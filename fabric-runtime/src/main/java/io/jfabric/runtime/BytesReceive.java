@@ -11,12 +11,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A receive that makes its own buffer. It probes until a message is there, and then claims that and receives it. */
 final class BytesReceive implements Receive {
-    private final Transfer filter;
+    /** Which messages a receive accepts. */
+    record Filter(@Nullable Peer peer, long tag, long ignore) {
+        Filter {
+            tag &= ~ignore;
+        }
+    }
+
+    final Filter filter;
     private final int maxByteCount;
     private final Envelope claim = new Envelope();
     private byte @Nullable [] bytes;
 
-    BytesReceive(Transfer filter, int maxByteCount) {
+    BytesReceive(Filter filter, int maxByteCount) {
         this.filter = filter;
         this.maxByteCount = maxByteCount;
     }
@@ -29,8 +36,10 @@ final class BytesReceive implements Receive {
     @Override
     public boolean tryOn(Endpoint endpoint, long context) {
         if (bytes == null) {
-            if (!endpoint.claim(filter, claim)) {
-                return endpoint.tryProbe(filter.context(context));
+            Transfer wanted =
+                    new Transfer().peer(filter.peer()).tag(filter.tag()).ignore(filter.ignore());
+            if (!endpoint.claim(wanted, claim)) {
+                return endpoint.tryProbe(wanted.context(context));
             }
             bytes = allocate();
         }

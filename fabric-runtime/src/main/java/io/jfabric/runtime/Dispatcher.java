@@ -12,15 +12,15 @@ import io.jfabric.os.Log;
 import io.jfabric.os.Threads;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -40,6 +40,9 @@ final class Dispatcher implements CompletionHandler {
 
     private static final int BATCH = 64;
 
+    /** As many as the providers take of other receives. */
+    private static final int MAX_PROBES = 1 << 20;
+
     final Thread thread;
     volatile Consumer<FailedCompletion> onError = this::log;
     private final Endpoint endpoint;
@@ -50,8 +53,7 @@ final class Dispatcher implements CompletionHandler {
     private final Map<Long, Request> posted = new HashMap<>();
     private final Map<Object, SequencedSet<Request>> lanes = new HashMap<>();
 
-    /** The posted requests that wait for a probe. */
-    private final Set<Request> probes = new HashSet<>();
+    private final Probes probes = new Probes();
 
     private long lastContext;
     private volatile int queued;
@@ -85,30 +87,45 @@ final class Dispatcher implements CompletionHandler {
                 throw new IllegalStateException("the endpoint is closed");
             }
             Request request = new Request(this, ++lastContext, lane, post);
+            if (probes.size() >= MAX_PROBES && post instanceof BytesReceive) {
+                return null;
+            }
             if (!lanes.containsKey(lane) && tryPost(request)) {
                 return request;
             }
             if (queued >= limit && !hasClaimed(request)) {
+                stopProbing(request);
                 return null;
             }
-            lanes.computeIfAbsent(lane, _ -> new LinkedHashSet<>()).add(request);
-            count(1);
-            if (queued == 1) {
-                completions.signal();
-            }
+            enqueue(request);
             return request;
         } finally {
             lock.unlock();
         }
     }
 
-    /** The same, waiting for room. */
-    Request put(Object lane, AsyncEndpoint.Post post) throws InterruptedException {
+    /** A lane is in the order of the calls, also when a request comes back to it after its probe. */
+    private void enqueue(Request request) {
+        lanes.computeIfAbsent(request.lane, _ -> new TreeSet<>(Comparator.comparingLong(one -> one.context)))
+                .add(request);
+        count(1);
+        if (queued == 1 && !Thread.currentThread().equals(thread)) {
+            completions.signal();
+        }
+    }
+
+    /** Does what {@link #offer} does, waiting some time for room. */
+    @Nullable
+    Request put(Object lane, AsyncEndpoint.Post post, long nanos) throws InterruptedException {
         lock.lockInterruptibly();
         try {
             Request request;
-            while ((request = offer(lane, post)) == null) {
-                room.await();
+            for (long left = nanos; (request = offer(lane, post)) == null && left > 0; ) {
+                if (nanos == Long.MAX_VALUE) {
+                    room.await();
+                } else {
+                    left = room.awaitNanos(left);
+                }
             }
             return request;
         } finally {
@@ -120,14 +137,30 @@ final class Dispatcher implements CompletionHandler {
     }
 
     private boolean tryPost(Request request) {
-        boolean accepted = request.post.tryOn(endpoint, request.context);
+        if (request.post instanceof BytesReceive receive && !hasClaimed(request) && !probes.join(request, receive)) {
+            return true;
+        }
+        boolean accepted;
+        try {
+            accepted = request.post.tryOn(endpoint, request.context);
+        } catch (RuntimeException e) {
+            stopProbing(request);
+            throw e;
+        }
         if (accepted) {
             posted.put(request.context, request);
-            if (request.post instanceof BytesReceive && !hasClaimed(request)) {
-                probes.add(request);
-            }
+        }
+        if (hasClaimed(request)) {
+            stopProbing(request);
         }
         return accepted;
+    }
+
+    private void stopProbing(Request request) {
+        Request next = probes.leave(request);
+        if (next != null) {
+            enqueue(next);
+        }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // under the lock
@@ -138,25 +171,31 @@ final class Dispatcher implements CompletionHandler {
         }
     }
 
-    /** Takes a request back, and tells whether that could be done. */
-    boolean withdraw(Request request) {
+    /** Takes a request back, on request even if it has begun, and tells whether that could be done. */
+    boolean withdraw(Request request, boolean aborts) {
         lock.lock();
         try {
-            if (hasClaimed(request) || !(unqueue(request) || unpost(request))) {
+            if (!(isProbe(request)
+                    ? forgetProbe(request)
+                    : (!hasClaimed(request) && unqueue(request)) || unpost(request, aborts))) {
                 return false;
             }
             if (request.post instanceof ReplyReceive reply) {
                 sink(request.lane, reply);
             }
             return true;
-        } catch (IllegalStateException endpointHasClosed) {
+        } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
             return false;
         } finally {
             lock.unlock();
         }
     }
 
-    /** Such a request must run to its end, or its message would be lost. */
+    private static boolean isProbe(Request request) {
+        return request.post instanceof BytesReceive && !hasClaimed(request);
+    }
+
+    /** Such a request must be posted, or its message would be lost. */
     private static boolean hasClaimed(Request request) {
         return request.post instanceof BytesReceive receive && receive.bytes() != null;
     }
@@ -172,16 +211,20 @@ final class Dispatcher implements CompletionHandler {
     }
 
     /** A probe that has ended and whose entry is unread can be forgotten too: it has taken nothing. */
-    private boolean unpost(Request request) {
-        return posted.containsKey(request.context)
-                && (endpoint.cancel(request.context) || request.post instanceof BytesReceive)
-                && forget(request.context) != null;
+    private boolean forgetProbe(Request request) {
+        boolean waits = unqueue(request) || probes.contains(request);
+        if (posted.remove(request.context) != null) {
+            boolean _ = endpoint.cancel(request.context);
+        }
+        stopProbing(request);
+        return waits;
     }
 
-    private @Nullable Request forget(long context) {
-        Request request = posted.remove(context);
-        probes.remove(request);
-        return request;
+    private boolean unpost(Request request, boolean aborts) {
+        Peer peer = request.lane instanceof Peer known ? known : null;
+        return posted.containsKey(request.context)
+                && (aborts ? endpoint.abort(peer, request.context) : endpoint.cancel(request.context))
+                && posted.remove(request.context) != null;
     }
 
     private void sink(Object lane, ReplyReceive reply) {
@@ -206,17 +249,15 @@ final class Dispatcher implements CompletionHandler {
         lock.lock();
         try {
             endpoint.disconnect(peer);
-            Stream<Request> probing = probes.stream();
-            waiting = Stream.concat(probing, lanes.values().stream().flatMap(Set::stream))
+            waiting = Stream.concat(probes.stream(), lanes.values().stream().flatMap(Set::stream))
                     .filter(request ->
                             peer.equals(request.post instanceof Receive receive ? receive.from() : request.lane)
                                     && !hasClaimed(request))
+                    .distinct()
                     .toList();
-            for (Request request : waiting) {
-                if (!unqueue(request)) {
-                    var _ = forget(request.context);
-                }
-            }
+            waiting.reversed().forEach(request -> {
+                boolean _ = isProbe(request) ? forgetProbe(request) : unqueue(request);
+            });
         } finally {
             lock.unlock();
         }
@@ -265,14 +306,16 @@ final class Dispatcher implements CompletionHandler {
         lock.lock();
         try {
             for (SequencedSet<Request> lane : lanes.values()) {
-                for (; !lane.isEmpty(); lane.removeFirst(), count(-1)) {
+                for (; !lane.isEmpty(); count(-1)) {
+                    Request first = lane.getFirst();
                     try {
-                        if (!tryPost(lane.getFirst())) {
+                        if (!tryPost(first)) {
                             break;
                         }
                     } catch (RuntimeException e) {
-                        failed.put(lane.getFirst(), isEndpointOpen() ? e : wasClosed());
+                        failed.put(first, isEndpointOpen() ? e : wasClosed());
                     }
+                    lane.remove(first);
                 }
             }
             lanes.values().removeIf(Set::isEmpty);
@@ -329,26 +372,27 @@ final class Dispatcher implements CompletionHandler {
     private @Nullable Request take(long context, boolean success) {
         lock.lock();
         try {
-            Request request = forget(context);
-            if (request == null
-                    || !success
-                    || !(request.post instanceof BytesReceive receive)
-                    || receive.bytes() != null) {
+            Request request = posted.remove(context);
+            if (request == null || !isProbe(request)) {
                 return request;
             }
-            lanes.computeIfAbsent(request.lane, _ -> new LinkedHashSet<>()).add(request);
-            count(1);
-            return null;
+            if (success) {
+                enqueue(request);
+                return null;
+            }
+            stopProbing(request);
+            return request;
         } finally {
             lock.unlock();
         }
     }
 
-    private List<Request> takeAll() {
+    private Set<Request> takeAll() {
         lock.lock();
         try {
             closed = true;
-            List<Request> all = new ArrayList<>(posted.values());
+            Set<Request> all = new LinkedHashSet<>(posted.values());
+            probes.stream().forEach(all::add);
             lanes.values().forEach(all::addAll);
             posted.clear();
             probes.clear();

@@ -1,25 +1,31 @@
 package io.jfabric.runtime;
 
 import io.jfabric.Endpoint;
-import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Peer;
-import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The future of an {@link AsyncEndpoint}'s operation. It completes with a {@link Result}, or fails with a
  * {@link FabricException}. The operation's buffer may then be reused.
  *
- * <p>If the application completes the future first, as {@link #orTimeout} does, the operation is cancelled if possible.
- * Otherwise the operation goes on, and its buffer must not be reused until {@link #ended()} completes.
+ * <p>The application may complete the future first, as {@link #orTimeout} does. That never loses a message: a receive is
+ * {@linkplain Endpoint#abort aborted}, and its message goes to the next one. If the message has just arrived whole, the
+ * future completes with that instead. Any other operation is cancelled if it is still queued. Otherwise it goes on, and
+ * its buffer must not be reused until {@link #ended()} completes.
  */
 public final class Request extends CompletableFuture<Result> {
+    /** The pause before another try at giving up an operation that is about to end. */
+    private static final long RETRY_MILLIS = 10;
+
     final long context;
     final Object lane;
     final AsyncEndpoint.Post post;
@@ -51,10 +57,38 @@ public final class Request extends CompletableFuture<Result> {
      */
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        if (!outcome.isDone() && dispatcher.withdraw(this)) {
-            fail(new CancellationException("the operation was cancelled"));
+        if (tryWithdraw(false)) {
+            super.completeExceptionally(new CancellationException("the operation was cancelled"));
         }
         return outcome.isCancelled();
+    }
+
+    private boolean tryWithdraw(boolean aborts) {
+        if (!outcome.isDone() && dispatcher.withdraw(this, aborts)) {
+            outcome.cancel(false);
+        }
+        return outcome.isCancelled();
+    }
+
+    @Override
+    public boolean complete(Result value) {
+        return completeEarly(() -> super.complete(value));
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable failure) {
+        Objects.requireNonNull(failure);
+        return completeEarly(() -> super.completeExceptionally(failure));
+    }
+
+    private boolean completeEarly(BooleanSupplier completion) {
+        if (lane instanceof Peer || tryWithdraw(true)) {
+            return completion.getAsBoolean();
+        }
+        if (!outcome.isDone()) {
+            delayedExecutor(RETRY_MILLIS, TimeUnit.MILLISECONDS).execute(() -> completeEarly(completion));
+        }
+        return false;
     }
 
     /**
@@ -66,49 +100,45 @@ public final class Request extends CompletableFuture<Result> {
         return lane instanceof Peer peer && (cancel(false) || dispatcher.cancelSend(peer, this));
     }
 
-    /** Blocks until the buffer is free, and withdraws the operation if it has not ended in some time. */
-    Result await(Duration timeout) throws InterruptedException {
-        try {
-            outcome.get(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
-        } catch (TimeoutException e) {
-            if (cancel(false)) {
-                throw new FabricException(Errno.ETIMEDOUT, "no reply has come in " + timeout.toMillis() + " ms", e);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (ExecutionException thrownBelow) {
-            // with the stack of this thread
-        }
-        return await();
-    }
-
     void succeed(Result result) {
         outcome.complete(result);
-        complete(result);
+        super.complete(result);
     }
 
     void fail(RuntimeException failure) {
         outcome.completeExceptionally(failure);
-        completeExceptionally(failure);
+        super.completeExceptionally(failure);
     }
 
-    /** Blocks until the buffer is free. An interrupt that cannot withdraw the operation is kept for later. */
-    Result await() throws InterruptedException {
-        try {
-            return outcome.get();
-        } catch (InterruptedException e) {
-            if (cancel(false)) {
-                throw e;
+    /**
+     * Blocks until the buffer is free, and returns {@code null} if the operation has been aborted after some time. If
+     * it ends by itself in spite of an interrupt, that is kept for later.
+     */
+    @Nullable
+    Result await(long nanos) throws InterruptedException {
+        boolean interrupted = false;
+        for (long patience = nanos; !outcome.isDone(); patience = TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS)) {
+            try {
+                var _ = patience == Long.MAX_VALUE ? outcome.get() : outcome.get(patience, TimeUnit.NANOSECONDS);
+            } catch (InterruptedException e) {
+                interrupted = true;
+            } catch (TimeoutException | ExecutionException e) {
+                // the outcome says which
             }
+            if (tryWithdraw(true)) {
+                if (interrupted) {
+                    throw new InterruptedException();
+                }
+                return null;
+            }
+        }
+        if (interrupted) {
             Thread.currentThread().interrupt();
-            Result result = outcome.exceptionally(_ -> null).join();
-            if (outcome.isCompletedExceptionally()) {
-                throw rethrown(outcome.exceptionNow());
-            }
-            return result;
-        } catch (ExecutionException e) {
+        }
+        if (outcome.isCompletedExceptionally()) {
             throw rethrown(outcome.exceptionNow());
         }
+        return outcome.resultNow();
     }
 
     /** Gives a failure the stack of the thread that has waited. */

@@ -421,4 +421,11 @@ public final class IoCursor {
             throw new IndexOutOfBoundsException("cannot copy " + count + " bytes: " + remaining() + " remain");
         }
     }
+
+    /** Makes the list the start of some other memory. Its length and its position stay, as far as that has room. */
+    public void replaceWith(Memory other) {
+        long length = Math.min(byteSize, other.byteSize());
+        long at = Math.min(position, length);
+        clear().add(other, 0, length).seek(at);
+    }
 }

@@ -134,9 +134,12 @@ class FaultTest {
         testbed.settle();
         assertThat(List.of(sender.unread(), receiver.unread())).allMatch(List::isEmpty);
         assertThat(EnumSet.complementOf(EnumSet.copyOf(network.packets.keySet())))
-                .as("what only C sends, or a failed channel")
+                .as("what goes only to or from C, or a failed channel")
                 .containsOnly(
                         PacketType.CUT_OFF,
+                        PacketType.EAGER_WRITE,
+                        PacketType.LONG_CTS_WRITE,
+                        PacketType.WRITE_ATOMIC,
                         PacketType.LONG_READ_WRITE,
                         PacketType.RUNT_READ,
                         PacketType.RUNT_READ_TAGGED);

@@ -39,7 +39,13 @@ public abstract class Operation {
     public @Nullable Failure failure;
 
     @Nullable
+    OperationQueue queue;
+
+    @Nullable
     Operation next;
+
+    @Nullable
+    Operation previous;
 
     /** Makes an operation. Only the endpoint does. */
     protected Operation(int id) {

@@ -24,7 +24,9 @@ public final class OperationQueue {
 
     /** Appends an operation. */
     public void add(Operation operation) {
+        operation.queue = this;
         operation.next = null;
+        operation.previous = tail;
         if (tail == null) {
             head = operation;
         } else {
@@ -35,26 +37,25 @@ public final class OperationQueue {
 
     /** Drops an operation, and tells whether it was in this queue. */
     public boolean remove(Operation operation) {
-        Operation before = null;
-        for (Operation at = head; at != null; before = at, at = at.next) {
-            if (at.id == operation.id) {
-                if (before == null) {
-                    head = at.next;
-                } else {
-                    before.next = at.next;
-                }
-                tail = at.next == null ? before : tail;
-                return true;
-            }
+        if (operation.queue != this) {
+            return false;
         }
-        return false;
+        operation.queue = null;
+        if (operation.previous == null) {
+            head = operation.next;
+        } else {
+            operation.previous.next = operation.next;
+        }
+        if (operation.next == null) {
+            tail = operation.previous;
+        } else {
+            operation.next.previous = operation.previous;
+        }
+        return true;
     }
 
     /** Drops the oldest operation. */
     public void remove() {
-        head = requireNonNull(head).next;
-        if (head == null) {
-            tail = null;
-        }
+        boolean _ = remove(requireNonNull(head));
     }
 }

@@ -1,5 +1,6 @@
 package io.jfabric.provider;
 
+import io.jfabric.Memory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +16,12 @@ public abstract class RendezvousRequest {
 
     /** Starts to fetch as much of the message as fits the receive, until {@link TransportHost#endReceive}. */
     public abstract void accept(Operation receive);
+
+    /**
+     * Has the rest of the message go to other memory, which is about to replace the buffers of the receive; and tells
+     * whether that could be done. Only a transport that has given the buffers' addresses to a device has work here.
+     */
+    public boolean tryRedirect(Memory other) {
+        return true;
+    }
 }

@@ -23,9 +23,17 @@ public interface Route {
      */
     boolean tryQueue(Operation operation);
 
-    /** Ends a send that this route has, if that needs nothing of the peer and frees its buffers; see {@link Endpoint#cancelSend}. */
+    /** Ends an operation that has not begun, or a send that needs nothing of the peer to be cancelled; see {@link Endpoint#cancelSend}. */
     default boolean tryCancel(Operation send, Failure failure) {
         return false;
+    }
+
+    /**
+     * Sees to it that the buffers of an operation are from now on reached only through its cursors, and tells whether
+     * that could be done. The operation goes on, and fails if it still needs them.
+     */
+    default boolean tryRelease(Operation operation) {
+        return true;
     }
 
     /** Fails all that this route has, and ends its contact. It comes before {@link Transport#disconnect}. */

@@ -87,7 +87,7 @@ public interface TransportHost {
     void withdraw(RendezvousRequest request);
 
     /** Ends a receive that has accepted a request. With no failure, its buffers hold as much as fits. */
-    void endReceive(Operation receive, PeerState sender, @Nullable Failure failure);
+    void endReceive(Operation receive, @Nullable Failure failure);
 
     /** Returns a new object with which to serve peers' accesses. */
     ServedAccess newServedAccess();

@@ -229,6 +229,32 @@ class LifetimeTest {
     }
 
     @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMappedFileThatShrinksUnderAMessageFailsThatMessageAlone(boolean isSource, @TempDir Path directory)
+            throws IOException {
+        int size = 2 * Fabrics.MIB;
+        Fabrics.talk(sender, receiver);
+        try (Arena arena = Arena.ofShared();
+                FileChannel file = FileChannel.open(
+                        directory.resolve("file"),
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE)) {
+            Memory mapped = Memory.wrap(file.map(FileChannel.MapMode.READ_WRITE, 0, size, arena));
+            file.truncate(1_000_000);
+            receive(receiver, 1, isSource ? receiver.allocate(size) : mapped);
+            send(sender, receiver.address(), 1, isSource ? mapped : sender.allocate(size));
+            receiver.next().failure(isSource ? Errno.EREMOTEIO : Errno.EFAULT);
+            if (isSource) {
+                sender.next().failure(Errno.EFAULT);
+            } else {
+                sender.next().success();
+            }
+            sender.transfer(receiver, Message.tagged(2, size));
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource({"8, true", "8, false", "3000000, true", "3000000, false"})
     void aMappedFileThatIsTruncatedFailsItsOperationAlone(int size, boolean isSource, @TempDir Path directory)
             throws IOException {

@@ -6,6 +6,13 @@ import java.lang.foreign.MemorySegment;
 /** Memory that a device may use. It does not keep its {@link Memory} reachable. */
 public final class Registration implements AutoCloseable {
 
+    /** What a request has in place of a buffer that has been taken from it. */
+    public static final Registration CLOSED = new Registration(Memory.NONE, 0, 0, () -> {});
+
+    static {
+        CLOSED.close();
+    }
+
     /** The bytes, which are none if they are on a GPU. */
     public final MemorySegment segment;
 

@@ -230,7 +230,7 @@ final class PacketDispatcher {
             return;
         }
         if (header.type == PacketType.REFUSAL) {
-            flow.end(Objects.requireNonNullElse(
+            flow.refused(Objects.requireNonNullElse(
                     Verdict.of(header.verdict).failure(), requireNonNull(Verdict.FAULT.failure())));
         } else {
             flow.reply(header);

@@ -275,7 +275,7 @@ final class Fetcher {
             if (fetch.failure == null) {
                 count(fetch);
             }
-            host.endReceive(receive, link.sender, fetch.failure);
+            host.endReceive(receive, fetch.failure);
         }
         fetch.open = false;
         fetch.receive = null;
@@ -310,7 +310,7 @@ final class Fetcher {
         fetches.forEach(fetch -> {
             host.withdraw(fetch);
             if (fetch.receive != null) {
-                host.endReceive(fetch.receive, link.sender, failure);
+                host.endReceive(fetch.receive, failure);
             }
         });
     }

@@ -95,9 +95,9 @@ final class OutboundLink {
         return views.find(key);
     }
 
-    /** See {@link RendezvousSender#tryCancel}. */
-    boolean tryCancel(Operation send) {
-        return rendezvous.tryCancel(send);
+    /** See {@link RendezvousSender#cancel}. */
+    void cancel(Operation send) {
+        rendezvous.cancel(send);
     }
 
     void withdrawBuffers() {

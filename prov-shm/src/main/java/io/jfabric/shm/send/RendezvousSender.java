@@ -67,6 +67,7 @@ final class RendezvousSender {
         Rendezvous message = requireNonNull(unused);
         unused = message.next;
         message.operation = operation;
+        operation.stamp = message.id;
         if (sources.isStreaming()) {
             long now = streamer.isIdle() ? FIRST_BYTES : 0;
             streamer.start(message, 0, false);
@@ -74,20 +75,15 @@ final class RendezvousSender {
         }
     }
 
-    /** Lets go of a send's buffers, if it waits for its receiver, and tells whether it did. The caller ends it. */
-    boolean tryCancel(Operation send) {
-        for (Rendezvous message : byId) {
-            if (send.equals(message.operation)) {
-                sources.withdraw();
-                message.operation = null;
-                message.cancelled = true;
-                route.countIn(); // until the receiver is done
-                streamer.enqueue(message);
-                streamer.progress(1);
-                return true;
-            }
-        }
-        return false;
+    /** Lets go of the buffers of a send that waits for its receiver. The caller ends it. */
+    void cancel(Operation send) {
+        Rendezvous message = byId.get((int) send.stamp);
+        sources.withdraw();
+        message.operation = null;
+        message.cancelled = true;
+        route.countIn(); // until the receiver is done
+        streamer.enqueue(message);
+        streamer.progress(1);
     }
 
     int stream() {

@@ -104,11 +104,21 @@ final class ShmRoute implements Route {
 
     @Override
     public boolean tryCancel(Operation send, Failure failure) {
-        if (!backlog.remove(send) && (link == null || !link.tryCancel(send))) {
+        if (send.stage == Stage.REQUESTED) {
+            requireNonNull(link).cancel(send);
+        } else if (send.stage != Stage.QUEUED || !backlog.remove(send)) {
             return false;
         }
         offerLane();
         end(send, failure);
+        return true;
+    }
+
+    @Override
+    public boolean tryRelease(Operation operation) {
+        if (operation.stage == Stage.OFFERED) {
+            withdrawBuffers();
+        }
         return true;
     }
 

@@ -44,7 +44,7 @@ final class MessageReceiver {
         void endReceive(@Nullable Failure failure) {
             Operation ended = requireNonNull(receive);
             receive = null;
-            host.endReceive(ended, sender, failure);
+            host.endReceive(ended, failure);
         }
     }
 

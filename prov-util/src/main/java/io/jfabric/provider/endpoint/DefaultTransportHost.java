@@ -199,8 +199,8 @@ final class DefaultTransportHost implements TransportHost {
     }
 
     @Override
-    public void endReceive(Operation receive, PeerState sender, @Nullable Failure failure) {
-        operations.endReceive((PooledOperation) receive, (DefaultPeerState) sender, failure);
+    public void endReceive(Operation receive, @Nullable Failure failure) {
+        matcher.endFetch((PooledOperation) receive, failure);
     }
 
     @Override

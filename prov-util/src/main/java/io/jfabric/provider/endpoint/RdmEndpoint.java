@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The endpoint of every provider. It joins its parts, passes each post to one of them, and closes them. */
 public final class RdmEndpoint implements Endpoint, AddressTable.User {
@@ -233,6 +234,11 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     @Override
     public boolean cancelSend(Peer peer, long context) {
         return withdrawals.cancelSend(peer, context);
+    }
+
+    @Override
+    public boolean abort(@Nullable Peer peer, long context) {
+        return peer == null ? withdrawals.abortReceive(context) : withdrawals.abort(peer, context);
     }
 
     @Override

@@ -1,8 +1,11 @@
 package io.jfabric.provider.endpoint;
 
 import io.jfabric.Errno;
+import io.jfabric.Memory;
 import io.jfabric.Peer;
+import io.jfabric.os.Scopes;
 import io.jfabric.provider.Failure;
+import io.jfabric.provider.Flags;
 import io.jfabric.provider.Route;
 import io.jfabric.provider.Transport;
 import io.jfabric.provider.completion.Guard;
@@ -15,6 +18,11 @@ import io.jfabric.provider.operation.PooledOperation;
 /** The calls by which a program takes its buffers back from a peer that does not do its part. */
 final class Withdrawals {
     private static final Failure CANCELLED = new Failure(Errno.ECANCELED, "the send was cancelled");
+
+    /** What takes the place of buffers that have gone back to the caller. */
+    private static final Memory CLOSED = Memory.wrap(Scopes.closedSegment());
+
+    private static final Failure ABORTED = new Failure(Errno.ECANCELED, "the operation was aborted");
 
     private final Guard guard;
     private final PostChecks checks;
@@ -42,17 +50,54 @@ final class Withdrawals {
     }
 
     boolean cancelSend(Peer to, long context) {
+        return withdraw(to, context, false);
+    }
+
+    boolean abort(Peer to, long context) {
+        return withdraw(to, context, true);
+    }
+
+    private boolean withdraw(Peer to, long context, boolean aborts) {
         guard.enter();
         try {
             checks.checkOpen();
             progress.step(); // the peer may have taken it
             DefaultPeerState peer = peers.of(to);
             peer.hold();
-            PooledOperation send = operations.findSendByContext(peer, context);
-            boolean cancelled = send != null
-                    && (tryEndHeld(peer, send, CANCELLED) || peer.route().tryCancel(send, CANCELLED));
-            peer.release();
-            return cancelled;
+            try {
+                PooledOperation operation = operations.findByContext(peer, context, !aborts);
+                Failure failure = aborts ? ABORTED : CANCELLED;
+                return operation != null
+                        && (tryEndHeld(peer, operation, failure)
+                                || peer.route().tryCancel(operation, failure)
+                                || (aborts && tryDisown(peer, operation)));
+            } finally {
+                peer.release();
+            }
+        } finally {
+            guard.leave();
+        }
+    }
+
+    /** Ends an operation for its caller, and leaves the transport to finish it without the caller's buffers. */
+    private boolean tryDisown(DefaultPeerState peer, PooledOperation operation) {
+        if (!peer.route().tryRelease(operation)) {
+            return false;
+        }
+        operation.buffers.replaceWith(CLOSED);
+        if (operation.is(Flags.ATOMIC)) {
+            operation.oneSided().compares.replaceWith(CLOSED);
+            operation.oneSided().results.replaceWith(CLOSED);
+        }
+        operations.disown(operation, ABORTED);
+        return true;
+    }
+
+    boolean abortReceive(long context) {
+        guard.enter();
+        try {
+            checks.checkOpen();
+            return matcher.cancel(context) || matcher.abort(context, ABORTED);
         } finally {
             guard.leave();
         }

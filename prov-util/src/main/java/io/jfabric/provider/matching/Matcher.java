@@ -38,6 +38,8 @@ public final class Matcher implements AutoCloseable {
     private final UnexpectedQueue taggedMessages = new UnexpectedQueue();
     private final UnexpectedQueue untaggedMessages = new UnexpectedQueue();
     private final PayloadStore store = new PayloadStore();
+    private final Fetches fetches;
+    private long arrivals;
     private long discarded;
 
     /** Makes an empty matcher, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
@@ -48,6 +50,7 @@ public final class Matcher implements AutoCloseable {
         taggedReceives = new PostedReceives(operations);
         untaggedReceives = new PostedReceives(operations);
         probes = new PostedReceives(operations);
+        fetches = new Fetches(operations);
     }
 
     /** Returns the number of receives that wait for a message. */
@@ -62,7 +65,7 @@ public final class Matcher implements AutoCloseable {
                         (long) operations.size() - taggedReceives.endedCount() - untaggedReceives.endedCount())
                 .unexpectedMessages((long) taggedMessages.size() + untaggedMessages.size())
                 .discardedMessages(discarded)
-                .stagedBytes(store.byteCount());
+                .stagedBytes(store.byteCount() + fetches.byteCount());
     }
 
     /** Returns the messages that wait for a receive, as objects that describe themselves until the next change. */
@@ -157,8 +160,10 @@ public final class Matcher implements AutoCloseable {
         RendezvousRequest request = message.request;
         if (request != null) {
             request.unexpected = null;
+            DefaultPeerState sender = requireNonNull(message.sender);
+
             messages(message.flags).remove(message);
-            request.accept(receive);
+            fetches.start(receive, request, sender, message.arrival);
             return;
         }
         DefaultCreditAccount account = message.account;
@@ -211,7 +216,7 @@ public final class Matcher implements AutoCloseable {
         PooledOperation receive = take(sender, flags, tag, data, size);
         if (receive == null) {
             int payload = store.put(bytes, offset, size);
-            UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
+            UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size, ++arrivals);
             message.payload = payload;
             message.account = account;
             account.stored(CreditAccount.cost(size));
@@ -231,15 +236,56 @@ public final class Matcher implements AutoCloseable {
     /** Takes a message that came without its bytes. The rendezvous request is accepted when a receive matches. */
     public void request(
             DefaultPeerState sender, long flags, long tag, long data, long size, RendezvousRequest request) {
+        request(sender, flags, tag, data, size, request, ++arrivals);
+    }
+
+    private void request(
+            DefaultPeerState sender,
+            long flags,
+            long tag,
+            long data,
+            long size,
+            RendezvousRequest request,
+            long arrival) {
         PooledOperation receive = take(sender, flags, tag, data, size);
         if (receive != null) {
-            request.accept(receive);
+            fetches.start(receive, request, sender, arrival);
             return;
         }
-        UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size);
+        UnexpectedMessage message = messages(flags).add(sender, flags, tag, data, size, arrival);
         message.request = request;
         request.unexpected = message;
+        if (request instanceof ReturnedMessage) {
+            messages(flags).sortIn(message);
+        }
         endProbesFor(message);
+    }
+
+    /** Ends a receive that has accepted a request. */
+    public void endFetch(PooledOperation receive, @Nullable Failure failure) {
+        ReturnedMessage spoilt = fetches.end(receive, failure);
+        if (spoilt != null) {
+            withdraw(spoilt);
+        }
+    }
+
+    /** Fails a receive that waits for the bytes of its message, and gives the message to the next. It tells whether it has. */
+    public boolean abort(long context, Failure failure) {
+        PooledOperation receive = fetches.find(context);
+        if (receive == null) {
+            return false;
+        }
+        DefaultPeerState sender = requireNonNull(receive.sender);
+        long flags = receive.flags & (Flags.MESSAGE | Flags.TAGGED | Flags.REMOTE_DATA);
+        long tag = receive.tag;
+        long data = receive.data;
+        long size = receive.messageSize;
+        long arrival = receive.arrival;
+        ReturnedMessage message = fetches.abort(receive, failure);
+        if (message != null) {
+            request(sender, flags, tag, data, size, message, arrival);
+        }
+        return message != null;
     }
 
     /** Forgets a rendezvous request, if it is still waiting. One that has been claimed stays, to fail its receive. */
@@ -365,5 +411,6 @@ public final class Matcher implements AutoCloseable {
         untaggedReceives.clear();
         probes.clear();
         store.close();
+        fetches.close();
     }
 }

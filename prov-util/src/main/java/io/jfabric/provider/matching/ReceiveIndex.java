@@ -11,7 +11,7 @@ final class ReceiveIndex {
     private final OperationPool operations;
     private final KeyedQueues exact = new KeyedQueues();
 
-    /** The receives that ignore part of the tag, in one queue. */
+    /** The receives that ignore part of the tag, in one queue for each sender that they name. */
     private final KeyedQueues masked = new KeyedQueues();
 
     private final KeyedQueues byContext = new KeyedQueues();
@@ -28,7 +28,7 @@ final class ReceiveIndex {
         (receive.ignore != 0 ? masked : exact).reserve(receive.id);
         byContext.add(receive.context, 0, receive.id);
         if (receive.ignore != 0) {
-            masked.add(0, DefaultPeerState.ANY, receive.id);
+            masked.add(0, source(receive), receive.id);
         } else {
             exact.add(receive.tag, source(receive), receive.id);
             directed += receive.peer == null ? 0 : 1;
@@ -38,7 +38,7 @@ final class ReceiveIndex {
     void remove(PooledOperation receive) {
         byContext.remove(receive.context, 0, receive.id);
         if (receive.ignore != 0) {
-            masked.remove(0, DefaultPeerState.ANY, receive.id);
+            masked.remove(0, source(receive), receive.id);
         } else {
             exact.remove(receive.tag, source(receive), receive.id);
             directed -= receive.peer == null ? 0 : 1;
@@ -48,7 +48,8 @@ final class ReceiveIndex {
     @Nullable
     PooledOperation find(long tag, DefaultPeerState sender) {
         int fromSender = directed == 0 ? KeyedQueues.NONE : exact.first(tag, sender.id());
-        return get(olderMasked(older(exact.first(tag, DefaultPeerState.ANY), fromSender), tag, sender));
+        int best = older(exact.first(tag, DefaultPeerState.ANY), fromSender);
+        return get(olderMasked(olderMasked(best, DefaultPeerState.ANY, tag, sender), sender.id(), tag, sender));
     }
 
     @Nullable
@@ -71,8 +72,8 @@ final class ReceiveIndex {
         return operations.get(one).sequence < operations.get(other).sequence ? one : other;
     }
 
-    private int olderMasked(int best, long tag, DefaultPeerState sender) {
-        int first = masked.first(0, DefaultPeerState.ANY);
+    private int olderMasked(int best, long source, long tag, DefaultPeerState sender) {
+        int first = masked.first(0, source);
         for (int id = first; id != KeyedQueues.NONE && older(id, best) == id; id = masked.after(id, first)) {
             if (operations.get(id).accepts(tag, sender)) {
                 return id;

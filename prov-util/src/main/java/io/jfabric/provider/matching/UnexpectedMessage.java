@@ -16,6 +16,9 @@ public final class UnexpectedMessage {
     long size;
     long source;
 
+    /** Its place in the order in which messages have come. */
+    long arrival;
+
     /** The first of its blocks in the store, if it came with its bytes. */
     int payload;
 

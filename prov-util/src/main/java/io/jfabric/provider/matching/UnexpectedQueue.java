@@ -7,6 +7,7 @@ import io.jfabric.provider.operation.DefaultPeerState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The messages of one kind, tagged or untagged, that wait for a receive. Each is in several queues at once. */
@@ -25,7 +26,7 @@ final class UnexpectedQueue {
     /** Odd, so that no ticket is 0. */
     private int claims = System.identityHashCode(this) | 1;
 
-    UnexpectedMessage add(DefaultPeerState sender, long flags, long tag, long data, long size) {
+    UnexpectedMessage add(DefaultPeerState sender, long flags, long tag, long data, long size, long arrival) {
         if (freeCount == 0) {
             grow();
         }
@@ -36,6 +37,7 @@ final class UnexpectedQueue {
         message.tag = tag;
         message.data = data;
         message.size = size;
+        message.arrival = arrival;
         sender.hold();
         byArrival.add(0, DefaultPeerState.ANY, message.id);
         if (byTag != null) {
@@ -48,6 +50,21 @@ final class UnexpectedQueue {
             bySource.add(0, message.source, message.id);
         }
         return message;
+    }
+
+    /** Moves the newest message to the place that its arrival gives it. */
+    void sortIn(UnexpectedMessage message) {
+        IntPredicate later = id -> messages[id].arrival > message.arrival;
+        byArrival.moveUp(0, DefaultPeerState.ANY, message.id, later);
+        if (byTag != null) {
+            byTag.moveUp(message.tag, DefaultPeerState.ANY, message.id, later);
+        }
+        if (byTagAndSource != null) {
+            byTagAndSource.moveUp(message.tag, message.source, message.id, later);
+        }
+        if (bySource != null) {
+            bySource.moveUp(0, message.source, message.id, later);
+        }
     }
 
     boolean isEmpty() {

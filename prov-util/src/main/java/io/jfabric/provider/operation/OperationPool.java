@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.Ranges;
+import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.hmem.StagedCopies;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
@@ -30,6 +31,10 @@ public final class OperationPool {
     private int freeCount;
 
     private long nextSequence;
+
+    // The outgoing operations by context and peer. One is added only when a search first comes past it.
+    private final KeyedQueues sendsByContext = new KeyedQueues();
+    private final KeyedQueues accessesByContext = new KeyedQueues();
 
     /** Makes an empty pool. */
     public OperationPool(CompletionWriter writer) {
@@ -114,6 +119,9 @@ public final class OperationPool {
         if (peer == null) {
             return;
         }
+        if (operation.indexed) {
+            unindex(operation, peer);
+        }
         int older = operation.olderOfPeer;
         int younger = operation.youngerOfPeer;
         if (older == PooledOperation.NONE) {
@@ -150,14 +158,61 @@ public final class OperationPool {
         return operation != null && operation.peer == peer && isWithRoute(operation) ? operation : null;
     }
 
-    /** Returns a peer's oldest send that has a context, injects aside; or {@code null}. */
-    public @Nullable PooledOperation findSendByContext(DefaultPeerState peer, long context) {
-        for (int id = peer.oldestOperation; id != PooledOperation.NONE; id = get(id).youngerOfPeer) {
-            if ((get(id).flags & (Flags.SEND | Flags.INJECT)) == Flags.SEND && get(id).context == context) {
-                return get(id);
-            }
+    /** Returns a peer's oldest send that has a context, or else on request its oldest access; or {@code null}. */
+    public @Nullable PooledOperation findByContext(DefaultPeerState peer, long context, boolean onlySends) {
+        int oldestNew = PooledOperation.NONE;
+        for (int id = peer.youngestOperation;
+                id != PooledOperation.NONE && !get(id).indexed;
+                id = get(id).olderOfPeer) {
+            oldestNew = id;
         }
-        return null;
+        for (int id = oldestNew; id != PooledOperation.NONE; id = get(id).youngerOfPeer) {
+            KeyedQueues index = indexOf(get(id));
+            if (index != null) {
+                index.add(get(id).context, peer.id(), id);
+            }
+            get(id).indexed = true;
+        }
+        int id = sendsByContext.first(context, peer.id());
+        id = id == KeyedQueues.NONE && !onlySends ? accessesByContext.first(context, peer.id()) : id;
+        return id == KeyedQueues.NONE ? null : get(id);
+    }
+
+    /** Injects have no context, and neither has an operation that has been disowned. */
+    private @Nullable KeyedQueues indexOf(PooledOperation operation) {
+        if ((operation.flags & (Flags.RECEIVE | Flags.INJECT | Flags.UNREPORTED)) != 0) {
+            return null;
+        }
+        return operation.is(Flags.SEND) ? sendsByContext : accessesByContext;
+    }
+
+    private void unindex(PooledOperation operation, DefaultPeerState peer) {
+        KeyedQueues index = indexOf(operation);
+        if (index != null) {
+            index.remove(operation.context, peer.id(), operation.id);
+        }
+        operation.indexed = false;
+    }
+
+    /** Reports that an operation has failed, and leaves it pending. Its real end is not reported. */
+    public void disown(PooledOperation operation, Failure failure) {
+        if (operation.is(Flags.RECEIVE)) {
+            writer.incoming(
+                    operation.flags & ~Flags.REMOTE_DATA,
+                    operation.context,
+                    0,
+                    0,
+                    operation.tag,
+                    0,
+                    operation.peer,
+                    failure,
+                    0);
+        } else {
+            writer.outgoing(operation.flags, operation.context, 0, operation.tag, failure);
+            unindex(operation, requireNonNull(operation.peer));
+            operation.indexed = true; // a search stops at the first that is
+        }
+        operation.flags |= Flags.SILENT | Flags.UNREPORTED;
     }
 
     private static boolean isWithRoute(PooledOperation operation) {

@@ -10,6 +10,7 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.OneSided;
 import io.jfabric.provider.Operation;
+import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.provider.completion.EntryRing;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -59,12 +60,23 @@ public final class PooledOperation extends Operation implements Completion {
     /** Where a receive stands in the ring of its line. */
     public int place;
 
+    // For a receive that waits for the bytes of its message: that message's request, sender and place among arrivals.
+    public @Nullable RendezvousRequest request;
+    public @Nullable DefaultPeerState sender;
+    public long arrival;
+
+    /** Whether such a receive can be found by its context. */
+    public boolean listed;
+
     /** For a multi-receive buffer: the messages that are landing in it, and 1 more for as long as it takes any. */
     public int holds;
 
     /** For such a message: the buffer. Its {@link #memoryOffset} says where in that buffer's memory it starts. */
     @Nullable
     PooledOperation whole;
+
+    /** Whether the pool's index of contexts has been offered this outgoing operation. */
+    boolean indexed;
 
     // The neighbours among the operations of its peer, as ids, for which the collector's barriers do not run.
     int olderOfPeer;
@@ -96,6 +108,11 @@ public final class PooledOperation extends Operation implements Completion {
     /** Tells whether this is a receive that no message has matched. */
     public boolean isUnmatched() {
         return stage == IN_LINE || stage == INDEXED;
+    }
+
+    /** Tells whether this receive is a caller's own, and no part of a multi-receive buffer. */
+    public boolean mayBeAborted() {
+        return whole == null && !is(Flags.UNREPORTED);
     }
 
     /** Records the message that this receive has matched. */

@@ -1,9 +1,10 @@
 package io.jfabric.bufpool.index;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /**
- * First-in, first-out queues of small integer ids, one for each pair of a tag and a source. Every method takes
+ * First-in, first-out queues of small integer ids, one for each pair of a tag and a source. Every method but one takes
  * constant time, apart from growth. An id is in at most one queue.
  *
  * <p>A hash table with linear probing holds the head of each queue that is not empty. The queues are circular, doubly
@@ -67,6 +68,24 @@ public final class KeyedQueues {
         link(id, id);
         put(slot, tag, source, id);
         keyCount++;
+    }
+
+    /** Moves the newest id of a queue ahead of the first that should come after it. That takes a step for each before it. */
+    public void moveUp(long tag, long source, int id, IntPredicate comesLater) {
+        int slot = slotOf(tag, source);
+        int place = head(slot);
+        while (place != id && !comesLater.test(place)) {
+            place = links[2 * place];
+        }
+        if (place == id) {
+            return;
+        }
+        link(links[2 * id + 1], links[2 * id]);
+        link(links[2 * place + 1], id);
+        link(id, place);
+        if (head(slot) == place) {
+            slots[WORDS * slot + HEAD] = id;
+        }
     }
 
     public void remove(long tag, long source, int id) {

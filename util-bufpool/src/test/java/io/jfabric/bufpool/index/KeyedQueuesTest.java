@@ -7,9 +7,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 
 class KeyedQueuesTest {
     @Property(seed = "1", tries = 50)
@@ -34,5 +36,17 @@ class KeyedQueuesTest {
             }
             assertThat(found).isEqualTo(expected);
         }
+    }
+
+    @Test
+    void anIdMovesUpToItsPlace() {
+        KeyedQueues queues = new KeyedQueues();
+        for (int id : new int[] {4, 6, 1, 5, 9, 0}) {
+            queues.add(7, 0, id);
+            queues.moveUp(7, 0, id, other -> other > id);
+        }
+        int first = queues.first(7, 0);
+        assertThat(IntStream.iterate(first, id -> id != KeyedQueues.NONE, id -> queues.after(id, first)))
+                .containsExactly(0, 1, 4, 5, 6, 9);
     }
 }

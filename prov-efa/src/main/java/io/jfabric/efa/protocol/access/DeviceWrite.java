@@ -51,6 +51,7 @@ public final class DeviceWrite extends Flow {
     /** Starts a write. */
     public void start(Operation write) {
         operation = write;
+        own(write);
         Requests.forDevice(write.oneSided(), target.ranges);
         if (emit()) {
             channel().schedule(this);

@@ -29,6 +29,7 @@ public final class RemoteRead extends Inflow {
     /** Starts a read. */
     public void start(Operation read, boolean byDevice) {
         operation = read;
+        own(read);
         long size = read.messageSize;
         if (byDevice) {
             expect(size, 0, 0);

@@ -12,7 +12,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -29,7 +29,7 @@ public final class RegistrationCache implements AutoCloseable {
         private final long bytes;
 
         /** The further registrations that {@link #show} has made, and those of them that are not in use. */
-        private final List<Registration> own = new ArrayList<>(0);
+        private final Set<Registration> own = new HashSet<>(0);
 
         private final ArrayList<Registration> hidden = new ArrayList<>(0);
         private int users;
@@ -44,6 +44,12 @@ public final class RegistrationCache implements AutoCloseable {
         /** Returns the registration of an entry that has been acquired. */
         public Registration registration() {
             return requireNonNull(registration);
+        }
+
+        /** Begins a further use. */
+        public Entry retain() {
+            users++;
+            return this;
         }
 
         /** Ends one use. */

@@ -137,6 +137,11 @@ public final class Channel extends LinkedQueue.Node {
         return Features.hasExtension(extensions, Features.REFUSALS);
     }
 
+    /** Tells the same, or that the handshake which would say so has not come. Only an inject goes ahead of that. */
+    public boolean mayTakeRefusals() {
+        return !known || takesRefusals();
+    }
+
     /** Answers the peer's first packet. */
     public void greet() {
         if (!greeted) {
@@ -159,6 +164,9 @@ public final class Channel extends LinkedQueue.Node {
                 ? -1
                 : Math.min(local.tuning.mediumLimit(), local.packetSize - Header.MAX_MESSAGE);
         credit.settle(Features.hasExtension(extensions, Features.CREDIT));
+        if (!takesRefusals()) {
+            flowTable.of(this).forEach(Flow::expectNoRefusal);
+        }
     }
 
     /** Sees to it that the peer's handshake comes. */
@@ -256,8 +264,16 @@ public final class Channel extends LinkedQueue.Node {
             host.endSend(send, cause);
             return true;
         }
+        Flow flow = flowTable.findOwner(send);
         return (local.isConnected || Features.hasExtension(extensions, Features.CANCELS))
-                && flowTable.of(this).stream().anyMatch(flow -> flow.tryCancel(send, cause));
+                && flow != null
+                && flow.tryCancel(send, cause);
+    }
+
+    /** See {@link Route#tryRelease}. */
+    public boolean tryRelease(Operation operation) {
+        Flow flow = flowTable.findOwner(operation);
+        return flow == null || flow.tryRelease();
     }
 
     /** Ends the send of a plain eager packet that has come back, just before that is released. */

@@ -68,6 +68,11 @@ public abstract class Flow extends LinkedQueue.Node {
         throw new MalformedPacket("a " + header.type + " names a transfer that expects none");
     }
 
+    /** Takes the peer's refusal. */
+    public void refused(Failure cause) {
+        end(cause);
+    }
+
     /** Takes back a request, just before it is released. */
     public void finished(Packet packet, @Nullable Failure outcome) {
         if (outcome != null) {
@@ -82,6 +87,19 @@ public abstract class Flow extends LinkedQueue.Node {
     protected boolean tryCancel(Operation send, Failure cause) {
         return false;
     }
+
+    /** Lets an operation, which this flow has until it ends it, lead to this flow. */
+    protected final void own(Operation operation) {
+        operation.stage = index + 1;
+    }
+
+    /** Keeps the device and the peer from the buffers of this flow's operation, and tells whether that could be done. */
+    protected boolean tryRelease() {
+        return channel().transmitQueue.tryRedirect(this, null);
+    }
+
+    /** Takes word that the peer would not answer an access that it refuses. */
+    protected void expectNoRefusal() {}
 
     /** Takes word that the peer has gone. */
     public void abort(Failure cause) {

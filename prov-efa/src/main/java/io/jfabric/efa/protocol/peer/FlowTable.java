@@ -1,6 +1,7 @@
 package io.jfabric.efa.protocol.peer;
 
 import io.jfabric.efa.device.LinkedQueue;
+import io.jfabric.provider.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -95,6 +96,12 @@ public final class FlowTable {
     public Flow find(Channel channel, int id) {
         Flow flow = id != 0 && (id & INDEX_MASK) < all.size() ? all.get(id & INDEX_MASK) : null;
         return flow != null && flow.id == id && flow.channel() == channel && !flow.isOver() ? flow : null;
+    }
+
+    /** Returns the flow that has {@linkplain Flow#own taken} an operation, or {@code null}. */
+    @Nullable
+    Flow findOwner(Operation operation) {
+        return operation.stage == 0 ? null : get(operation.stage - 1);
     }
 
     /** Returns a channel's flows, oldest first. It looks at no others. */

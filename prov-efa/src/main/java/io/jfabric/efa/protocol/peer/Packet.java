@@ -38,7 +38,7 @@ public final class Packet extends Request {
     /** The id of that message's operation, unless it is an inject that has none. */
     public int operationId;
 
-    /** For a read into a {@link #copy}: where in its transfer the bytes belong. */
+    /** For a read: where in its transfer the bytes belong. */
     public long position;
 
     @Nullable

@@ -143,6 +143,14 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
                 .toList();
     }
 
+    /** Returns a flow's requests that use a caller's buffer. It searches, and allocates. */
+    List<Packet> leasedBy(Flow flow) {
+        return Stream.of(all)
+                .limit(made)
+                .filter(packet -> packet.flow == flow && packet.lease != null)
+                .toList();
+    }
+
     /** Returns the bytes of the buffers that are in use. */
     public long lentBytes() {
         return (long) lent() * buffers.geometry().entrySize() + (long) copies.lentCount() * COPY_SIZE;

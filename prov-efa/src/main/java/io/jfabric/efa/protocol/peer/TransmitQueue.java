@@ -1,10 +1,14 @@
 package io.jfabric.efa.protocol.peer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Memory;
 import io.jfabric.efa.device.LinkedQueue;
+import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.memory.PacketStash;
+import io.jfabric.efa.protocol.memory.RegistrationCache;
 import java.lang.foreign.MemorySegment;
 import java.util.Queue;
 import java.util.Random;
@@ -112,6 +116,27 @@ public final class TransmitQueue {
         }
         unpacedWrites++;
         return true;
+    }
+
+    /**
+     * Moves those requests of a flow that use a caller's buffer to the places in other memory that they are for, or
+     * without any has them fail. It tells whether the device has allowed that, which it does for all or for none.
+     */
+    public boolean tryRedirect(Flow flow, RegistrationCache.@Nullable Entry other) {
+        Registration target = other == null ? Registration.CLOSED : other.registration();
+        for (Packet packet : packets.leasedBy(flow)) {
+            if (!local.device.tryRedirect(packet, target, other == null ? 0 : packet.position)) {
+                return false;
+            }
+            requireNonNull(packet.lease).release();
+            packet.lease = other == null ? null : other.retain();
+        }
+        return true;
+    }
+
+    /** Tells whether a request of a flow uses a caller's buffer. */
+    public boolean hasLeases(Flow flow) {
+        return !packets.leasedBy(flow).isEmpty();
     }
 
     /** See {@link PacketPool#lendCopy}. */

@@ -3,6 +3,7 @@ package io.jfabric.efa.protocol.receive;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
+import io.jfabric.Memory;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
@@ -19,6 +20,7 @@ import io.jfabric.provider.Failure;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.provider.TransportHost;
+import io.jfabric.provider.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,11 @@ public final class MediumOrLongReceive extends Inflow {
         public void accept(Operation matched) {
             match(matched);
         }
+
+        @Override
+        public boolean tryRedirect(Memory other) {
+            return redirect(other);
+        }
     };
 
     private final Messages messages;
@@ -47,6 +54,10 @@ public final class MediumOrLongReceive extends Inflow {
     private @Nullable Operation receive;
     private PacketStash.@Nullable Item early;
     private int messageId;
+
+    /** Whether the sender's buffer could not be read. */
+    private boolean sourceFailed;
+
     private boolean wantsReceipt;
 
     /** Whether the sender has been told to start again with windows, and has not yet. */
@@ -81,6 +92,7 @@ public final class MediumOrLongReceive extends Inflow {
         receive = null;
         kind = next;
         awaitsRestart = false;
+        sourceFailed = false;
         charge = 0;
         long unasked = next == Kind.MEDIUM
                 ? header.length
@@ -179,6 +191,16 @@ public final class MediumOrLongReceive extends Inflow {
         return true;
     }
 
+    private boolean redirect(Memory other) {
+        RegistrationCache.Entry lease = kind == Kind.READ ? localBuffers.acquire(other) : null;
+        if (lease == null) {
+            return !channel().transmitQueue.hasLeases(this);
+        }
+        boolean moved = channel().transmitQueue.tryRedirect(this, lease);
+        lease.release();
+        return moved;
+    }
+
     private void unstash() {
         for (PacketStash.Item item = early; item != null; item = early) {
             early = item.next;
@@ -214,16 +236,21 @@ public final class MediumOrLongReceive extends Inflow {
 
     @Override
     protected Failure readFailed(Failure outcome) {
-        boolean denied = outcome.errno() == Errno.EACCES || outcome.errno() == Errno.ENOKEY;
-        return denied
+        sourceFailed = outcome.errno() == Errno.EACCES
+                || outcome.errno() == Errno.ENOKEY
+                || outcome.errno() == Errno.EREMOTEIO;
+        return sourceFailed
                 ? new Failure(
-                        Errno.EREMOTEIO, "the buffer of " + channel().peer + " was closed before it had been read")
+                        Errno.EREMOTEIO,
+                        "the buffer of " + channel().peer + " was closed or failed before it had been read")
                 : outcome;
     }
 
     @Override
     protected void allReceived() {
-        if (kind == Kind.READ && byPackets < total) {
+        if (sourceFailed && channel().takesRefusals()) {
+            channel().refuse(sendId, Verdict.FAULT);
+        } else if (kind == Kind.READ && byPackets < total) {
             answerSources(PacketType.END_OF_READ);
         } else if (wantsReceipt) {
             channel().receipt(sendId, messageId);
@@ -255,7 +282,7 @@ public final class MediumOrLongReceive extends Inflow {
         host.withdraw(request);
         unstash();
         if (receive != null) {
-            host.endReceive(receive, channel().peer, failure);
+            host.endReceive(receive, failure);
             receive = null;
         }
     }

@@ -79,4 +79,9 @@ public final class DeviceRoute implements Route {
         transmitter.posted(false);
         return cancelled;
     }
+
+    @Override
+    public boolean tryRelease(Operation operation) {
+        return requireNonNull(channel).tryRelease(operation);
+    }
 }

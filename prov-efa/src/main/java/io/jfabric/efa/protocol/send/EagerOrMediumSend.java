@@ -26,6 +26,7 @@ final class EagerOrMediumSend extends Flow {
     private final Packet[] packets;
 
     private @Nullable Operation operation;
+    private boolean receipt;
 
     EagerOrMediumSend(FlowTable.Pool<EagerOrMediumSend> pool, TransportHost host, int segmentSize, Packet[] packets) {
         super(pool);
@@ -36,9 +37,11 @@ final class EagerOrMediumSend extends Flow {
 
     private void begin(Operation next) {
         operation = next;
-        confirms = Requests.confirms(next);
-        if (!next.is(Flags.DELIVERY) && !next.is(Flags.READ)) {
-            promises = !confirms;
+        receipt = Requests.wantsReceipt(channel(), next);
+        confirms = Requests.confirms(channel(), next);
+        boolean answered = receipt || next.is(Flags.READ);
+        promises = answered ? next.is(Flags.INJECT) : !confirms;
+        if (!answered) {
             end(null);
         }
     }
@@ -47,7 +50,7 @@ final class EagerOrMediumSend extends Flow {
     void message(Operation send, int segments) {
         begin(send);
         Channel channel = channel();
-        boolean receipt = send.is(Flags.DELIVERY);
+
         PacketType eager = receipt ? PacketType.DC_EAGER : PacketType.EAGER;
         PacketType medium = receipt ? PacketType.DC_MEDIUM : PacketType.MEDIUM;
         Header header =
@@ -72,7 +75,7 @@ final class EagerOrMediumSend extends Flow {
 
     void write(Operation write) {
         begin(write);
-        PacketType type = write.is(Flags.DELIVERY) ? PacketType.DC_EAGER_WRITE : PacketType.EAGER_WRITE;
+        PacketType type = receipt ? PacketType.DC_EAGER_WRITE : PacketType.EAGER_WRITE;
         Packet packet = channel().transmitQueue.take(this, Requests.start(channel(), type, write, this));
         fill(packet, write, (int) write.messageSize);
         postOrDrop(packet);
@@ -82,7 +85,7 @@ final class EagerOrMediumSend extends Flow {
     void atomic(Operation atomic) {
         begin(atomic);
         PacketType type = switch (Flags.form(atomic.flags)) {
-            case UPDATE -> atomic.is(Flags.DELIVERY) ? PacketType.DC_WRITE_ATOMIC : PacketType.WRITE_ATOMIC;
+            case UPDATE -> receipt ? PacketType.DC_WRITE_ATOMIC : PacketType.WRITE_ATOMIC;
             case FETCH -> PacketType.FETCH_ATOMIC;
             case COMPARE -> PacketType.COMPARE_ATOMIC;
         };
@@ -137,6 +140,15 @@ final class EagerOrMediumSend extends Flow {
             takeResults(header, asker.oneSided().results);
         }
         end(null);
+    }
+
+    @Override
+    protected void expectNoRefusal() {
+        Operation access = requireNonNull(operation);
+        if (!access.is(Flags.DELIVERY) && !access.is(Flags.READ)) {
+            end(null);
+            settle();
+        }
     }
 
     private void takeResults(Header response, IoCursor results) {

@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A message or a write whose request goes first. The receiver then reads it, or grants windows for it. */
 final class LongCtsOrReadSend extends Outflow {
-    private static final Failure FREED =
-            new Failure(Errno.EFAULT, "the buffer was closed while the peer was reading it");
+    private static final Failure FREED = new Failure(
+            Errno.EFAULT,
+            "the peer could not read the buffer: it has been closed, is confined to another thread, or is a mapped file that has shrunk");
 
     private enum State {
         SHOWN,
@@ -56,7 +57,8 @@ final class LongCtsOrReadSend extends Outflow {
     /** Returns whether the receiver is to read the buffers itself. */
     boolean start(Operation next, boolean mayBeRead) {
         operation = next;
-        confirms = Requests.confirms(next);
+        own(next);
+        confirms = Requests.confirms(channel(), next);
         total = next.messageSize;
         sent = 0;
         granted = 0;
@@ -106,7 +108,7 @@ final class LongCtsOrReadSend extends Outflow {
     /** The request carries no bytes, and so needs no credit. */
     private void request(Operation next, int flags) {
         state = State.STREAMING;
-        boolean receipt = next.is(Flags.DELIVERY);
+        boolean receipt = Requests.wantsReceipt(channel(), next);
         PacketType message = (receipt ? PacketType.DC_LONG_CTS : PacketType.LONG_CTS).tagged(next.is(Flags.TAGGED));
         PacketType write = receipt ? PacketType.DC_LONG_CTS_WRITE : PacketType.LONG_CTS_WRITE;
         Header header = Requests.start(channel(), next.is(Flags.SEND) ? message : write, next, this);
@@ -164,7 +166,7 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     protected void allSent() {
         state = State.SENT;
-        if (!requireNonNull(operation).is(Flags.DELIVERY) || total == 0) {
+        if (!Requests.wantsReceipt(channel(), requireNonNull(operation)) || total == 0) {
             end(null);
         }
     }
@@ -173,7 +175,7 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     protected boolean tryCancel(Operation send, Failure cause) {
         boolean waits = state == State.SHOWN || (state == State.STREAMING && granted == 0);
-        if (!send.equals(operation) || isOver() || !waits || !leases.stream().allMatch(shownBuffers::canRevoke)) {
+        if (!send.is(Flags.SEND) || isOver() || !waits || !leases.stream().allMatch(shownBuffers::canRevoke)) {
             return false;
         }
         releaseLeases(true);
@@ -186,6 +188,16 @@ final class LongCtsOrReadSend extends Outflow {
         end(cause);
         settle();
         return true;
+    }
+
+    @Override
+    protected boolean tryRelease() {
+        return leases.isEmpty(); // any others could not be revoked, or the send would have been cancelled
+    }
+
+    @Override
+    public void refused(Failure cause) {
+        super.refused(state == State.SHOWN ? FREED : cause);
     }
 
     @Override

@@ -211,10 +211,10 @@ public abstract class Inflow extends Flow {
         reads--;
         if (outcome != null) {
             spoil(target().isAlive() ? readFailed(outcome) : FREED);
-        } else if (packet.lease == null) {
-            copyOut(packet);
         } else if (!target().isAlive()) {
             spoil(FREED);
+        } else if (packet.lease == null) {
+            copyOut(packet);
         }
         readEnd = failure == null ? readEnd : readPosition;
         advance();

@@ -25,7 +25,7 @@ public final class Requests {
         header.offset = 0;
         if (!operation.is(Flags.SEND)) {
             OneSided parts = operation.oneSided();
-            header.flags |= channel.takesRefusals() ? Header.REFUSABLE : 0;
+            header.flags |= channel.mayTakeRefusals() ? Header.REFUSABLE : 0;
             header.datatype = OneSided.number(parts.type);
             header.operator = OneSided.number(parts.operator);
             for (int i = 0; i < parts.rangeCount(); i++) {
@@ -49,8 +49,16 @@ public final class Requests {
         }
     }
 
+    /**
+     * Tells whether an operation waits for a receipt. An access does whenever its target might refuse it, since nothing
+     * else could tell that it has not.
+     */
+    public static boolean wantsReceipt(Channel channel, Operation operation) {
+        return operation.is(Flags.DELIVERY) || (!operation.is(Flags.SEND) && channel.mayTakeRefusals());
+    }
+
     /** Tells whether an operation needs its packets confirmed, for want of a reply that says more. */
-    public static boolean confirms(Operation operation) {
-        return operation.is(Flags.TRANSMIT) && !operation.is(Flags.DELIVERY);
+    public static boolean confirms(Channel channel, Operation operation) {
+        return operation.is(Flags.TRANSMIT) && !wantsReceipt(channel, operation);
     }
 }
