@@ -36,7 +36,8 @@ public enum CompletionFlag {
     RELEASE(11),
     /**
      * The entry reports that a peer has gone, and belongs to no operation. See
-     * {@link EndpointOption#REPORT_DEPARTURES}.
+     * {@link EndpointOption#REPORT_DEPARTURES}. With {@link Errno#ENOMEM}, it reports that the messages which such a
+     * peer had left were dropped to make room for new senders.
      */
     DEPARTURE(12);
 

@@ -45,8 +45,8 @@ public record EndpointOption<T>(String name, Class<T> type) {
 
     /**
      * Whether the endpoint {@linkplain Statistics#discardedMessages discards} the unexpected messages of senders that
-     * have gone, when a new sender would otherwise have to wait for room. The messages of the sender that left first
-     * are discarded first. The default is {@code false}.
+     * have gone as soon as a new sender would otherwise have to wait for room, and without an error entry. The messages
+     * of the sender that left first are discarded first. The default is {@code false}.
      */
     public static final EndpointOption<Boolean> DISCARD_DEPARTED =
             new EndpointOption<>("DISCARD_DEPARTED", Boolean.class);

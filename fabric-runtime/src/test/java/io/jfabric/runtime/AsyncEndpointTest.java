@@ -138,10 +138,10 @@ class AsyncEndpointTest {
     }
 
     @Test
-    void anInterruptEndsAReceiveAndIsKeptByASendUnderWay() throws Exception {
+    void anInterruptEndsAReceiveAndASendThatWaits() throws Exception {
         FutureTask<Boolean> task = new FutureTask<>(() -> {
             assertThatThrownBy(() -> a.receive(null, large, 0, 8)).isInstanceOf(InterruptedException.class);
-            a.send(toB, large, 0, LARGE);
+            assertThatThrownBy(() -> a.send(toB, large, 0, LARGE)).isInstanceOf(InterruptedException.class);
             return Thread.interrupted();
         });
         Thread thread = Thread.startVirtualThread(task);
@@ -151,8 +151,11 @@ class AsyncEndpointTest {
             }
             thread.interrupt();
         }
-        assertThat(receiveOne()).isEqualTo(LARGE);
-        assertThat(task.get()).isTrue();
+        assertThat(task.get()).isFalse();
+        a.sendTagged(toB, 1, large, 0, 0);
+        b.receiveTagged(toA, 1, large, 0, 0);
+        a.send(toB, large, 0, 7);
+        assertThat(receiveOne()).isEqualTo(7);
     }
 
     @Test

@@ -11,6 +11,9 @@ import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,17 +21,24 @@ import org.jspecify.annotations.Nullable;
  * Copies from device memory that other processes of this host have {@linkplain Hmem#export exported}.
  *
  * <p>Opening an allocation is slow, so the most recently used stay open. The cache identifies them by allocation and
- * never by address alone, because an address can be reused. One thread at a time may use a cache.
+ * never by address alone, because an address can be reused. An open allocation occupies device memory even after its
+ * owner has freed it, so one that has not been read for 5 to 10 seconds is closed. Any thread may use a cache.
  */
 public final class IpcCache implements AutoCloseable {
     /** The length in bytes of the handle that {@link Hmem#export} writes. */
     public static final int HANDLE_BYTES = HandleLayout.BYTES;
+
+    private static final Executor LATER = CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS, Runnable::run);
 
     private final int capacity;
 
     /** The most recently used is last. */
     private final List<Import> imports = new ArrayList<>();
 
+    /** How many of the first imports have not been used since the last sweep. */
+    private int idle;
+
+    private boolean sweeps;
     private boolean hasLogged;
 
     /**
@@ -72,7 +82,7 @@ public final class IpcCache implements AutoCloseable {
      * @return {@code false} if the bytes cannot be copied this way, so that the caller must get them by other means.
      *     The cursor's position is then undefined
      */
-    public boolean read(MemorySegment handle, long at, int pid, long skip, IoCursor target, long count) {
+    public synchronized boolean read(MemorySegment handle, long at, int pid, long skip, IoCursor target, long count) {
         DeviceId device = target.currentMemory().deviceId();
         if (device == null || !HandleLayout.isOfInterface(handle, at, device.interfaceName())) {
             return false;
@@ -95,7 +105,7 @@ public final class IpcCache implements AutoCloseable {
         for (int i = imports.size() - 1; i >= 0; i--) {
             Import known = imports.get(i);
             if (known.isNamedBy(handle, at) && known.device().equals(device)) {
-                imports.remove(i);
+                remove(i);
                 if (known.memory() == null || isIntact(known, false)) {
                     imports.add(known);
                     return known;
@@ -116,7 +126,7 @@ public final class IpcCache implements AutoCloseable {
                 && old.base() < base + size
                 && base < old.base() + old.size());
         if (imports.size() == capacity) {
-            unmap(imports.removeFirst());
+            unmap(remove(0));
         }
         Memory memory = null;
         long localId = id;
@@ -131,7 +141,27 @@ public final class IpcCache implements AutoCloseable {
             logOnce(e);
         }
         imports.add(new Import(exporter, id, base, size, pid, device, memory, localId));
+        if (!sweeps) {
+            sweeps = true;
+            LATER.execute(this::sweep);
+        }
         return imports.getLast();
+    }
+
+    private Import remove(int index) {
+        idle -= index < idle ? 1 : 0;
+        return imports.remove(index);
+    }
+
+    private synchronized void sweep() {
+        while (idle > 0) {
+            unmap(remove(0));
+        }
+        idle = imports.size();
+        sweeps = idle > 0;
+        if (sweeps) {
+            LATER.execute(this::sweep);
+        }
     }
 
     /** Tells whether an import's address still means what it did, and if so closes it on request. */
@@ -154,9 +184,12 @@ public final class IpcCache implements AutoCloseable {
         }
     }
 
-    private void evict(Predicate<Import> test) {
-        imports.stream().filter(test).forEach(IpcCache::unmap);
-        imports.removeIf(test);
+    private synchronized void evict(Predicate<Import> test) {
+        for (int i = imports.size() - 1; i >= 0; i--) {
+            if (test.test(imports.get(i))) {
+                unmap(remove(i));
+            }
+        }
     }
 
     private void logOnce(RuntimeException cause) {
@@ -167,10 +200,7 @@ public final class IpcCache implements AutoCloseable {
         }
     }
 
-    /**
-     * Closes the open allocations that a process exported. Until then, they occupy device memory even if that process
-     * has freed them.
-     */
+    /** Closes the open allocations that a process exported. */
     public void forget(int pid) {
         evict(opened -> opened.pid() == pid);
     }

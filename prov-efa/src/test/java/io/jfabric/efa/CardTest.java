@@ -29,6 +29,7 @@ import io.jfabric.hmem.Hmem;
 import io.jfabric.standin.Emulator;
 import io.jfabric.standin.Gpu;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -397,5 +398,29 @@ class CardTest {
             node.endpoint().close();
             assertThat(node.next().failure(Errno.ETIMEDOUT).sourceAddress()).isEqualTo(target);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theCardLetsGoOfABufferWhoseArenaClosesAlthoughItsSenderDoesNotPoll(boolean confined) {
+        Child sender = spawn();
+        Child receiver = spawn();
+        sender.transfer(receiver, Message.plain(1, 8).at(CompletionLevel.DELIVERY));
+        receiver.transfer(sender, Message.plain(2, 8));
+        Address target = receiver.address();
+        sender.setPaused(true);
+        sender.run(node -> {
+            try (Arena arena = confined ? Arena.ofConfined() : Arena.ofShared()) {
+                Memory source = Payload.fill(Memory.wrap(arena.allocate(2 * Efa.MIB)), 3);
+                node.post(e -> e.trySend(node.peer(target), source, 0, source.byteSize(), 3));
+                assertThat(Efa.uses(node, "efa.long-read")).isOne();
+            }
+        });
+        receiver.receive(Message.plain(3, 2 * Efa.MIB));
+        receiver.settle();
+        sender.setPaused(false);
+        receiver.next().failure(Errno.EREMOTEIO);
+        sender.next().failure(Errno.EFAULT);
+        sender.transfer(receiver, Message.plain(4, 2 * Efa.MIB));
     }
 }

@@ -45,7 +45,7 @@ public final class ShmTransport implements Transport {
         port = new Port(socketLoop, address, addressCheck, settings, regions, host);
         sender = new Sender(port, host, regions, settings.stream());
         pollSet = new PollSet(port.doorbell());
-        receiver = new Receiver(host, pollSet, regions, settings);
+        receiver = new Receiver(host, pollSet, settings);
         newcomers = new Newcomers(host, port, receiver);
     }
 
@@ -62,7 +62,7 @@ public final class ShmTransport implements Transport {
     @Override
     public int progress() {
         int work = port.hasEvents() ? runEvents() : 0;
-        work += waitsForTime() ? newcomers.progress() + receiver.endLeavingLinks() : 0;
+        work += newcomers.hasAny() ? newcomers.progress() : 0;
         return work + sender.progress() + pollSet.poll();
     }
 
@@ -73,7 +73,7 @@ public final class ShmTransport implements Transport {
 
     @Override
     public boolean needsProgress() {
-        return port.hasEvents() || sender.isBusy() || pollSet.needsPoll() || waitsForTime();
+        return port.hasEvents() || sender.isBusy() || pollSet.needsPoll() || newcomers.hasAny();
     }
 
     @Override
@@ -87,12 +87,7 @@ public final class ShmTransport implements Transport {
             return 0;
         }
         boolean senderWakes = sender.prepareToSleep();
-        return pollSet.prepareToSleep() && senderWakes && !waitsForTime() ? Long.MAX_VALUE : NAP_NANOS;
-    }
-
-    /** Tells whether there is work that no event announces. */
-    private boolean waitsForTime() {
-        return newcomers.hasAny() || receiver.hasLeavingLinks();
+        return pollSet.prepareToSleep() && senderWakes && !newcomers.hasAny() ? Long.MAX_VALUE : NAP_NANOS;
     }
 
     private int runEvents() {

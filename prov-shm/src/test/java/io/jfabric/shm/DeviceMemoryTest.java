@@ -314,4 +314,15 @@ class DeviceMemoryTest {
                 .isThrownBy(() -> Shm.receive(node, 1, Memory.device(DeviceId.cuda(0), 4096, 8)))
                 .withMessageContaining("HMEM"));
     }
+
+    @Test
+    void aFreedAllocationIsLetGoAlthoughItsOwnerStaysAndSendsNoMore() {
+        Child receiver = testbed.spawn(Shm.HINTS);
+        transfer("d4000000", receiver, "d4000000");
+        assertCount(receiver, "opens", 1);
+        Gpu counted = gpu;
+        receiver.run(node -> node.testbed()
+                .driveUntil("the import to close", () -> !counted.isStandIn() || counted.count("imports") == 0));
+        transfer("d4000000", receiver, "d4000000");
+    }
 }

@@ -150,21 +150,20 @@ class LargeMessageTest {
     }
 
     @Test
-    void betweenAllocatedRegionsTheSenderCopiesTooAndItsDeathEndsTheReceive() {
+    void theSendersDeathInAStreamOfMappedMessagesEndsTheReceive() {
         Node receiver = testbed.open(Shm.HINTS);
         Child sender = testbed.spawn(Shm.HINTS);
         Address address = receiver.address();
         sender.run(node -> Thread.ofPlatform().daemon().start(() -> sendWithoutEnd(node, address)));
         Buffer target = receiver.buffer(MemoryKind.ALLOCATED, SIZE);
-        int[] received = {0};
-        testbed.driveUntil("bytes that the sender has copied", () -> {
+        int received = 0;
+        while (received < 16) {
             receiveFrom(sender, receiver, target).success();
-            target.check(received[0]++ % 2);
-            return received[0] % 16 == 0 && sender.call(node -> bytes(node, "sent-by-mapping")) > 0;
-        });
+            target.check(received++ % 2);
+        }
         sender.kill();
         while (receiveFrom(sender, receiver, target).errno() == null) {
-            target.check(received[0]++ % 2);
+            target.check(received++ % 2);
         }
     }
 

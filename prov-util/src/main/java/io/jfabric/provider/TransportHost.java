@@ -40,6 +40,9 @@ public interface TransportHost {
     /** Tells whether a sender that has just called may be heard. If not, it must wait, and be asked about again. */
     boolean admits(Address sender);
 
+    /** Keeps the store within its bound, for a new sender that cannot be made to wait. */
+    void makeRoom();
+
     /** Opens the operation of a send whose bytes a {@link Lane} has copied, and which it leaves pending. */
     Operation openSend(PeerState peer, long flags, long tag, long byteCount, long context);
 

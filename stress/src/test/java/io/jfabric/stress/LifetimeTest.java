@@ -15,6 +15,7 @@ import io.jfabric.MemoryRegion;
 import io.jfabric.Peer;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.conformance.harness.Child;
 import io.jfabric.conformance.harness.MemoryKind;
 import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
@@ -100,12 +101,64 @@ class LifetimeTest {
     }
 
     @Test
-    void freeingAnArenaInMidMessageFailsTheSend() {
+    void freeingAnArenaInMidMessageFailsBothSides() {
         try (Arena arena = Arena.ofShared()) {
             startLarge(Memory.wrap(arena.allocate(LARGE)));
         }
         sender.next().failure(Errno.EFAULT);
-        assertThat(receiver.next().context()).isOne();
+        receiver.next().failure(Errno.EREMOTEIO);
+    }
+
+    /** The C heap keeps a buffer of this size mapped, and gives it to the next allocation. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBufferThatIsFreedAndReusedIsNeverDeliveredAlthoughItsSenderDoesNotPoll(boolean confined) {
+        int size = 100_000;
+        Fabrics.talk(sender, receiver);
+        sender.setPaused(true);
+        try (Arena arena = confined ? Arena.ofConfined() : Arena.ofShared()) {
+            send(sender, receiver.address(), 1, Payload.fill(Memory.wrap(arena.allocate(size)), 1));
+        }
+        try (Arena next = Arena.ofConfined()) {
+            Payload.fill(next.allocate(size), 2);
+            Memory target = receive(receiver, 1, receiver.allocate(size));
+            testbed.settle();
+            sender.setPaused(false);
+            if (receiver.next().errno() == null) {
+                Payload.check(target, 1);
+            }
+        }
+        sender.next();
+        sender.transfer(receiver, Message.tagged(2, size));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSenderThatIsStoppedInMidMessageDelaysNeitherDisconnectNorClose(boolean closes) throws IOException {
+        Child stopped = testbed.spawn(hints);
+        Address target = receiver.address();
+        stopped.run(node -> {
+            Memory source = node.domain().allocate(LARGE);
+            for (int tag = 0; tag < 3; tag++) {
+                send(node, target, tag, source);
+            }
+        });
+        Memory inbox = receiver.domain().allocate(LARGE);
+        Peer peer = receiver.peer(stopped);
+        for (int tag = 0; tag < 3; tag++) {
+            long wanted = tag;
+            receiver.post(e -> e.tryReceiveTagged(peer, wanted, inbox, 0, LARGE, wanted));
+        }
+        receiver.next(0).success();
+        receiver.endpoint().progress();
+        Fabrics.run("sh", "-c", "kill -STOP " + stopped.handle().pid());
+        if (closes) {
+            receiver.endpoint().close();
+        } else {
+            receiver.endpoint().disconnect(peer);
+        }
+        receiver.next(2).failure(Errno.ECANCELED, Errno.ECONNRESET);
+        stopped.kill();
     }
 
     @Test

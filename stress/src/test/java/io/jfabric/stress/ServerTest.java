@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
+import io.jfabric.CompletionFlag;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
@@ -16,6 +17,7 @@ import io.jfabric.Statistics;
 import io.jfabric.conformance.harness.Child;
 import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
+import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.runtime.AsyncEndpoint;
@@ -24,7 +26,9 @@ import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -70,29 +74,28 @@ class ServerTest {
         assertThat(host.unread()).isEmpty();
     }
 
-    @Test
-    void aBacklogOfSendersThatHaveGoneIsHeardOnlyUpToTheCap() throws Exception {
-        Child server = testbed.spawn(hints);
-        Fabrics.run("sh", "-c", "kill -STOP " + server.handle().pid());
-        visit(server, 200, 8);
-        Fabrics.run("sh", "-c", "kill -CONT " + server.handle().pid());
-        testbed.driveUntil("the warning", () -> server.log().contains("new senders must wait"));
+    private static void awaitTheBound(Partner server) {
+        server.run(node -> node.testbed()
+                .driveUntil(
+                        "the bound",
+                        () -> node.endpoint().statistics().unexpectedMessages() * NOTE > 3L * Fabrics.MIB / 2));
         server.settle();
-        assertThat(server.<Long>call(node -> node.endpoint().statistics().stagedBytes()))
-                .isBetween((long) Fabrics.MIB, Fabrics.MIB + 2L * 8 * NOTE);
+        assertThat(server.<Long>call(node -> node.endpoint().statistics().unexpectedMessages() * NOTE))
+                .isLessThan(3L * Fabrics.MIB);
     }
 
     @Test
-    void atTheCapNewcomersWaitAndLoseNothingWhileConnectedPeersGetThrough() {
+    void atTheBoundNewcomersWaitAndLoseNothingWhileConnectedPeersGetThrough() {
         Child server = testbed.spawn(hints);
         Node regular = testbed.open(hints);
         Fabrics.talk(regular, server);
         visit(server, 200, 8);
-        testbed.driveUntil("the warning", () -> server.log().contains("new senders must wait"));
-        server.settle();
-        assertThat(server.<Long>call(node -> node.endpoint().statistics().stagedBytes()))
-                .isLessThan(2L * Fabrics.MIB);
-        Fabrics.talk(regular, server);
+        awaitTheBound(server);
+        long stored = server.call(node -> node.endpoint().statistics().unexpectedMessages());
+        regular.send(server, Message.tagged(1, 8));
+        testbed.driveUntil(
+                "the regular's message",
+                () -> server.call(node -> node.endpoint().statistics().unexpectedMessages() > stored));
         server.run(node -> {
             Memory inbox = node.allocate(NOTE);
             for (int i = 0; i < 200 * 8; i++) {
@@ -104,6 +107,35 @@ class ServerTest {
     }
 
     @Test
+    void aNewcomerWhoseMessageHasAReceiveGetsPastLeftoversAndTheirLossIsReported() {
+        Child server = testbed.spawn(hints);
+        visit(server, 200, 8);
+        awaitTheBound(server);
+        testbed.open(hints).transfer(server, Message.tagged(1, 8));
+        awaitTheBound(server);
+        assertThat(server.unread())
+                .isNotEmpty()
+                .allMatch(loss -> loss.errno() == Errno.ENOMEM && loss.is(CompletionFlag.DEPARTURE));
+        assertThat(server.<Long>call(node -> node.endpoint().statistics().discardedMessages()))
+                .isEqualTo(8L * server.unread().size());
+    }
+
+    @Test
+    void oneClientThatFillsTheCapAndLeavesKeepsNobodyOut() {
+        Node server = testbed.open(hints);
+        Node flooder = testbed.open(hints);
+        Memory note = flooder.allocate(NOTE);
+        do {
+            while (flooder.endpoint().tryInjectTagged(flooder.peer(server), 99, note, 0, NOTE)) {}
+            testbed.settle();
+        } while (flooder.endpoint().tryInjectTagged(flooder.peer(server), 99, note, 0, NOTE));
+        flooder.close();
+        testbed.settle();
+        testbed.open(hints).transfer(server, Message.tagged(1, 8));
+        assertThat(server.endpoint().statistics().discardedMessages()).isZero();
+    }
+
+    @Test
     void onRequestWhatTheDepartedHaveLeftMakesRoomAndIsCounted() {
         Node server = testbed.open(hints, (_, builder) -> builder.option(EndpointOption.DISCARD_DEPARTED, true));
         visit(server, 200, 8);
@@ -112,7 +144,8 @@ class ServerTest {
             return now.discardedMessages() + now.unexpectedMessages() == 200 * 8;
         });
         assertThat(server.endpoint().statistics().unexpectedMessages() * NOTE)
-                .isBetween(Fabrics.MIB / 2L, 2L * Fabrics.MIB);
+                .isBetween((long) Fabrics.MIB, 3L * Fabrics.MIB);
+        assertThat(server.unread()).isEmpty();
     }
 
     @Test
@@ -166,7 +199,7 @@ class ServerTest {
     }
 
     @Test
-    void whatIsPostedAfterARestartArrivesOrIsReported() throws IOException {
+    void whatIsPostedAfterARestartArrives() throws IOException {
         Hints named;
         try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             named = hints.source(ServiceName.local(Integer.toString(probe.getLocalPort())));
@@ -180,10 +213,9 @@ class ServerTest {
         successor.post(e -> e.tryReceive(Memory.NONE, 0, 0, 0));
         client.post(e -> e.tryInject(client.peer(successor), Memory.NONE, 0, 0));
         client.setPaused(false);
-        testbed.driveUntil(
-                "the message or an error",
-                () -> !successor.unread().isEmpty() || !client.unread().isEmpty());
-        assertThat(client.unread()).allMatch(outcome -> outcome.errno() == Errno.ECONNRESET);
+        successor.next().success();
+        testbed.settle();
+        assertThat(client.unread()).isEmpty();
     }
 
     @Test
@@ -271,5 +303,27 @@ class ServerTest {
                 .filter(thread -> thread.getName().startsWith("jfabric"))
                 .mapToLong(thread -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.threadId()))
                 .sum();
+    }
+
+    @Test
+    void thousandsOfWaitingSendsAreCancelledInAnyOrderAndEachEndsOnce() {
+        Node server = testbed.open(hints);
+        Node client = testbed.open(hints);
+        Fabrics.talk(server, client);
+        client.setPaused(true);
+        Peer peer = server.peer(client);
+        Memory reply = server.allocate(Fabrics.MIB);
+        List<Long> contexts = new ArrayList<>();
+        while (server.endpoint().trySendTagged(peer, 1, reply, 0, Fabrics.MIB, contexts.size())) {
+            contexts.add((long) contexts.size());
+        }
+        assertThat(contexts).hasSizeGreaterThan(1000);
+        Collections.shuffle(contexts, new Random(1));
+        assertThat(contexts).allMatch(context -> server.endpoint().cancelSend(peer, context));
+        client.setPaused(false);
+        testbed.driveUntil("every entry", () -> server.unread().size() >= contexts.size());
+        assertThat(server.unread()).allMatch(outcome -> outcome.errno() == Errno.ECANCELED);
+        assertThat(server.unread().stream().map(Outcome::context).sorted())
+                .isEqualTo(contexts.stream().sorted().toList());
     }
 }

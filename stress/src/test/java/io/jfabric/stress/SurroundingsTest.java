@@ -304,4 +304,61 @@ class SurroundingsTest {
                         "--illegal-native-access=deny"))
                 .hasMessageContaining("--enable-native-access=ALL-UNNAMED");
     }
+
+    /** Returns the rights of a process's mappings of regions that have 64 MiB. */
+    private static List<String> mappingsOfLargeRegions(Child child) {
+        return child.call(_ -> Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .map(line -> line.split(" +", -1))
+                .filter(fields -> fields.length > 5 && fields[5].contains("memfd:"))
+                .filter(fields -> {
+                    String[] range = fields[0].split("-", -1);
+                    return Long.parseUnsignedLong(range[1], 16) - Long.parseUnsignedLong(range[0], 16)
+                            >= 64 * Fabrics.MIB;
+                })
+                .map(fields -> fields[1])
+                .toList());
+    }
+
+    private static void sendFrom(Node sender, Memory region, Child receiver) {
+        receiver.receive(Message.tagged(1, 20_000));
+        sender.post(e -> e.trySendTagged(sender.peer(receiver), 1, region, 0, 20_000, 1));
+        receiver.next().success();
+        sender.next().success();
+    }
+
+    private static void readFrom(RemoteRegion region, Child reader) {
+        for (int round = 0; round < 2; round++) {
+            reader.run(
+                    node -> node.post(e -> e.tryRead(node.peer(region.owner()), region, 0, node.allocate(8), 0, 8, 0)));
+            reader.next().success();
+        }
+    }
+
+    @Test
+    void aPeerCannotWriteToARegionThatItOnlyReceivesOrReadsFrom() {
+        Node owner = testbed.open(SHM);
+        Child peer = testbed.spawn(SHM);
+        MemoryRegion region = owner.domain().allocate(64 * Fabrics.MIB);
+        sendFrom(owner, region, peer);
+        readFrom(owner.endpoint().share(region, RemoteAccess.READ), peer);
+        assertThat(mappingsOfLargeRegions(peer)).containsExactly("r--s", "r--s");
+    }
+
+    @Test
+    void anotherUserMapsOnlyWhatWasSharedWithIt() {
+        Hints lax = SHM.set("FI_SHM_ANY_USER", "1");
+        Node owner = testbed.open(lax);
+        Child stranger = testbed.spawn(lax, Fabrics.through(AS_STRANGER));
+        MemoryRegion region = owner.domain().allocate(64 * Fabrics.MIB);
+        sendFrom(owner, region, stranger);
+        assertThat(mappingsOfLargeRegions(stranger)).isEmpty();
+        readFrom(owner.endpoint().share(region, RemoteAccess.READ), stranger);
+        assertThat(mappingsOfLargeRegions(stranger)).containsExactly("r--s");
+    }
+
+    @Test
+    void anAddressOfAnotherHostIsRefusedWithTheRemedy() {
+        Address remote = testbed.open(Fabrics.EFA_SOFT.hints).address();
+        assertThatThrownBy(() -> testbed.open(SHM).peer(remote)).hasMessageContaining("REMOTE_COMM");
+    }
 }

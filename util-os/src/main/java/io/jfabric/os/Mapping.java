@@ -64,7 +64,11 @@ public final class Mapping implements AutoCloseable {
     }
 
     static long map(long address, long byteSize, int flags, int file) {
-        return Syscall.MMAP.call(address, byteSize, PROT_READ | PROT_WRITE, flags, file, 0);
+        return map(address, byteSize, true, flags, file);
+    }
+
+    static long map(long address, long byteSize, boolean writable, int flags, int file) {
+        return Syscall.MMAP.call(address, byteSize, PROT_READ | (writable ? PROT_WRITE : 0), flags, file, 0);
     }
 
     /** Returns the mapped bytes. */

@@ -12,6 +12,7 @@ public final class SharedMemory {
     private static final int F_SEAL_SHRINK = 2;
     private static final int F_SEAL_GROW = 4;
     private static final int SEEK_END = 2;
+    private static final int OWNER_READS = 0400;
 
     private SharedMemory() {}
 
@@ -30,6 +31,20 @@ public final class SharedMemory {
             file.close();
             throw e;
         }
+    }
+
+    /**
+     * Opens a memory file again, for reading only, which needs {@code /proc}. The file's mode then keeps other users
+     * from opening it for writing in the same way.
+     */
+    public static Descriptor reopenReadOnly(Descriptor file) {
+        Syscall.FCHMOD.check(file.call(Syscall.FCHMOD, OWNER_READS));
+        return new Descriptor(Syscall.OPENAT.check(file.lend(number -> {
+            try (Arena arena = Arena.ofConfined()) {
+                return Syscall.OPENAT.call(
+                        0, arena.allocateFrom("/proc/self/fd/" + number).address(), Descriptor.O_CLOEXEC);
+            }
+        })));
     }
 
     /** Returns the size of a file from a peer, or -1 if it is no memory file or could still shrink. */

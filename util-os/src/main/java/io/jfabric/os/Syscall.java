@@ -23,6 +23,7 @@ enum Syscall {
     EPOLL_CTL(233, 21),
     EPOLL_PWAIT(281, 22),
     EVENTFD2(290, 19),
+    FCHMOD(91, 52),
     FCNTL(72, 25),
     FLOCK(73, 32),
     FTRUNCATE(77, 46),

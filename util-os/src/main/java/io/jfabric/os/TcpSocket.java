@@ -36,6 +36,7 @@ public final class TcpSocket implements AutoCloseable {
     private static final int TCP_KEEPIDLE = 4;
     private static final int TCP_KEEPINTVL = 5;
     private static final int TCP_INFO = 11;
+    private static final int TCP_QUICKACK = 12;
     private static final int TCP_RTO_MAX_MS = 44;
     private static final int LONGEST_RTO_MILLIS = 120_000;
     private static final int SIOCOUTQ = 0x5411;
@@ -152,6 +153,11 @@ public final class TcpSocket implements AutoCloseable {
     public void growReceiveBuffer(int byteCount) {
         setOption(SOL_SOCKET, SO_RCVLOWAT, byteCount);
         setOption(SOL_SOCKET, SO_RCVLOWAT, 1);
+    }
+
+    /** Makes the kernel forget that this side has been answering, for which it holds acknowledgements back by 40 ms. */
+    public void acknowledgeAtOnce() {
+        setOption(IPPROTO_TCP, TCP_QUICKACK, 1);
     }
 
     private void setOption(int level, int option, int value) {

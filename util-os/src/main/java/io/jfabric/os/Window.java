@@ -28,27 +28,35 @@ public final class Window implements AutoCloseable {
     private static final int BLANK = Mapping.MAP_PRIVATE | Mapping.MAP_ANONYMOUS | MAP_NORESERVE;
     private static final VarHandle WORD = JAVA_LONG.varHandle().withInvokeExactBehavior();
 
-    /** The addresses of closed windows, by size. */
-    private static final Map<Long, Deque<Long>> VACANT = new HashMap<>();
+    /** A window that cannot be written never takes the place of one that could, where a late store would crash. */
+    private record Kind(long byteSize, boolean writable) {}
+
+    /** The addresses of closed windows. */
+    private static final Map<Kind, Deque<Long>> VACANT = new HashMap<>();
 
     private final long address;
-    private final long byteSize;
+    private final Kind kind;
     private boolean closed;
 
     /** Maps the start of a {@linkplain SharedMemory memory file} that has at least {@code byteSize} bytes. */
     public Window(Descriptor file, long byteSize) {
-        this.byteSize = byteSize;
+        this(file, byteSize, true);
+    }
+
+    /** Does the same, on request for reading only. A store to such a window crashes the JVM. */
+    public Window(Descriptor file, long byteSize, boolean writable) {
+        kind = new Kind(byteSize, writable);
         Long vacant;
         synchronized (VACANT) {
-            vacant = vacant(byteSize).pollLast();
+            vacant = vacant().pollLast();
         }
         long wanted = vacant == null ? 0 : vacant;
         int flags = Mapping.MAP_SHARED | (vacant == null ? 0 : MAP_FIXED);
-        address = Syscall.MMAP.check(file.lend(number -> Mapping.map(wanted, byteSize, flags, number)));
+        address = Syscall.MMAP.check(file.lend(number -> Mapping.map(wanted, byteSize, writable, flags, number)));
     }
 
-    private static Deque<Long> vacant(long byteSize) {
-        return VACANT.computeIfAbsent(byteSize, _ -> new ArrayDeque<>());
+    private Deque<Long> vacant() {
+        return VACANT.computeIfAbsent(kind, _ -> new ArrayDeque<>());
     }
 
     /** Returns the address of the first byte. */
@@ -111,8 +119,8 @@ public final class Window implements AutoCloseable {
     @Override
     public void close() {
         synchronized (VACANT) {
-            if (!closed && Mapping.map(address, byteSize, BLANK | MAP_FIXED, -1) == address) {
-                vacant(byteSize).addLast(address);
+            if (!closed && Mapping.map(address, kind.byteSize(), BLANK | MAP_FIXED, -1) == address) {
+                vacant().addLast(address);
             }
             closed = true;
         }

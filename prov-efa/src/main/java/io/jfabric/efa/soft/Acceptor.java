@@ -185,6 +185,7 @@ final class Acceptor implements AutoCloseable {
         if (caller.session() == Greeting.INQUIRY) {
             socket.close();
         } else {
+            socket.acknowledgeAtOnce(); // for which a caller that sends and closes waits
             arrivals.add(new Accepted(socket, caller, caller.encrypts() ? keys : null));
             unadmitted++;
             hasArrivals = true;

@@ -7,6 +7,7 @@ import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.MappedFiles;
+import io.jfabric.os.Scopes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -28,10 +29,6 @@ final class FrameWriter {
 
     /** What stands for the rest of a body whose memory has gone. */
     private static final MemorySegment ZEROS = Arena.ofAuto().allocate(COPY_LIMIT);
-
-    /** A thread to which no memory is confined. */
-    private static final Thread NO_OWNER =
-            Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     /** A request of this side's, or the answer to one of the peer's. Reused. */
     private static final class Frame extends LinkedQueue.Node {
@@ -133,7 +130,7 @@ final class FrameWriter {
         frame.kind = kind;
         frame.flags = flags;
         frame.length = length;
-        frame.confined = usersMemory != null && !usersMemory.segment.isAccessibleBy(NO_OWNER);
+        frame.confined = usersMemory != null && Scopes.isConfined(usersMemory.segment);
         confined += frame.confined ? 1 : 0;
         queue.add(frame);
         return frame;

@@ -73,6 +73,11 @@ final class LinuxNetwork extends Clock.Real implements Network {
         }
 
         @Override
+        public void acknowledgeAtOnce() {
+            tcp.acknowledgeAtOnce();
+        }
+
+        @Override
         public InetSocketAddress localAddress() {
             return tcp.localAddress();
         }

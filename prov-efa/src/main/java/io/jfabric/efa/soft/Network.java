@@ -39,6 +39,8 @@ interface Network extends Clock {
 
         void growReceiveBuffer(int byteCount);
 
+        void acknowledgeAtOnce();
+
         InetSocketAddress localAddress();
 
         InetSocketAddress remoteAddress();

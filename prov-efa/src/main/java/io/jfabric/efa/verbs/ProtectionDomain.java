@@ -6,8 +6,11 @@ import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.spi.DmaBuf;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
-import io.jfabric.os.Routine;
+import io.jfabric.os.Scopes;
 import java.lang.System.Logger.Level;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** An open card with its protection domain, in which memory is registered. Any thread may use it. */
 final class ProtectionDomain implements AutoCloseable {
@@ -15,6 +18,8 @@ final class ProtectionDomain implements AutoCloseable {
     final long context;
     final long pointer;
     private final Resources resources;
+    private final Set<MemoryRegionHandle> open = ConcurrentHashMap.newKeySet();
+    private final Runnable onArenaClosing = this::deregisterFreed;
 
     /** Opens a card, or throws an {@link OsException}. */
     ProtectionDomain(Verbs verbs, String card) {
@@ -27,6 +32,7 @@ final class ProtectionDomain implements AutoCloseable {
             resources.close();
             throw e;
         }
+        Scopes.addListener(onArenaClosing);
     }
 
     /** Registers memory with {@code IBV_ACCESS_} flags, or throws an {@link OsException}. */
@@ -34,12 +40,38 @@ final class ProtectionDomain implements AutoCloseable {
         long region = memory.isDevice()
                 ? registerDevice(memory, access)
                 : verbs.get("ibv_reg_mr").create(pointer, memory.segment().address(), memory.byteSize(), access);
-        Routine deregister = verbs.get("ibv_dereg_mr");
-        return new Registration(
+        MemoryRegionHandle handle = new MemoryRegionHandle(region, memory);
+        Registration registration = new Registration(
                 memory,
                 Struct.intAt(region + Abi.IbvMr.LKEY),
                 Integer.toUnsignedLong(Struct.intAt(region + Abi.IbvMr.RKEY)),
-                () -> deregister.call(region));
+                handle::close);
+        open.add(handle);
+        if (!memory.isDevice()) {
+            boolean _ = Scopes.watch(memory.segment());
+        }
+        return registration;
+    }
+
+    /** An {@code ibv_mr}. The card would go on using its pages after their arena has closed, whatever they then hold. */
+    private final class MemoryRegionHandle {
+        private final long region;
+        private final MemorySegment.Scope scope;
+
+        MemoryRegionHandle(long region, Memory memory) {
+            this.region = region;
+            scope = (memory.isDevice() ? MemorySegment.NULL : memory.segment()).scope();
+        }
+
+        synchronized void close() {
+            if (open.remove(this)) {
+                verbs.get("ibv_dereg_mr").call(region);
+            }
+        }
+    }
+
+    private void deregisterFreed() {
+        open.stream().filter(handle -> !handle.scope.isAlive()).forEach(MemoryRegionHandle::close);
     }
 
     /** A dma-buf needs Linux 5.12 and a driver that exports one. Registering by address needs a driver that lends its pages. */
@@ -64,6 +96,7 @@ final class ProtectionDomain implements AutoCloseable {
 
     @Override
     public void close() {
+        Scopes.removeListener(onArenaClosing);
         resources.close();
     }
 }

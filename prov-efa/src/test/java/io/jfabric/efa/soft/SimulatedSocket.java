@@ -114,6 +114,9 @@ final class SimulatedSocket implements Network.Socket {
     public void tune(int probeSeconds) {}
 
     @Override
+    public void acknowledgeAtOnce() {}
+
+    @Override
     public void growReceiveBuffer(int byteCount) {
         receiveBuffer = Math.max(receiveBuffer, Math.min(byteCount, world.largestBuffer));
         if (other != null) {

@@ -12,12 +12,13 @@ import java.lang.invoke.VarHandle;
  *     8 epoch            sender           rises when buffers that were shown may no longer be read
  *    16 rings doorbell   sender, once     not 0: the link may be parked
  *    24 sender asleep    both             a WakeWord, for the receiver's counts and replies
+ *    32 loan freed       sender, once     not 0: the arena of a buffer that was shown has been closed
  *   128 parked           both             a WakeWord, for the sender's records
  *   136 closed           receiver         not 0: nothing more is read; the sender sets it to 2 for one that has died
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
- *   512 put              both             a PutWord
+ *   512 loan             both             a LoanWord
  *   4 K request slots    sender           256
  *  20 K reply slots      receiver         256
  *  36 K stream limits    receiver         a word for each rendezvous id; the sender clears it when the id is free
@@ -29,7 +30,7 @@ import java.lang.invoke.VarHandle;
  */
 public final class Link {
     /** The version of everything that two endpoints share, which the greeting carries. */
-    public static final int VERSION = 3;
+    public static final int VERSION = 4;
 
     /** The ring from the sender to the receiver. */
     public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 192 << 10, 2 << 20, 256);
@@ -47,10 +48,11 @@ public final class Link {
     private static final long EPOCH = 8;
     private static final long RINGS_DOORBELL = 16;
     private static final long SENDER_ASLEEP = 24;
+    private static final long LOAN_FREED = 32;
     private static final long PARKED = 128;
     private static final long CLOSED = 136;
     private static final long CREDIT_LIMIT = 264;
-    private static final long PUT = 512;
+    private static final long LOAN = 512;
     private static final long STREAM_LIMITS = 36 << 10;
 
     private final long base;
@@ -80,6 +82,16 @@ public final class Link {
     public boolean isStillEpoch(int epoch) {
         VarHandle.acquireFence();
         return Window.getAcquire(base + EPOCH) == epoch;
+    }
+
+    /** Any thread of the sender: says that a buffer which was shown is about to be freed. */
+    public void setLoanFreed() {
+        Window.setFenced(base + LOAN_FREED, 1);
+    }
+
+    /** Receiver: tells, after {@link #isStillEpoch}, whether that has ever been said. Pairs with {@link #setLoanFreed}. */
+    public boolean wasLoanFreed() {
+        return Window.getAcquire(base + LOAN_FREED) != 0;
     }
 
     /** Sender: promises to ring the doorbell. */
@@ -137,9 +149,9 @@ public final class Link {
         return Window.getAcquire(base + CREDIT_LIMIT);
     }
 
-    /** Returns a view of the word by which the two agree on who copies a part of a message. */
-    public PutWord put() {
-        return new PutWord(base + PUT);
+    /** Returns a view of the word by which the receiver asks whether what it has pulled was still allocated. */
+    public LoanWord loan() {
+        return new LoanWord(base + LOAN);
     }
 
     /** Receiver: says that it needs no chunks of a message from a position on. The word only saves work. */

@@ -20,10 +20,9 @@ import io.jfabric.provider.Flags;
  *
  * DONE        id             verdict                      the receiver needs no more of the message
  * STREAM      id, length     start                        it asks for chunks of that length, up to the link's limit
- * PUT         id, count      start      ticket, key, offset   it asks for bytes to be copied into its region
  * </pre>
  *
- * <p>The last three are replies, and the others requests. The kind of a message has three flags above its type.
+ * <p>The last two are replies, and the others requests. The kind of a message has three flags above its type.
  */
 public final class Records {
     public static final int EAGER = 1;
@@ -36,7 +35,7 @@ public final class Records {
     public static final int OFFER = 8;
     public static final int CONTINUE = 9;
     public static final int WRITTEN = 10;
-    public static final int PUT = 11;
+
     public static final int CANCEL = 12;
 
     /** The flag of a rendezvous request or an offer whose sources are on a device. */
@@ -53,9 +52,6 @@ public final class Records {
 
     /** The length of a chunk to or from a device, where each copy has a high fixed cost. */
     public static final int DEVICE_CHUNK = 128 << 10;
-
-    /** The length of the payload of a {@link #PUT}. */
-    public static final int PUT_BYTES = 3 * Long.BYTES;
 
     private static final int TYPE_MASK = 0x1f;
     private static final int TAGGED = 0x20;

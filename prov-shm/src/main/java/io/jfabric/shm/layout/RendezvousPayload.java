@@ -11,13 +11,14 @@ import java.lang.foreign.MemorySegment;
  * What a sender says of a message whose bytes it keeps.
  *
  * <pre>
- *  0 size   8 id; bit 31: chunks follow unasked   12 epoch
+ *  0 size   8 id; bit 31: chunks follow unasked; bit 30: the sources are lent   12 epoch
  * 16 for each source:   0 region key, or 0   8 offset in the region, or else address   16 length
  *    then, if the sources are on a device, the IPC handle of each; the first two words of a source are then unused
  * </pre>
  *
- * <p>The sources are the whole message, or there are none because the receiver could not read one of them. An instance
- * is the receiver's checked copy.
+ * <p>The sources are the whole message, or there are none because the receiver could not read one of them. Lent
+ * sources may be freed without a mark in the link, so a pull counts only after a {@link LoanWord}. An instance is the
+ * receiver's checked copy.
  */
 public final class RendezvousPayload {
     /** The most sources. */
@@ -29,6 +30,7 @@ public final class RendezvousPayload {
     private static final int SIZE = 0;
     private static final int ID = 8;
     private static final int STREAMING = 1 << 31;
+    private static final int LENT = 1 << 30;
     private static final int EPOCH = 12;
     private static final int SOURCES = 16;
     private static final int SOURCE_WORDS = 3;
@@ -37,6 +39,7 @@ public final class RendezvousPayload {
     private long size;
 
     private boolean streaming;
+    private boolean lent;
     private int epoch;
     private int sourceCount;
     private long[] sources = new long[SOURCE_WORDS];
@@ -57,9 +60,9 @@ public final class RendezvousPayload {
     }
 
     /** Writes the fixed part. */
-    public static void write(long at, long size, int id, boolean streaming, int epoch) {
+    public static void write(long at, long size, int id, boolean streaming, boolean lent, int epoch) {
         Window.set(at + SIZE, size);
-        Window.MEMORY.set(JAVA_INT, at + ID, streaming ? id | STREAMING : id);
+        Window.MEMORY.set(JAVA_INT, at + ID, id | (streaming ? STREAMING : 0) | (lent ? LENT : 0));
         Window.MEMORY.set(JAVA_INT, at + EPOCH, epoch);
     }
 
@@ -72,7 +75,7 @@ public final class RendezvousPayload {
         if (length < SOURCES) {
             throw wrongLength(length);
         }
-        int id = Window.MEMORY.get(JAVA_INT, at + ID) & ~STREAMING;
+        int id = Window.MEMORY.get(JAVA_INT, at + ID) & ~(STREAMING | LENT);
         if (id >= Link.MAX_PENDING) {
             throw new ProtocolViolation("more than " + Link.MAX_PENDING + " messages wait for their receives");
         }
@@ -111,6 +114,7 @@ public final class RendezvousPayload {
         }
         size = Window.get(at + SIZE);
         streaming = (Window.MEMORY.get(JAVA_INT, at + ID) & STREAMING) != 0;
+        lent = (Window.MEMORY.get(JAVA_INT, at + ID) & LENT) != 0;
         epoch = Window.MEMORY.get(JAVA_INT, at + EPOCH);
         if (sources.length < sourceCount * SOURCE_WORDS) {
             sources = new long[MAX_SOURCES * SOURCE_WORDS];
@@ -142,6 +146,11 @@ public final class RendezvousPayload {
     /** Tells whether the sender streams the message from its start, without being asked. */
     public boolean isStreaming() {
         return streaming;
+    }
+
+    /** Tells whether the sources are lent. */
+    public boolean isLent() {
+        return lent;
     }
 
     /** Returns the epoch of the link within which the sources may be read. */

@@ -46,6 +46,9 @@ final class Fetch extends RendezvousRequest {
     /** Whether the last direct read, if there was one, was a pull. */
     boolean pulled;
 
+    /** Whether bytes have been pulled from sources that may have been freed, and the sender has yet to say that those were still allocated. */
+    boolean unconfirmed;
+
     /** Whether the sender will bring the front up to the back. */
     boolean streaming;
 
@@ -81,6 +84,7 @@ final class Fetch extends RendezvousRequest {
         end = byteCount;
         front = 0;
         back = byteCount;
+        unconfirmed = false;
         access = SenderMemory.Access.AWAITED;
         toDevice = buffers.deviceBufferCount() > 0;
         fetcher.started(this);
@@ -96,7 +100,7 @@ final class Fetch extends RendezvousRequest {
     }
 
     boolean isOver() {
-        return gap() == 0 || failure != null;
+        return (gap() == 0 && !unconfirmed) || failure != null;
     }
 
     /**

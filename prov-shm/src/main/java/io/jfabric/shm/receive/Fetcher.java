@@ -7,9 +7,9 @@ import io.jfabric.provider.Meter;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
+import io.jfabric.shm.layout.LoanWord;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
-import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 
@@ -25,7 +25,7 @@ final class Fetcher {
     private final AccessServer accesses;
     private final boolean mayStream;
     private final ReplyWriter replies;
-    private final PutClient puts;
+    private final LoanCheck loans;
     private final FetchTable fetches = new FetchTable(this);
     private final PathChooser chooser = new PathChooser();
     private final Meter pulled;
@@ -35,20 +35,15 @@ final class Fetcher {
     /** Whether the first of the queue can go on only once the sender has done something. */
     private boolean blocked;
 
-    Fetcher(
-            InboundLink link,
-            TransportHost host,
-            SenderMemory senderMemory,
-            AccessServer accesses,
-            RegionTable regions,
-            boolean mayStream) {
+    Fetcher(InboundLink link, TransportHost host, SenderMemory senderMemory, AccessServer accesses, boolean mayStream) {
+
         this.link = link;
         this.host = host;
         this.senderMemory = senderMemory;
         this.accesses = accesses;
         this.mayStream = mayStream;
         replies = new ReplyWriter(link.memory);
-        puts = new PutClient(link.connection, replies, regions);
+        loans = new LoanCheck(link.connection);
         pulled = host.meter("shm.received-by-pull");
         mapped = host.meter("shm.received-by-mapping");
         streamed = host.meter("shm.received-by-stream");
@@ -121,7 +116,7 @@ final class Fetcher {
             throw new ProtocolViolation("a chunk lies outside its message");
         }
         int senderNanos = Records.number(first);
-        if (fetch.target == null || fetch.isOver()) {
+        if (fetch.target == null || fetch.isOver() || fetch.gap() == 0) {
             chooser.heard(); // its time says nothing of a stream that is read
             return;
         }
@@ -150,7 +145,7 @@ final class Fetcher {
     }
 
     private void endIfOver(Fetch fetch) {
-        if (fetch.target != null && fetch.isOver()) {
+        if (fetch.target != null && (fetch.isOver() || fetch.gap() == 0)) {
             enqueue(fetch);
             progress(0);
         }
@@ -174,22 +169,34 @@ final class Fetcher {
         int count = 0;
         long budget = byteCount;
         for (Fetch fetch; (fetch = fetches.first()) != null; count++) {
-            blocked = puts.isUnderWay() || !replies.hasRoom();
+            blocked = !replies.hasRoom();
             if (blocked) {
                 break;
             }
-            fetch.back -= puts.collect();
+
             long gap = fetch.gap();
             if (fetch.isOver()) {
                 fetches.removeFirst();
                 finish(fetch);
-            } else if (budget > 0 && step(fetch)) {
+            } else if (gap == 0 ? confirm(fetch) : budget > 0 && step(fetch)) {
                 budget -= gap - fetch.gap();
             } else {
                 break;
             }
         }
         return count;
+    }
+
+    /** Waits for the sender's word on what has been pulled, and tells whether that has come. */
+    private boolean confirm(Fetch fetch) {
+        LoanWord.Answer answer = loans.check(fetch);
+        if (answer == LoanWord.Answer.FREED) {
+            fetch.failure =
+                    new Failure(Errno.EREMOTEIO, "the buffer of " + link.sender + " was freed before it had been read");
+        }
+        fetch.unconfirmed = answer == LoanWord.Answer.NONE_YET;
+        blocked = fetch.unconfirmed && loans.hasReminded();
+        return !fetch.unconfirmed;
     }
 
     /** Does the next thing for the first of the queue, and returns {@code false} if that is to wait. */
@@ -226,17 +233,7 @@ final class Fetcher {
     }
 
     private boolean copy(Fetch fetch) {
-        if (fetch.message.isOnDevice()) {
-            readDirectly(fetch, fetch.gap());
-            return true;
-        }
-        long half = puts.tryAsk(fetch);
-        boolean read = false;
-        try {
-            read = readDirectly(fetch, half > 0 ? half : Math.min(Receiver.STEP, fetch.gap()));
-        } finally {
-            puts.withdraw(read);
-        }
+        readDirectly(fetch, fetch.message.isOnDevice() ? fetch.gap() : Math.min(Receiver.STEP, fetch.gap()));
         return true;
     }
 
@@ -250,6 +247,7 @@ final class Fetcher {
             if (senderMemory.read(fetch.message, fetch.target().seek(start), fetch.back)) {
                 fetch.back = start;
                 fetch.pulled = fetch.access == SenderMemory.Access.PULL;
+                fetch.unconfirmed = fetch.pulled && (fetch.message.isLent() || link.memory.wasLoanFreed());
                 return true;
             }
             Incidents.fallbackTaken(
@@ -265,6 +263,7 @@ final class Fetcher {
 
     private void finish(Fetch fetch) {
         Operation receive = fetch.receive;
+        loans.forget();
         if (fetch.target == null) {
             replies.done(fetch.id, Verdict.GRANTED); // it was cancelled
         } else if (receive == null) {
@@ -290,16 +289,6 @@ final class Fetcher {
         if (fetch.front < fetch.end) {
             (fetch.pulled ? pulled : mapped).add(fetch.end - fetch.front);
         }
-    }
-
-    /** Tells whether the sender is writing to one of this side's regions. */
-    boolean isBeingWritten() {
-        return puts.isWriting();
-    }
-
-    /** Returns once the sender writes to none of this side's regions. */
-    void stopPuts() {
-        puts.awaitEnd();
     }
 
     /** Fails the matched messages, and withdraws those that still wait: their sends can no longer complete. */

@@ -15,7 +15,6 @@ import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.WakeWord;
-import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
@@ -67,12 +66,8 @@ final class InboundLink implements MessageSource {
     private long positionAtSweep = -1;
 
     InboundLink(
-            Incoming connection,
-            TransportHost host,
-            PollSet pollSet,
-            SenderMemory senderMemory,
-            RegionTable regions,
-            boolean mayStream) {
+            Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory, boolean mayStream) {
+
         this.connection = connection;
         this.host = host;
         this.pollSet = pollSet;
@@ -84,7 +79,7 @@ final class InboundLink implements MessageSource {
         account = host.openAccount(sender, memory::setCreditLimit);
         inlet = host.inletOf(account);
         accesses = new AccessServer(host.newServedAccess(), sender);
-        fetcher = new Fetcher(this, host, senderMemory, accesses, regions, mayStream);
+        fetcher = new Fetcher(this, host, senderMemory, accesses, mayStream);
         servePlain = new SeparateCall(this::servePlain);
         host.contactMade(sender);
     }
@@ -279,18 +274,10 @@ final class InboundLink implements MessageSource {
         return (flags & Flags.REMOTE_DATA) != 0 ? requests.second() : 0;
     }
 
-    /** Stops reading, and tells whether the sender has left the buffers of receives, which it then never touches again. */
-    boolean stop() {
+    /** Stops reading. */
+    void stop() {
         stopped = true;
         memory.setClosed();
-        return !fetcher.isBeingWritten();
-    }
-
-    /** Stops reading, and waits for that. */
-    void close() {
-        if (!stop()) {
-            fetcher.stopPuts();
-        }
     }
 
     /** Delivers what the sender had published, fails what it left unfinished, and frees the link. Without a cause, the sender has ended it. */

@@ -5,7 +5,6 @@ import io.jfabric.os.CallScratch;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.PeerState;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.ShmSettings;
 import java.util.ArrayList;
@@ -24,7 +23,7 @@ public final class Receiver implements AutoCloseable {
 
     private final TransportHost host;
     private final ShmSettings settings;
-    private final RegionTable regions;
+
     private final BounceBuffer bounce = new BounceBuffer();
     private final CallScratch scratch = new CallScratch();
     private final IpcCache deviceImports = new IpcCache(OPEN_DEVICE_ALLOCATIONS);
@@ -34,13 +33,10 @@ public final class Receiver implements AutoCloseable {
     /** Oldest first. A sender has two only while the end of the first is on its way. */
     private final Map<PeerState, List<InboundLink>> linksBySender = new HashMap<>();
 
-    /** The links that have been disconnected while their senders were copying into a region, and why. */
-    private final Map<InboundLink, Failure> leaving = new HashMap<>();
-
     /** Makes a receiver without links. */
-    public Receiver(TransportHost host, PollSet pollSet, RegionTable regions, ShmSettings settings) {
+    public Receiver(TransportHost host, PollSet pollSet, ShmSettings settings) {
         this.host = host;
-        this.regions = regions;
+
         this.settings = settings;
         this.pollSet = pollSet;
     }
@@ -49,7 +45,7 @@ public final class Receiver implements AutoCloseable {
     public void arrived(Incoming connection) {
         SenderMemory memory =
                 new SenderMemory(connection, new Puller(connection, scratch, bounce, settings.pull()), deviceImports);
-        InboundLink link = new InboundLink(connection, host, pollSet, memory, regions, settings.stream());
+        InboundLink link = new InboundLink(connection, host, pollSet, memory, settings.stream());
         drain(link.sender);
         links.put(connection, link);
         linksBySender.computeIfAbsent(link.sender, _ -> new ArrayList<>(1)).add(link);
@@ -67,29 +63,14 @@ public final class Receiver implements AutoCloseable {
     /** Ends a peer's links. */
     public void disconnect(PeerState peer, Failure failure) {
         for (InboundLink link : List.copyOf(linksBySender.getOrDefault(peer, List.of()))) {
-            if (link.stop()) {
-                end(link, failure);
-            } else {
-                leaving.put(link, failure);
-            }
+            link.stop();
+            end(link, failure);
         }
-    }
-
-    /** Tells whether a link that has been disconnected has yet to end. */
-    public boolean hasLeavingLinks() {
-        return !leaving.isEmpty();
-    }
-
-    /** Ends those whose senders have finished copying, and returns a count of them. */
-    public int endLeavingLinks() {
-        int before = leaving.size();
-        List.copyOf(leaving.keySet()).stream().filter(InboundLink::stop).forEach(link -> end(link, leaving.get(link)));
-        return before - leaving.size();
     }
 
     private void end(InboundLink link, @Nullable Failure cause) {
         links.remove(link.connection);
-        leaving.remove(link);
+
         linksBySender.computeIfPresent(link.sender, (_, all) -> all.remove(link) && all.isEmpty() ? null : all);
         pollSet.remove(link);
         link.end(cause);
@@ -104,9 +85,7 @@ public final class Receiver implements AutoCloseable {
     /** Tells the senders, sooner than their sockets will, that nothing more is read. */
     @Override
     public void close() {
-        for (InboundLink link : links.values()) {
-            link.close();
-        }
+        links.values().forEach(InboundLink::stop);
         deviceImports.close();
         bounce.close();
         scratch.close();

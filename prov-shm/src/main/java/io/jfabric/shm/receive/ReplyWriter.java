@@ -1,6 +1,5 @@
 package io.jfabric.shm.receive;
 
-import io.jfabric.os.Window;
 import io.jfabric.provider.Verdict;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
@@ -32,13 +31,5 @@ final class ReplyWriter {
 
     void stream(int id, long start, boolean toDevice) {
         ring.publish(Records.STREAM, Records.pair(id, toDevice ? Records.DEVICE_CHUNK : 0), start, ring.claim(0), 0);
-    }
-
-    void put(int id, long start, int count, long ticket, long key, long byteOffset) {
-        long payload = ring.claim(Records.PUT_BYTES);
-        Window.set(payload, ticket);
-        Window.set(payload + Long.BYTES, key);
-        Window.set(payload + 2 * Long.BYTES, byteOffset);
-        ring.publish(Records.PUT, Records.pair(id, count), start, payload, Records.PUT_BYTES);
     }
 }

@@ -39,8 +39,8 @@ final class OutboundLink {
         requests = new RequestWriter(connection, route, host, wideRings);
         receipts = requests.receipts;
 
-        sources = new SourceWriter(requests, connection.link(), regions, host, mayStream);
-        rendezvous = new RendezvousSender(connection, requests, sources, route, host);
+        sources = new SourceWriter(requests, connection, regions, host, mayStream);
+        rendezvous = new RendezvousSender(connection, requests, sources, route);
         accesses = new AccessWriter(requests, sources, rendezvous, route, host.meter(AccessWriter.PROTOCOL));
         views = new RegionViews(connection);
         direct = new DirectPath(views, requests, route, host);

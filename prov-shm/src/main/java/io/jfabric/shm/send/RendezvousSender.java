@@ -6,13 +6,13 @@ import io.jfabric.Errno;
 import io.jfabric.provider.Failure;
 import io.jfabric.provider.Flags;
 import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.provider.Verdict;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.shm.socket.Loans;
 import io.jfabric.shm.socket.Outgoing;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,19 +34,18 @@ final class RendezvousSender {
     private final Link link;
     private final RingReader replies;
     private final Streamer streamer;
-    private final PutServer puts;
+    private final Loans loans;
     private final List<Rendezvous> byId = new ArrayList<>();
     private @Nullable Rendezvous unused;
 
-    RendezvousSender(
-            Outgoing connection, RequestWriter requests, SourceWriter sources, ShmRoute route, TransportHost host) {
+    RendezvousSender(Outgoing connection, RequestWriter requests, SourceWriter sources, ShmRoute route) {
         this.requests = requests;
         this.sources = sources;
         this.route = route;
         link = connection.link();
         replies = new RingReader(link.base(), Link.REPLIES);
-        streamer = new Streamer(requests, link);
-        puts = new PutServer(connection, host);
+        loans = connection.loans();
+        streamer = new Streamer(requests, link, this::answerLoan);
     }
 
     /** Claims the record of a request whose own part starts at an offset, or returns {@link RingWriter#FULL}. */
@@ -92,6 +91,7 @@ final class RendezvousSender {
 
     /** Acts on the receiver's replies, or throws a {@link ProtocolViolation}. */
     int readReplies() {
+        answerLoan();
         int count = 0;
         for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
             long first = replies.first();
@@ -115,8 +115,8 @@ final class RendezvousSender {
         switch (replies.kind()) {
             case Records.DONE -> end(message, (int) second);
             case Records.STREAM ->
-                streamer.start(message, checked(message, second, 1), Records.number(first) == Records.DEVICE_CHUNK);
-            case Records.PUT -> put(message, second, Records.number(first));
+                streamer.start(message, checked(message, second), Records.number(first) == Records.DEVICE_CHUNK);
+
             default -> throw new ProtocolViolation("there is no reply of kind " + replies.kind());
         }
     }
@@ -128,19 +128,16 @@ final class RendezvousSender {
         return byId.get(id);
     }
 
-    private static long checked(Rendezvous message, long start, int count) {
+    private static long checked(Rendezvous message, long start) {
         long size = message.operation().messageSize;
-        if (start < 0 || count <= 0 || start > size - count) {
+        if (start < 0 || start >= size) {
             throw new ProtocolViolation("bytes at " + start + " of " + size + " were asked for");
         }
         return start;
     }
 
-    private void put(Rendezvous message, long start, int count) {
-        if (replies.length() != Records.PUT_BYTES) {
-            throw new ProtocolViolation("the request for a put has " + replies.length() + " bytes");
-        }
-        if (puts.serve(replies.payload(), message.operation().buffers.seek(checked(message, start, count)), count)) {
+    private void answerLoan() {
+        if (loans.tryAnswer()) {
             requests.wakeReceiver();
         }
     }
@@ -148,6 +145,7 @@ final class RendezvousSender {
     private void free(Rendezvous message) {
         streamer.stop(message);
         link.clearStreamLimit(message.id);
+        loans.end(message.id);
         message.operation = null;
         message.cancelled = false;
         message.next = unused;

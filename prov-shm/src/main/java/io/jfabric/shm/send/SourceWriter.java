@@ -7,17 +7,17 @@ import io.jfabric.os.Window;
 import io.jfabric.provider.CreditAccount;
 import io.jfabric.provider.Operation;
 import io.jfabric.provider.TransportHost;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.shm.socket.Outgoing;
 
 /** Tells the receiver where an operation's buffers are, so that it can read them itself. */
 final class SourceWriter {
     private final RingWriter ring;
-    private final Link link;
+    private final Outgoing connection;
     private final RegionTable regions;
     private final TransportHost host;
     private final boolean mayStream;
@@ -28,11 +28,11 @@ final class SourceWriter {
     private boolean onDevice;
     private boolean streaming;
 
-    SourceWriter(RingWriter ring, Link link, RegionTable regions, TransportHost host, boolean mayStream) {
+    SourceWriter(RingWriter ring, Outgoing connection, RegionTable regions, TransportHost host, boolean mayStream) {
         this.host = host;
         this.mayStream = mayStream;
         this.ring = ring;
-        this.link = link;
+        this.connection = connection;
         this.regions = regions;
     }
 
@@ -65,10 +65,11 @@ final class SourceWriter {
             payload = ring.claim(length);
         }
         streaming = streamsUnasked(buffers, count > 0);
-        RendezvousPayload.write(payload + offset, operation.messageSize, id, streaming, epoch);
+        boolean lent = false;
         for (int i = 0; i < count; i++) {
-            describe(buffers, i, payload + offset);
+            lent |= describe(buffers, id, i, payload + offset);
         }
+        RendezvousPayload.write(payload + offset, operation.messageSize, id, streaming, lent, epoch);
         return payload;
     }
 
@@ -83,7 +84,7 @@ final class SourceWriter {
     }
 
     private boolean isMappable(Memory memory) {
-        return memory instanceof SharedRegion region && region.isIn(regions);
+        return memory instanceof SharedRegion region && region.isIn(regions) && connection.mayMapSources();
     }
 
     /** Tells whether the claimed record promises chunks. */
@@ -101,16 +102,17 @@ final class SourceWriter {
         return onDevice ? Records.ON_DEVICE : 0;
     }
 
-    private void describe(IoCursor buffers, int index, long at) {
+    /** Writes one source, and tells whether the receiver must ask about it. */
+    private boolean describe(IoCursor buffers, int id, int index, long at) {
         Memory memory = buffers.memory(index);
-        long key = RendezvousPayload.NO_REGION;
-        long start = buffers.byteOffset(index);
-        if (memory instanceof SharedRegion region && region.isIn(regions)) {
-            key = region.key();
-        } else if (!memory.isDevice()) {
-            start += memory.segment().address();
-        }
-        RendezvousPayload.writeSource(at, index, key, start, buffers.byteCount(index));
+        boolean byAddress = !isMappable(memory) && !memory.isDevice();
+        RendezvousPayload.writeSource(
+                at,
+                index,
+                isMappable(memory) ? ((SharedRegion) memory).key() : RendezvousPayload.NO_REGION,
+                buffers.byteOffset(index) + (byAddress ? memory.segment().address() : 0),
+                buffers.byteCount(index));
+        return byAddress && connection.loans().lend(id, index, memory);
     }
 
     private static boolean export(IoCursor buffers, long at) {
@@ -130,6 +132,6 @@ final class SourceWriter {
 
     /** Makes the receiver discard what it reads of the buffers shown so far, and ask for it in chunks. */
     void withdraw() {
-        link.setEpoch(++epoch);
+        connection.link().setEpoch(++epoch);
     }
 }

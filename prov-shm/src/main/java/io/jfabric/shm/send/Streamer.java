@@ -25,11 +25,13 @@ final class Streamer {
 
     private final RequestWriter requests;
     private final Link link;
+    private final Runnable betweenChunks;
     private @Nullable Rendezvous first;
     private @Nullable Rendezvous last;
     private int untilTimed;
 
-    Streamer(RequestWriter requests, Link link) {
+    Streamer(RequestWriter requests, Link link, Runnable betweenChunks) {
+        this.betweenChunks = betweenChunks;
         this.requests = requests;
         this.link = link;
     }
@@ -89,6 +91,7 @@ final class Streamer {
     int progress(long byteCount) {
         int count = 0;
         for (long left = byteCount; left > 0 && first != null; count++) {
+            betweenChunks.run();
             left -= first.chunkLength;
             if (!((first.cancelled || first.operation().failure != null) ? tryAbort(first) : tryChunk(first))) {
                 break;

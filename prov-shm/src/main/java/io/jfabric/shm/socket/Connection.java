@@ -7,13 +7,11 @@ import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.layout.LoanWord;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.HashSet;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a link's socket, and the mappings that came through it. Its port's monitor guards all changes. */
@@ -21,8 +19,8 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     final Port port;
     final UnixSocket socket;
 
-    /** The answers that the endpoint has yet to take. */
-    final Queue<MappedRegions.Grant> grants = new ConcurrentLinkedQueue<>();
+    /** Whether the peer is of this process's user, and so could read all of its memory anyway. */
+    boolean isOfThisUser;
 
     /** Whether its socket is left unwatched for a while. */
     boolean readsLater;
@@ -47,6 +45,9 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     /** Acts on a message. The file that came with it is closed afterwards. */
     abstract void handle(ControlMessage message, @Nullable Descriptor file);
 
+    /** Answers the question in the link's {@link LoanWord}, if this side is to. */
+    void answerLoan() {}
+
     /** Returns the word by which this side asks for a wake-up. */
     abstract WakeWord ownWakeWord();
 
@@ -55,6 +56,9 @@ public abstract sealed class Connection permits Incoming, Outgoing {
 
     /** Acts on the end of the socket. */
     abstract void onEnd();
+
+    /** Lets go of the link, before that is unmapped. */
+    void onClose() {}
 
     /** Tells whether the socket has ended. The mappings stay until {@link #close}. */
     public final boolean hasEnded() {
@@ -114,6 +118,10 @@ public abstract sealed class Connection permits Incoming, Outgoing {
                 acknowledgeRecall();
                 return true;
             }
+            if (received.bytes().remaining() == ControlMessage.QUESTION_BYTES) {
+                answerLoan();
+                return true;
+            }
             ControlMessage message = ControlMessage.decode(received.bytes());
             switch (message) {
                 case ControlMessage.Refusal(String reason) -> {
@@ -121,31 +129,11 @@ public abstract sealed class Connection permits Incoming, Outgoing {
                     end();
                 }
                 case ControlMessage.WakeEvent() -> keepEvent(file);
-                case ControlMessage.RegionRequest(long key) when peersWakeWord() != null -> grantRegion(key);
-                case ControlMessage.RegionGrant(long key) when peersWakeWord() != null -> keepRegion(key, file);
+
                 default -> handle(message, file);
             }
             return true;
         }
-    }
-
-    private void grantRegion(long key) {
-        ControlMessage answer = new ControlMessage.RegionGrant(key);
-        boolean _ = trySend(answer, port.regions.fileOf(key)) || trySend(answer, null);
-    }
-
-    private void keepRegion(long key, @Nullable Descriptor file) {
-        MappedRegions.Grant grant = new MappedRegions.Grant(key, null, 0);
-        try {
-            if (file != null) {
-                long size = Math.min(checkedSize(file, RegionFile.dataOffset()), RegionFile.MAX_REGION);
-                grant = new MappedRegions.Grant(key, openRegion(file, size), size - RegionFile.dataOffset());
-            }
-        } catch (OsException e) {
-            port.warn("cannot map a peer's region, so its messages take a slower path: " + e.getMessage());
-        }
-        grants.add(grant);
-        port.wake();
     }
 
     private void keepEvent(@Nullable Descriptor file) {
@@ -188,23 +176,37 @@ public abstract sealed class Connection permits Incoming, Outgoing {
         }
     }
 
+    /** Does the same with a copy of a file through which nothing can be written, if there is a file and such a copy can be made. */
+    final boolean trySendReadOnly(ControlMessage message, @Nullable Descriptor file) {
+        try (Descriptor copy = file == null ? null : SharedMemory.reopenReadOnly(file)) {
+            return copy != null && trySend(message, copy);
+        } catch (OsException e) {
+            return false;
+        }
+    }
+
     /** Maps a region's file of some length, in a window of one of few sizes, so that address ranges are reused. */
-    final Window openRegion(Descriptor file, long size) {
-        return openWindow(file, size, Long.highestOneBit(2 * size - 1));
+    final Window openRegion(Descriptor file, long size, boolean writable) {
+        return openWindow(file, size, Long.highestOneBit(2 * size - 1), writable);
+    }
+
+    /** Maps a file of the link's own, which both sides write. */
+    final Window openWindow(@Nullable Descriptor file, long size) {
+        return openWindow(file, size, size, true);
     }
 
     /** Maps the start of a file, which has at least {@code minSize} bytes, in a window that may be longer. */
-    final Window openWindow(@Nullable Descriptor file, long minSize, long windowSize) {
+    private Window openWindow(@Nullable Descriptor file, long minSize, long windowSize, boolean writable) {
         if (file == null) {
             throw new ProtocolViolation("a memory file is missing");
         }
         checkedSize(file, minSize);
-        Window window = new Window(file, windowSize);
+        Window window = new Window(file, windowSize, writable);
         windows.add(window);
         return window;
     }
 
-    private static long checkedSize(Descriptor file, long minSize) {
+    static long checkedSize(Descriptor file, long minSize) {
         long size = SharedMemory.sealedSize(file);
         if (size < minSize) {
             throw new ProtocolViolation("a memory file is not sealed, or has fewer than " + minSize + " bytes");
@@ -260,6 +262,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
                 event.close();
             }
 
+            onClose();
             windows.forEach(Window::close);
             port.connections.remove(this);
             port.ungreeted.remove(this);

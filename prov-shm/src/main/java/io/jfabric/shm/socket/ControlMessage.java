@@ -6,6 +6,7 @@ import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.LoanWord;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.nio.BufferUnderflowException;
@@ -14,7 +15,7 @@ import java.util.Arrays;
 
 /**
  * What travels on a link's socket: a magic number, the version and a kind, 4 bytes each and big-endian, and then the
- * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ. Two
+ * fields. That prefix and {@link Refusal} stay the same in every version, so that any two can say why they differ. Three
  * messages are none of these, and are known by their lengths alone, so that sending them allocates nothing.
  */
 sealed interface ControlMessage {
@@ -27,6 +28,9 @@ sealed interface ControlMessage {
     /** The length of the recall of a {@link WakeWord}. */
     int RECALL_BYTES = 2;
 
+    /** The length of a reminder that a {@link LoanWord} waits for its answer. */
+    int QUESTION_BYTES = 3;
+
     /** The sender's first message, with the link's memory. */
     record Greeting(long token, long tokenAddress, Address sender) implements ControlMessage {}
 
@@ -36,10 +40,10 @@ sealed interface ControlMessage {
     /** Either side's last message. */
     record Refusal(String reason) implements ControlMessage {}
 
-    /** Either side would like to map a region of the other's, from which or to which a message goes. */
+    /** The receiver would like to map the region that a message comes from. */
     record RegionRequest(long key) implements ControlMessage {}
 
-    /** The answer, with the region's memory. A region that has been closed gets none. */
+    /** The answer, with the region's memory for reading; or with none if that is closed, or is not for this peer. */
     record RegionGrant(long key) implements ControlMessage {}
 
     /** The sender would like to map a region that the receiver has shared. */

@@ -4,18 +4,28 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
 import io.jfabric.FabricException;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.provider.OneSided;
 import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.LoanWord;
+import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's side of a link's socket. The endpoint hears of it once the greeting has come. */
 public final class Incoming extends Connection {
+
+    /** The answers that the endpoint has yet to take. */
+    final Queue<MappedRegions.Grant> grants = new ConcurrentLinkedQueue<>();
 
     private final int pid;
     private final int doorbellBit;
@@ -41,7 +51,7 @@ public final class Incoming extends Connection {
                 } catch (FabricException e) {
                     throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
                 }
-                link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
+                link = new Link(openWindow(file, Link.SIZE).address());
                 ownWakeWord = link.receiverAsleep();
                 port.ungreeted.remove(this);
                 greeting = first;
@@ -52,6 +62,7 @@ public final class Incoming extends Connection {
             }
 
             case ControlMessage.ShareRequest(long key) when greeting != null -> share(key);
+            case ControlMessage.RegionGrant(long key) when greeting != null -> keepRegion(key, file);
             default -> throw new ProtocolViolation("a sender has sent a control message out of turn");
         }
     }
@@ -63,9 +74,36 @@ public final class Incoming extends Connection {
                 Math.max(largestMapped, share == null ? -1 : share.terms().byteSize()); // before the sender can know
         if (share == null
                 || !(share.region() instanceof SharedRegion region)
-                || !trySend(new ControlMessage.ShareGrant(share.terms()), region.file())) {
+                || !tryGrant(share.terms(), region.file())) {
             trySend(new ControlMessage.ShareDenial(key), null);
         }
+    }
+
+    /** A mapping that can be written can also be read, which another user must have been allowed. */
+    private boolean tryGrant(RemoteRegion terms, Descriptor file) {
+        ControlMessage grant = new ControlMessage.ShareGrant(terms);
+        return terms.allows(RemoteAccess.WRITE)
+                ? (isOfThisUser || terms.allows(RemoteAccess.READ)) && trySend(grant, file)
+                : trySendReadOnly(grant, file);
+    }
+
+    private void keepRegion(long key, @Nullable Descriptor file) {
+        MappedRegions.Grant grant = new MappedRegions.Grant(key, null, 0);
+        try {
+            if (file != null) {
+                long size = Math.min(checkedSize(file, RegionFile.dataOffset()), RegionFile.MAX_REGION);
+                grant = new MappedRegions.Grant(key, openRegion(file, size, false), size - RegionFile.dataOffset());
+            }
+        } catch (OsException e) {
+            port.warn("cannot map a peer's region, so its messages take a slower path: " + e.getMessage());
+        }
+        grants.add(grant);
+        port.wake();
+    }
+
+    /** Has the sender's socket thread answer the link's {@link LoanWord}, and tells whether it has been told to. */
+    public boolean remindOfLoan() {
+        return socket.sendBlanks(ControlMessage.QUESTION_BYTES);
     }
 
     @Override

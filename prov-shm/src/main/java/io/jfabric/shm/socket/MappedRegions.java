@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The peer's regions that one side of a link has mapped or asked for, to copy messages. Keys are never reused, so no
+ * The sender's regions that a receiver has mapped or asked for, to read messages from. Keys are never reused, so no
  * entry can be stale. The mappings are {@link Window}s, since closing a shared arena would interrupt every thread.
  */
 public final class MappedRegions {
@@ -21,7 +21,7 @@ public final class MappedRegions {
     /** Once the table is full, one miss in this many gets a place. Regions used in turn would else all miss. */
     private static final int MISSES_PER_REPLACEMENT = 64;
 
-    private final Connection connection;
+    private final Incoming connection;
     private final KeyedQueues placeByKey = new KeyedQueues();
     private final List<Grant> places = new ArrayList<>();
     private int misses;
@@ -43,7 +43,7 @@ public final class MappedRegions {
     }
 
     /** Starts with none. */
-    public MappedRegions(Connection connection) {
+    public MappedRegions(Incoming connection) {
         this.connection = connection;
     }
 

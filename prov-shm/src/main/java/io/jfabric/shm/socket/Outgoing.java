@@ -3,6 +3,7 @@ package io.jfabric.shm.socket;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
+import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
@@ -33,6 +34,7 @@ public final class Outgoing extends Connection {
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private @Nullable Link link;
     private @Nullable WakeWord ownWakeWord;
+    private @Nullable Loans loans;
     private volatile @Nullable Doorbell doorbell;
     private int doorbellBit;
 
@@ -43,8 +45,9 @@ public final class Outgoing extends Connection {
     /** Makes the link and sends it; returns {@code false} if the kernel wants that tried again later. */
     boolean greet(Address self) {
         try (Descriptor file = SharedMemory.create("jfabric-link", Link.SIZE)) {
-            link = new Link(openWindow(file, Link.SIZE, Link.SIZE).address());
+            link = new Link(openWindow(file, Link.SIZE).address());
             ownWakeWord = link.senderAsleep();
+            loans = new Loans(link);
             long token = Linux.randomLong();
             return socket.send(new ControlMessage.Greeting(token, link.placeToken(token), self).encode(), file);
         }
@@ -57,7 +60,21 @@ public final class Outgoing extends Connection {
 
             case ControlMessage.ShareGrant(RemoteRegion terms) -> answer(map(terms, file));
             case ControlMessage.ShareDenial(long key) -> answer(new Answer(key, null, null));
+            case ControlMessage.RegionRequest(long key) -> grantRegion(key);
             default -> throw new ProtocolViolation("a receiver has sent a control message out of turn");
+        }
+    }
+
+    /** The receiver of a message may only read its region, and only if it is of this user. */
+    private void grantRegion(long key) {
+        ControlMessage answer = new ControlMessage.RegionGrant(key);
+        boolean _ = (isOfThisUser && trySendReadOnly(answer, port.regions.fileOf(key))) || trySend(answer, null);
+    }
+
+    @Override
+    void answerLoan() {
+        if (loans().tryAnswer()) {
+            wakeUp();
         }
     }
 
@@ -65,7 +82,7 @@ public final class Outgoing extends Connection {
         try {
             if (file != null) {
                 long size = RegionFile.size(Math.min(terms.byteSize(), RegionFile.MAX_REGION));
-                Window window = openRegion(file, size);
+                Window window = openRegion(file, size, terms.allows(RemoteAccess.WRITE));
                 return new Answer(
                         terms.key(),
                         window,
@@ -85,8 +102,7 @@ public final class Outgoing extends Connection {
     private void welcome(int bit, @Nullable Descriptor file) {
         if (file != null) {
             doorbellBit = bit;
-            doorbell =
-                    new Doorbell(openWindow(file, Doorbell.SIZE, Doorbell.SIZE).address());
+            doorbell = new Doorbell(openWindow(file, Doorbell.SIZE).address());
             link().promiseToRing();
         }
     }
@@ -103,6 +119,13 @@ public final class Outgoing extends Connection {
     }
 
     @Override
+    void onClose() {
+        if (loans != null) {
+            loans.close();
+        }
+    }
+
+    @Override
     void onEnd() {
         link().setHungUp();
         port.post(new Port.Ended(this));
@@ -111,6 +134,16 @@ public final class Outgoing extends Connection {
     /** Returns the link. */
     public Link link() {
         return requireNonNull(link);
+    }
+
+    /** Returns the link's loans. */
+    public Loans loans() {
+        return requireNonNull(loans);
+    }
+
+    /** Tells whether the receiver may map the regions that messages come from. */
+    public boolean mayMapSources() {
+        return isOfThisUser;
     }
 
     /** Tells a receiver that has parked the link to poll it again. */

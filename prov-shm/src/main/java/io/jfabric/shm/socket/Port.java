@@ -186,6 +186,7 @@ public final class Port implements AutoCloseable {
             connection = new Outgoing(this, socket);
             UnixSocket.Credentials owner = socket.peer();
             connection.pid = owner.pid();
+            connection.isOfThisUser = isThisUser(owner);
             String stranger = objectionTo(owner);
             if (stranger != null) {
                 throw new FabricException(Errno.EACCES, "cannot send to " + peer + ": " + stranger);
@@ -224,6 +225,10 @@ public final class Port implements AutoCloseable {
                 Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage())
                         .toException(e);
         };
+    }
+
+    private boolean isThisUser(UnixSocket.Credentials peer) {
+        return peer.userId() == userId && !Linux.standsForUnknownUsers(userId);
     }
 
     private @Nullable String objectionTo(UnixSocket.Credentials peer) {
@@ -321,6 +326,7 @@ public final class Port implements AutoCloseable {
     private void meet(UnixSocket socket) {
         UnixSocket.Credentials peer = socket.peer();
         Incoming connection = new Incoming(this, socket, peer.pid(), accepted++ & (Doorbell.BITS - 1));
+        connection.isOfThisUser = isThisUser(peer);
         connections.add(connection);
         ungreeted.add(connection);
         unadmitted.add(connection);

@@ -10,13 +10,16 @@ public final class CreditBudget {
     /** Enough unspent credit to keep a transport's buffers full. */
     private static final long STREAMING = 1 << 20;
 
-    /** What senders that have gone may leave behind even under a small cap, before they keep new ones waiting. */
-    private static final long LEFT_BEHIND = 1 << 20;
+    /** How far senders that have gone may take the store past a cap that is smaller than this. */
+    private static final long LEAST_OVERDRAFT = 1 << 20;
 
-    /** The closed accounts that still hold messages, oldest first, and all that they hold. */
+    /** What it takes to remember a sender that has gone and left messages. */
+    static final long SENDER_BYTES = 1 << 10;
+
+    /** The closed accounts that still hold messages, oldest first. */
     final Set<DefaultCreditAccount> departed = new LinkedHashSet<>();
 
-    long departedBytes;
+    long leftoversReleased;
     private final long cap;
 
     long available;
@@ -33,9 +36,17 @@ public final class CreditBudget {
         return cap;
     }
 
-    /** Tells whether senders that have gone have taken the store past its cap. Those that remain never do. */
+    /**
+     * Tells whether senders that have gone have taken the store to twice its cap. Those that remain never take it past
+     * the cap, but one of them may fill that and then go.
+     */
     public boolean isOverdrawn() {
-        return available < 0 && departedBytes > LEFT_BEHIND;
+        return available < -Math.max(cap, LEAST_OVERDRAFT);
+    }
+
+    /** Returns a count of the messages of senders that have gone which have been received or dropped. */
+    public long leftoversReleased() {
+        return leftoversReleased;
     }
 
     /** Offers the senders that have gone and left messages, oldest first, until an action says that it has freed some. */

@@ -72,7 +72,7 @@ public final class DefaultCreditAccount implements CreditAccount {
     public void released(int cost) {
         held -= cost;
         if (closed) {
-            budget.departedBytes -= cost;
+            budget.leftoversReleased++;
             if (held == 0) {
                 budget.departed.remove(this);
             }
@@ -85,7 +85,7 @@ public final class DefaultCreditAccount implements CreditAccount {
         closed = true;
         budget.accounts--;
         review();
-        budget.departedBytes += held;
+
         if (held > 0) {
             budget.departed.add(this);
         }
@@ -94,7 +94,7 @@ public final class DefaultCreditAccount implements CreditAccount {
     private void review() {
         budget.available += charged;
         if (closed) {
-            charged = held;
+            charged = held == 0 ? 0 : held + CreditBudget.SENDER_BYTES;
         } else {
             // Credit grows with use, so that idle senders tie up none of the budget.
             long target = Math.max(BASE, Math.min(spent + missed, budget.share()));

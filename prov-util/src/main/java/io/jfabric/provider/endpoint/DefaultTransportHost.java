@@ -77,7 +77,8 @@ final class DefaultTransportHost implements TransportHost {
         this.order = order;
         domain = setup.domain();
         budget = new CreditBudget(CreditAccount.CAP.get(setup.info().settings()));
-        admission = new Admission(peers, budget, matcher, setup.options().get(EndpointOption.DISCARD_DEPARTED));
+        admission = new Admission(
+                peers, budget, matcher, writer, shares, setup.options().get(EndpointOption.DISCARD_DEPARTED));
         reportsDepartures = setup.options().get(EndpointOption.REPORT_DEPARTURES);
         vector = new AtomicVector(EndpointSetup.needsLocks(setup.info()));
     }
@@ -113,6 +114,11 @@ final class DefaultTransportHost implements TransportHost {
     @Override
     public boolean admits(Address sender) {
         return admission.admits(sender);
+    }
+
+    @Override
+    public void makeRoom() {
+        admission.makeRoom();
     }
 
     @Override

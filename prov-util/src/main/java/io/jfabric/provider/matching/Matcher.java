@@ -41,6 +41,7 @@ public final class Matcher implements AutoCloseable {
     private final Fetches fetches;
     private long arrivals;
     private long discarded;
+    private long vainPeeks;
 
     /** Makes an empty matcher, which keeps a multi-receive buffer for as long as it has {@code minMultiReceive} bytes. */
     public Matcher(OperationPool operations, CompletionWriter writer, long minMultiReceive) {
@@ -56,6 +57,11 @@ public final class Matcher implements AutoCloseable {
     /** Returns the number of receives that wait for a message. */
     public int postedCount() {
         return taggedReceives.size() + untaggedReceives.size() + probes.size();
+    }
+
+    /** Returns the number of peeks and claims that have found nothing. */
+    public long vainPeeks() {
+        return vainPeeks;
     }
 
     /** Adds what is pending, and what waits for a receive, to a snapshot. */
@@ -317,6 +323,8 @@ public final class Matcher implements AutoCloseable {
                     hasData,
                     requireNonNull(message.sender).entry(),
                     ticket);
+        } else {
+            vainPeeks++;
         }
         return message != null;
     }

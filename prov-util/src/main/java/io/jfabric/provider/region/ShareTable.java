@@ -102,6 +102,11 @@ public final class ShareTable {
         }
     }
 
+    /** Tells whether nothing is shared. */
+    public boolean isEmpty() {
+        return byRegion.isEmpty();
+    }
+
     /** Returns the length of the shared regions together. */
     public long byteCount() {
         return byRegion.keySet().stream().mapToLong(Region::byteSize).sum();

@@ -301,9 +301,13 @@ public final class Channel extends LinkedQueue.Node {
         return !flows.isEmpty() || !backlog.isEmpty() || transmitQueue.isBlocked();
     }
 
-    /** Tells whether something here needs the peer to be alive. */
+    /** Tells whether it matters that the peer is alive. Its stored messages count against a bound only once it has gone. */
     boolean isWaiting() {
-        return failure == null && (peer.hasOperations() || servedFlows > 0 || (greeted && host.watchesPeers()));
+        return failure == null
+                && (peer.hasOperations()
+                        || servedFlows > 0
+                        || credit.account.held() > 0
+                        || (greeted && host.watchesPeers()));
     }
 
     /** Takes a turn, and returns a count of the work. */

@@ -66,7 +66,13 @@ public final class ChannelTable {
     @Nullable
     public Channel channelOf(Path path) {
         Channel channel = channels.get(path);
-        return channel != null || !canAnswer(path.address()) ? channel : open(host.peerAt(path.address()), path);
+        if (channel != null || !canAnswer(path.address())) {
+            return channel;
+        }
+        if (!local.isConnected) {
+            host.makeRoom();
+        }
+        return open(host.peerAt(path.address()), path);
     }
 
     /** Tells whether a peer that has called may be heard now. */
