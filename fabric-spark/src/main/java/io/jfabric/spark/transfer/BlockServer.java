@@ -93,7 +93,7 @@ public final class BlockServer {
 
     private void sendFromFile(BlockRequest request) throws IOException {
         Block block = request.blocks().getFirst();
-        MappedOutput output = outputs.acquire(block);
+        MapOutput output = outputs.acquire(block);
         CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
         try {
             MemorySegment piece = output.bytes(block).asSlice(request.offset(), request.length());
@@ -121,7 +121,7 @@ public final class BlockServer {
 
     private void forEachBlock(BlockRequest request, Consumer<MemorySegment> action) throws IOException {
         for (Block block : request.blocks()) {
-            MappedOutput output = outputs.acquire(block);
+            MapOutput output = outputs.acquire(block);
             try {
                 action.accept(output.bytes(block));
             } finally {

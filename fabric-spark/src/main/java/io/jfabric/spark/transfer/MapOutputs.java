@@ -25,7 +25,7 @@ public final class MapOutputs implements AutoCloseable {
 
     private final Locator locator;
     private final int capacity;
-    private final SequencedMap<Key, MappedOutput> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
+    private final SequencedMap<Key, MapOutput> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
     private long removals;
 
     public MapOutputs(Locator locator) {
@@ -38,17 +38,17 @@ public final class MapOutputs implements AutoCloseable {
     }
 
     /** Returns the output that has a block. The caller releases it. */
-    MappedOutput acquire(Block block) throws IOException {
+    MapOutput acquire(Block block) throws IOException {
         Key key = new Key(block.shuffle(), block.map());
         long removalsBefore;
         synchronized (this) {
-            MappedOutput known = byLastUse.get(key);
+            MapOutput known = byLastUse.get(key);
             if (known != null) {
                 return known.retain();
             }
             removalsBefore = removals;
         }
-        MappedOutput output = new MappedOutput(locator.locate(key.shuffle, key.map)); // which may wait for a disk
+        MapOutput output = new MapOutput(locator.locate(key.shuffle, key.map)); // which may wait for a disk
         synchronized (this) {
             if (removals == removalsBefore && byLastUse.putIfAbsent(key, output) == null) {
                 output.retain();
@@ -71,11 +71,11 @@ public final class MapOutputs implements AutoCloseable {
     }
 
     private void removeIf(Predicate<Key> doomed) {
-        List<MappedOutput> removed = new ArrayList<>();
+        List<MapOutput> removed = new ArrayList<>();
         synchronized (this) {
             removals++;
             byLastUse.entrySet().removeIf(entry -> doomed.test(entry.getKey()) && removed.add(entry.getValue()));
         }
-        removed.forEach(MappedOutput::release);
+        removed.forEach(MapOutput::release);
     }
 }

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * The two files of one map task, mapped. The index holds the offset of each partition in the data and then the data's
  * length, as big-endian longs. The files are unmapped when their last user has released them.
  */
-final class MappedOutput {
+final class MapOutput {
     private static final ValueLayout.OfLong OFFSET = ValueLayout.JAVA_LONG.withOrder(ByteOrder.BIG_ENDIAN);
 
     private final Arena arena = Arena.ofShared();
@@ -21,7 +21,7 @@ final class MappedOutput {
     private final MemorySegment data;
     private final AtomicInteger users = new AtomicInteger(1);
 
-    MappedOutput(MapOutputs.Location files) throws IOException {
+    MapOutput(MapOutputs.Location files) throws IOException {
         try {
             index = map(files.index());
             data = map(files.data());
@@ -43,7 +43,7 @@ final class MappedOutput {
         return data.asSlice(start, index.getAtIndex(OFFSET, block.end()) - start);
     }
 
-    MappedOutput retain() {
+    MapOutput retain() {
         users.incrementAndGet();
         return this;
     }
