@@ -81,8 +81,8 @@ public final class TransmitQueue {
             packet.channel = channel;
             packet.path = channel.path;
         }
-        packet.confirmed =
-                !channel.isKnown() || (flow != null && flow.confirms); // a first packet may meet a locked door
+        // A first request may meet a locked door.
+        packet.confirmed = flow != null && (flow.confirms || !channel.isKnown());
         packet.promised = flow != null && flow.promises;
         held++;
         if (flow != null) {
