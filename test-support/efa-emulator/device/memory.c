@@ -71,6 +71,7 @@ struct ibv_mr *ibv_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t length, ui
 			.access = access,
 		};
 		emu_pd_of(pd)->users++;
+		emu_trace_event(device, "reg_mr len=%zu", length);
 		return &mr->mr;
 	}
 	return emu_refuse_null(ENOMEM, "ibv_reg_mr: too many regions");

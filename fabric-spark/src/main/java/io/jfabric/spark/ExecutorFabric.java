@@ -2,6 +2,7 @@ package io.jfabric.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.spark.transfer.BlockEndpoint;
 import io.jfabric.spark.transfer.BlockServer;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.netty.SparkTransportConf;
 import org.apache.spark.network.util.NettyUtils;
@@ -29,8 +29,8 @@ import scala.Option;
 final class ExecutorFabric implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(FabricShuffleManager.class);
 
-    /** One way to an executor. */
-    record Route(FabricPath path, BlockEndpoint endpoint, Contact server) {}
+    /** The most that a silent executor adds to the time that Spark's own fetch then waits for it. */
+    private static final long PATIENCE_MILLIS = 2000;
 
     final MapOutputs outputs;
     final TransportConf transport;
@@ -56,15 +56,16 @@ final class ExecutorFabric implements AutoCloseable {
     }
 
     private Map<FabricPath, Contact> startServers(String executor) {
-        Duration timeout = Duration.ofMillis(
-                transport.connectionTimeoutMs() > 0 ? transport.connectionTimeoutMs() : Integer.MAX_VALUE);
+        long sparks = transport.connectionTimeoutMs();
+        Duration patience =
+                Duration.ofMillis(sparks > 0 ? Math.min(PATIENCE_MILLIS, Math.ceilDiv(sparks, 10)) : PATIENCE_MILLIS);
         ByteBufAllocator buffers = NettyUtils.getSharedPooledByteBufAllocator(
                 transport.preferDirectBufsForSharedByteBufAllocators(), false);
         int threads = transport.serverThreads() > 0 ? transport.serverThreads() : NettyUtils.defaultNumThreads(0);
         Map<FabricPath, Contact> contacts = new EnumMap<>(FabricPath.class);
         for (FabricPath path : FabricPath.values()) {
             try {
-                BlockEndpoint endpoint = new BlockEndpoint(path, executor.hashCode(), timeout, buffers);
+                BlockEndpoint endpoint = new BlockEndpoint(path, executor.hashCode(), patience, buffers);
                 endpoints.put(path, endpoint);
                 contacts.put(path, BlockServer.start(endpoint, outputs, threads));
             } catch (FabricException e) {
@@ -74,7 +75,7 @@ final class ExecutorFabric implements AutoCloseable {
         return contacts;
     }
 
-    /** Returns the ways to an executor that have not failed, best first. The first call asks the driver. */
+    /** Returns the ways to an executor, best first. The first call asks the driver. */
     List<Route> routesTo(String executor) {
         return routes.computeIfAbsent(executor, _ -> {
             Map<FabricPath, Contact> contacts = directory.lookUp(executor);
@@ -85,22 +86,29 @@ final class ExecutorFabric implements AutoCloseable {
                         executor,
                         endpoints.keySet());
             }
-            return new CopyOnWriteArrayList<>(contacts.entrySet().stream()
+            return contacts.entrySet().stream()
                     .map(entry ->
                             new Route(entry.getKey(), requireNonNull(endpoints.get(entry.getKey())), entry.getValue()))
-                    .toList());
+                    .toList();
         });
     }
 
-    /** Gives up a way for good. That shm fails is no surprise if a card is left: the executor is on another host. */
-    void giveUp(String executor, Route route, FabricException cause) {
-        List<Route> left = routesTo(executor);
-        if (!left.remove(route)) {
+    /**
+     * Rests a way, or all of them if the executor is silent, since it may have stopped. That shm fails is no surprise if a
+     * card is left: the executor is on another host.
+     */
+    void failed(String executor, Route route, FabricException cause) {
+        List<Route> all = routesTo(executor);
+        boolean isNews = route.failed();
+        if (cause.errno() == Errno.ETIMEDOUT) {
+            all.forEach(Route::failed);
+        }
+        if (!isNews) {
             return;
         }
-        if (left.isEmpty()) {
+        if (all.stream().allMatch(Route::isResting)) {
             LOG.warn(
-                    "Spark's own fetch moves the blocks of executor {}, because no fabric reaches it. By {}: {}",
+                    "Spark's own fetch moves the blocks of executor {}, because no fabric reaches it for now. By {}: {}",
                     executor,
                     route.path,
                     cause.getMessage());

@@ -73,13 +73,16 @@ final class FabricBlockClient extends BlockStoreClient {
     private void fetchByFabric(
             String executor, Deque<String> left, BlockFetchingListener listener, @Nullable DownloadFileManager files)
             throws IOException {
-        for (ExecutorFabric.Route route : fabric.routesTo(executor)) {
+        for (Route route : fabric.routesTo(executor)) {
+            if (route.isResting()) {
+                continue;
+            }
             List<Block> blocks = left.stream().map(FabricBlockClient::parse).toList();
-            try (BlockFetch fetch = new BlockFetch(route.endpoint(), route.server(), blocks)) {
+            try (BlockFetch fetch = new BlockFetch(route.endpoint, route.server, blocks)) {
                 for (int i = 0; i < blocks.size(); i++) {
                     ManagedBuffer block =
                             files == null ? toMemory(fetch, fetch.size(i)) : toFile(fetch, fetch.size(i), files);
-                    fabric.metrics.by(route.path()).inc(block.size());
+                    fabric.metrics.by(route.path).inc(block.size());
                     try {
                         listener.onBlockFetchSuccess(left.getFirst(), block); // which retains it
                         left.removeFirst();
@@ -87,9 +90,10 @@ final class FabricBlockClient extends BlockStoreClient {
                         block.release();
                     }
                 }
+                route.worked();
                 return;
             } catch (FabricException e) {
-                fabric.giveUp(executor, route, e);
+                fabric.failed(executor, route, e);
             }
         }
     }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -88,14 +89,49 @@ class ShuffleIT {
     void oneHostShufflesThroughSharedMemory() throws IOException {
         try (var spark = submit(SparkHome.LOCAL_CLUSTER)) {
             jobsTake("shmBytes", spark);
-            Map<String, Long> mappings = spark.run("remove");
-            assertThat(mappings.get("before")).isPositive();
-            assertThat(mappings.get("after")).isZero();
+            Map<String, Long> files = spark.run("remove");
+            assertThat(files.get("before")).isPositive();
+            assertThat(files.get("after")).isZero();
 
             Map<String, Long> skew = spark.run("skew");
             assertThat(skew).containsEntry("result", 2100L);
             assertThat(spark.run("paths").get("shmBytes")).isGreaterThan(2L << 30);
             aKilledExecutorCostsOnlyARerun(spark);
+        }
+    }
+
+    @Test
+    void aStoppedExecutorIsSoonLeftToSparkAndLaterTakesTheFabricAgain() throws Exception {
+        try (var spark = submit(SparkHome.LOCAL_CLUSTER)) {
+            String fetch = "fetch 2 2 100000 1";
+            long size = spark.run(fetch).get("fetchedBytes");
+            long writer = spark.run("writer").get("pid");
+            signal("STOP", writer);
+            FutureTask<Map<String, Long>> waiting = new FutureTask<>(() -> spark.run(fetch));
+            Thread.startVirtualThread(waiting);
+            while (!home.logs().contains("has not answered for 2000 ms")) {
+                Thread.sleep(100);
+            }
+            signal("CONT", writer);
+            assertThat(waiting.get()).containsEntry("fetchedBytes", size).containsEntry("fetchFailures", 0L);
+            Map<String, Long> paths = spark.run("paths");
+            assertThat(paths.get("sparkBytes")).isPositive();
+            while (spark.run("paths").get("shmBytes").equals(paths.get("shmBytes"))) {
+                spark.run(fetch);
+            }
+        }
+    }
+
+    private static void signal(String name, long pid) throws Exception {
+        assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid)
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    private static long registrations(Path network) throws IOException {
+        try (Stream<String> lines = Files.lines(network.resolve("trace"))) {
+            return lines.filter(line -> line.contains(" reg_mr")).count();
         }
     }
 
@@ -134,12 +170,17 @@ class ShuffleIT {
                 Emulator.on(
                                 network,
                                 "EFA_EMULATOR_HOST=" + host,
+                                "EFA_EMULATOR_TRACE=" + network.resolve("trace"),
                                 "FI_SHM_DIR=" + Files.createDirectory(network.resolve("shm" + host)))
                         .accept(worker);
                 daemons.add(worker.start());
             }
             try (var spark = submit(master)) {
                 jobsTake("cardBytes", spark);
+                long before = registrations(network);
+                assertThat(spark.run("fetch 4 8 " + (4 << 20) + " 1").get("fetchedBytes"))
+                        .isGreaterThan(128 << 20);
+                assertThat(registrations(network) - before).isBetween(1L, 24L);
                 aKilledExecutorCostsOnlyARerun(spark);
             }
         } finally {

@@ -1,7 +1,5 @@
 package io.jfabric.spark;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,6 +48,12 @@ final class Workloads {
                 result(digest(kill(spark, pairs(spark, n[0], n[1], n[2]).partitionBy(new HashPartitioner(n[3])))));
             case "skew" -> result(skew(spark));
             case "paths" -> paths(spark);
+            case "writer" ->
+                Map.of(
+                        "pid",
+                        on(spark, IntStream.of(0))
+                                .map(_ -> ProcessHandle.current().pid())
+                                .first());
             case "remove" -> remove(spark);
             case "fetch" -> fetch(spark, n[0], n[1], n[2], n[3] == 1);
             default -> throw new IllegalArgumentException(words[0]);
@@ -177,17 +181,14 @@ final class Workloads {
                 .collect(Collectors.toMap(Tuple2::_1, Tuple2::_2, Long::sum));
     }
 
-    /** Counts the executors' mappings of shuffle files, before and after all shuffles are removed. */
+    /** Counts the executors' open shuffle files, before and after all shuffles are removed. */
     private static Map<String, Long> remove(JavaSparkContext spark) {
-        Supplier<Long> mappings = () -> onEach(spark)
-                .map(_ -> Files.readAllLines(Path.of("/proc/self/maps")).stream()
-                        .filter(line -> line.contains("/shuffle_"))
-                        .count())
-                .reduce(Long::sum);
-        long before = mappings.get();
+        Supplier<Long> open =
+                () -> onEach(spark).map(_ -> OpenFiles.count("/shuffle_")).reduce(Long::sum);
+        long before = open.get();
         IntStream.range(0, spark.sc().newShuffleId())
                 .forEach(id -> SparkEnv.get().blockManager().master().removeShuffle(id, true));
-        return Map.of("before", before, "after", mappings.get());
+        return Map.of("before", before, "after", open.get());
     }
 
     /** Writes blocks of one record each on the first executor, or one block of {@code -partitions} records. */

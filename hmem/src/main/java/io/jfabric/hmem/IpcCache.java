@@ -28,7 +28,8 @@ public final class IpcCache implements AutoCloseable {
     /** The length in bytes of the handle that {@link Hmem#export} writes. */
     public static final int HANDLE_BYTES = HandleLayout.BYTES;
 
-    private static final Executor LATER = CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS, Runnable::run);
+    private static final Executor LATER =
+            CompletableFuture.delayedExecutor(5, TimeUnit.SECONDS, Thread::startVirtualThread);
 
     private final int capacity;
 

@@ -4,35 +4,29 @@ import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.netty.buffer.ByteBuf;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /**
- * Reads some blocks of one server, as if they lay end to end. It asks for a few pieces ahead of its reader. A piece is a
- * part of one large block, which the server sends straight from its file, or a batch of small ones.
+ * Reads some blocks of one server, as if they lay end to end. It asks for a few pieces ahead of its reader.
  */
 public final class BlockFetch implements AutoCloseable {
     private static final int WINDOW = 4;
-
-    /** Copying a smaller block into a batch costs less than the threads that a request of its own would wake. */
-    private static final int SMALL_BLOCK = 512 << 10;
-
-    private static final int BATCH = 1 << 20;
 
     /** The server is there, but cannot serve the blocks. */
     public static final class RefusedException extends IOException {
         private static final long serialVersionUID = 1;
 
         RefusedException() {
-            super("the executor cannot serve the blocks, and its log says why");
+            super("the executor has refused the blocks: it cannot read them, or this executor has paused for too long");
         }
     }
 
-    private record Piece(ByteBuf bytes, CompletableFuture<Long> arrival) {}
+    private record Piece(ByteBuf bytes, BlockEndpoint.Reply reply) {}
 
     private final BlockEndpoint endpoint;
     private final Contact server;
@@ -50,17 +44,26 @@ public final class BlockFetch implements AutoCloseable {
      *
      * @throws FabricException if the fabric does not reach the server; so may {@link #read}
      */
-    public BlockFetch(BlockEndpoint endpoint, Contact server, List<Block> blocks) throws RefusedException {
+    public BlockFetch(BlockEndpoint endpoint, Contact server, List<Block> blocks) throws IOException {
         this.endpoint = endpoint;
         this.server = server;
         this.blocks = blocks;
         sizes = new long[blocks.size()];
-        for (int from = 0; from < sizes.length; from += BlockRequest.MAX_BLOCKS) {
-            int count = Math.min(BlockRequest.MAX_BLOCKS, sizes.length - from);
-            ByteBuffer reply = ByteBuffer.allocate(count * Long.BYTES);
-            await(endpoint.ask(server, blocks.subList(from, from + count), 0, 0, Memory.wrap(reply)), reply.capacity());
-            reply.asLongBuffer().get(sizes, from, count);
+        ByteBuffer bytes = ByteBuffer.allocate(sizes.length * Long.BYTES);
+        List<BlockEndpoint.Reply> replies = new ArrayList<>();
+        try {
+            for (int from = 0; from < sizes.length; from += BlockRequest.MAX_BLOCKS) {
+                int count = Math.min(BlockRequest.MAX_BLOCKS, sizes.length - from);
+                Memory part = Memory.wrap(bytes.slice(from * Long.BYTES, count * Long.BYTES));
+                replies.add(endpoint.ask(server, blocks.subList(from, from + count), 0, 0, part, count * Long.BYTES));
+            }
+            for (BlockEndpoint.Reply reply : replies) {
+                await(reply);
+            }
+        } finally {
+            replies.forEach(reply -> reply.receive().cancel(false));
         }
+        bytes.asLongBuffer().get(sizes);
     }
 
     public long size(int block) {
@@ -68,12 +71,12 @@ public final class BlockFetch implements AutoCloseable {
     }
 
     /** Waits for the next bytes, and returns from 1 to {@code limit} of them. The caller releases them. */
-    public ByteBuf read(long limit) throws RefusedException {
+    public ByteBuf read(long limit) throws IOException {
         while (window.size() < WINDOW && hasMoreToAsk()) {
             askForPiece();
         }
         Piece piece = window.getFirst();
-        await(piece.arrival, piece.bytes.writerIndex());
+        await(piece.reply);
         ByteBuf part = piece.bytes.readRetainedSlice((int) Math.min(limit, piece.bytes.readableBytes()));
         if (!piece.bytes.isReadable()) {
             window.removeFirst().bytes.release();
@@ -90,33 +93,32 @@ public final class BlockFetch implements AutoCloseable {
     }
 
     private void askForPiece() {
-        int end = next + 1;
-        long length = Math.min(sizes[next] - offset, BlockRequest.MAX_LENGTH);
-        while (sizes[next] < SMALL_BLOCK
-                && end < Math.min(sizes.length, next + BlockRequest.MAX_BLOCKS)
-                && sizes[end] < SMALL_BLOCK
-                && length + sizes[end] <= BATCH) {
-            length += sizes[end++];
+        int last = next;
+        long left = sizes[next] - offset;
+        while (left < BlockRequest.MAX_LENGTH && last + 1 < Math.min(sizes.length, next + BlockRequest.MAX_BLOCKS)) {
+            left += sizes[++last];
         }
-        ByteBuf bytes = endpoint.buffers.buffer((int) length).writerIndex((int) length);
+        int length = (int) Math.min(left, BlockRequest.MAX_LENGTH);
+        PiecePool.Piece piece = endpoint.pieces.takeToKeep(length);
         try {
-            Memory target = Memory.wrap(bytes.nioBuffer());
-            window.add(new Piece(bytes, endpoint.ask(server, blocks.subList(next, end), offset, (int) length, target)));
+            window.add(new Piece(
+                    piece.bytes(),
+                    endpoint.ask(server, blocks.subList(next, last + 1), offset, length, piece.memory(), length)));
         } catch (RuntimeException e) {
-            bytes.release();
+            piece.bytes().release();
             throw e;
         }
-        offset = end == next + 1 ? offset + length : sizes[end - 1];
-        next = end - 1;
+        next = last;
+        offset = sizes[last] - (left - length);
     }
 
-    private static void await(CompletableFuture<Long> reply, long length) throws RefusedException {
+    private void await(BlockEndpoint.Reply reply) throws IOException {
         try {
-            if (reply.join() != length) {
+            if (endpoint.await(reply) == 0) {
                 throw new RefusedException();
             }
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof FabricException failure ? failure : e;
+        } catch (InterruptedException e) {
+            throw new InterruptedIOException();
         }
     }
 
@@ -124,7 +126,8 @@ public final class BlockFetch implements AutoCloseable {
     @Override
     public void close() {
         for (Piece piece : window) {
-            var _ = piece.arrival.whenComplete((_, _) -> piece.bytes.release());
+            piece.reply.receive().cancel(false);
+            var _ = piece.reply.receive().ended().whenComplete((_, _) -> piece.bytes.release());
         }
         window.clear();
     }

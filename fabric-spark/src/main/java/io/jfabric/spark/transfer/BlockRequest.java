@@ -21,9 +21,13 @@ import java.util.UUID;
  * </pre>
  */
 record BlockRequest(UUID secret, Address replyTo, long tag, List<Block> blocks, long offset, int length) {
-    static final int MAX_BLOCKS = 512;
-    static final int MAX_LENGTH = 4 << 20;
-    static final int MAX_BYTES = 16 << 10;
+    static final int MAX_LENGTH = 2 << 20;
+
+    /** A request is injected, so that it arrives whole whatever its sender does next. */
+    static final int MAX_BYTES = 4096;
+
+    /** As many as leave room for an address. */
+    static final int MAX_BLOCKS = 192;
 
     private static final int HEADER = 40;
     private static final int BLOCK = 20;

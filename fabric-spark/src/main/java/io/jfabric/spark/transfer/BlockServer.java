@@ -3,130 +3,139 @@ package io.jfabric.spark.transfer;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
-import io.netty.buffer.ByteBuf;
+import io.jfabric.runtime.Request;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers the requests that come to an endpoint, until that closes. It has several threads, since they wait for disks. */
+/**
+ * Answers the requests that come to an endpoint, until that closes. The endpoint's thread takes the requests, and
+ * threads of the server's own read the files. None of them ever waits for a client.
+ */
 public final class BlockServer {
     private static final Logger LOG = LoggerFactory.getLogger(BlockServer.class);
-
-    /** The most that the batches on their way may hold. */
-    private static final int BATCH_BYTES = 32 << 20;
 
     private final BlockEndpoint endpoint;
     private final MapOutputs outputs;
     private final Contact contact;
-    private final Semaphore batchRoom = new Semaphore(BATCH_BYTES);
-    private final AtomicLong ignored = new AtomicLong();
+    private final ReplyScheduler scheduler;
+    private long ignored;
 
-    private BlockServer(BlockEndpoint endpoint, MapOutputs outputs) {
+    private BlockServer(BlockEndpoint endpoint, MapOutputs outputs, Executor readers) {
         this.endpoint = endpoint;
         this.outputs = outputs;
         contact = new Contact(endpoint.address(), UUID.randomUUID());
+        scheduler = new ReplyScheduler(request -> readers.execute(() -> answer(request)), this::refuse);
     }
 
     /** Starts a server, and returns what its clients need. */
     public static Contact start(BlockEndpoint endpoint, MapOutputs outputs, int threads) {
-        BlockServer server = new BlockServer(endpoint, outputs);
-        for (int i = 0; i < threads; i++) {
-            Thread.ofPlatform()
-                    .name("jfabric-shuffle-" + i)
-                    .daemon()
-                    .inheritInheritableThreadLocals(false)
-                    .start(server::serve);
-        }
+        ThreadPoolExecutor readers = new ThreadPoolExecutor(
+                threads,
+                threads,
+                1,
+                TimeUnit.MINUTES,
+                new LinkedBlockingQueue<>(),
+                Thread.ofPlatform()
+                        .name("jfabric-shuffle-", 0)
+                        .daemon()
+                        .inheritInheritableThreadLocals(false)
+                        .factory());
+        readers.allowCoreThreadTimeOut(true);
+        BlockServer server = new BlockServer(endpoint, outputs, readers);
+        server.receive(new byte[BlockRequest.MAX_BYTES]);
         return server.contact;
     }
 
-    private void serve() {
-        byte[] message = new byte[BlockRequest.MAX_BYTES];
-        Memory inbox = Memory.wrap(message);
-        while (true) {
-            try {
-                int length = (int)
-                        endpoint.async.receive(null, inbox, 0, message.length).byteCount();
-                answer(BlockRequest.parse(ByteBuffer.wrap(message, 0, length), contact.secret()));
-            } catch (IllegalStateException | InterruptedException endpointHasClosed) {
-                return;
-            } catch (RuntimeException | OutOfMemoryError e) {
-                boolean closing = e instanceof FabricException failure && failure.errno() == Errno.ECANCELED;
-                if (!closing && Long.bitCount(ignored.incrementAndGet()) == 1) {
-                    LOG.warn("Ignored a request for blocks, {} in all so far: {}", ignored, e.toString());
-                }
-            }
+    private void receive(byte[] inbox) {
+        var _ = endpoint.async
+                .receiveAsync(null, Memory.wrap(inbox), 0, inbox.length)
+                .thenAccept(result -> scheduler.add(
+                        BlockRequest.parse(ByteBuffer.wrap(inbox, 0, (int) result.byteCount()), contact.secret())))
+                .whenComplete((_, failure) -> {
+                    if (failure == null || goesOnAfter(failure.getCause())) {
+                        receive(inbox);
+                    }
+                });
+    }
+
+    private boolean goesOnAfter(@Nullable Throwable failure) {
+        if (failure instanceof FabricException known && known.errno() == Errno.ECANCELED) {
+            return false; // the endpoint has closed
         }
+        if (Long.bitCount(++ignored) == 1) {
+            LOG.warn("Ignored a request for blocks, {} in all so far: {}", ignored, String.valueOf(failure));
+        }
+        return true;
     }
 
     private void answer(BlockRequest request) {
         try {
-            if (request.length() == 0) {
-                sendSizes(request);
-            } else if (request.blocks().size() == 1) {
-                sendFromFile(request);
-            } else {
-                sendBatch(request);
-            }
-        } catch (IOException | IndexOutOfBoundsException | InternalError | OutOfMemoryError e) {
-            // An InternalError is a mapped file that has been cut short, or whose disk has failed.
+            send(request);
+        } catch (IllegalStateException endpointHasClosed) {
+            scheduler.ended(request);
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            scheduler.ended(request);
             LOG.warn(
                     "Cannot serve a request that starts with {}: {}",
                     request.blocks().getFirst(),
                     e.toString());
-            var _ = endpoint.answer(request, Memory.NONE);
+            refuse(request);
         }
     }
 
-    private void sendSizes(BlockRequest request) throws IOException {
-        ByteBuffer sizes = ByteBuffer.allocate(request.blocks().size() * Long.BYTES);
-        forEachBlock(request, bytes -> sizes.putLong(bytes.byteSize()));
-        var _ = endpoint.answer(request, Memory.wrap(sizes.array()));
-    }
-
-    private void sendFromFile(BlockRequest request) throws IOException {
-        Block block = request.blocks().getFirst();
-        MapOutput output = outputs.acquire(block);
-        CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
+    private void refuse(BlockRequest request) {
         try {
-            MemorySegment piece = output.bytes(block).asSlice(request.offset(), request.length());
-            piece.load(); // so that this thread waits for the disk, and neither endpoint's does
-            sent = endpoint.answer(request, Memory.wrap(piece));
-        } finally {
-            var _ = sent.whenComplete((_, _) -> output.release());
+            var _ = endpoint.answer(request, Memory.NONE, 0);
+        } catch (IllegalStateException endpointHasClosed) {
+            // which the client finds out
         }
     }
 
-    private void sendBatch(BlockRequest request) throws IOException {
-        ByteBuf batch = endpoint.buffers.buffer(request.length(), request.length());
-        batchRoom.acquireUninterruptibly(request.length());
-        CompletableFuture<?> sent = CompletableFuture.completedFuture(null);
+    private void send(BlockRequest request) throws IOException {
+        int length = request.length() == 0 ? request.blocks().size() * Long.BYTES : request.length();
+        PiecePool.Piece piece = endpoint.pieces.take(length);
         try {
-            forEachBlock(request, bytes -> batch.writeBytes(bytes.asByteBuffer()));
-            sent = endpoint.answer(request, Memory.wrap(batch.nioBuffer()));
-        } finally {
-            var _ = sent.whenComplete((_, _) -> {
-                batch.release();
-                batchRoom.release(request.length());
+            fill(piece.bytes().nioBuffer(), request);
+            Request send = endpoint.answer(request, piece.memory(), length);
+            scheduler.sending(request, send);
+            var _ = send.whenComplete((_, _) -> {
+                piece.bytes().release();
+                scheduler.ended(request);
             });
+        } catch (Throwable e) {
+            piece.bytes().release();
+            throw e;
         }
     }
 
-    private void forEachBlock(BlockRequest request, Consumer<MemorySegment> action) throws IOException {
+    private void fill(ByteBuffer reply, BlockRequest request) throws IOException {
+        long skip = request.offset();
         for (Block block : request.blocks()) {
             MapOutput output = outputs.acquire(block);
             try {
-                action.accept(output.bytes(block));
+                MapOutput.Extent extent = output.find(block);
+                if (request.length() == 0) {
+                    reply.putLong(extent.size());
+                } else {
+                    int count = Math.clamp(extent.size() - skip, 0, reply.remaining());
+                    output.read(extent.start() + skip, reply.slice(reply.position(), count));
+                    reply.position(reply.position() + count);
+                    skip = 0;
+                }
             } finally {
                 output.release();
             }
+        }
+        if (reply.hasRemaining()) {
+            throw new IOException("its blocks are shorter than the range");
         }
     }
 }

@@ -8,10 +8,10 @@ import java.util.List;
 import java.util.SequencedMap;
 import java.util.function.Predicate;
 
-/** Keeps an executor's map outputs mapped while they are being fetched. Any thread may use it. */
+/** Keeps an executor's map outputs open while they are being fetched. Any thread may use it. */
 public final class MapOutputs implements AutoCloseable {
-    /** Each takes two of a process's mappings, of which Linux allows 65,530 by default. */
-    private static final int CAPACITY = 8192;
+    /** Each takes two file descriptors. */
+    private static final int CAPACITY = 256;
 
     /** The files of a map task. */
     public record Location(Path index, Path data) {}
@@ -60,7 +60,7 @@ public final class MapOutputs implements AutoCloseable {
         return output;
     }
 
-    /** Unmaps the files of a shuffle. Call it after they have been deleted, so that they cannot be mapped again. */
+    /** Closes the files of a shuffle. Call it after they have been deleted, so that they cannot be opened again. */
     public void remove(int shuffle) {
         removeIf(key -> key.shuffle == shuffle);
     }

@@ -3,8 +3,9 @@
  *
  * <p>An executor has a {@code BlockEndpoint} on each fabric, and a {@code BlockServer} on each of those. The fetching
  * side does all the planning. A {@code BlockFetch} asks for the sizes of its blocks, and then for their bytes piece by
- * piece. It posts the receive before each {@code BlockRequest}, so the server keeps no state for it, and no reply has
- * to be stored. The server takes the bytes from the files that {@code MapOutputs} has mapped.
+ * piece. It posts the receive before each {@code BlockRequest}, so that no reply has to be
+ * stored. The server reads each piece from the files of {@code MapOutputs} into a buffer of the {@code PiecePool},
+ * when the {@code ReplyScheduler} says so.
  */
 @NullMarked
 package io.jfabric.spark.transfer;

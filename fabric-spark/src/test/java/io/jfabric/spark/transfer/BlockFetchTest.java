@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jfabric.FabricException;
+import io.jfabric.Memory;
+import io.jfabric.Peer;
+import io.jfabric.runtime.Result;
+import io.jfabric.spark.OpenFiles;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -30,7 +34,10 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.lifecycle.AfterProperty;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BlockFetchTest {
     private final Path directory;
@@ -82,12 +89,15 @@ class BlockFetchTest {
         return all.array();
     }
 
-    private long mappings() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/self/maps"))) {
-            return lines.filter(line -> line.contains(directory.toString())).count();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private long openFiles() {
+        return OpenFiles.count(directory.toString());
+    }
+
+    private static long residentFileBytes() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.matches("Rss(File|Shmem):.*"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) << 10)
+                .sum();
     }
 
     private static void eventually(String what, BooleanSupplier condition) {
@@ -103,11 +113,11 @@ class BlockFetchTest {
     @AfterEach
     @AfterProperty
     void nothingIsLeft() throws IOException {
-        eventually("the buffers' release", () -> buffers.metric().usedDirectMemory() == 0);
         fetching.close();
         serving.close();
+        eventually("the buffers' release", () -> buffers.metric().usedDirectMemory() == 0);
         outputs.close();
-        eventually("the unmapping", () -> mappings() == 0);
+        eventually("the files to close", () -> openFiles() == 0);
         for (File file : directory.toFile().listFiles()) {
             Files.delete(file.toPath());
         }
@@ -117,7 +127,7 @@ class BlockFetchTest {
     void anyMixOfSizesAndRangesArrivesWhole(@ForAll long seed, @ForAll @IntRange(min = 1, max = 8) int maps)
             throws IOException {
         Random random = new Random(seed);
-        long[] edges = {0, 1, 100, 16 << 10, (512 << 10) - 1, 512 << 10, 4 << 20, (4 << 20) + 1};
+        long[] edges = {0, 1, 100, 16 << 10, (512 << 10) - 1, 512 << 10, BlockRequest.MAX_LENGTH, (4 << 20) + 1};
         int shuffle = ++lastShuffle;
         List<Block> blocks = new ArrayList<>();
         List<byte[]> expected = new ArrayList<>();
@@ -153,12 +163,13 @@ class BlockFetchTest {
             }
         }
         assertThat(fetching.async.endpoint().statistics().operations("shm.eager"))
-                .isEqualTo(8);
+                .isEqualTo(2L * Math.ceilDiv(2000, BlockRequest.MAX_BLOCKS));
     }
 
     @Test
     void aBlockOverTwoGibibytesTakesLittleMemory() throws IOException {
         long size = (2L << 30) + 5;
+        long resident = residentFileBytes();
         writeIndex(0, 0, 3, size);
         try (RandomAccessFile sparse = new RandomAccessFile(locate(0, 0).data().toFile(), "rw")) {
             sparse.seek(3 + size - 1);
@@ -174,6 +185,7 @@ class BlockFetchTest {
                 part.release();
             }
         }
+        assertThat(residentFileBytes() - resident).isLessThan(64 << 20);
     }
 
     @Test
@@ -183,27 +195,27 @@ class BlockFetchTest {
         try (BlockFetch fetch =
                 new BlockFetch(fetching, server, List.of(new Block(0, 0, 0, 1), new Block(1, 0, 0, 1)))) {
             fetch.read(1).release();
-            assertThat(mappings()).isEqualTo(4);
+            assertThat(openFiles()).isEqualTo(4);
             Files.delete(locate(0, 0).index());
             outputs.remove(0);
         }
-        eventually("the unmapping of one shuffle", () -> mappings() == 2);
+        eventually("the files of one shuffle to close", () -> openFiles() == 2);
     }
 
     @Test
-    void onlySoManyOutputsStayMapped() throws IOException {
+    void onlySoManyOutputsStayOpen() throws IOException {
         for (int map = 0; map < 10; map++) {
             write(0, map, 1);
             new BlockFetch(fetching, server, List.of(new Block(0, map, 0, 1))).close();
         }
-        assertThat(mappings()).isEqualTo(2 * 4);
+        assertThat(openFiles()).isEqualTo(2 * 4);
     }
 
     @Test
     void whatTheFilesDoNotHaveIsRefused() throws IOException {
         write(0, 0, 8192, 8192);
         write(0, 1, 5);
-        writeIndex(0, 1, 6);
+        writeIndex(0, 1, -6);
         for (Block block : List.of(
                 new Block(9, 0, 0, 1),
                 new Block(0, 0, 1, 3),
@@ -216,14 +228,13 @@ class BlockFetchTest {
     }
 
     @Test
-    void aFileThatIsCutShortWhileMappedFailsOnlyItsFetch() throws IOException {
+    void aFileThatIsCutShortWhileOpenFailsOnlyItsFetch() throws IOException {
         for (int size : new int[] {8192, 1 << 20}) {
             write(size, 0, size, size);
             try (BlockFetch fetch =
                     new BlockFetch(fetching, server, List.of(new Block(size, 0, 0, 1), new Block(size, 0, 1, 2)))) {
                 Files.write(locate(size, 0).data(), new byte[0]);
-                assertThatThrownBy(() -> fetch.read(1))
-                        .isInstanceOfAny(BlockFetch.RefusedException.class, FabricException.class);
+                assertThatThrownBy(() -> fetch.read(1)).isInstanceOf(BlockFetch.RefusedException.class);
             }
         }
         byte[] data = write(0, 0, 10);
@@ -239,9 +250,9 @@ class BlockFetchTest {
         try (BlockEndpoint stranger = open(Duration.ofMillis(300))) {
             assertThatThrownBy(() -> new BlockFetch(stranger, new Contact(server.address(), UUID.randomUUID()), blocks))
                     .isInstanceOf(FabricException.class)
-                    .hasMessageContaining("disconnected");
+                    .hasMessageContaining("has not answered");
         }
-        assertThat(mappings()).isZero();
+        assertThat(openFiles()).isZero();
         try (BlockFetch fetch = new BlockFetch(fetching, Contact.parse(server.toText()), blocks)) {
             assertThat(fetch.size(0)).isEqualTo(10);
         }
@@ -257,5 +268,57 @@ class BlockFetchTest {
             assertThatThrownBy(() -> read(fetch, 0)).isInstanceOf(FabricException.class);
         }
         assertThatThrownBy(() -> new BlockFetch(fetching, server, blocks)).isInstanceOf(FabricException.class);
+    }
+
+    /** A client that asks and posts no receive is as good as paused. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2 * ReplyScheduler.MAX_REPLIES / ReplyScheduler.MAX_OF_ONE_CLIENT})
+    void pausedClientsHoldUpNoOtherAndTakeBoundedMemory(int count) throws Exception {
+        byte[] data = write(0, 0, 5 << 20);
+        List<Block> blocks = List.of(new Block(0, 0, 0, 1));
+        List<BlockEndpoint> paused =
+                Stream.generate(() -> open(Duration.ofMinutes(1))).limit(count).toList();
+        try {
+            for (BlockEndpoint client : paused) {
+                Peer peer = client.peer(server.address());
+                for (int tag = 0; tag < 80; tag++) {
+                    byte[] request = new BlockRequest(
+                                    server.secret(), client.address(), tag, blocks, 0, BlockRequest.MAX_LENGTH)
+                            .toBytes();
+                    client.async.send(peer, Memory.wrap(request), 0, request.length);
+                }
+            }
+            try (BlockFetch fetch = new BlockFetch(fetching, server, blocks)) {
+                assertThat(Arrays.mismatch(read(fetch, 0), data)).isEqualTo(-1);
+            }
+            assertThat(buffers.metric().usedDirectMemory())
+                    .isLessThanOrEqualTo((ReplyScheduler.MAX_REPLIES + 5L) * BlockRequest.MAX_LENGTH);
+            // Once it goes on, each of its requests has an answer or a refusal.
+            Memory inbox = Memory.wrap(new byte[BlockRequest.MAX_LENGTH]);
+            for (int tag = 0; tag < 80; tag++) {
+                long length = paused.getFirst()
+                        .async
+                        .receiveTaggedAsync(null, tag, inbox, 0, inbox.byteSize())
+                        .thenApply(Result::byteCount)
+                        .exceptionally(_ -> 0L)
+                        .join();
+                assertThat(length).isIn(count == 1 ? Set.of(inbox.byteSize()) : Set.of(inbox.byteSize(), 0L));
+            }
+        } finally {
+            paused.forEach(BlockEndpoint::close);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void idleBuffersGoBackToTheAllocator() throws IOException {
+        byte[] data = write(0, 0, 5 << 20);
+        ByteBuf kept;
+        try (BlockFetch fetch = new BlockFetch(fetching, server, List.of(new Block(0, 0, 0, 1)))) {
+            kept = fetch.read(8);
+        }
+        eventually("all buffers but one", () -> buffers.metric().usedDirectMemory() == BlockRequest.MAX_LENGTH);
+        assertThat(kept.readLong()).isEqualTo(ByteBuffer.wrap(data).getLong());
+        kept.release();
     }
 }
