@@ -16,6 +16,7 @@ public final class CallScratch implements AutoCloseable {
     final MemorySegment word;
 
     /** Allocates the memory. */
+    @SuppressWarnings("MustBeClosedChecker") // by close
     public CallScratch() {
         this(Arena.ofShared());
     }

@@ -12,7 +12,11 @@ import org.junit.jupiter.api.Test;
 
 class ScopesTest {
     private final List<String> events = new ArrayList<>();
-    private final Runnable listener = () -> events.add("told");
+    private final Runnable listener = this::hear;
+
+    private void hear() {
+        events.add("told");
+    }
 
     @BeforeEach
     void listen() {

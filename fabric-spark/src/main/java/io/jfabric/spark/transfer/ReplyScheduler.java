@@ -44,7 +44,7 @@ final class ReplyScheduler {
     /** The clients that have a request waiting, and may have another reply. */
     private final SequencedSet<Client> turns = new LinkedHashSet<>();
 
-    private final Map<BlockRequest, Sending> onTheirWay = new IdentityHashMap<>();
+    private final IdentityHashMap<BlockRequest, Sending> onTheirWay = new IdentityHashMap<>();
     private int replies;
     private boolean reclaims;
 

@@ -147,7 +147,7 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
     List<Packet> leasedBy(Flow flow) {
         return Stream.of(all)
                 .limit(made)
-                .filter(packet -> packet.flow == flow && packet.lease != null)
+                .filter(packet -> flow.equals(packet.flow) && packet.lease != null)
                 .toList();
     }
 
