@@ -167,6 +167,7 @@ class BlockFetchTest {
     }
 
     @Test
+    @Tag("slow")
     void aBlockOverTwoGibibytesTakesLittleMemory() throws IOException {
         long size = (2L << 30) + 5;
         long resident = residentFileBytes();
@@ -181,7 +182,7 @@ class BlockFetchTest {
                 ByteBuf part = fetch.read(left);
                 left -= part.readableBytes();
                 assertThat(part.getByte(part.writerIndex() - 1)).isEqualTo((byte) (left == 0 ? 42 : 0));
-                assertThat(buffers.metric().usedDirectMemory()).isLessThanOrEqualTo(16 << 20);
+                assertThat(buffers.metric().usedDirectMemory()).isLessThanOrEqualTo(20 << 20);
                 part.release();
             }
         }

@@ -489,12 +489,14 @@ final class SoftDevice implements Device {
     public boolean owesDeliveryAfter(long nanos) {
         return nanos < dialler.patience().toNanos()
                 && (!inquiries.isEmpty()
-                        || !connectionsThat(Connection::owesDelivery).isEmpty());
+                        || !connectionsThat(connection -> connection.hasEnded() || connection.owesDelivery())
+                                .isEmpty());
     }
 
     @Override
     public void giveUp(Listener listener) {
         flusher.stop(); // since the packets are about to be freed
+        int _ = poll(listener); // which reports the connections that the flusher has found ended
         inquiries.forEach(inquiry -> conclude(inquiry, listener));
         inquiries.clear();
         for (Connection connection : connectionsThat(Connection::owesDelivery)) {
