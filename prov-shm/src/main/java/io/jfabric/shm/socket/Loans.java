@@ -48,7 +48,9 @@ public final class Loans implements Runnable {
         }
         boolean tells = watched.computeIfAbsent(memory, known -> Scopes.watch(known.segment()));
         scopes[id][source] = memory.segment().scope();
-        VarHandle.fullFence(); // so that either this sees the arena closed, or the closer sees the loan
+        // Either this sees the arena closed, or the closer sees the loan: closing a shared arena stops each thread in
+        // turn.
+        VarHandle.acquireFence();
         return !tells || !memory.isAlive();
     }
 
