@@ -39,9 +39,10 @@
     <module>test-support</module>
     <module>hmem</module>
     <module>conformance</module>
-    <module>prov-util</module>
+    <module>prov-core</module>
     <module>prov-shm</module>
     <module>prov-efa</module>
+    <module>prov-util</module>
     <module>fabric-runtime</module>
     <module>fabric-streams</module>
     <module>fabric-netty</module>
@@ -84,6 +85,11 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>hmem</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>prov-core</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

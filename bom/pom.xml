@@ -56,6 +56,11 @@
       </dependency>
       <dependency>
         <groupId>io.jfabric</groupId>
+        <artifactId>prov-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
         <artifactId>prov-util</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>
+      <artifactId>prov-util</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
       <artifactId>conformance</artifactId>
       <scope>test</scope>
     </dependency>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
-      <artifactId>prov-util</artifactId>
+      <artifactId>prov-core</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>

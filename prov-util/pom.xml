@@ -11,24 +11,12 @@
 
   <artifactId>prov-util</artifactId>
   <name>prov-util</name>
-  <description>The semantics that providers share, and the toolkit with which to write another.</description>
+  <description>The toolkit with which to write a provider on byte streams.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
-      <artifactId>fabric-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.jfabric</groupId>
-      <artifactId>util-os</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.jfabric</groupId>
-      <artifactId>util-bufpool</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.jfabric</groupId>
-      <artifactId>hmem</artifactId>
+      <artifactId>prov-core</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>
@@ -36,17 +24,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <build>
-    <pluginManagement>
-      <plugins>
-        <plugin>
-          <artifactId>maven-javadoc-plugin</artifactId>
-          <configuration>
-            <excludePackageNames>io.jfabric.provider:io.jfabric.provider.*</excludePackageNames>
-          </configuration>
-        </plugin>
-      </plugins>
-    </pluginManagement>
-  </build>
 </project>

@@ -7,7 +7,7 @@ module io.jfabric.efa {
     requires transitive io.jfabric.api;
     requires io.jfabric.bufpool;
     requires io.jfabric.os;
-    requires io.jfabric.provider;
+    requires io.jfabric.core;
     requires io.jfabric.shm;
 
     exports io.jfabric.efa.interop;

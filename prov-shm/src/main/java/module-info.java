@@ -7,7 +7,7 @@ module io.jfabric.shm {
     requires static org.jspecify;
     requires io.jfabric.bufpool;
     requires io.jfabric.os;
-    requires io.jfabric.provider;
+    requires io.jfabric.core;
 
     exports io.jfabric.shm to
             io.jfabric.efa;

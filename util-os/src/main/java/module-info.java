@@ -10,6 +10,7 @@ module io.jfabric.os {
     exports io.jfabric.os to
             io.jfabric.bufpool,
             io.jfabric.hmem,
+            io.jfabric.core,
             io.jfabric.provider,
             io.jfabric.shm,
             io.jfabric.efa,

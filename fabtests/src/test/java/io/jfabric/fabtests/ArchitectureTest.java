@@ -37,7 +37,7 @@ class ArchitectureTest {
                 .layer("hmem")
                 .definedBy("io.jfabric.hmem..")
                 .layer("util")
-                .definedBy("io.jfabric.provider..", "io.jfabric.transport")
+                .definedBy("io.jfabric.core..", "io.jfabric.provider..", "io.jfabric.transport")
                 .layer("shm")
                 .definedBy("io.jfabric.shm..")
                 .layer("efa")
@@ -118,10 +118,10 @@ class ArchitectureTest {
     void providersUseOnlyTheSeamOfProvUtil() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("io.jfabric.provider..", "io.jfabric.transport")
+                .resideOutsideOfPackages("io.jfabric.core..", "io.jfabric.provider..", "io.jfabric.transport")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("io.jfabric.provider.*..")
+                .resideInAPackage("io.jfabric.core.*..")
                 .check(CLASSES);
     }
 

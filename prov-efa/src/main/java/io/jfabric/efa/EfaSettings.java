@@ -1,12 +1,12 @@
 package io.jfabric.efa;
 
 import io.jfabric.bufpool.Backing;
+import io.jfabric.core.TransportDomain;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.protocol.peer.Tuning;
 import io.jfabric.efa.soft.SoftCard;
 import io.jfabric.efa.verbs.VerbsCard;
-import io.jfabric.provider.TransportDomain;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Setting;
 import java.time.Duration;

@@ -3,11 +3,11 @@ package io.jfabric.shm;
 import io.jfabric.Address;
 import io.jfabric.Info;
 import io.jfabric.ServiceName;
-import io.jfabric.provider.Options;
-import io.jfabric.provider.Region;
-import io.jfabric.provider.Transport;
-import io.jfabric.provider.TransportDomain;
-import io.jfabric.provider.TransportHost;
+import io.jfabric.core.Options;
+import io.jfabric.core.Region;
+import io.jfabric.core.Transport;
+import io.jfabric.core.TransportDomain;
+import io.jfabric.core.TransportHost;
 import io.jfabric.shm.socket.ShmAddresses;
 import org.jspecify.annotations.Nullable;
 

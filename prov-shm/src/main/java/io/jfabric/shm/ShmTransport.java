@@ -1,14 +1,14 @@
 package io.jfabric.shm;
 
 import io.jfabric.Address;
+import io.jfabric.core.Failure;
+import io.jfabric.core.MessageSource;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Region;
+import io.jfabric.core.Route;
+import io.jfabric.core.Transport;
+import io.jfabric.core.TransportHost;
 import io.jfabric.os.SocketLoop;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.MessageSource;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Region;
-import io.jfabric.provider.Route;
-import io.jfabric.provider.Transport;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.receive.Newcomers;
 import io.jfabric.shm.receive.PollSet;
 import io.jfabric.shm.receive.Receiver;

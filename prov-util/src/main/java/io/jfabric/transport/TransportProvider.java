@@ -6,7 +6,7 @@ import io.jfabric.Domain;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.Info;
-import io.jfabric.provider.CreditAccount;
+import io.jfabric.core.CreditAccount;
 import io.jfabric.provider.channel.ChannelDomain;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;

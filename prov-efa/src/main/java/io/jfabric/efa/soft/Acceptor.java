@@ -1,11 +1,11 @@
 package io.jfabric.efa.soft;
 
 import io.jfabric.Address;
+import io.jfabric.core.Failure;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.noise.Handshake;
-import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -3,6 +3,7 @@ package io.jfabric.efa.soft;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Failure;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
@@ -10,7 +11,6 @@ import io.jfabric.efa.device.Request;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ScratchPages;
 import io.jfabric.os.noise.Handshake;
-import io.jfabric.provider.Failure;
 import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
+import io.jfabric.core.Failure;
 import io.jfabric.os.Heap;
 import io.jfabric.os.OsException;
 import io.jfabric.os.noise.Handshake;
-import io.jfabric.provider.Failure;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;

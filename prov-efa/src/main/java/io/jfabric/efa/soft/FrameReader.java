@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.RemoteAccess;
+import io.jfabric.core.Failure;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.efa.device.Request;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
-import io.jfabric.provider.Failure;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.jfabric.efa.soft;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Verdict;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,8 +2,8 @@ package io.jfabric.efa.soft;
 
 import io.jfabric.Address;
 import io.jfabric.FabricException;
+import io.jfabric.core.Failure;
 import io.jfabric.os.OsException;
-import io.jfabric.provider.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,7 @@ package io.jfabric.efa.verbs;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
-import io.jfabric.provider.Failure;
+import io.jfabric.core.Failure;
 
 /** What the {@code vendor_err} of a failed completion means. */
 final class CardErrors {

@@ -1,9 +1,9 @@
 package io.jfabric.shm.layout;
 
+import io.jfabric.core.Flags;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.ServedAccess;
 import io.jfabric.os.Window;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.ServedAccess;
 import io.jfabric.shm.ring.ProtocolViolation;
 
 /**

@@ -1,6 +1,6 @@
 package io.jfabric.shm.layout;
 
-import io.jfabric.provider.Flags;
+import io.jfabric.core.Flags;
 
 /**
  * The kinds of record on a link's rings.

@@ -1,9 +1,9 @@
 package io.jfabric.shm.layout;
 
 import io.jfabric.RemoteRegion;
+import io.jfabric.core.MappedRegion;
+import io.jfabric.core.Meter;
 import io.jfabric.os.Window;
-import io.jfabric.provider.MappedRegion;
-import io.jfabric.provider.Meter;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 

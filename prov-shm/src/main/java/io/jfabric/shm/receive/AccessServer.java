@@ -1,11 +1,11 @@
 package io.jfabric.shm.receive;
 
+import io.jfabric.core.Flags;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.ServedAccess;
+import io.jfabric.core.Verdict;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.ServedAccess;
-import io.jfabric.provider.Verdict;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.ProtocolViolation;

@@ -2,12 +2,12 @@ package io.jfabric.shm.receive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Operation;
+import io.jfabric.core.RendezvousRequest;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.RendezvousRequest;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
 import org.jspecify.annotations.Nullable;

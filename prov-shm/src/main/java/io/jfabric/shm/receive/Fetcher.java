@@ -1,12 +1,12 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.Errno;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Incidents;
-import io.jfabric.provider.Meter;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.Verdict;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Incidents;
+import io.jfabric.core.Meter;
+import io.jfabric.core.Operation;
+import io.jfabric.core.TransportHost;
+import io.jfabric.core.Verdict;
 import io.jfabric.shm.layout.LoanWord;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;

@@ -1,8 +1,8 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.Address;
+import io.jfabric.core.TransportHost;
 import io.jfabric.os.Heap;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.Port;
 import java.util.ArrayList;

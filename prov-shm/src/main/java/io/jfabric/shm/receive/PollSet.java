@@ -2,9 +2,9 @@ package io.jfabric.shm.receive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.MessageSource;
+import io.jfabric.core.Transport;
 import io.jfabric.os.SeparateCall;
-import io.jfabric.provider.MessageSource;
-import io.jfabric.provider.Transport;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.RingLayout;

@@ -1,12 +1,12 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.Memory;
+import io.jfabric.core.Incidents;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.CallScratch;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ProcessMemory;
-import io.jfabric.provider.Incidents;
 import io.jfabric.shm.socket.Incoming;
 import java.lang.System.Logger.Level;
 

@@ -1,10 +1,10 @@
 package io.jfabric.shm.receive;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.TransportHost;
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.ShmSettings;
 import java.util.ArrayList;

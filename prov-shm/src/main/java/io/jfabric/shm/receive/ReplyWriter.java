@@ -1,6 +1,6 @@
 package io.jfabric.shm.receive;
 
-import io.jfabric.provider.Verdict;
+import io.jfabric.core.Verdict;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;

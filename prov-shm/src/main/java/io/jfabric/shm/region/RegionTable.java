@@ -1,11 +1,11 @@
 package io.jfabric.shm.region;
 
+import io.jfabric.core.Region;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
-import io.jfabric.provider.Region;
 import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.RendezvousPayload;
 import java.util.Map;

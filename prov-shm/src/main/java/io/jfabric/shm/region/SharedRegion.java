@@ -1,9 +1,9 @@
 package io.jfabric.shm.region;
 
 import io.jfabric.Memory;
+import io.jfabric.core.Region;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Mapping;
-import io.jfabric.provider.Region;
 import io.jfabric.shm.layout.RegionFile;
 
 /** An allocated region: a memory file of its own, which is never reused, under a random key. */

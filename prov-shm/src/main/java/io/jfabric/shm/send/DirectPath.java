@@ -1,12 +1,12 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.MappedRegion;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.Region;
-import io.jfabric.provider.TransportHost;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.MappedRegion;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.Operation;
+import io.jfabric.core.Region;
+import io.jfabric.core.TransportHost;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;
 

@@ -2,12 +2,12 @@ package io.jfabric.shm.send;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Operation;
+import io.jfabric.core.Verdict;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.Verdict;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.ring.RingWriter;

@@ -3,8 +3,8 @@ package io.jfabric.shm.send;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.core.MappedRegion;
 import io.jfabric.os.Window;
-import io.jfabric.provider.MappedRegion;
 import io.jfabric.shm.socket.Outgoing;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.jfabric.shm.send;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.provider.Operation;
+import io.jfabric.core.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** A send or write whose bytes stay with the sender, from its request until the receiver is done. Its link reuses it. */

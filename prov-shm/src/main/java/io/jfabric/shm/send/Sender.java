@@ -1,11 +1,11 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.Address;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Route;
+import io.jfabric.core.Transport;
+import io.jfabric.core.TransportHost;
 import io.jfabric.os.SeparateCall;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Route;
-import io.jfabric.provider.Transport;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.socket.Outgoing;
 import io.jfabric.shm.socket.Port;

@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Incidents;
-import io.jfabric.provider.MappedRegion;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.OperationQueue;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Route;
-import io.jfabric.provider.TransportHost;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Incidents;
+import io.jfabric.core.MappedRegion;
+import io.jfabric.core.Operation;
+import io.jfabric.core.OperationQueue;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Route;
+import io.jfabric.core.TransportHost;
 import io.jfabric.shm.ring.ProtocolViolation;
 import org.jspecify.annotations.Nullable;
 

@@ -1,12 +1,12 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.Memory;
+import io.jfabric.core.CreditAccount;
+import io.jfabric.core.Operation;
+import io.jfabric.core.TransportHost;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
-import io.jfabric.provider.CreditAccount;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.region.RegionTable;

@@ -1,6 +1,6 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.provider.Operation;
+import io.jfabric.core.Operation;
 
 /** The {@link Operation#stage} of an outgoing operation. */
 final class Stage {

@@ -1,9 +1,9 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Operation;
 import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Operation;
 import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingLayout;

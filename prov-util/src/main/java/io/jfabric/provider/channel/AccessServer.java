@@ -2,11 +2,11 @@ package io.jfabric.provider.channel;
 
 import static io.jfabric.provider.channel.ProtocolViolation.refuseIf;
 
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.ServedAccess;
-import io.jfabric.provider.Verdict;
+import io.jfabric.core.Flags;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.ServedAccess;
+import io.jfabric.core.Verdict;
 import java.lang.foreign.MemorySegment;
 
 /** Runs one initiator's reads, writes and atomics, one after the other. */

@@ -13,13 +13,13 @@ import io.jfabric.Ordering;
 import io.jfabric.Progress;
 import io.jfabric.ServiceName;
 import io.jfabric.Threading;
+import io.jfabric.core.CreditAccount;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.Options;
+import io.jfabric.core.Region;
+import io.jfabric.core.TransportDomain;
+import io.jfabric.core.TransportHost;
 import io.jfabric.os.Linux;
-import io.jfabric.provider.CreditAccount;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.Options;
-import io.jfabric.provider.Region;
-import io.jfabric.provider.TransportDomain;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.spi.Provider;
 import io.jfabric.transport.Transport;
 import java.io.IOException;
@@ -119,7 +119,7 @@ public final class ChannelDomain implements TransportDomain {
     }
 
     @Override
-    public io.jfabric.provider.Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+    public io.jfabric.core.Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
         if (address != null) {
             throw new FabricException(Errno.ENOSYS, name + " chooses the addresses of its endpoints itself");
         }

@@ -3,12 +3,12 @@ package io.jfabric.provider.channel;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Incidents;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Route;
-import io.jfabric.provider.TransportHost;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Incidents;
+import io.jfabric.core.Operation;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Route;
+import io.jfabric.core.TransportHost;
 import io.jfabric.transport.Transport;
 import java.io.IOException;
 import java.nio.channels.ByteChannel;

@@ -1,11 +1,11 @@
 package io.jfabric.provider.channel;
 
 import io.jfabric.Address;
+import io.jfabric.core.Failure;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Route;
+import io.jfabric.core.TransportHost;
 import io.jfabric.os.Log;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Route;
-import io.jfabric.provider.TransportHost;
 import io.jfabric.transport.Transport;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** Moves one endpoint's bytes over the channels of a provider's {@link Transport}. */
-final class ChannelTransport implements io.jfabric.provider.Transport {
+final class ChannelTransport implements io.jfabric.core.Transport {
     /** The longest sleep while a link waits for something that no event announces. */
     private static final long NAP_NANOS = 10_000_000;
 

@@ -1,8 +1,8 @@
 package io.jfabric.provider.channel;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Failure;
 import io.jfabric.os.Log;
-import io.jfabric.provider.Failure;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;

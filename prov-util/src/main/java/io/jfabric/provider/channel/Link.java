@@ -1,8 +1,8 @@
 package io.jfabric.provider.channel;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Failure;
 import io.jfabric.os.Log;
-import io.jfabric.provider.Failure;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,11 @@
 package io.jfabric.provider.channel;
 
 import io.jfabric.Address;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.Operation;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the frames of an initiator's operations. The caller has made sure that there is room for one frame. */

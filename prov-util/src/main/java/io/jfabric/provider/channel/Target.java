@@ -4,9 +4,9 @@ import static io.jfabric.provider.channel.ProtocolViolation.refuseIf;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.TransportHost;
+import io.jfabric.core.Failure;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.TransportHost;
 import java.lang.foreign.ValueLayout;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;

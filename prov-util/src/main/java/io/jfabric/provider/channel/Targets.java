@@ -1,8 +1,8 @@
 package io.jfabric.provider.channel;
 
 import io.jfabric.Errno;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.PeerState;
+import io.jfabric.core.Failure;
+import io.jfabric.core.PeerState;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -19,7 +19,7 @@ import io.jfabric.Progress;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Transfer;
-import io.jfabric.provider.Flags;
+import io.jfabric.core.Flags;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,11 @@
 package io.jfabric.efa.protocol.access;
 
 import io.jfabric.AtomicOperator;
+import io.jfabric.core.Flags;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.ServedAccess;
+import io.jfabric.core.TransportHost;
+import io.jfabric.core.Verdict;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
@@ -8,11 +13,6 @@ import io.jfabric.efa.protocol.memory.RegistrationCache;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.ServedAccess;
-import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.Verdict;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 

@@ -2,6 +2,10 @@ package io.jfabric.efa.protocol.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Operation;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Request;
 import io.jfabric.efa.protocol.memory.RegistrationCache;
 import io.jfabric.efa.protocol.peer.Flow;
@@ -11,10 +15,6 @@ import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.transfer.RangeCursor;
 import io.jfabric.efa.protocol.transfer.Requests;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /**

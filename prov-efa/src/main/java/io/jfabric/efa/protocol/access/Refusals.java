@@ -1,8 +1,8 @@
 package io.jfabric.efa.protocol.access;
 
+import io.jfabric.core.Verdict;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.LocalSide;
-import io.jfabric.provider.Verdict;
 
 /** Tells an initiator that its access has been refused, if it can be told, and otherwise the log. */
 final class Refusals {

@@ -2,6 +2,8 @@ package io.jfabric.efa.protocol.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Operation;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.memory.RegistrationCache;
@@ -10,8 +12,6 @@ import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.transfer.Inflow;
 import io.jfabric.efa.protocol.transfer.Requests;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /** A read of the application's: by the device's own RDMA, or emulated in packets. */

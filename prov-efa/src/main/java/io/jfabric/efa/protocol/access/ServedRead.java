@@ -1,14 +1,14 @@
 package io.jfabric.efa.protocol.access;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.ServedAccess;
+import io.jfabric.core.Verdict;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.transfer.Outflow;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.ServedAccess;
-import io.jfabric.provider.Verdict;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,8 @@
 package io.jfabric.efa.protocol.access;
 
+import io.jfabric.core.Flags;
+import io.jfabric.core.ServedAccess;
+import io.jfabric.core.Verdict;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
@@ -8,9 +11,6 @@ import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.transfer.Inflow;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.ServedAccess;
-import io.jfabric.provider.Verdict;
 
 /** A peer's write of more than one packet. */
 final class ServedWrite extends Inflow {

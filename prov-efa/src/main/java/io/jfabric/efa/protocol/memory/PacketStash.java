@@ -1,10 +1,10 @@
 package io.jfabric.efa.protocol.memory;
 
 import io.jfabric.Memory;
+import io.jfabric.core.CreditAccount;
+import io.jfabric.core.PayloadStore;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.CreditAccount;
-import io.jfabric.provider.PayloadStore;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
+import io.jfabric.core.Incidents;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.provider.Incidents;
-import io.jfabric.provider.TransportHost;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

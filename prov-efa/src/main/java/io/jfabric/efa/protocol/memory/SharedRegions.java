@@ -2,11 +2,11 @@ package io.jfabric.efa.protocol.memory;
 
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.core.Region;
+import io.jfabric.core.Transport;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.os.Linux;
-import io.jfabric.provider.Region;
-import io.jfabric.provider.Transport;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

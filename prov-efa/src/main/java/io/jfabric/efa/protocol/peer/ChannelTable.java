@@ -2,13 +2,13 @@ package io.jfabric.efa.protocol.peer;
 
 import io.jfabric.Address;
 import io.jfabric.FabricException;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Incidents;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Transport;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Path;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Incidents;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Transport;
-import io.jfabric.provider.TransportHost;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;

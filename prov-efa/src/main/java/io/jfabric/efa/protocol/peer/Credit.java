@@ -1,9 +1,9 @@
 package io.jfabric.efa.protocol.peer;
 
+import io.jfabric.core.CreditAccount;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
-import io.jfabric.provider.CreditAccount;
-import io.jfabric.provider.TransportHost;
 
 /**
  * The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it

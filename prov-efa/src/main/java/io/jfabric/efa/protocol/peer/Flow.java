@@ -2,12 +2,12 @@ package io.jfabric.efa.protocol.peer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Operation;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a transfer. It ends when it is over and the device has none of its requests. */

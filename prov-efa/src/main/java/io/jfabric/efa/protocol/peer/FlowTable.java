@@ -1,7 +1,7 @@
 package io.jfabric.efa.protocol.peer;
 
+import io.jfabric.core.Operation;
 import io.jfabric.efa.device.LinkedQueue;
-import io.jfabric.provider.Operation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -4,6 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.Memory;
+import io.jfabric.core.CreditAccount;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Operation;
+import io.jfabric.core.RendezvousRequest;
+import io.jfabric.core.TransportHost;
+import io.jfabric.core.Verdict;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
@@ -15,12 +21,6 @@ import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.transfer.Inflow;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.CreditAccount;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.RendezvousRequest;
-import io.jfabric.provider.TransportHost;
-import io.jfabric.provider.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /**

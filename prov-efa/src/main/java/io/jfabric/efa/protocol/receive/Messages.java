@@ -1,6 +1,8 @@
 package io.jfabric.efa.protocol.receive;
 
 import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.core.Flags;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.protocol.memory.PacketStash;
@@ -8,8 +10,6 @@ import io.jfabric.efa.protocol.memory.RegistrationCache;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.TransportHost;
 
 /** Hands the messages of all peers to the matcher, each in its turn. */
 public final class Messages {

@@ -3,16 +3,16 @@ package io.jfabric.efa.protocol.send;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.FabricException;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Operation;
+import io.jfabric.core.PeerState;
+import io.jfabric.core.Route;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.ChannelTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.peer.Transmitter;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.PeerState;
-import io.jfabric.provider.Route;
-import io.jfabric.provider.TransportHost;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 

@@ -1,17 +1,17 @@
 package io.jfabric.efa.protocol.send;
 
 import io.jfabric.Memory;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Lane;
+import io.jfabric.core.Meter;
+import io.jfabric.core.Operation;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.packet.PlainEager;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.peer.TransmitQueue;
 import io.jfabric.efa.protocol.peer.Transmitter;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Lane;
-import io.jfabric.provider.Meter;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
 import java.lang.foreign.MemorySegment;
 
 /**

@@ -2,6 +2,10 @@ package io.jfabric.efa.protocol.send;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Operation;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import io.jfabric.efa.packet.PacketType;
@@ -11,10 +15,6 @@ import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.transfer.Requests;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.TransportHost;
 import org.jspecify.annotations.Nullable;
 
 /** An operation whose bytes all go in its requests: an eager or medium message, an eager write, or an atomic. */

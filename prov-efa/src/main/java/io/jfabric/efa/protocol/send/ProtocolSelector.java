@@ -1,6 +1,12 @@
 package io.jfabric.efa.protocol.send;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Failure;
+import io.jfabric.core.Flags;
+import io.jfabric.core.Meter;
+import io.jfabric.core.Operation;
+import io.jfabric.core.Region;
+import io.jfabric.core.TransportHost;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.protocol.access.DeviceWrite;
@@ -11,12 +17,6 @@ import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.peer.Tuning;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.Meter;
-import io.jfabric.provider.Operation;
-import io.jfabric.provider.Region;
-import io.jfabric.provider.TransportHost;
 
 /** Chooses the protocol for an operation, and starts its flow. */
 public final class ProtocolSelector implements Channel.Selector {

@@ -3,6 +3,7 @@ package io.jfabric.efa.protocol.transfer;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Failure;
 import io.jfabric.efa.device.Request;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
@@ -16,7 +17,6 @@ import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.peer.PacketPool;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.StagedCopies;
-import io.jfabric.provider.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** A flow that takes bytes in: from packets, within the windows that it grants, or by reading them with the device. */

@@ -1,5 +1,7 @@
 package io.jfabric.efa.protocol.transfer;
 
+import io.jfabric.core.Failure;
+import io.jfabric.core.Verdict;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.peer.Flow;
@@ -7,8 +9,6 @@ import io.jfabric.efa.protocol.peer.FlowTable;
 import io.jfabric.efa.protocol.peer.LocalSide;
 import io.jfabric.efa.protocol.peer.Packet;
 import io.jfabric.efa.protocol.peer.TransmitQueue;
-import io.jfabric.provider.Failure;
-import io.jfabric.provider.Verdict;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package io.jfabric.efa.protocol.transfer;
 
+import io.jfabric.core.Flags;
+import io.jfabric.core.OneSided;
+import io.jfabric.core.Operation;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.packet.RangeList;
 import io.jfabric.efa.protocol.peer.Channel;
 import io.jfabric.efa.protocol.peer.Flow;
-import io.jfabric.provider.Flags;
-import io.jfabric.provider.OneSided;
-import io.jfabric.provider.Operation;
 
 /** Fills in the parts of a request's header that come from its operation. */
 public final class Requests {

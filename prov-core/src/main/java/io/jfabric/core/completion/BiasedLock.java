@@ -1,0 +1,106 @@
+package io.jfabric.core.completion;
+
+import io.jfabric.os.Membarrier;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reentrant lock that costs no atomic instruction while one thread keeps using it. Such an instruction would wait for
+ * the last message's stores to reach the other core.
+ *
+ * <p>A thread that takes the lock many times in a row is given a bias. It then enters by raising its depth and reading
+ * whether the bias is revoked. Another thread sets that flag and reads the depth. Each pair needs a fence in the
+ * middle, and the revoker runs it for both. Each revocation makes the next bias harder to earn.
+ */
+public final class BiasedLock {
+    private static final VarHandle DEPTH = depthHandle();
+    private static final long LONGEST_STREAK = 1 << 20;
+    private static final long PAUSE_NANOS = 20_000;
+
+    /** Far longer than any store takes to leave its core. */
+    private static final long DRAIN_NANOS = 10_000_000;
+
+    /** One grant. A later one is a new object, so that a thread which has lost this one disturbs nobody. */
+    private static final class Bias {
+        final Thread thread = Thread.currentThread();
+        volatile boolean revoked;
+
+        /** Written by the thread alone. */
+        int depth;
+    }
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private volatile @Nullable Bias bias;
+    private long lastThread;
+    private long streak;
+    private long neededStreak;
+
+    /** Makes a lock whose first bias takes so many uses in a row. */
+    public BiasedLock(long firstStreak) {
+        neededStreak = firstStreak;
+    }
+
+    private static VarHandle depthHandle() {
+        try {
+            return MethodHandles.lookup().findVarHandle(Bias.class, "depth", int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(e.toString(), e);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public void lock() {
+        Bias own = bias;
+        if (own != null && own.thread == Thread.currentThread()) {
+            int depth = own.depth;
+            DEPTH.setOpaque(own, depth + 1);
+            if (!own.revoked || depth > 0) {
+                return;
+            }
+            DEPTH.setRelease(own, 0);
+        }
+        lockSlowly();
+    }
+
+    public void unlock() {
+        Bias own = bias;
+        if (own != null) { // a revoker clears it only once its thread has left
+            DEPTH.setRelease(own, own.depth - 1); // pairs with the acquire in revoke
+        } else {
+            unlockSlowly();
+        }
+    }
+
+    private void lockSlowly() {
+        lock.lock();
+        Bias other = bias;
+        if (other != null) {
+            revoke(other);
+            bias = null;
+            neededStreak = Math.min(2 * neededStreak, LONGEST_STREAK);
+        }
+    }
+
+    private static void revoke(Bias other) {
+        other.revoked = true;
+        long start = System.nanoTime();
+        long wait = Membarrier.fence() ? 0 : DRAIN_NANOS;
+        while (System.nanoTime() - start < wait || (int) DEPTH.getAcquire(other) != 0) {
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
+    }
+
+    private void unlockSlowly() {
+        long thread = Thread.currentThread().threadId();
+        streak = thread == lastThread ? streak + 1 : 0;
+        lastThread = thread;
+        if (streak >= neededStreak && lock.getHoldCount() == 1) {
+            streak = 0;
+            bias = Membarrier.enrol() ? new Bias() : null;
+        }
+        lock.unlock();
+    }
+}

@@ -1,0 +1,193 @@
+package io.jfabric.core.matching;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.core.operation.DefaultPeerState;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** The messages of one kind, tagged or untagged, that wait for a receive. Each is in several queues at once. */
+final class UnexpectedQueue {
+    private final KeyedQueues byArrival = new KeyedQueues();
+
+    // Each index is made by the first search that needs it: most programs need only one.
+    private @Nullable KeyedQueues byTag;
+    private @Nullable KeyedQueues byTagAndSource;
+
+    private @Nullable KeyedQueues bySource;
+    private UnexpectedMessage[] messages = {};
+    private int[] free = {};
+    private int freeCount;
+
+    /** Odd, so that no ticket is 0. */
+    private int claims = System.identityHashCode(this) | 1;
+
+    UnexpectedMessage add(DefaultPeerState sender, long flags, long tag, long data, long size, long arrival) {
+        if (freeCount == 0) {
+            grow();
+        }
+        UnexpectedMessage message = messages[free[--freeCount]];
+        message.sender = sender;
+        message.source = sender.id();
+        message.flags = flags;
+        message.tag = tag;
+        message.data = data;
+        message.size = size;
+        message.arrival = arrival;
+        sender.hold();
+        byArrival.add(0, DefaultPeerState.ANY, message.id);
+        if (byTag != null) {
+            byTag.add(tag, DefaultPeerState.ANY, message.id);
+        }
+        if (byTagAndSource != null) {
+            byTagAndSource.add(tag, message.source, message.id);
+        }
+        if (bySource != null) {
+            bySource.add(0, message.source, message.id);
+        }
+        return message;
+    }
+
+    /** Moves the newest message to the place that its arrival gives it. */
+    void sortIn(UnexpectedMessage message) {
+        IntPredicate later = id -> messages[id].arrival > message.arrival;
+        byArrival.moveUp(0, DefaultPeerState.ANY, message.id, later);
+        if (byTag != null) {
+            byTag.moveUp(message.tag, DefaultPeerState.ANY, message.id, later);
+        }
+        if (byTagAndSource != null) {
+            byTagAndSource.moveUp(message.tag, message.source, message.id, later);
+        }
+        if (bySource != null) {
+            bySource.moveUp(0, message.source, message.id, later);
+        }
+    }
+
+    boolean isEmpty() {
+        return byArrival.isEmpty();
+    }
+
+    /** Returns the oldest message that a receive accepts, or {@code null}. */
+    @Nullable
+    UnexpectedMessage find(long tag, long ignore, @Nullable DefaultPeerState from) {
+        if (isEmpty()) {
+            return null;
+        }
+        int id;
+        if (ignore == -1 && from != null) {
+            if (bySource == null) {
+                bySource = index(0, true);
+            }
+            id = bySource.first(0, from.id());
+        } else if (ignore != 0) {
+            id = search(tag, ignore, from);
+        } else if (from == null) {
+            if (byTag == null) {
+                byTag = index(-1, false);
+            }
+            id = byTag.first(tag, DefaultPeerState.ANY);
+        } else {
+            if (byTagAndSource == null) {
+                byTagAndSource = index(-1, true);
+            }
+            id = byTagAndSource.first(tag, from.id());
+        }
+        return id == KeyedQueues.NONE ? null : messages[id];
+    }
+
+    private KeyedQueues index(long tagMask, boolean withSource) {
+        KeyedQueues index = new KeyedQueues();
+        inOrder()
+                .forEach(message -> index.add(
+                        message.tag & tagMask, withSource ? message.source : DefaultPeerState.ANY, message.id));
+        return index;
+    }
+
+    private int search(long tag, long ignore, @Nullable DefaultPeerState from) {
+        int first = byArrival.first(0, DefaultPeerState.ANY);
+        int id = first;
+        while (id != KeyedQueues.NONE
+                && (((messages[id].tag ^ tag) & ~ignore) != 0 || (from != null && from != messages[id].sender))) {
+            id = byArrival.after(id, first);
+        }
+        return id;
+    }
+
+    /**
+     * Hides a message from receives, and returns a ticket for it that no other endpoint is likely to take for its own.
+     */
+    long claim(UnexpectedMessage message) {
+        unlist(message);
+        claims += 2;
+        message.ticket = (long) claims << Integer.SIZE | message.id;
+        return message.ticket;
+    }
+
+    UnexpectedMessage claimed(long ticket) {
+        if (!isClaim(ticket)) {
+            throw new IllegalArgumentException("the envelope is no claim of this endpoint's, or has been used");
+        }
+        return messages[(int) ticket];
+    }
+
+    boolean isClaim(long ticket) {
+        int id = (int) ticket;
+        return ticket != 0 && id >= 0 && id < messages.length && messages[id].ticket == ticket;
+    }
+
+    private void unlist(UnexpectedMessage message) {
+        byArrival.remove(0, DefaultPeerState.ANY, message.id);
+        if (byTag != null) {
+            byTag.remove(message.tag, DefaultPeerState.ANY, message.id);
+        }
+        if (byTagAndSource != null) {
+            byTagAndSource.remove(message.tag, message.source, message.id);
+        }
+        if (bySource != null) {
+            bySource.remove(0, message.source, message.id);
+        }
+    }
+
+    void remove(UnexpectedMessage message) {
+        if (message.ticket == 0) {
+            unlist(message);
+        }
+        message.ticket = 0;
+        requireNonNull(message.sender).release();
+        message.sender = null;
+        message.account = null;
+        message.request = null;
+        free[freeCount++] = message.id;
+    }
+
+    int size() {
+        return messages.length - freeCount;
+    }
+
+    /** Returns those that have not been claimed, oldest first. */
+    List<UnexpectedMessage> inOrder() {
+        List<UnexpectedMessage> all = new ArrayList<>();
+        int first = byArrival.first(0, DefaultPeerState.ANY);
+        for (int id = first; id != KeyedQueues.NONE; id = byArrival.after(id, first)) {
+            all.add(messages[id]);
+        }
+        return all;
+    }
+
+    private void grow() {
+        int old = messages.length;
+        UnexpectedMessage[] more = Arrays.copyOf(messages, Math.max(16, 2 * old));
+        for (int id = old; id < more.length; id++) {
+            more[id] = new UnexpectedMessage(id);
+        }
+        free = new int[more.length];
+        messages = more;
+        for (int id = more.length - 1; id >= old; id--) {
+            free[freeCount++] = id;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The semantics that providers share. This module is internal. */
+@NullMarked
+@SuppressWarnings("module") // the providers named here are compiled later
+module io.jfabric.core {
+    requires static transitive org.jspecify;
+    requires static jdk.jfr;
+    requires transitive io.jfabric.api;
+    requires transitive io.jfabric.hmem;
+    requires io.jfabric.bufpool;
+    requires io.jfabric.os;
+
+    exports io.jfabric.core to
+            io.jfabric.provider,
+            io.jfabric.shm,
+            io.jfabric.efa;
+}

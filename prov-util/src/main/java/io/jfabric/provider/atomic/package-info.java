@@ -1,2 +1,0 @@
-/** What atomics compute, and how one element of memory is updated atomically. */
-package io.jfabric.provider.atomic;

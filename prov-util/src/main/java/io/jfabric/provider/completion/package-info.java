@@ -1,5 +1,0 @@
-/** Where operations end: queues and counters, and the locks that queues lend to their endpoints. */
-@NullMarked
-package io.jfabric.provider.completion;
-
-import org.jspecify.annotations.NullMarked;

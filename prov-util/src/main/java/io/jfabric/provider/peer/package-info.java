@@ -1,2 +1,0 @@
-/** The address vector, which the endpoints of a domain read without a lock. */
-package io.jfabric.provider.peer;
