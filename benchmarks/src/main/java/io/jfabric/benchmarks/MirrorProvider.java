@@ -15,7 +15,7 @@ import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ public final class MirrorProvider extends EfaProvider {
 
     private static final class Mirror implements Card, Device, Origin, Path {
         private final Address address = Address.of(NAME, new Identity(0, 0, 0, 1).toBytes());
-        private final Queue<Request> posted = new ArrayDeque<>();
+        private final Queue<WorkRequest> posted = new ArrayDeque<>();
 
         @Override
         public Attributes attributes() {
@@ -83,7 +83,7 @@ public final class MirrorProvider extends EfaProvider {
         }
 
         @Override
-        public boolean post(Request request) {
+        public boolean post(WorkRequest request) {
             return posted.add(request);
         }
 
@@ -94,7 +94,7 @@ public final class MirrorProvider extends EfaProvider {
         public int poll(Listener listener) {
             int count = posted.size();
             for (int i = 0; i < count; i++) {
-                Request packet = posted.remove();
+                WorkRequest packet = posted.remove();
                 listener.received(this, requireNonNull(packet.local).segment, packet.offset, packet.length);
                 listener.finished(packet, null);
             }

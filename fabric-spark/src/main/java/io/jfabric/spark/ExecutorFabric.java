@@ -37,7 +37,7 @@ final class ExecutorFabric implements AutoCloseable {
     final PathMetrics metrics = new PathMetrics();
     private final Map<FabricPath, BlockEndpoint> endpoints = new EnumMap<>(FabricPath.class);
     private final ContactDirectory.Client directory;
-    private final Map<String, List<Route>> routes = new ConcurrentHashMap<>();
+    private final Map<String, List<ExecutorRoute>> routes = new ConcurrentHashMap<>();
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
 
     ExecutorFabric(SparkEnv env, IndexShuffleBlockResolver resolver) {
@@ -76,7 +76,7 @@ final class ExecutorFabric implements AutoCloseable {
     }
 
     /** Returns the ways to an executor, best first. The first call asks the driver. */
-    List<Route> routesTo(String executor) {
+    List<ExecutorRoute> routesTo(String executor) {
         return routes.computeIfAbsent(executor, _ -> {
             Map<FabricPath, Contact> contacts = directory.lookUp(executor);
             contacts.keySet().retainAll(endpoints.keySet());
@@ -87,8 +87,8 @@ final class ExecutorFabric implements AutoCloseable {
                         endpoints.keySet());
             }
             return contacts.entrySet().stream()
-                    .map(entry ->
-                            new Route(entry.getKey(), requireNonNull(endpoints.get(entry.getKey())), entry.getValue()))
+                    .map(entry -> new ExecutorRoute(
+                            entry.getKey(), requireNonNull(endpoints.get(entry.getKey())), entry.getValue()))
                     .toList();
         });
     }
@@ -97,16 +97,16 @@ final class ExecutorFabric implements AutoCloseable {
      * Rests a way, or all of them if the executor is silent, since it may have stopped. That shm fails is no surprise if a
      * card is left: the executor is on another host.
      */
-    void failed(String executor, Route route, FabricException cause) {
-        List<Route> all = routesTo(executor);
+    void failed(String executor, ExecutorRoute route, FabricException cause) {
+        List<ExecutorRoute> all = routesTo(executor);
         boolean isNews = route.failed();
         if (cause.errno() == Errno.ETIMEDOUT) {
-            all.forEach(Route::failed);
+            all.forEach(ExecutorRoute::failed);
         }
         if (!isNews) {
             return;
         }
-        if (all.stream().allMatch(Route::isResting)) {
+        if (all.stream().allMatch(ExecutorRoute::isResting)) {
             LOG.warn(
                     "Spark's own fetch moves the blocks of executor {}, because no fabric reaches it for now. By {}: {}",
                     executor,

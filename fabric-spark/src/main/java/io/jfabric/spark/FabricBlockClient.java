@@ -73,7 +73,7 @@ final class FabricBlockClient extends BlockStoreClient {
     private void fetchByFabric(
             String executor, Deque<String> left, BlockFetchingListener listener, @Nullable DownloadFileManager files)
             throws IOException {
-        for (Route route : fabric.routesTo(executor)) {
+        for (ExecutorRoute route : fabric.routesTo(executor)) {
             if (route.isResting()) {
                 continue;
             }

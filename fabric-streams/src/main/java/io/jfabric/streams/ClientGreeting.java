@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Offers each fabric in turn. One that the server accepts is used once a message has gone both ways on it, so a path that only
  * looks right, such as a card behind a firewall, ends on the socket too.
  */
-final class ClientGreeting implements Greeting {
+final class ClientGreeting implements StreamGreeting {
     private static final Duration PROOF = Duration.ofSeconds(5);
 
     private final StreamLoop loop;

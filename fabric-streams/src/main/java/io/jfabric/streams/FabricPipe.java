@@ -3,6 +3,7 @@ package io.jfabric.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
+import io.jfabric.FabricException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -13,7 +14,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of a stream that take a fabric, as messages of its {@link Link}.
+ * The bytes of a stream that take a fabric, as messages of its {@link StreamLink}.
  *
  * <p>The socket carries only the end of the stream: 8 bytes that give its length. So an end never waits for room, and a hang-up
  * without one is a reset.
@@ -36,7 +37,7 @@ final class FabricPipe implements Pipe {
     private final ReceiveWindow window;
     private final ByteBuffer end = ByteBuffer.allocate(Long.BYTES + 1);
     private final ByteBuffer[] single = new ByteBuffer[1];
-    private @Nullable Link link;
+    private @Nullable StreamLink link;
     private long peersId;
     private int peersSlot;
     private long sent;
@@ -80,7 +81,7 @@ final class FabricPipe implements Pipe {
         return link == null ? null : link.failure();
     }
 
-    boolean isNamedBy(long givenId, Link from) {
+    boolean isNamedBy(long givenId, StreamLink from) {
         return id == givenId && from.equals(link);
     }
 

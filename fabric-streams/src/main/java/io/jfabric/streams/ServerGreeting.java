@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a client's offers, or finds that it is an ordinary TCP client. */
-final class ServerGreeting implements Greeting {
+final class ServerGreeting implements StreamGreeting {
     private static final int MAX_OFFERS = 8;
     private static final String ORDINARY = "the client sent no greeting";
 

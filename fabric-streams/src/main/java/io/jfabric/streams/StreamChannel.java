@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamChannel implements ByteChannel, GatheringByteChannel, ScatteringByteChannel {
     private final SocketChannel socket;
     private final boolean isServer;
-    private volatile @Nullable Connection connection;
+    private volatile @Nullable StreamConnection connection;
     private volatile boolean open = true;
     private volatile boolean connected;
     private volatile boolean inputShutdown;
@@ -65,9 +65,9 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
      */
     public void register(StreamLoop loop, ReadyHandler handler) throws IOException {
         checkOpen();
-        Connection known = connection;
+        StreamConnection known = connection;
         if (known == null) {
-            known = new Connection(loop, socket, requireNonNull(handler));
+            known = new StreamConnection(loop, socket, requireNonNull(handler));
             connection = known;
             if (isServer) {
                 known.accept();
@@ -219,13 +219,13 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
 
     /** Returns the path that the bytes take. */
     public StreamPath path() {
-        Connection known = connection;
+        StreamConnection known = connection;
         return known == null ? StreamPath.UNDECIDED : known.path;
     }
 
     /** Says why the bytes take that path, and not a faster one. The text is for people to read, and may change. */
     public String pathReason() {
-        Connection known = connection;
+        StreamConnection known = connection;
         return known == null ? "the stream is not registered" : known.reason;
     }
 
@@ -242,7 +242,7 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
     public void close() throws IOException {
         if (open) {
             open = false;
-            Connection known = connection;
+            StreamConnection known = connection;
             if (known == null) {
                 socket.close();
             } else if (!known.isClosed()) {
@@ -252,12 +252,12 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
     }
 
     boolean owesBytes() {
-        Connection known = connection;
+        StreamConnection known = connection;
         return known != null && known.owesBytes();
     }
 
-    private Connection registered() {
-        Connection known = connection;
+    private StreamConnection registered() {
+        StreamConnection known = connection;
         if (known == null) {
             throw new IllegalStateException("register the stream with a loop first");
         }
@@ -265,7 +265,7 @@ public final class StreamChannel implements ByteChannel, GatheringByteChannel, S
     }
 
     private void checkOpen() throws ClosedChannelException {
-        Connection known = connection;
+        StreamConnection known = connection;
         if (!open || (known != null && known.isClosed())) {
             throw new ClosedChannelException();
         }

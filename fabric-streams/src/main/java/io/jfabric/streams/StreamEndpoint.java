@@ -12,6 +12,7 @@ import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointOption;
 import io.jfabric.Fabric;
+import io.jfabric.FabricException;
 import io.jfabric.FailedCompletion;
 import io.jfabric.Hints;
 import io.jfabric.Limit;
@@ -23,7 +24,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A loop's endpoint on one fabric, which all of its streams there share. It has a {@link Link} for each peer. */
+/** A loop's endpoint on one fabric, which all of its streams there share. It has a {@link StreamLink} for each peer. */
 final class StreamEndpoint implements CompletionHandler, AutoCloseable {
     private static final int SHM_MESSAGE = 4096;
     private static final int CARD_MESSAGE = 8192;
@@ -36,7 +37,7 @@ final class StreamEndpoint implements CompletionHandler, AutoCloseable {
     final AddressVector peers;
     final Timers timers;
     final Slots<FabricPipe> pipes = new Slots<>();
-    final Slots<Link> links = new Slots<>();
+    final Slots<StreamLink> links = new Slots<>();
 
     /** Where each outgoing message is put together. */
     final Chunk outgoing;
@@ -45,7 +46,7 @@ final class StreamEndpoint implements CompletionHandler, AutoCloseable {
     final WaitObject waitObject;
     private final Domain domain;
     private final CompletionQueue completions;
-    private final Map<Address, Link> byAddress = new HashMap<>();
+    private final Map<Address, StreamLink> byAddress = new HashMap<>();
     private final Deque<Chunk> spare = new ArrayDeque<>();
 
     /** Opens an endpoint, or throws a {@link FabricException}. */
@@ -76,11 +77,11 @@ final class StreamEndpoint implements CompletionHandler, AutoCloseable {
     }
 
     /** Returns the link to an address, or throws a {@link FabricException} if that is of another fabric. */
-    Link linkTo(Address address) {
-        return byAddress.computeIfAbsent(address, _ -> new Link(this, peers.insert(address)));
+    StreamLink linkTo(Address address) {
+        return byAddress.computeIfAbsent(address, _ -> new StreamLink(this, peers.insert(address)));
     }
 
-    void forget(Link link, Peer peer) {
+    void forget(StreamLink link, Peer peer) {
         byAddress.remove(peer.address(), link);
         peers.remove(peer);
     }
@@ -112,7 +113,8 @@ final class StreamEndpoint implements CompletionHandler, AutoCloseable {
 
     @Override
     public void onCompletion(Completion done) {
-        requireNonNull(links.get(Link.slotIn(done.context()))).ended(done.context(), (int) done.byteCount(), null);
+        requireNonNull(links.get(StreamLink.slotIn(done.context())))
+                .ended(done.context(), (int) done.byteCount(), null);
     }
 
     @Override
@@ -120,7 +122,8 @@ final class StreamEndpoint implements CompletionHandler, AutoCloseable {
         if (failure.context() == 0) {
             failure.sourceAddress().map(byAddress::get).ifPresent(link -> link.failSending(failure.message()));
         } else {
-            requireNonNull(links.get(Link.slotIn(failure.context()))).ended(failure.context(), 0, failure.message());
+            requireNonNull(links.get(StreamLink.slotIn(failure.context())))
+                    .ended(failure.context(), 0, failure.message());
         }
     }
 

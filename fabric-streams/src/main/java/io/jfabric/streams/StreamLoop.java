@@ -50,10 +50,10 @@ public final class StreamLoop implements AutoCloseable {
 
     final StreamSettings settings;
     final Timers timers = new Timers();
-    final Set<Connection> connections = new HashSet<>();
+    final Set<StreamConnection> connections = new HashSet<>();
     private final Selector selector = Selector.open();
     private final StreamEndpoints endpoints;
-    private final Deque<Connection> scheduled = new ArrayDeque<>();
+    private final Deque<StreamConnection> scheduled = new ArrayDeque<>();
     private final List<SelectionKey> selected = new ArrayList<>();
     private final Consumer<SelectionKey> collector = selected::add;
     private final AtomicReference<State> state = new AtomicReference<>(State.AWAKE);
@@ -189,7 +189,7 @@ public final class StreamLoop implements AutoCloseable {
     int dispatchStreams() {
         int events = 0;
         for (int left = scheduled.size(); left > 0 && !scheduled.isEmpty(); left--, events++) {
-            Connection connection = scheduled.remove();
+            StreamConnection connection = scheduled.remove();
             connection.scheduled = false;
             connection.run();
         }
@@ -218,7 +218,7 @@ public final class StreamLoop implements AutoCloseable {
         return !scheduled.isEmpty();
     }
 
-    void schedule(Connection connection) {
+    void schedule(StreamConnection connection) {
         if (!connection.scheduled) {
             connection.scheduled = scheduled.add(connection);
         }
@@ -249,12 +249,12 @@ public final class StreamLoop implements AutoCloseable {
                     .forEach(SelectionKey::cancel);
             List.copyOf(connections).stream()
                     .filter(connection -> !connection.owesBytes())
-                    .forEach(Connection::close);
+                    .forEach(StreamConnection::close);
             for (long start = System.nanoTime();
                     !connections.isEmpty() && System.nanoTime() - start < CLOSING_NANOS; ) {
                 run(NANOS_PER_MILLI);
             }
-            List.copyOf(connections).forEach(Connection::close);
+            List.copyOf(connections).forEach(StreamConnection::close);
         }
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public interface MessageSource {
     /**
      * Offers the next message to its {@link Inlet}, and returns that one's answer. It returns {@code null} if there is no
-     * message, or if the next needs {@link Transport#progress}. Between two calls, the endpoint runs a handler, which
+     * message, or if the next needs {@link EndpointTransport#progress}. Between two calls, the endpoint runs a handler, which
      * may post, poll and close.
      */
     @Nullable

@@ -36,7 +36,7 @@ public interface Route {
         return true;
     }
 
-    /** Fails all that this route has, and ends its contact. It comes before {@link Transport#disconnect}. */
+    /** Fails all that this route has, and ends its contact. It comes before {@link EndpointTransport#disconnect}. */
     default void disconnect(Failure failure) {}
 
     /** Returns the mapping of the peer's region with a key, if there is one already. */

@@ -41,7 +41,7 @@ public interface TransportDomain {
     void checkAddress(Address address);
 
     /** Opens the transport of a new endpoint, at an address or at a new one. */
-    Transport openTransport(TransportHost host, @Nullable Address address, Options options);
+    EndpointTransport openTransport(TransportHost host, @Nullable Address address, Options options);
 
     /** Returns the options that this provider's endpoints have, at their defaults. */
     default Options options() {

@@ -23,7 +23,7 @@ public interface TransportHost {
     PeerState peerAt(Address address);
 
     /**
-     * Says that a peer has gone. The next call of progress {@linkplain Transport#drain drains} it, and then fails the
+     * Says that a peer has gone. The next call of progress {@linkplain EndpointTransport#drain drains} it, and then fails the
      * receives that were directed at it by now.
      */
     void peerLost(PeerState peer, Failure failure);
@@ -108,7 +108,7 @@ public interface TransportHost {
 
     /**
      * Tells whether a peer or a card may use some memory by its address. That is not so for a region of another
-     * domain, whose closing would not be {@linkplain Transport#withdraw announced}; its bytes must be copied.
+     * domain, whose closing would not be {@linkplain EndpointTransport#withdraw announced}; its bytes must be copied.
      */
     boolean mayLend(Memory memory);
 

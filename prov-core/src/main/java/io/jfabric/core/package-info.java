@@ -2,7 +2,7 @@
  * The seam between the shared semantics and a provider's way of moving bytes. It is internal, and the only package of this module that shm and efa see; the packages below it implement the endpoint.
  *
  * <p>A provider implements three interfaces. A {@link io.jfabric.core.TransportDomain} opens a
- * {@link io.jfabric.core.Transport} for each endpoint, which has a {@link io.jfabric.core.Route} to each peer.
+ * {@link io.jfabric.core.EndpointTransport} for each endpoint, which has a {@link io.jfabric.core.Route} to each peer.
  * A route takes over {@link io.jfabric.core.Operation}s. The transport ends them, and hands over what arrives,
  * through its {@link io.jfabric.core.TransportHost}.
  *

@@ -7,9 +7,9 @@ import io.jfabric.FabricException;
 import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.ServiceName;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Options;
 import io.jfabric.core.Region;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Card;
@@ -82,7 +82,7 @@ final class EfaDomain implements TransportDomain {
     }
 
     @Override
-    public Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+    public EndpointTransport openTransport(TransportHost host, @Nullable Address address, Options options) {
         long retries = options.get(EndpointOption.RNR_RETRY);
         if (retries > RNR_FOR_EVER) {
             throw new IllegalArgumentException(

@@ -20,8 +20,8 @@ import io.jfabric.efa.device.Card;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.RangeList;
 import io.jfabric.efa.protocol.peer.Tuning;
-import io.jfabric.efa.soft.SoftCard;
-import io.jfabric.efa.verbs.VerbsCard;
+import io.jfabric.efa.soft.TcpCard;
+import io.jfabric.efa.verbs.EfaCard;
 import io.jfabric.os.Linux;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Provider;
@@ -67,11 +67,9 @@ public class EfaProvider implements Provider {
         Optional<String> fabricName = hints.fabricName();
         List<String> names = EfaSettings.interfaces(hints.settings());
         List<Card> cards = new ArrayList<>();
-        if (fabricName.map(VerbsCard.FABRIC::equalsIgnoreCase).orElse(true)) {
-            VerbsCard.Found found = VerbsCard.find();
-            found.cards().stream()
-                    .filter(card -> VerbsCard.isNamed(card, names))
-                    .forEach(cards::add);
+        if (fabricName.map(EfaCard.FABRIC::equalsIgnoreCase).orElse(true)) {
+            EfaCard.Found found = EfaCard.find();
+            found.cards().stream().filter(card -> EfaCard.isNamed(card, names)).forEach(cards::add);
             if (cards.isEmpty()) {
                 absent.add(found.cards().isEmpty() ? found.reason() : "FI_EFA_IFACE names no EFA card");
             }
@@ -81,8 +79,8 @@ public class EfaProvider implements Provider {
         }
         List<String> wanted = names.isEmpty() ? hints.domainName().stream().toList() : names;
         if (wanted.isEmpty()) {
-            cards.add(SoftCard.usual(hints));
-        } else if (!cards.addAll(SoftCard.find(wanted))) {
+            cards.add(TcpCard.usual(hints));
+        } else if (!cards.addAll(TcpCard.find(wanted))) {
             absent.add("no network interface with an address is named by " + String.join(" or ", wanted));
         }
         return cards;

@@ -5,8 +5,8 @@ import io.jfabric.core.TransportDomain;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.protocol.peer.Tuning;
-import io.jfabric.efa.soft.SoftCard;
-import io.jfabric.efa.verbs.VerbsCard;
+import io.jfabric.efa.soft.TcpCard;
+import io.jfabric.efa.verbs.EfaCard;
 import io.jfabric.shm.ShmHost;
 import io.jfabric.spi.Setting;
 import java.time.Duration;
@@ -125,11 +125,11 @@ final class EfaSettings {
             CACHE,
             CACHED_COUNT,
             CACHED_BYTES,
-            VerbsCard.UNSOLICITED_WRITES,
-            VerbsCard.SHARE_QUEUE_PAIRS,
-            SoftCard.AUTH_KEY,
-            SoftCard.ENCRYPT,
-            SoftCard.TIMEOUT);
+            EfaCard.UNSOLICITED_WRITES,
+            EfaCard.SHARE_QUEUE_PAIRS,
+            TcpCard.AUTH_KEY,
+            TcpCard.ENCRYPT,
+            TcpCard.TIMEOUT);
 
     private EfaSettings() {}
 

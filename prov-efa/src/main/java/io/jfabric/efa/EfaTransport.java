@@ -4,12 +4,12 @@ import io.jfabric.Address;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
 import io.jfabric.core.MessageSource;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
 import io.jfabric.core.Route;
-import io.jfabric.core.Transport;
 import io.jfabric.efa.protocol.Engine;
 import io.jfabric.shm.ShmTransport;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's two transports: shm for the peers that it reaches, and the device for the rest. */
-record EfaTransport(ShmTransport near, Engine far) implements Transport {
+record EfaTransport(ShmTransport near, Engine far) implements EndpointTransport {
     @Override
     public Address address() {
         return far.address();

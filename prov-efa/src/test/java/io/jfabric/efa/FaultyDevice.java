@@ -12,7 +12,7 @@ import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -94,14 +94,14 @@ final class FaultyDevice implements Device {
     }
 
     @Override
-    public boolean post(Request request) {
+    public boolean post(WorkRequest request) {
         if (posted == SEND_QUEUE) {
             return false;
         }
         posted++;
         assertThat(request.length)
-                .isLessThanOrEqualTo(request.kind == Request.Kind.SEND ? FaultyNetwork.PACKET_SIZE : 1 << 22);
-        byte[] bytes = request.kind == Request.Kind.SEND
+                .isLessThanOrEqualTo(request.kind == WorkRequest.Kind.SEND ? FaultyNetwork.PACKET_SIZE : 1 << 22);
+        byte[] bytes = request.kind == WorkRequest.Kind.SEND
                 ? request.local.segment.asSlice(request.offset, request.length).toArray(JAVA_BYTE)
                 : null;
         return heldBack.add(new FaultyNetwork.Flight(this, ((Route) request.path).identity(), request, bytes));
@@ -144,14 +144,14 @@ final class FaultyDevice implements Device {
         tell(listener -> listener.received(originOf(from), MemorySegment.ofArray(bytes), 0, bytes.length));
     }
 
-    void finish(Request request, Failure failure) {
+    void finish(WorkRequest request, Failure failure) {
         tell(listener -> {
             posted--;
             listener.finished(request, failure);
         });
     }
 
-    void refuse(Request request) {
+    void refuse(WorkRequest request) {
         tell(listener -> {
             posted--;
             listener.refused(request);
@@ -159,8 +159,8 @@ final class FaultyDevice implements Device {
     }
 
     /** Runs a peer's read or write. */
-    Failure serve(FaultyDevice initiator, Request request) {
-        boolean writes = request.kind == Request.Kind.WRITE;
+    Failure serve(FaultyDevice initiator, WorkRequest request) {
+        boolean writes = request.kind == WorkRequest.Kind.WRITE;
         Grant grant = grants.get(request.remoteKey);
         long offset = grant == null ? -1 : request.remoteAddress - grant.registration().address;
         if (offset < 0

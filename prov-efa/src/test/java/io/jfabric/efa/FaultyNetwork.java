@@ -12,7 +12,7 @@ import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.device.Path;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.os.Linux;
@@ -69,7 +69,7 @@ final class FaultyNetwork implements Card {
 
     /** A request on its way. A packet has its bytes with it, so that it can outlive its sender. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Flight(FaultyDevice from, Identity to, Request request, byte[] bytes) {}
+    record Flight(FaultyDevice from, Identity to, WorkRequest request, byte[] bytes) {}
 
     FaultyNetwork(long seed) {
         random = new Random(seed);
@@ -126,7 +126,7 @@ final class FaultyNetwork implements Card {
     }
 
     private boolean land(Flight flight) {
-        Request request = flight.request();
+        WorkRequest request = flight.request();
         FaultyDevice from = flight.from();
         FaultyDevice to = devices.get(flight.to().queuePair());
         if (to == null || !to.identity.equals(flight.to())) {

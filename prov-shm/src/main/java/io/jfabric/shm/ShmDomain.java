@@ -3,9 +3,9 @@ package io.jfabric.shm;
 import io.jfabric.Address;
 import io.jfabric.Info;
 import io.jfabric.ServiceName;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Options;
 import io.jfabric.core.Region;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.core.TransportHost;
 import io.jfabric.shm.socket.ShmAddresses;
@@ -30,7 +30,7 @@ final class ShmDomain implements TransportDomain {
     }
 
     @Override
-    public Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+    public EndpointTransport openTransport(TransportHost host, @Nullable Address address, Options options) {
         return shm.open(host, address == null ? ShmAddresses.random() : address);
     }
 

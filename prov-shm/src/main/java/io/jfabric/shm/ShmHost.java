@@ -10,8 +10,8 @@ import io.jfabric.core.TransportHost;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SocketLoop;
 import io.jfabric.shm.layout.AccessRecord;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.receive.Receiver;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.RingLayout;
@@ -34,7 +34,7 @@ public final class ShmHost implements AutoCloseable {
     public static final int MAX_INJECT = CreditAccount.EAGER_LIMIT;
 
     /** The {@link Limit#PENDING_SENDS}. */
-    public static final int MAX_PENDING = Link.MAX_PENDING;
+    public static final int MAX_PENDING = ShmLink.MAX_PENDING;
 
     /** The {@link Info#boundaries()}. */
     public static final List<Long> BOUNDARIES = List.of(
@@ -44,7 +44,7 @@ public final class ShmHost implements AutoCloseable {
             (long) CreditAccount.EAGER_LIMIT,
             (long) Records.DEVICE_CHUNK,
             (long) RingWriter.NARROW_SPAN,
-            (long) Link.REQUESTS.dataSize(),
+            (long) ShmLink.REQUESTS.dataSize(),
             Receiver.STEP);
 
     private final ShmSettings settings;

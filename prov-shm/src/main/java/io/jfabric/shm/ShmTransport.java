@@ -1,12 +1,12 @@
 package io.jfabric.shm;
 
 import io.jfabric.Address;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
 import io.jfabric.core.MessageSource;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
 import io.jfabric.core.Route;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportHost;
 import io.jfabric.os.SocketLoop;
 import io.jfabric.shm.receive.Newcomers;
@@ -23,7 +23,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The shm side of one endpoint: its port, its sender and its receiver. */
-public final class ShmTransport implements Transport {
+public final class ShmTransport implements EndpointTransport {
     /** The longest sleep while a peer cannot be relied on to end it. */
     private static final long NAP_NANOS = 10_000_000;
 

@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 final class NettyProgram implements Program {
     private static final long PAUSE_MICROS = 2000;
 
-    private final Transport transport;
+    private final NettyTransport transport;
     private final Work work;
     private final EventLoopGroup group;
     private final ByteBuf message;
     private @Nullable Client client;
     private long waited;
 
-    NettyProgram(Transport transport, Work work) {
+    NettyProgram(NettyTransport transport, Work work) {
         this.transport = transport;
         this.work = work;
         group = transport.newGroup();
@@ -84,7 +84,7 @@ final class NettyProgram implements Program {
         client = new Client();
         client.channel = bootstrap.handler(client).connect(server).sync().channel();
         if (client.channel instanceof FabricSocketChannel own
-                && (own.path() == StreamPath.SHM) != (transport == Transport.NETTY)) {
+                && (own.path() == StreamPath.SHM) != (transport == NettyTransport.NETTY)) {
             throw new IllegalStateException(own.pathReason());
         }
         if (work == Work.CROWDED_ECHO) {

@@ -11,11 +11,11 @@ final class Side {
     private Side() {}
 
     static void main(String[] arguments) throws Exception {
-        Transport transport = Transport.valueOf(arguments[0]);
+        NettyTransport transport = NettyTransport.valueOf(arguments[0]);
         Work work = Work.valueOf(arguments[1]);
         Program program = work.isGrpc()
                 ? new GrpcProgram(transport, work)
-                : transport == Transport.STREAMS ? new BlockingProgram(work) : new NettyProgram(transport, work);
+                : transport == NettyTransport.STREAMS ? new BlockingProgram(work) : new NettyProgram(transport, work);
         if (arguments.length == 2) {
             IO.println(program.serve());
         } else {

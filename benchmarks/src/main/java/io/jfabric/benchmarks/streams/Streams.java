@@ -36,10 +36,10 @@ final class Streams {
     }
 
     private static void compare(Work work, List<Process> started) throws IOException {
-        Map<Transport, Process> clients = new EnumMap<>(Transport.class);
-        for (Transport transport : work == Work.ECHO || work == Work.STREAM
-                ? List.of(Transport.values())
-                : List.of(Transport.EPOLL, Transport.NETTY)) {
+        Map<NettyTransport, Process> clients = new EnumMap<>(NettyTransport.class);
+        for (NettyTransport transport : work == Work.ECHO || work == Work.STREAM
+                ? List.of(NettyTransport.values())
+                : List.of(NettyTransport.EPOLL, NettyTransport.NETTY)) {
             String port =
                     start(started, transport.name(), work.name()).inputReader().readLine();
             clients.put(transport, start(started, transport.name(), work.name(), port));
@@ -47,14 +47,14 @@ final class Streams {
                 var _ = turn(requireNonNull(clients.get(transport)), 4 * TURN_MILLIS); // to warm up
             }
         }
-        Map<Transport, List<Double>> times = new EnumMap<>(Transport.class);
+        Map<NettyTransport, List<Double>> times = new EnumMap<>(NettyTransport.class);
         for (int round = 0; round < ROUNDS; round++) {
             for (var client : clients.entrySet()) {
                 times.computeIfAbsent(client.getKey(), _ -> new ArrayList<>())
                         .add(turn(client.getValue(), TURN_MILLIS));
             }
         }
-        List<Double> epoll = requireNonNull(times.remove(Transport.EPOLL));
+        List<Double> epoll = requireNonNull(times.remove(NettyTransport.EPOLL));
         times.forEach((transport, own) -> {
             List<Double> leads = IntStream.range(0, ROUNDS)
                     .mapToObj(round -> epoll.get(round) / own.get(round))

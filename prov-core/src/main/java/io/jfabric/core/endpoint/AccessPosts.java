@@ -19,7 +19,7 @@ import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.operation.PooledOperation;
 
 /**
- * The posts of reads, writes and atomics. A read or write of one range takes its peer's lane if it can. All else goes to the {@link Dispatcher}.
+ * The posts of reads, writes and atomics. A read or write of one range takes its peer's lane if it can. All else goes to the {@link PostRouter}.
  */
 final class AccessPosts {
     /** What the checks take for the operator of an access that is no atomic. */
@@ -30,7 +30,7 @@ final class AccessPosts {
     private final PeerTable peers;
     private final OperationPool operations;
     private final CompletionWriter writer;
-    private final Dispatcher dispatcher;
+    private final PostRouter dispatcher;
     private final ProgressEngine progress;
 
     private final long defaults;
@@ -41,7 +41,7 @@ final class AccessPosts {
             PeerTable peers,
             OperationPool operations,
             CompletionWriter writer,
-            Dispatcher dispatcher,
+            PostRouter dispatcher,
             ProgressEngine progress,
             long defaults) {
         this.guard = guard;

@@ -1,7 +1,7 @@
 package io.jfabric.core.endpoint;
 
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
-import io.jfabric.core.Transport;
 import io.jfabric.core.matching.Matcher;
 import io.jfabric.core.operation.CompletionWriter;
 import io.jfabric.core.operation.DefaultPeerState;
@@ -54,7 +54,7 @@ final class LostPeers {
     }
 
     /** Gives the receives all that each peer sent before it went, fails the rest, and returns a count of the peers. */
-    int settle(Transport transport) {
+    int settle(EndpointTransport transport) {
         List<Loss> due = queue;
         queue = new ArrayList<>(); // draining can find further losses
         hasLosses = false;

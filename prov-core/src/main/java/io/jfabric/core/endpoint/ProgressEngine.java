@@ -1,9 +1,9 @@
 package io.jfabric.core.endpoint;
 
 import io.jfabric.CompletionHandler;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.MessageSource;
-import io.jfabric.core.Transport;
 import io.jfabric.core.completion.DefaultCompletionQueue;
 import io.jfabric.core.completion.EntryRing;
 import io.jfabric.core.completion.Guard;
@@ -21,10 +21,10 @@ final class ProgressEngine implements Producer {
 
     private final Guard guard;
     private final PostChecks checks;
-    private final Transport transport;
+    private final EndpointTransport transport;
 
     private final CompletionWriter writer;
-    private final Dispatcher dispatcher;
+    private final PostRouter dispatcher;
     private final LostPeers losses;
     private final DefaultCompletionQueue receiveQueue;
     private final EntryRing receiveEntries;
@@ -36,9 +36,9 @@ final class ProgressEngine implements Producer {
     ProgressEngine(
             Guard guard,
             PostChecks checks,
-            Transport transport,
+            EndpointTransport transport,
             CompletionWriter writer,
-            Dispatcher dispatcher,
+            PostRouter dispatcher,
             LostPeers losses,
             DefaultCompletionQueue receiveQueue,
             Runnable closer) {

@@ -19,12 +19,12 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.Transfer;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
 import io.jfabric.core.Route;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportHost;
 import io.jfabric.core.access.AccessOrder;
 import io.jfabric.core.completion.Guard;
@@ -67,12 +67,12 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     private final PeerTable peers;
     private final Matcher matcher;
     private final DefaultTransportHost host;
-    private final Transport transport;
+    private final EndpointTransport transport;
     private final Consumer<RdmEndpoint> onClose;
 
     /** Opens an endpoint, which the caller then {@linkplain #bind binds}. */
     public RdmEndpoint(
-            EndpointSetup setup, Function<TransportHost, Transport> transports, Consumer<RdmEndpoint> onClose) {
+            EndpointSetup setup, Function<TransportHost, EndpointTransport> transports, Consumer<RdmEndpoint> onClose) {
         this.setup = setup;
         this.onClose = onClose;
         Info info = setup.info();
@@ -88,7 +88,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
         operations = new OperationPool(writer);
         peers = new PeerTable(setup.peers(), this::routeTo);
         matcher = new Matcher(operations, writer, setup.options().get(EndpointOption.MIN_MULTI_RECEIVE));
-        Dispatcher dispatcher = new Dispatcher(operations, writer, info.limit(Limit.PENDING_SENDS));
+        PostRouter dispatcher = new PostRouter(operations, writer, info.limit(Limit.PENDING_SENDS));
         LostPeers losses = new LostPeers(operations, matcher, writer);
         ShareTable shares = new ShareTable();
         AccessOrder order = new AccessOrder();

@@ -20,7 +20,7 @@ final class SendPosts {
     private final PeerTable peers;
     private final OperationPool operations;
     private final CompletionWriter writer;
-    private final Dispatcher dispatcher;
+    private final PostRouter dispatcher;
     private final ProgressEngine progress;
     private final long defaults;
 
@@ -30,7 +30,7 @@ final class SendPosts {
             PeerTable peers,
             OperationPool operations,
             CompletionWriter writer,
-            Dispatcher dispatcher,
+            PostRouter dispatcher,
             ProgressEngine progress,
             long defaults) {
         this.guard = guard;

@@ -4,8 +4,8 @@ import io.jfabric.Counted;
 import io.jfabric.MemoryRegion;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Region;
-import io.jfabric.core.Transport;
 import io.jfabric.core.completion.Guard;
 import io.jfabric.core.region.ShareTable;
 import java.util.Set;
@@ -15,13 +15,13 @@ final class Sharing {
     private final Guard guard;
     private final PostChecks checks;
     private final ShareTable shares;
-    private final Transport transport;
+    private final EndpointTransport transport;
     private final Region.Owner domain;
 
     /** Whether the endpoint counts its peers' accesses, and so must see them. */
     private final boolean counted;
 
-    Sharing(Guard guard, PostChecks checks, ShareTable shares, Transport transport, EndpointSetup setup) {
+    Sharing(Guard guard, PostChecks checks, ShareTable shares, EndpointTransport transport, EndpointSetup setup) {
         this.guard = guard;
         this.checks = checks;
         this.shares = shares;

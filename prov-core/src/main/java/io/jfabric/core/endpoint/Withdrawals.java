@@ -3,10 +3,10 @@ package io.jfabric.core.endpoint;
 import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Route;
-import io.jfabric.core.Transport;
 import io.jfabric.core.completion.Guard;
 import io.jfabric.core.matching.Matcher;
 import io.jfabric.core.operation.DefaultPeerState;
@@ -29,7 +29,7 @@ final class Withdrawals {
     private final PeerTable peers;
     private final OperationPool operations;
     private final Matcher matcher;
-    private final Transport transport;
+    private final EndpointTransport transport;
     private final ProgressEngine progress;
 
     Withdrawals(
@@ -38,7 +38,7 @@ final class Withdrawals {
             PeerTable peers,
             OperationPool operations,
             Matcher matcher,
-            Transport transport,
+            EndpointTransport transport,
             ProgressEngine progress) {
         this.guard = guard;
         this.checks = checks;

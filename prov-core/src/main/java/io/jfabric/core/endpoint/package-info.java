@@ -5,7 +5,7 @@
  * {@code AccessPosts}. That takes the
  * guard, and has {@code PostChecks} refuse a caller's mistakes. A receive then goes to the matcher. An access to a
  * mapped region runs at once. Anything else takes
- * its peer's lane if it can, and otherwise goes through the {@code Dispatcher} to the peer's route. The
+ * its peer's lane if it can, and otherwise goes through the {@code PostRouter} to the peer's route. The
  * {@code ProgressEngine} drives the transport, which answers through the {@code DefaultTransportHost}.
  */
 @NullMarked

@@ -1,7 +1,7 @@
 package io.jfabric.core.waiting;
 
 import io.jfabric.CompletionHandler;
-import io.jfabric.core.Transport;
+import io.jfabric.core.EndpointTransport;
 import java.util.List;
 
 /** An endpoint, as its queues and counters see it. */
@@ -17,7 +17,7 @@ public interface Producer {
      */
     int poll(Waitable queue, CompletionHandler handler, int limit);
 
-    /** See {@link Transport#wakeDescriptors}. */
+    /** See {@link EndpointTransport#wakeDescriptors}. */
     List<Integer> wakeDescriptors();
 
     /**

@@ -4,8 +4,8 @@ import io.jfabric.Address;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
-import io.jfabric.core.Transport;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Set;
@@ -25,15 +25,15 @@ public interface Device extends AutoCloseable {
         void written(Path initiator, int length, int data);
 
         /** Takes back a request. A packet that has succeeded is ahead of all later ones at its receiver. */
-        void finished(Request request, @Nullable Failure failure);
+        void finished(WorkRequest request, @Nullable Failure failure);
 
         /** Takes back a request that has had no effect, because its receiver was not ready. */
-        void refused(Request request);
+        void refused(WorkRequest request);
 
         /** Takes word that a peer has gone, after its last packet and before its requests are given back. */
         void lost(Path path, Failure failure);
 
-        /** Takes word that {@linkplain Request#promised promised} packets may not have reached a peer that may be alive. */
+        /** Takes word that {@linkplain WorkRequest#promised promised} packets may not have reached a peer that may be alive. */
         void undelivered(Address peer, Failure failure);
 
         /** Takes word that the device would like to know whether a peer is still there, which any packet to it would show. */
@@ -71,7 +71,7 @@ public interface Device extends AutoCloseable {
      * Gives a read or a write that has been posted other local bytes, and tells whether it could. The device then never
      * touches the former ones again. If the registration is closed, the request fails.
      */
-    default boolean tryRedirect(Request request, Registration local, long offset) {
+    default boolean tryRedirect(WorkRequest request, Registration local, long offset) {
         return false;
     }
 
@@ -90,7 +90,7 @@ public interface Device extends AutoCloseable {
     Registration register(Memory memory, Set<RemoteAccess> access);
 
     /** Starts a request, unless the send queue is full or memory is short. It may be held back until {@link #flush}. */
-    boolean post(Request request);
+    boolean post(WorkRequest request);
 
     /** Starts the requests that have been held back. With {@code more}, another may follow soon. */
     void flush(boolean more);
@@ -101,12 +101,12 @@ public interface Device extends AutoCloseable {
     /** Does what can wait for a moment. It is called about twice a second, and before closing. */
     default void tick() {}
 
-    /** See {@link Transport#wakeDescriptors()}. */
+    /** See {@link EndpointTransport#wakeDescriptors()}. */
     default List<Integer> wakeDescriptors() {
         return List.of();
     }
 
-    /** See {@link Transport#prepareToSleep()}. */
+    /** See {@link EndpointTransport#prepareToSleep()}. */
     long prepareToSleep();
 
     /** Tells whether closing now could lose a request that has been posted. */

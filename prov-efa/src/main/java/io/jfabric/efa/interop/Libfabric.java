@@ -5,7 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.core.Region;
 import io.jfabric.efa.device.Identity;
-import io.jfabric.efa.verbs.VerbsCard;
+import io.jfabric.efa.verbs.EfaCard;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Set;
@@ -27,7 +27,7 @@ public final class Libfabric {
             throw new IllegalArgumentException("a raw efa address has " + ADDRESS_BYTES + " bytes, not " + raw.length);
         }
         return Address.of(
-                VerbsCard.FABRIC,
+                EfaCard.FABRIC,
                 ByteBuffer.allocate(Identity.BYTES)
                         .put(raw, 0, BEFORE_PADDING)
                         .put(raw, CONNECTION_ID, Integer.BYTES)
@@ -37,10 +37,10 @@ public final class Libfabric {
     /** Returns an address in the form that {@code fi_av_insert} takes. */
     public static byte[] rawAddress(Address address) {
         byte[] identity = address.identity();
-        if (!address.format().equals(VerbsCard.FABRIC) || identity.length != Identity.BYTES) {
+        if (!address.format().equals(EfaCard.FABRIC) || identity.length != Identity.BYTES) {
             throw new IllegalArgumentException(address + " is not on the fabric efa, so C libfabric cannot reach it");
         }
-        if (VerbsCard.sharesQueuePair(address)) {
+        if (EfaCard.sharesQueuePair(address)) {
             throw new IllegalArgumentException(address
                     + " shares its queue pair, so C libfabric cannot reach it; turn FI_EFA_SHARE_QUEUE_PAIRS off");
         }

@@ -12,7 +12,7 @@ import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.PacketType;
 import io.jfabric.efa.protocol.peer.Channel;
@@ -75,7 +75,7 @@ final class DeviceEvents implements Device.Listener {
     }
 
     @Override
-    public void refused(Request request) {
+    public void refused(WorkRequest request) {
         Channel channel = requireNonNull(((Packet) request).channel);
         if (channel.failure == null) {
             channel.transmitQueue.refused((Packet) request);
@@ -85,11 +85,11 @@ final class DeviceEvents implements Device.Listener {
     }
 
     @Override
-    public void finished(Request request, @Nullable Failure failure) {
+    public void finished(WorkRequest request, @Nullable Failure failure) {
         Packet packet = (Packet) request;
         Channel channel = requireNonNull(packet.channel);
         Flow flow = closing ? null : packet.flow;
-        if (failure != null && packet.kind == Request.Kind.SEND && channel.failure == null && !closing) {
+        if (failure != null && packet.kind == WorkRequest.Kind.SEND && channel.failure == null && !closing) {
             repair(channel, packet, failure);
         }
         if (failure != null && closing && packet.promised && !channel.lossReported) {

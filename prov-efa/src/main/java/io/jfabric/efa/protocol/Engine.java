@@ -4,11 +4,11 @@ import io.jfabric.Address;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
 import io.jfabric.core.Route;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Attributes;
 import io.jfabric.efa.device.Clock;
@@ -36,7 +36,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The protocol of one endpoint. It joins the parts, drives them, and closes them. */
-public final class Engine implements Transport {
+public final class Engine implements EndpointTransport {
     /** The longest sleep while only time can end a wait. */
     private static final long NAP_NANOS = 10_000_000;
 

@@ -1,7 +1,7 @@
 package io.jfabric.efa.soft;
 
 import io.jfabric.efa.device.Device;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.OsException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,8 +16,8 @@ final class ConnectionSet implements AutoCloseable {
 
     private final Network.SocketSet sockets;
     private final Watchdog watchdog;
-    private final ArrayList<Connection> all = new ArrayList<>();
-    private final Queue<Connection> ready = new ArrayDeque<>(128);
+    private final ArrayList<SocketConnection> all = new ArrayList<>();
+    private final Queue<SocketConnection> ready = new ArrayDeque<>(128);
 
     private final LongConsumer markReady = this::markReady;
 
@@ -26,29 +26,29 @@ final class ConnectionSet implements AutoCloseable {
         this.watchdog = watchdog;
     }
 
-    List<Connection> all() {
+    List<SocketConnection> all() {
         return all;
     }
 
-    void add(Connection connection) {
+    void add(SocketConnection connection) {
         connection.place = all.size();
         all.add(connection);
         watchdog.watch(connection);
     }
 
     /** Starts to read the socket that a connection has got, or throws an {@link OsException}. */
-    void startReading(Connection connection, Network.Socket socket) {
+    void startReading(SocketConnection connection, Network.Socket socket) {
         sockets.add(socket, connection.place);
     }
 
     /** Stops reading a connection that will carry nothing more. It stays open, or the peer would take it for lost. */
-    void retire(Connection connection) {
+    void retire(SocketConnection connection) {
         if (connection.retired) {
             return;
         }
         connection.retired = true;
         int place = connection.place;
-        Connection last = all.removeLast();
+        SocketConnection last = all.removeLast();
         Wire wire = connection.wire;
         if (wire != null) {
             sockets.remove(wire.socket);
@@ -65,7 +65,7 @@ final class ConnectionSet implements AutoCloseable {
     }
 
     /** Closes a connection, and hands over the requests that have not been finished. */
-    void close(Connection connection, List<Request> unfinished) {
+    void close(SocketConnection connection, List<WorkRequest> unfinished) {
         retire(connection);
         connection.close(unfinished);
     }
@@ -82,7 +82,7 @@ final class ConnectionSet implements AutoCloseable {
 
         int work = 0;
         for (int left = ready.size(); left > 0; left--) {
-            Connection connection = ready.element();
+            SocketConnection connection = ready.element();
             work += connection.retired ? 0 : connection.read(listener);
             ready.remove();
             connection.ready = connection.hasInput() && ready.add(connection);
@@ -92,7 +92,7 @@ final class ConnectionSet implements AutoCloseable {
     }
 
     private void markReady(long place) {
-        Connection connection = all.get((int) place);
+        SocketConnection connection = all.get((int) place);
         connection.ready = connection.ready || ready.add(connection);
     }
 

@@ -118,9 +118,9 @@ final class Dial {
 
     private boolean connect() {
         try {
-            return line.socket.connect(SoftAddresses.socketOf(peer));
+            return line.socket.connect(TcpAddresses.socketOf(peer));
         } catch (OsException e) {
-            String remedy = SoftAddresses.socketOf(peer).getAddress().isLoopbackAddress()
+            String remedy = TcpAddresses.socketOf(peer).getAddress().isLoopbackAddress()
                     ? "is on another host, where it must ask for REMOTE_COMM in its hints"
                     : "this host has no route to that address; see FI_EFA_IFACE";
             end(new Failed(

@@ -16,7 +16,7 @@ record Dialler(Network network, Greeting greeting, Duration patience) {
 
     /** Makes a socket with which to call a peer, or throws an {@link OsException}. */
     Network.Socket openSocket(Address peer) {
-        Network.Socket socket = network.open(SoftAddresses.socketOf(peer).getAddress());
+        Network.Socket socket = network.open(TcpAddresses.socketOf(peer).getAddress());
         try {
             tune(socket);
             return socket;

@@ -23,7 +23,7 @@ record ExitDrain(Watchdog watchdog, Duration patience) implements LongConsumer {
         long deadline = exitBegan + patience.toNanos();
         try (Arena arena = Arena.ofConfined()) {
             CallScratch scratch = new CallScratch(arena);
-            for (Connection connection : watchdog.connections()) {
+            for (SocketConnection connection : watchdog.connections()) {
                 if (!drain(connection, deadline, scratch)) {
                     ExitWait.warn("completed sends to " + connection.path.address() + " may not have arrived: "
                             + (connection.hasFailedToConnect()
@@ -34,7 +34,7 @@ record ExitDrain(Watchdog watchdog, Duration patience) implements LongConsumer {
         }
     }
 
-    private boolean drain(Connection connection, long deadline, CallScratch scratch) {
+    private boolean drain(SocketConnection connection, long deadline, CallScratch scratch) {
         Promises promises = connection.writer.promises;
         long posted = promises.postedCount();
         if (!await(connection, deadline, scratch, () -> promises.givenCount() >= posted)) {
@@ -46,7 +46,7 @@ record ExitDrain(Watchdog watchdog, Duration patience) implements LongConsumer {
     }
 
     /** Waits for a condition, and tells whether that holds or nobody is left to miss the packets. */
-    private boolean await(Connection connection, long deadline, CallScratch scratch, BooleanSupplier condition) {
+    private boolean await(SocketConnection connection, long deadline, CallScratch scratch, BooleanSupplier condition) {
         while (!condition.getAsBoolean()) {
             Wire wire = connection.wire;
             if (connection.silent || connection.hasFailedToConnect() || System.nanoTime() - deadline > 0) {

@@ -8,7 +8,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.core.Failure;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
 import java.lang.foreign.MemorySegment;
@@ -24,7 +24,7 @@ final class FrameReader {
 
     private static final int ROUNDS = 16;
 
-    private final Connection connection;
+    private final SocketConnection connection;
     private final MemorySegment buffer;
     private long start;
     private long end;
@@ -48,7 +48,7 @@ final class FrameReader {
 
     private long packetCount;
 
-    FrameReader(Connection connection, MemorySegment buffer) {
+    FrameReader(SocketConnection connection, MemorySegment buffer) {
         this.connection = connection;
         this.buffer = buffer;
     }
@@ -83,7 +83,7 @@ final class FrameReader {
     /** Returns where the body at hand goes. That of a read may move until its bytes have come. */
     private @Nullable Registration sink() {
         if (hadData && status == Frames.DONE) {
-            Request read = connection.awaited.element();
+            WorkRequest read = connection.awaited.element();
             sink = read.local;
             sinkOffset = read.offset + read.length - bodyLeft;
         }
@@ -147,7 +147,7 @@ final class FrameReader {
     }
 
     private boolean isValid(int kind, int flags, int length) {
-        Request oldest = connection.awaited.peek();
+        WorkRequest oldest = connection.awaited.peek();
         return connection.writer.queued() < MAX_ANSWERS
                 && (writeLength >= 0) == (kind == Frames.END)
                 && (!hadData || kind == Frames.ACK)
@@ -155,10 +155,11 @@ final class FrameReader {
                 && switch (kind) {
                     case Frames.PACKET -> length >= 0 && length <= Frames.MAX_PACKET;
                     case Frames.WRITE, Frames.READ -> length >= 0 && length <= Frames.MAX_RDMA;
-                    case Frames.DATA -> oldest != null && oldest.kind == Request.Kind.READ && oldest.length == length;
+                    case Frames.DATA ->
+                        oldest != null && oldest.kind == WorkRequest.Kind.READ && oldest.length == length;
                     case Frames.ACK ->
                         oldest != null
-                                && (oldest.kind != Request.Kind.READ || hadData || Frames.failureOf(flags) != null);
+                                && (oldest.kind != WorkRequest.Kind.READ || hadData || Frames.failureOf(flags) != null);
                     case Frames.WELCOME -> length != 0;
                     case Frames.END, Frames.TAKEN -> true;
                     default -> false;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.Scopes;
 import java.lang.foreign.Arena;
@@ -44,7 +44,7 @@ final class FrameWriter {
         Registration source;
 
         @Nullable
-        Request request;
+        WorkRequest request;
 
         MemorySegment memory() {
             return requireNonNull(request == null ? source : request.local).openSegment();
@@ -57,13 +57,13 @@ final class FrameWriter {
 
     final Promises promises = new Promises();
 
-    private final Connection connection;
+    private final SocketConnection connection;
     private final MemorySegment buffer;
     private final Queue<Frame> queue = new LinkedQueue<>();
     private final LinkedQueue<Frame> unused = new LinkedQueue<>();
 
     /** The packets that are finished once the buffer has been sent. */
-    private final Queue<Request> unconfirmed = new LinkedQueue<>();
+    private final Queue<WorkRequest> unconfirmed = new LinkedQueue<>();
 
     private long start;
     private long end;
@@ -78,7 +78,7 @@ final class FrameWriter {
     /** The count of the peer's packets that it has been told of. */
     private long told;
 
-    FrameWriter(Connection connection, MemorySegment buffer) {
+    FrameWriter(SocketConnection connection, MemorySegment buffer) {
         this.connection = connection;
         this.buffer = buffer;
     }
@@ -101,7 +101,7 @@ final class FrameWriter {
         }
     }
 
-    void add(Request request) {
+    void add(WorkRequest request) {
         int kind = switch (request.kind) {
             case SEND -> Frames.PACKET;
             case WRITE -> Frames.WRITE;
@@ -180,7 +180,7 @@ final class FrameWriter {
 
     private void stage(Frame frame) {
         putHeader(frame.kind, frame.flags, frame.length);
-        Request request = frame.request;
+        WorkRequest request = frame.request;
         if (request != null && frame.kind != Frames.PACKET) {
             put(request.remoteAddress);
             put(request.remoteKey);
@@ -216,7 +216,7 @@ final class FrameWriter {
 
     /** Stages what follows a frame's body. */
     private void finish(Frame frame) {
-        Request request = frame.request;
+        WorkRequest request = frame.request;
         if (frame.kind == Frames.DATA) {
             putHeader(Frames.ACK, bodyFailed ? Frames.FAULT : Frames.DONE, 0);
         } else if (request != null && frame.kind == Frames.WRITE) {
@@ -274,8 +274,8 @@ final class FrameWriter {
     }
 
     /** Removes the requests that have not been finished. */
-    void drainTo(List<Request> unfinished) {
-        for (Request request; (request = unconfirmed.poll()) != null; ) {
+    void drainTo(List<WorkRequest> unfinished) {
+        for (WorkRequest request; (request = unconfirmed.poll()) != null; ) {
             unfinished.add(request);
         }
         Stream.concat(Stream.ofNullable(body), queue.stream())

@@ -94,7 +94,7 @@ final class Greeting {
 
     private Handshake byJobKey(Address listener) {
         return new Handshake(
-                MAGIC, Handshake.deriveKey(jobKey, SoftAddresses.isNamed(listener) ? MAGIC : listener.identity()));
+                MAGIC, Handshake.deriveKey(jobKey, TcpAddresses.isNamed(listener) ? MAGIC : listener.identity()));
     }
 
     /** Caller: starts a handshake with a peer. */
@@ -143,7 +143,7 @@ final class Greeting {
     }
 
     private static byte[] toBytes(InetSocketAddress end) {
-        return SoftAddresses.of(end.getAddress(), end.getPort(), 0, new byte[0]).identity();
+        return TcpAddresses.of(end.getAddress(), end.getPort(), 0, new byte[0]).identity();
     }
 
     /**
@@ -162,7 +162,7 @@ final class Greeting {
                 && areOneHost(local.getAddress(), remote.getAddress());
         boolean clear = (wish == OFF && callersWish == OFF) || (staysOnHost && wish != ON && callersWish != ON);
         return new Caller(
-                SoftAddresses.of(identity, Arrays.equals(secret, new byte[SECRET_BYTES]) ? new byte[0] : secret),
+                TcpAddresses.of(identity, Arrays.equals(secret, new byte[SECRET_BYTES]) ? new byte[0] : secret),
                 session,
                 isTranslated,
                 !clear);

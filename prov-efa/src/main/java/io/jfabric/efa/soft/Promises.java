@@ -1,10 +1,10 @@
 package io.jfabric.efa.soft;
 
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * How far one connection's {@linkplain Request#promised promised} requests have come: posted, staged in the writer's
+ * How far one connection's {@linkplain WorkRequest#promised promised} requests have come: posted, staged in the writer's
  * buffer, given to the wire, acknowledged by the other host, and taken by the peer's endpoint.
  */
 final class Promises {
@@ -23,14 +23,14 @@ final class Promises {
     private long lastUnconfirmed;
     private long lastGivenBack;
 
-    void posted(Request request) {
+    void posted(WorkRequest request) {
         if (request.promised) {
             posted.setRelease(posted.getPlain() + 1);
         }
     }
 
-    void staged(Request request) {
-        boolean isPacket = request.kind == Request.Kind.SEND;
+    void staged(WorkRequest request) {
+        boolean isPacket = request.kind == WorkRequest.Kind.SEND;
         packets += isPacket ? 1 : 0;
         if (request.promised) {
             staged++;

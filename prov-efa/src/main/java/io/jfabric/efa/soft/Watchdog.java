@@ -10,7 +10,7 @@ import java.util.Set;
 final class Watchdog {
     private static final Duration ROUND = Duration.ofMillis(500);
 
-    private final Set<Connection> watched = new LinkedHashSet<>();
+    private final Set<SocketConnection> watched = new LinkedHashSet<>();
     private final Clock clock;
     private final Duration patience;
     private boolean inRounds;
@@ -20,7 +20,7 @@ final class Watchdog {
         this.patience = patience;
     }
 
-    synchronized void watch(Connection connection) {
+    synchronized void watch(SocketConnection connection) {
         watched.add(connection);
         if (!inRounds) {
             clock.after(ROUND, this::round);
@@ -28,20 +28,20 @@ final class Watchdog {
         }
     }
 
-    synchronized void forget(Connection connection) {
+    synchronized void forget(SocketConnection connection) {
         watched.remove(connection);
     }
 
-    synchronized boolean watches(Connection connection) {
+    synchronized boolean watches(SocketConnection connection) {
         return watched.contains(connection);
     }
 
-    synchronized List<Connection> connections() {
+    synchronized List<SocketConnection> connections() {
         return List.copyOf(watched);
     }
 
     private synchronized void round() {
-        for (Connection connection : watched) {
+        for (SocketConnection connection : watched) {
             Wire wire = connection.wire;
             if (wire != null && wire.socket.isSilentFor(patience)) {
                 connection.silent = true;

@@ -35,7 +35,7 @@ final class Destination extends LinkedQueue.Node implements Path {
     Destination(Identity identity, int index) {
         this.identity = identity;
         this.index = index;
-        address = Address.of(VerbsCard.FABRIC, identity.toBytes());
+        address = Address.of(EfaCard.FABRIC, identity.toBytes());
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.jfabric.efa.verbs;
 
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LastWords {
     /** A request that has failed, and the card's reason. */
-    record Held(Request request, int vendorError) {}
+    record Held(WorkRequest request, int vendorError) {}
 
     private final Deque<Held> held = new ArrayDeque<>();
     private final int queueSize;
@@ -21,7 +21,7 @@ final class LastWords {
         this.queueSize = queueSize;
     }
 
-    void hold(Request request, int vendorError) {
+    void hold(WorkRequest request, int vendorError) {
         if (held.isEmpty()) {
             readSince = 0;
         }

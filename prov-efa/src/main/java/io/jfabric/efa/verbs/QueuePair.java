@@ -29,7 +29,7 @@ final class QueuePair {
     final Terms terms;
     final Completions completions;
     final ReceiveQueue receives;
-    private final VerbsCard card;
+    private final EfaCard card;
     private final ProtectionDomain domain;
     private final Resources resources;
     private final int sendDepth;
@@ -41,7 +41,7 @@ final class QueuePair {
     private int seated;
 
     /** Makes a queue pair that is ready to send, or throws an {@link OsException} or a {@link FabricException}. */
-    QueuePair(VerbsCard card, ProtectionDomain domain, Terms terms, Backing backing, boolean needsLocks) {
+    QueuePair(EfaCard card, ProtectionDomain domain, Terms terms, Backing backing, boolean needsLocks) {
         this.card = card;
         this.domain = domain;
         this.terms = terms;
@@ -80,7 +80,7 @@ final class QueuePair {
         } catch (OsException e) {
             throw new FabricException(
                     Errno.ENOMEM,
-                    "cannot open an endpoint on " + card.name + ": " + VerbsCard.explain(e)
+                    "cannot open an endpoint on " + card.name + ": " + EfaCard.explain(e)
                             + ". The card may have reached its limit on queue pairs for all processes of this host, which is "
                             + card.maxQueuePairs
                             + "; use another card, or set FI_EFA_SHARE_QUEUE_PAIRS=1 to give two endpoints one",

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import io.jfabric.os.Window;
@@ -36,8 +36,8 @@ final class SendQueue {
     private final Routine setInline;
     private final Routine setBuffer;
     private final Routine complete;
-    private final List<Request> batch;
-    private @Nullable Request[] byId = {};
+    private final List<WorkRequest> batch;
+    private @Nullable WorkRequest[] byId = {};
     private int outstanding;
 
     SendQueue(long queue, int depth, int inlineSize, int place) {
@@ -66,7 +66,7 @@ final class SendQueue {
         return !batch.isEmpty();
     }
 
-    boolean add(Request request) {
+    boolean add(WorkRequest request) {
         if (outstanding == depth) {
             return false;
         }
@@ -80,7 +80,7 @@ final class SendQueue {
 
     /** Returns the request of a completion, which has ended; or {@code null} for a notice. */
     @Nullable
-    Request take(long id) {
+    WorkRequest take(long id) {
         outstanding--;
         return (id & NOTICE) != 0 ? null : byId[(int) (id >>> 1)];
     }
@@ -101,7 +101,7 @@ final class SendQueue {
     /**
      * Posts the batch. If the card will not have it, its requests go to {@code rejected}, and this returns the error.
      */
-    int flush(Queue<Request> rejected) {
+    int flush(Queue<WorkRequest> rejected) {
         start.call(queue);
         for (int i = 0; i < batch.size(); i++) {
             describe(batch.get(i));
@@ -118,7 +118,7 @@ final class SendQueue {
         return error;
     }
 
-    private void describe(Request request) {
+    private void describe(WorkRequest request) {
         Destination to = (Destination) requireNonNull(request.path);
         int peer = to.identity.connectionId();
         Window.set(queue + Abi.IbvQpEx.WR_ID, (long) request.id << 1 | place);
@@ -130,7 +130,7 @@ final class SendQueue {
                         .call(queue, request.remoteKey, request.remoteAddress, Integer.toUnsignedLong(request.data));
         }
         Registration local = requireNonNull(request.local);
-        if (request.kind == Request.Kind.SEND && request.length <= inlineSize) {
+        if (request.kind == WorkRequest.Kind.SEND && request.length <= inlineSize) {
             setInline.call(queue, local.address + request.offset, request.length, 0);
         } else {
             setBuffer.call(

@@ -36,7 +36,7 @@ public final class FrameFuzzer {
                 Socket socket = new Socket()) {
             Address target = victim.endpoint.address();
             Address self =
-                    SoftAddresses.of(own.getInetAddress(), own.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
+                    TcpAddresses.of(own.getInetAddress(), own.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
             byte[] opening = Greeting.opening(new Greeting(self, "", Optional.empty()).start(target));
             byte[] forged = opening.clone();
             for (int changes = 1 + input.next() % 4; changes > 0; changes--) {
@@ -48,7 +48,7 @@ public final class FrameFuzzer {
 
             socket.setSoLinger(true, 0); // or the ports would run out
             socket.setTcpNoDelay(true);
-            socket.connect(SoftAddresses.socketOf(Identity.fromBytes(target.identity())));
+            socket.connect(TcpAddresses.socketOf(Identity.fromBytes(target.identity())));
             PlainPeer.call(socket, self, target);
             socket.getOutputStream().write(frame(Frames.READ, 0, 0, new byte[16]));
             while (socket.getInputStream().available() == 0) {

@@ -12,7 +12,7 @@ import io.jfabric.efa.device.Card;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Origin;
 import io.jfabric.efa.device.Path;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.SocketLoop;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -49,15 +49,15 @@ class FrameOrderTest implements Device.Listener {
     }
 
     private void answerRead(long... words) throws IOException {
-        Card card = SoftCard.usual(Hints.rdm());
+        Card card = TcpCard.usual(Hints.rdm());
         try (SocketLoop socketLoop = new SocketLoop("test");
                 Device device = card.openContext(null)
                         .open(new Card.Setup(null, Map.of(), null, Options.COMMON, socketLoop, () -> {}));
                 ServerSocket peer = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            Request read = new Request(0);
-            read.kind = Request.Kind.READ;
+            WorkRequest read = new WorkRequest(0);
+            read.kind = WorkRequest.Kind.READ;
             Address address =
-                    SoftAddresses.of(peer.getInetAddress(), peer.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
+                    TcpAddresses.of(peer.getInetAddress(), peer.getLocalPort(), 1, new byte[Greeting.SECRET_BYTES]);
             read.path = device.pathTo(address);
             read.local = device.register(Memory.wrap(target), Set.of());
             read.length = Long.BYTES;
@@ -81,7 +81,7 @@ class FrameOrderTest implements Device.Listener {
     }
 
     @Override
-    public void finished(Request request, Failure failure) {
+    public void finished(WorkRequest request, Failure failure) {
         ended = true;
         outcome = failure;
     }
@@ -101,7 +101,7 @@ class FrameOrderTest implements Device.Listener {
     public void undelivered(Address peer, Failure failure) {}
 
     @Override
-    public void refused(Request request) {}
+    public void refused(WorkRequest request) {}
 
     @Override
     public void lost(Path path, Failure failure) {}

@@ -64,7 +64,7 @@ final class SimulatedNode implements CompletionHandler {
         this.history = history;
         InetAddress ip = InetAddress.ofLiteral("192.0.2." + (host + 1));
         process = new SimulatedProcess(world, ip);
-        Card card = new SoftCard("simulated", ip, false, _ -> process);
+        Card card = new TcpCard("simulated", ip, false, _ -> process);
         EfaProvider provider = new EfaProvider() {
             @Override
             protected List<Card> cards(Hints hints, List<String> absent) {

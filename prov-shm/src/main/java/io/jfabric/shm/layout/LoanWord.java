@@ -54,6 +54,8 @@ public final class LoanWord {
                         address,
                         question,
                         (question & ~STATE)
-                                | (isOpen.test((int) (question >>> ID_SHIFT) & (Link.MAX_PENDING - 1)) ? OPEN : FREED));
+                                | (isOpen.test((int) (question >>> ID_SHIFT) & (ShmLink.MAX_PENDING - 1))
+                                        ? OPEN
+                                        : FREED));
     }
 }

@@ -76,8 +76,8 @@ public final class RendezvousPayload {
             throw wrongLength(length);
         }
         int id = Window.MEMORY.get(JAVA_INT, at + ID) & ~(STREAMING | LENT);
-        if (id >= Link.MAX_PENDING) {
-            throw new ProtocolViolation("more than " + Link.MAX_PENDING + " messages wait for their receives");
+        if (id >= ShmLink.MAX_PENDING) {
+            throw new ProtocolViolation("more than " + ShmLink.MAX_PENDING + " messages wait for their receives");
         }
         return id;
     }

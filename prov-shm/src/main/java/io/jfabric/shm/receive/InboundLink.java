@@ -12,8 +12,8 @@ import io.jfabric.core.PeerState;
 import io.jfabric.core.TransportHost;
 import io.jfabric.os.SeparateCall;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
@@ -34,7 +34,7 @@ final class InboundLink implements MessageSource {
 
     final Incoming connection;
     final PeerState sender;
-    final Link memory;
+    final ShmLink memory;
     final RingReader requests;
 
     /** Whether the poll set has stopped polling this link. */
@@ -74,7 +74,7 @@ final class InboundLink implements MessageSource {
         sender = host.peerAt(connection.sender());
         sender.hold();
         memory = connection.link();
-        requests = new RingReader(memory.base(), Link.REQUESTS);
+        requests = new RingReader(memory.base(), ShmLink.REQUESTS);
         senderAsleep = memory.senderAsleep();
         account = host.openAccount(sender, memory::setCreditLimit);
         inlet = host.inletOf(account);
@@ -188,7 +188,7 @@ final class InboundLink implements MessageSource {
 
     /** Reads all that has been published, however full the queue is: the sender has gone, or has a newer link. */
     void drain() {
-        read(Link.REQUESTS.slotCount());
+        read(ShmLink.REQUESTS.slotCount());
     }
 
     private int read(int limit) {

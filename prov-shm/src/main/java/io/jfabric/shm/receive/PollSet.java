@@ -2,8 +2,8 @@ package io.jfabric.shm.receive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.MessageSource;
-import io.jfabric.core.Transport;
 import io.jfabric.os.SeparateCall;
 import io.jfabric.shm.layout.Doorbell;
 import io.jfabric.shm.layout.WakeWord;
@@ -56,7 +56,7 @@ public final class PollSet {
         }
     }
 
-    /** See {@link Transport#nextSource}. */
+    /** See {@link EndpointTransport#nextSource}. */
     public @Nullable MessageSource nextSource() {
         boolean hasRecord = currentRing.hasNext();
         return polledCount > 1 ? search(requireNonNull(current)) : hasRecord ? current : null;

@@ -1,18 +1,18 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.core.Verdict;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingWriter;
 
 /** A link's reply ring. Its room is kept for the replies that are needed, ahead of those that only gain speed. */
 final class ReplyWriter {
-    private static final int MOST_UNREAD = Link.REPLIES.slotCount() / 4;
+    private static final int MOST_UNREAD = ShmLink.REPLIES.slotCount() / 4;
 
     private final RingWriter ring;
 
-    ReplyWriter(Link link) {
-        ring = new RingWriter(link.base(), Link.REPLIES);
+    ReplyWriter(ShmLink link) {
+        ring = new RingWriter(link.base(), ShmLink.REPLIES);
     }
 
     /** Tells whether there is room for a reply, which each of those below needs. */

@@ -3,8 +3,8 @@ package io.jfabric.shm.receive;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RendezvousPayload;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.MappedRegions;
@@ -23,7 +23,7 @@ final class SenderMemory {
         MAPPED
     }
 
-    private final Link link;
+    private final ShmLink link;
     private final MappedRegions regions;
     private final Puller puller;
     private final IpcCache deviceImports;

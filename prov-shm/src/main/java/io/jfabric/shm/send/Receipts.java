@@ -9,7 +9,7 @@ import io.jfabric.core.Verdict;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.AccessRecord;
-import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingWriter;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ final class Receipts {
     /** A run of records in a row, each of which is an injected write that has no operation. */
     private static final int INJECTS = 4;
 
-    private static final int MASK = Link.REQUESTS.slotCount() - 1;
+    private static final int MASK = ShmLink.REQUESTS.slotCount() - 1;
 
     // The words of an entry.
     private static final int POSITION = 0;

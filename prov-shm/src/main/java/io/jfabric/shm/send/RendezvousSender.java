@@ -7,8 +7,8 @@ import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Verdict;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.ring.RingWriter;
@@ -31,7 +31,7 @@ final class RendezvousSender {
     private final RequestWriter requests;
     private final SourceWriter sources;
     private final ShmRoute route;
-    private final Link link;
+    private final ShmLink link;
     private final RingReader replies;
     private final Streamer streamer;
     private final Loans loans;
@@ -43,7 +43,7 @@ final class RendezvousSender {
         this.sources = sources;
         this.route = route;
         link = connection.link();
-        replies = new RingReader(link.base(), Link.REPLIES);
+        replies = new RingReader(link.base(), ShmLink.REPLIES);
         loans = connection.loans();
         streamer = new Streamer(requests, link, this::answerLoan);
     }
@@ -51,7 +51,7 @@ final class RendezvousSender {
     /** Claims the record of a request whose own part starts at an offset, or returns {@link RingWriter#FULL}. */
     long claim(Operation operation, int offset) {
         if (unused == null) {
-            if (byId.size() == Link.MAX_PENDING) {
+            if (byId.size() == ShmLink.MAX_PENDING) {
                 return RingWriter.FULL;
             }
             byId.add(new Rendezvous(byId.size()));
@@ -93,7 +93,7 @@ final class RendezvousSender {
     int readReplies() {
         answerLoan();
         int count = 0;
-        for (; count < Link.REPLIES.slotCount() && replies.next(); count++) {
+        for (; count < ShmLink.REPLIES.slotCount() && replies.next(); count++) {
             long first = replies.first();
             long second = replies.second();
             Rendezvous message = waiting(Records.id(first));

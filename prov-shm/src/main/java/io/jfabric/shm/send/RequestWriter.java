@@ -12,8 +12,8 @@ import io.jfabric.core.TransportHost;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.AccessRecord;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.Outgoing;
@@ -29,7 +29,7 @@ final class RequestWriter extends RingWriter implements Lane {
     final Receipts receipts;
     private final Outgoing connection;
     private final ShmRoute route;
-    private final Link link;
+    private final ShmLink link;
     private final long closedWord;
     private final WakeWord receiverAsleep;
     private final Meter eager;
@@ -46,7 +46,7 @@ final class RequestWriter extends RingWriter implements Lane {
     private long lastAwaited;
 
     RequestWriter(Outgoing connection, ShmRoute route, TransportHost host, WideRings wideRings) {
-        super(connection.link().base(), Link.REQUESTS);
+        super(connection.link().base(), ShmLink.REQUESTS);
         this.connection = connection;
         this.route = route;
         this.wideRings = wideRings;

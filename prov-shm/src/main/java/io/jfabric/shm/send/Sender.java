@@ -1,9 +1,9 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.Address;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportHost;
 import io.jfabric.os.SeparateCall;
 import io.jfabric.shm.region.RegionTable;
@@ -82,7 +82,7 @@ public final class Sender {
         }
     }
 
-    /** See {@link Transport#withdraw}. */
+    /** See {@link EndpointTransport#withdraw}. */
     public void withdrawBuffers() {
         Arrays.stream(busy, 0, busyCount).forEach(ShmRoute::withdrawBuffers);
     }

@@ -4,8 +4,8 @@ import io.jfabric.core.Failure;
 import io.jfabric.core.Operation;
 import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingWriter;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +24,13 @@ final class Streamer {
     private static final int UNTIMED = 3;
 
     private final RequestWriter requests;
-    private final Link link;
+    private final ShmLink link;
     private final Runnable betweenChunks;
     private @Nullable Rendezvous first;
     private @Nullable Rendezvous last;
     private int untilTimed;
 
-    Streamer(RequestWriter requests, Link link, Runnable betweenChunks) {
+    Streamer(RequestWriter requests, ShmLink link, Runnable betweenChunks) {
         this.betweenChunks = betweenChunks;
         this.requests = requests;
         this.link = link;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.shm.layout.Doorbell;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.LoanWord;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.nio.BufferUnderflowException;
@@ -59,7 +59,7 @@ sealed interface ControlMessage {
     record WakeEvent() implements ControlMessage {}
 
     default byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(MAX_BYTES).putInt(MAGIC).putInt(Link.VERSION);
+        ByteBuffer out = ByteBuffer.allocate(MAX_BYTES).putInt(MAGIC).putInt(ShmLink.VERSION);
         switch (this) {
             case Refusal(String reason) -> {
                 byte[] text = reason.getBytes(US_ASCII);
@@ -86,9 +86,9 @@ sealed interface ControlMessage {
             }
             int version = in.getInt();
             int kind = in.getInt();
-            if (version != Link.VERSION && kind != 0) {
-                throw new ProtocolViolation("shm layout version " + version + " cannot talk to version " + Link.VERSION
-                        + "; run the same jfabric release on both sides");
+            if (version != ShmLink.VERSION && kind != 0) {
+                throw new ProtocolViolation("shm layout version " + version + " cannot talk to version "
+                        + ShmLink.VERSION + "; run the same jfabric release on both sides");
             }
             return switch (kind) {
                 case 0 -> new Refusal(new String(rest(in), US_ASCII).replaceAll("[^ -~]", "?"));

@@ -11,9 +11,9 @@ import io.jfabric.core.TransportHost;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.OsException;
 import io.jfabric.os.UnixSocket;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.LoanWord;
 import io.jfabric.shm.layout.RegionFile;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
@@ -22,7 +22,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's side of a link's socket. The endpoint hears of it once the greeting has come. */
-public final class Incoming extends Connection {
+public final class Incoming extends ShmConnection {
 
     /** The answers that the endpoint has yet to take. */
     final Queue<MappedRegions.Grant> grants = new ConcurrentLinkedQueue<>();
@@ -31,7 +31,7 @@ public final class Incoming extends Connection {
     private final int doorbellBit;
 
     private ControlMessage.@Nullable Greeting greeting;
-    private @Nullable Link link;
+    private @Nullable ShmLink link;
     private @Nullable WakeWord ownWakeWord;
     private volatile long largestMapped = -1;
 
@@ -51,7 +51,7 @@ public final class Incoming extends Connection {
                 } catch (FabricException e) {
                     throw new ProtocolViolation("the greeting has no valid address: " + e.getMessage());
                 }
-                link = new Link(openWindow(file, Link.SIZE).address());
+                link = new ShmLink(openWindow(file, ShmLink.SIZE).address());
                 ownWakeWord = link.receiverAsleep();
                 port.ungreeted.remove(this);
                 greeting = first;
@@ -132,7 +132,7 @@ public final class Incoming extends Connection {
     }
 
     /** Returns the link. */
-    public Link link() {
+    public ShmLink link() {
         return requireNonNull(link);
     }
 

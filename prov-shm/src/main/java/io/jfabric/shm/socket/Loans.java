@@ -2,9 +2,9 @@ package io.jfabric.shm.socket;
 
 import io.jfabric.Memory;
 import io.jfabric.os.Scopes;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.LoanWord;
 import io.jfabric.shm.layout.RendezvousPayload;
+import io.jfabric.shm.layout.ShmLink;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * socket loop's thread when it does not.
  */
 public final class Loans implements Runnable {
-    private final Link link;
+    private final ShmLink link;
     private final LoanWord word;
     private final IntPredicate isOpen = this::isOpen;
     private final Map<Memory, Boolean> watched = new WeakHashMap<>();
@@ -32,7 +32,7 @@ public final class Loans implements Runnable {
 
     private boolean closed;
 
-    Loans(Link link) {
+    Loans(ShmLink link) {
         this.link = link;
         word = link.loan();
         Scopes.addListener(this);

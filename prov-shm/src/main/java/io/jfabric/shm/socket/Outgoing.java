@@ -13,9 +13,9 @@ import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.Doorbell;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.RegionView;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.Queue;
@@ -23,7 +23,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a link's socket. */
-public final class Outgoing extends Connection {
+public final class Outgoing extends ShmConnection {
     /** The receiver's answer to {@link #requestShare}, which has neither part if the region cannot be mapped. */
     public record Answer(
             long key, @Nullable Window window, @Nullable MappedRegion region) {}
@@ -32,7 +32,7 @@ public final class Outgoing extends Connection {
     int pid;
 
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
-    private @Nullable Link link;
+    private @Nullable ShmLink link;
     private @Nullable WakeWord ownWakeWord;
     private @Nullable Loans loans;
     private volatile @Nullable Doorbell doorbell;
@@ -44,8 +44,8 @@ public final class Outgoing extends Connection {
 
     /** Makes the link and sends it; returns {@code false} if the kernel wants that tried again later. */
     boolean greet(Address self) {
-        try (Descriptor file = SharedMemory.create("jfabric-link", Link.SIZE)) {
-            link = new Link(openWindow(file, Link.SIZE).address());
+        try (Descriptor file = SharedMemory.create("jfabric-link", ShmLink.SIZE)) {
+            link = new ShmLink(openWindow(file, ShmLink.SIZE).address());
             ownWakeWord = link.senderAsleep();
             loans = new Loans(link);
             long token = Linux.randomLong();
@@ -132,7 +132,7 @@ public final class Outgoing extends Connection {
     }
 
     /** Returns the link. */
-    public Link link() {
+    public ShmLink link() {
         return requireNonNull(link);
     }
 

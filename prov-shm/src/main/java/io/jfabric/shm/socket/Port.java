@@ -42,7 +42,7 @@ public final class Port implements AutoCloseable {
     public record Arrived(Incoming connection) implements Event {}
 
     /** A socket has ended. What the peer had published is still in the link. */
-    public record Ended(Connection connection) implements Event {}
+    public record Ended(ShmConnection connection) implements Event {}
 
     /** The most links that wait for the endpoint. Further senders wait in the kernel's backlog. */
     private static final int MAX_UNADMITTED = 1024;
@@ -61,13 +61,13 @@ public final class Port implements AutoCloseable {
     final EventFd event;
 
     /** The connections whose greetings have not come. */
-    final Set<Connection> ungreeted = new LinkedHashSet<>();
+    final Set<ShmConnection> ungreeted = new LinkedHashSet<>();
 
     /** The links that have come in, and that the endpoint does not read yet. */
-    final Set<Connection> unadmitted = new HashSet<>();
+    final Set<ShmConnection> unadmitted = new HashSet<>();
 
     final Descriptor doorbellFile;
-    final Set<Connection> connections = new LinkedHashSet<>();
+    final Set<ShmConnection> connections = new LinkedHashSet<>();
 
     private final ShmSettings settings;
     private final int userId = Linux.userId();
@@ -245,7 +245,7 @@ public final class Port implements AutoCloseable {
     /** Takes in every greeting that has been sent, so that a peer's last messages are seen before its death is. */
     public synchronized void catchUp() {
         acceptAll();
-        List.copyOf(ungreeted).forEach(Connection::read);
+        List.copyOf(ungreeted).forEach(ShmConnection::read);
     }
 
     private synchronized void listen() {
@@ -298,7 +298,7 @@ public final class Port implements AutoCloseable {
     }
 
     /** Leaves a greeting in its socket until there may be room for its link. */
-    void readLater(Connection connection, OsException cause) {
+    void readLater(ShmConnection connection, OsException cause) {
         if (!connection.readsLater) {
             socketLoop.after(RETRY, () -> resume(connection));
             connection.readsLater = true;
@@ -307,7 +307,7 @@ public final class Port implements AutoCloseable {
         }
     }
 
-    private synchronized void resume(Connection connection) {
+    private synchronized void resume(ShmConnection connection) {
         connection.readsLater = false;
         try {
             if (!connection.hasEnded()) {
@@ -358,7 +358,7 @@ public final class Port implements AutoCloseable {
     @Override
     public synchronized void close() {
         stopListening();
-        List.copyOf(connections).forEach(Connection::close);
+        List.copyOf(connections).forEach(ShmConnection::close);
         doorbell.close();
         doorbellFile.close();
         event.close();

@@ -7,7 +7,7 @@ import io.jfabric.conformance.harness.Payload;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.ShmLink;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -65,20 +65,20 @@ class RingTest {
     @ParameterizedTest
     @CsvSource({"false,524288", "true,2097152"})
     void aBusyRingWidensOnlyAsFarAsItMay(boolean wide, int span) {
-        try (Descriptor file = SharedMemory.create("test", Link.SIZE);
-                Window window = new Window(file, Link.SIZE)) {
-            RingWriter writer = new RingWriter(window.address(), Link.REQUESTS) {
+        try (Descriptor file = SharedMemory.create("test", ShmLink.SIZE);
+                Window window = new Window(file, ShmLink.SIZE)) {
+            RingWriter writer = new RingWriter(window.address(), ShmLink.REQUESTS) {
                 @Override
                 protected boolean mayBeWide() {
                     return wide;
                 }
             };
-            RingReader reader = new RingReader(window.address(), Link.REQUESTS);
+            RingReader reader = new RingReader(window.address(), ShmLink.REQUESTS);
             int length = 32 << 10;
             long reach = 0;
             for (int i = 0; i < 5000; i++) {
                 long payload = writer.claim(length);
-                reach = Math.max(reach, payload + length - window.address() - Link.REQUESTS.data());
+                reach = Math.max(reach, payload + length - window.address() - ShmLink.REQUESTS.data());
                 writer.publish(1, 0, 0, payload, length);
                 assertThat(reader.next()).isTrue();
                 reader.advance();

@@ -11,8 +11,8 @@ import io.jfabric.os.Descriptor;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.Link;
 import io.jfabric.shm.layout.Records;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingWriter;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicReference;
@@ -35,12 +35,12 @@ class BadPeerTest {
     private final UnixSocket socket = UnixSocket.connect(ShmAddresses.socketName(node.address(), null));
 
     @AutoClose
-    private final Descriptor file = SharedMemory.create("test", Link.SIZE);
+    private final Descriptor file = SharedMemory.create("test", ShmLink.SIZE);
 
     @AutoClose
-    private final Window window = new Window(file, Link.SIZE);
+    private final Window window = new Window(file, ShmLink.SIZE);
 
-    private final RingWriter ring = new RingWriter(window.address(), Link.REQUESTS);
+    private final RingWriter ring = new RingWriter(window.address(), ShmLink.REQUESTS);
     private final byte[] greeting = new ControlMessage.Greeting(0, 0, Address.parse("shm://bad")).encode();
 
     private String refusal() {
@@ -66,7 +66,7 @@ class BadPeerTest {
     @Test
     void anotherVersionIsRefusedByName() {
         socket.send(ByteBuffer.wrap(greeting).putInt(4, 99).array(), file);
-        assertThat(refusal()).contains("version 99", "version " + Link.VERSION);
+        assertThat(refusal()).contains("version 99", "version " + ShmLink.VERSION);
     }
 
     @Test

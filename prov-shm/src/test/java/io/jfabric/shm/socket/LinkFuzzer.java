@@ -14,7 +14,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.os.SharedMemory;
 import io.jfabric.os.UnixSocket;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.Link;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingWriter;
@@ -34,9 +34,9 @@ public final class LinkFuzzer implements AutoCloseable {
     private final UnixSocket listener = UnixSocket.listen(ShmAddresses.socketName(self, null));
     private final Victim victim = new Victim(DOMAIN);
     private final UnixSocket outgoing = UnixSocket.connect(ShmAddresses.socketName(victim.endpoint.address(), null));
-    private final Descriptor file = SharedMemory.create("fuzz", Link.SIZE);
-    private final Window ours = new Window(file, Link.SIZE);
-    private final RingWriter requests = new RingWriter(ours.address(), Link.REQUESTS);
+    private final Descriptor file = SharedMemory.create("fuzz", ShmLink.SIZE);
+    private final Window ours = new Window(file, ShmLink.SIZE);
+    private final RingWriter requests = new RingWriter(ours.address(), ShmLink.REQUESTS);
     private UnixSocket incoming;
     private Window theirs;
     private RingWriter replies;
@@ -49,7 +49,7 @@ public final class LinkFuzzer implements AutoCloseable {
 
     private void run(FuzzInput input) {
         input.know(victim.secrets());
-        outgoing.send(new ControlMessage.Greeting(7, new Link(ours.address()).placeToken(7), self).encode(), file);
+        outgoing.send(new ControlMessage.Greeting(7, new ShmLink(ours.address()).placeToken(7), self).encode(), file);
         UnixSocket.Received welcome;
         while ((welcome = outgoing.receive(ControlMessage.MAX_BYTES)) == null) {
             victim.poll();
@@ -72,9 +72,9 @@ public final class LinkFuzzer implements AutoCloseable {
     private boolean accept() {
         if (incoming == null && (incoming = listener.accept()) != null) {
             try (Descriptor link = incoming.receive(ControlMessage.MAX_BYTES).file()) {
-                theirs = new Window(link, Link.SIZE);
+                theirs = new Window(link, ShmLink.SIZE);
             }
-            replies = new RingWriter(theirs.address(), Link.REPLIES);
+            replies = new RingWriter(theirs.address(), ShmLink.REPLIES);
         }
         return incoming != null;
     }
@@ -96,8 +96,8 @@ public final class LinkFuzzer implements AutoCloseable {
 
     /** Overwrites one of a link's shared words, a word of one of its first slots, or one of its first stream limits. */
     private static void scribble(Window link, FuzzInput input) {
-        long limits = Link.REPLIES.slots() + (long) Link.REPLIES.slotCount() * RingLayout.SLOT;
-        long start = List.of(0L, 512L, Link.REQUESTS.slots(), Link.REPLIES.slots(), limits)
+        long limits = ShmLink.REPLIES.slots() + (long) ShmLink.REPLIES.slotCount() * RingLayout.SLOT;
+        long start = List.of(0L, 512L, ShmLink.REQUESTS.slots(), ShmLink.REPLIES.slots(), limits)
                 .get(input.next() % 5);
         Window.set(link.address() + start + Long.BYTES * (input.next() & 63L), input.word());
     }
@@ -111,7 +111,7 @@ public final class LinkFuzzer implements AutoCloseable {
                 : input.fields();
         ByteBuffer message = ByteBuffer.allocate(12 + body.length)
                 .putInt(ControlMessage.MAGIC)
-                .putInt(kind > 250 ? kind : Link.VERSION)
+                .putInt(kind > 250 ? kind : ShmLink.VERSION)
                 .putInt(kind % 16)
                 .put(body);
         try {

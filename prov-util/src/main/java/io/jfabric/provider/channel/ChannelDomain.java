@@ -119,7 +119,8 @@ public final class ChannelDomain implements TransportDomain {
     }
 
     @Override
-    public io.jfabric.core.Transport openTransport(TransportHost host, @Nullable Address address, Options options) {
+    public io.jfabric.core.EndpointTransport openTransport(
+            TransportHost host, @Nullable Address address, Options options) {
         if (address != null) {
             throw new FabricException(Errno.ENOSYS, name + " chooses the addresses of its endpoints itself");
         }

@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** Moves one endpoint's bytes over the channels of a provider's {@link Transport}. */
-final class ChannelTransport implements io.jfabric.core.Transport {
+final class ChannelTransport implements io.jfabric.core.EndpointTransport {
     /** The longest sleep while a link waits for something that no event announces. */
     private static final long NAP_NANOS = 10_000_000;
 

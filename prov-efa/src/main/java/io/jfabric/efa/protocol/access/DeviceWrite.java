@@ -6,7 +6,7 @@ import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
 import io.jfabric.core.TransportHost;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.efa.protocol.memory.RegistrationCache;
 import io.jfabric.efa.protocol.peer.Flow;
 import io.jfabric.efa.protocol.peer.FlowTable;
@@ -69,7 +69,7 @@ public final class DeviceWrite extends Flow {
                 || (run <= local.packetSize && (run <= local.tuning.copyLimit() || source.currentRun() < run));
         RegistrationCache.Entry lease = copies ? null : localBuffers.acquire(source.currentMemory());
         int length = (int) Math.min(run, lease == null ? local.packetSize : source.currentRun());
-        packet.aim(Request.Kind.WRITE, target.address(), target.key(), length);
+        packet.aim(WorkRequest.Kind.WRITE, target.address(), target.key(), length);
         packet.promised = write.is(Flags.INJECT);
         packet.hasData = write.is(Flags.REMOTE_DATA);
         packet.data = (int) write.data;

@@ -2,8 +2,8 @@ package io.jfabric.efa.protocol.memory;
 
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Region;
-import io.jfabric.core.Transport;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
 import io.jfabric.os.Linux;
@@ -26,7 +26,7 @@ public final class SharedRegions implements AutoCloseable {
         this.usesRdma = usesRdma;
     }
 
-    /** See {@link Transport#termsFor}. */
+    /** See {@link EndpointTransport#termsFor}. */
     public RemoteRegion termsFor(Region region, Set<RemoteAccess> access, byte traits) {
         boolean reachable = usesRdma && (traits & Region.COUNTED) == 0;
         Registration registration = reachable && region.byteSize() > 0 && (region.isNative() || region.isDevice())

@@ -2,10 +2,10 @@ package io.jfabric.efa.protocol.peer;
 
 import io.jfabric.Address;
 import io.jfabric.FabricException;
+import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Failure;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.PeerState;
-import io.jfabric.core.Transport;
 import io.jfabric.core.TransportHost;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Path;
@@ -139,7 +139,7 @@ public final class ChannelTable {
         }
     }
 
-    /** See {@link Transport#disconnect}. */
+    /** See {@link EndpointTransport#disconnect}. */
     public void disconnect(PeerState peer, Failure failure) {
         device.dropCalls(peer.address());
         Channel channel = byPeer.get(peer);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.core.Failure;
 import io.jfabric.core.Operation;
 import io.jfabric.efa.device.LinkedQueue;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +25,10 @@ public abstract class Flow extends LinkedQueue.Node {
     int requests;
     boolean scheduled;
 
-    /** Whether its packets must be {@linkplain Request#confirmed confirmed}. */
+    /** Whether its packets must be {@linkplain WorkRequest#confirmed confirmed}. */
     protected boolean confirms;
 
-    /** Whether its packets are {@linkplain Request#promised promised}. */
+    /** Whether its packets are {@linkplain WorkRequest#promised promised}. */
     public boolean promises;
 
     /** How it is to end. It may still have to take in what the peer sends. */

@@ -2,13 +2,13 @@ package io.jfabric.efa.protocol.peer;
 
 import io.jfabric.bufpool.PooledBuffer;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.efa.protocol.memory.RegistrationCache;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A request with a registered buffer of its own, and what the engine needs to know when it comes back. */
-public final class Packet extends Request {
+public final class Packet extends WorkRequest {
     public static final int NO_OPERATION = -1;
 
     final Registration home;

@@ -11,7 +11,7 @@ import io.jfabric.bufpool.ChunkHook;
 import io.jfabric.bufpool.PooledBuffer;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -105,8 +105,8 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
     /** Takes a packet that has been reserved. */
     Packet take() {
         Packet packet = all[free[--freeCount]];
-        if (packet.kind != Request.Kind.SEND) { // storing a reference can cost the collector's barrier a full fence
-            packet.kind = Request.Kind.SEND;
+        if (packet.kind != WorkRequest.Kind.SEND) { // storing a reference can cost the collector's barrier a full fence
+            packet.kind = WorkRequest.Kind.SEND;
         }
         if (packet.local != packet.home) {
             packet.local = packet.home;

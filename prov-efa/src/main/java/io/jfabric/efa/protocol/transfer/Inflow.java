@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.core.Failure;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.efa.packet.Features;
 import io.jfabric.efa.packet.Header;
 import io.jfabric.efa.packet.MalformedPacket;
@@ -194,7 +194,7 @@ public abstract class Inflow extends Flow {
                             ? PacketPool.COPY_SIZE
                             : local.packetSize);
         }
-        packet.aim(Request.Kind.READ, sources.address(), sources.key(), (int) run);
+        packet.aim(WorkRequest.Kind.READ, sources.address(), sources.key(), (int) run);
         packet.position = readPosition;
         readPosition += run;
         reads++;
@@ -204,7 +204,7 @@ public abstract class Inflow extends Flow {
 
     @Override
     public final void finished(Packet packet, @Nullable Failure outcome) {
-        if (packet.kind != Request.Kind.READ) {
+        if (packet.kind != WorkRequest.Kind.READ) {
             super.finished(packet, outcome);
             return;
         }

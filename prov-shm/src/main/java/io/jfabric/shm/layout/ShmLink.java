@@ -28,7 +28,7 @@ import java.lang.invoke.VarHandle;
  * <p>Words that change often have 128 bytes to themselves, since processors fetch lines in pairs. A link that has
  * carried only a few small messages has touched two pages.
  */
-public final class Link {
+public final class ShmLink {
     /** The version of everything that two endpoints share, which the greeting carries. */
     public static final int VERSION = 4;
 
@@ -58,7 +58,7 @@ public final class Link {
     private final long base;
 
     /** Views a window of {@link #SIZE} bytes. */
-    public Link(long address) {
+    public ShmLink(long address) {
         base = address;
     }
 

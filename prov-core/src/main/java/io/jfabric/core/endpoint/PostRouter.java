@@ -12,7 +12,7 @@ import io.jfabric.core.operation.PooledOperation;
 import java.util.ArrayList;
 
 /** The general path of an outgoing operation: it starts at once, waits behind a fence, fails or is refused. */
-final class Dispatcher {
+final class PostRouter {
     private final OperationPool operations;
     private final CompletionWriter writer;
     private final long maxPending;
@@ -22,7 +22,7 @@ final class Dispatcher {
 
     private boolean hasFences;
 
-    Dispatcher(OperationPool operations, CompletionWriter writer, long maxPending) {
+    PostRouter(OperationPool operations, CompletionWriter writer, long maxPending) {
         this.operations = operations;
         this.writer = writer;
         this.maxPending = maxPending;

@@ -7,7 +7,7 @@ import io.jfabric.core.Failure;
 import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ScratchPages;
 import io.jfabric.os.noise.Handshake;
@@ -16,7 +16,7 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** A socket to a peer. One that this side has dialled holds its frames until the peer has answered. */
-final class Connection extends LinkedQueue.Node {
+final class SocketConnection extends LinkedQueue.Node {
     private static final int IN_BYTES = 128 << 10;
     private static final int OUT_BYTES = 64 << 10;
 
@@ -29,13 +29,13 @@ final class Connection extends LinkedQueue.Node {
     /** How long a look at the socket shows that the peer has not hung up. No endpoint restarts as fast. */
     private static final long LOOK_NANOS = 100_000;
 
-    final SoftDevice device;
-    final SoftPath path;
+    final SocketDevice device;
+    final Session path;
     final FrameReader reader;
     final FrameWriter writer;
 
     /** The requests that wait for their ACKs. */
-    final Queue<Request> awaited = new LinkedQueue<>();
+    final Queue<WorkRequest> awaited = new LinkedQueue<>();
 
     /** Whether the device's flush visits this connection. */
     boolean listed;
@@ -67,7 +67,7 @@ final class Connection extends LinkedQueue.Node {
     private long lookedAt;
 
     /** Makes the connection of a dial, or without one of a call that has been accepted; or throws an {@link OsException}. */
-    Connection(SoftDevice device, SoftPath path, @Nullable Dial dial) {
+    SocketConnection(SocketDevice device, Session path, @Nullable Dial dial) {
         this.device = device;
         this.path = path;
         this.dial = dial;
@@ -172,7 +172,7 @@ final class Connection extends LinkedQueue.Node {
     void takeWelcome(int peersSession) {
         admitted = true;
         if (path.peersSession != 0 && path.peersSession != peersSession) {
-            end(SoftDevice.startedAfresh(path));
+            end(SocketDevice.startedAfresh(path));
         }
         path.peersSession = peersSession;
     }
@@ -241,9 +241,9 @@ final class Connection extends LinkedQueue.Node {
     }
 
     /** Closes the socket, and hands over the requests that have not been finished, oldest first. */
-    void close(List<Request> unfinished) {
+    void close(List<WorkRequest> unfinished) {
         failure = failure == null ? reasonOfSocket() : failure;
-        for (Request request; (request = awaited.poll()) != null; ) {
+        for (WorkRequest request; (request = awaited.poll()) != null; ) {
             unfinished.add(request);
         }
         writer.drainTo(unfinished);

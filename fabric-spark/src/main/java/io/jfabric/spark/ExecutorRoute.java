@@ -6,7 +6,7 @@ import io.jfabric.spark.transfer.FabricPath;
 import java.util.concurrent.TimeUnit;
 
 /** One way to an executor. After a failure it rests, for twice as long each time. Any thread may use it. */
-final class Route {
+final class ExecutorRoute {
     private static final long FIRST_REST_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long LONGEST_REST_NANOS = TimeUnit.MINUTES.toNanos(5);
 
@@ -16,7 +16,7 @@ final class Route {
     private long failedAt;
     private long rest;
 
-    Route(FabricPath path, BlockEndpoint endpoint, Contact server) {
+    ExecutorRoute(FabricPath path, BlockEndpoint endpoint, Contact server) {
         this.path = path;
         this.endpoint = endpoint;
         this.server = server;

@@ -12,8 +12,8 @@ import io.jfabric.os.OsException;
 import org.jspecify.annotations.Nullable;
 
 /** What the endpoints of a domain share on a card: its context, the address handles, and on request their queue pairs. */
-final class VerbsContext implements Card.Context {
-    private final VerbsCard card;
+final class EfaContext implements Card.Context {
+    private final EfaCard card;
     private final ProtectionDomain domain;
     private final AddressHandles handles;
     private final boolean sharesQueuePairs;
@@ -23,11 +23,11 @@ final class VerbsContext implements Card.Context {
     /** The queue pair that waits for a second endpoint. */
     private @Nullable QueuePair halfFull;
 
-    VerbsContext(VerbsCard card, Info info) {
+    EfaContext(EfaCard card, Info info) {
         this.card = card;
-        sharesQueuePairs = VerbsCard.SHARE_QUEUE_PAIRS.get(info.settings());
+        sharesQueuePairs = EfaCard.SHARE_QUEUE_PAIRS.get(info.settings());
         unsolicitedWrites =
-                VerbsCard.UNSOLICITED_WRITES.get(info.settings()) && card.hasUnsolicitedWrites && !sharesQueuePairs;
+                EfaCard.UNSOLICITED_WRITES.get(info.settings()) && card.hasUnsolicitedWrites && !sharesQueuePairs;
         needsLocks = info.threading() == Threading.SAFE || info.progress() == Progress.AUTO;
         domain = new ProtectionDomain(card.verbs, card.name);
         handles = new AddressHandles(domain, card.maxHandles);
@@ -60,7 +60,7 @@ final class VerbsContext implements Card.Context {
 
     private Device seat(QueuePair queuePair, int place, Card.Setup setup) {
         Seat seat = queuePair.seat(place, setup.wake());
-        return new VerbsDevice(card, domain, new Destinations(handles), seat, () -> leave(queuePair));
+        return new EfaDevice(card, domain, new Destinations(handles), seat, () -> leave(queuePair));
     }
 
     private synchronized void leave(QueuePair queuePair) {

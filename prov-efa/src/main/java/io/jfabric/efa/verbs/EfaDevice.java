@@ -16,7 +16,7 @@ import io.jfabric.efa.device.Identity;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import java.lang.System.Logger.Level;
@@ -26,7 +26,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One endpoint's use of a card. */
-final class VerbsDevice implements Device {
+final class EfaDevice implements Device {
     private final Attributes attributes;
     private final ProtectionDomain domain;
     private final Destinations destinations;
@@ -35,26 +35,26 @@ final class VerbsDevice implements Device {
     private final Address address;
     private final ReceiveQueue receives;
     private final SendQueue sends;
-    private final Sender sender;
+    private final PacketOrigin sender;
     private final LastWords lastWords;
     private final Completions.Entry[] batch = Completions.newBatch();
-    private final Queue<Request> rejected = new LinkedQueue<>();
+    private final Queue<WorkRequest> rejected = new LinkedQueue<>();
     private int rejection;
 
     // The part of the batch that is still to be handled, which outlasts a poll only if the listener throws.
     private int next;
     private int count;
 
-    VerbsDevice(VerbsCard card, ProtectionDomain domain, Destinations destinations, Seat seat, Runnable leave) {
+    EfaDevice(EfaCard card, ProtectionDomain domain, Destinations destinations, Seat seat, Runnable leave) {
         attributes = card.attributes();
         this.domain = domain;
         this.destinations = destinations;
         this.seat = seat;
         this.leave = leave;
-        address = Address.of(VerbsCard.FABRIC, seat.identity().toBytes());
+        address = Address.of(EfaCard.FABRIC, seat.identity().toBytes());
         receives = seat.queuePair().receives;
         sends = seat.sends();
-        sender = new Sender(destinations, receives);
+        sender = new PacketOrigin(destinations, receives);
         lastWords = new LastWords(seat.queuePair().completions.size);
     }
 
@@ -106,14 +106,14 @@ final class VerbsDevice implements Device {
         try {
             return memory.isNative() || memory.isDevice() ? domain.register(memory, flags) : null;
         } catch (OsException | IllegalStateException e) {
-            new Log("io.jfabric.efa").log(Level.DEBUG, "cannot register " + memory + ": " + VerbsCard.explain(e));
+            new Log("io.jfabric.efa").log(Level.DEBUG, "cannot register " + memory + ": " + EfaCard.explain(e));
             return null;
         }
     }
 
     /** An answer to a new peer waits if there is no address handle for it yet. */
     @Override
-    public boolean post(Request request) {
+    public boolean post(WorkRequest request) {
         Destination to = (Destination) requireNonNull(request.path);
         if (to.handle == null && destinations.isExhausted()) {
             return false;
@@ -215,7 +215,7 @@ final class VerbsDevice implements Device {
     }
 
     private void ended(Completions.Entry entry, Listener listener) {
-        Request request = requireNonNull(sends.take(entry.id));
+        WorkRequest request = requireNonNull(sends.take(entry.id));
         if (!entry.failed) {
             listener.finished(givenBack(request), null);
         } else if (entry.vendorError == CardErrors.RECEIVER_NOT_READY) {
@@ -227,7 +227,7 @@ final class VerbsDevice implements Device {
         }
     }
 
-    private void failed(Request request, int vendorError, Listener listener) {
+    private void failed(WorkRequest request, int vendorError, Listener listener) {
         Destination peer = (Destination) requireNonNull(givenBack(request).path);
         Failure failure = CardErrors.describe(vendorError, peer.address());
         if (CardErrors.isFatal(vendorError)) {
@@ -239,7 +239,7 @@ final class VerbsDevice implements Device {
         listener.finished(request, failure);
     }
 
-    private Request givenBack(Request request) {
+    private WorkRequest givenBack(WorkRequest request) {
         Destination peer = (Destination) requireNonNull(request.path);
         if (--peer.requests == 0 && peer.state != Destination.State.LIVE) {
             destinations.retire(peer, peer.state);

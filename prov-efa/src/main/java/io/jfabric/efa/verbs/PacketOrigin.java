@@ -8,7 +8,7 @@ import io.jfabric.efa.packet.MalformedPacket;
 import org.jspecify.annotations.Nullable;
 
 /** Works out who has sent the packet that is being handled. Reused. */
-final class Sender implements Origin {
+final class PacketOrigin implements Origin {
     private final Destinations destinations;
     private final ReceiveQueue receives;
     private final Header header = new Header();
@@ -17,12 +17,12 @@ final class Sender implements Origin {
     private int handleNumber;
     private int queuePair;
 
-    Sender(Destinations destinations, ReceiveQueue receives) {
+    PacketOrigin(Destinations destinations, ReceiveQueue receives) {
         this.destinations = destinations;
         this.receives = receives;
     }
 
-    Sender of(Completions.Entry packet) {
+    PacketOrigin of(Completions.Entry packet) {
         id = packet.id;
         length = packet.length;
         handleNumber = packet.handleNumber;

@@ -15,7 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One side of a link's socket, and the mappings that came through it. Its port's monitor guards all changes. */
-public abstract sealed class Connection permits Incoming, Outgoing {
+public abstract sealed class ShmConnection permits Incoming, Outgoing {
     final Port port;
     final UnixSocket socket;
 
@@ -37,7 +37,7 @@ public abstract sealed class Connection permits Incoming, Outgoing {
     private volatile boolean ended;
     private volatile @Nullable String refusal;
 
-    Connection(Port port, UnixSocket socket) {
+    ShmConnection(Port port, UnixSocket socket) {
         this.port = port;
         this.socket = socket;
     }

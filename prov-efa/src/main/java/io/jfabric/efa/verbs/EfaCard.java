@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** An EFA card. */
-public final class VerbsCard implements Card {
+public final class EfaCard implements Card {
     /** The name of the fabric, and the format of its addresses. */
     public static final String FABRIC = "efa";
 
@@ -75,7 +75,7 @@ public final class VerbsCard implements Card {
     final int maxCompletions;
     private final Attributes attributes;
 
-    private VerbsCard(ProtectionDomain card, String name, Struct efa, Arena arena) {
+    private EfaCard(ProtectionDomain card, String name, Struct efa, Arena arena) {
         verbs = card.verbs;
         this.name = name;
         Struct device = new Struct(arena, Abi.IbvDeviceAttr.SIZEOF);
@@ -163,13 +163,13 @@ public final class VerbsCard implements Card {
             var _ = verbs.get("efadv_create_cq");
             card.register(Memory.wrap(trial.segment()), Abi.IBV_ACCESS_LOCAL_WRITE)
                     .close();
-            return Optional.of(new VerbsCard(card, name, efa, arena));
+            return Optional.of(new EfaCard(card, name, efa, arena));
         }
     }
 
     /** Tells whether {@code FI_EFA_IFACE} names this card. */
     public static boolean isNamed(Card card, List<String> names) {
-        return names.isEmpty() || names.contains(((VerbsCard) card).name);
+        return names.isEmpty() || names.contains(((EfaCard) card).name);
     }
 
     /** Tells whether the endpoint at an address of this fabric may share its queue pair. */
@@ -190,7 +190,7 @@ public final class VerbsCard implements Card {
     @Override
     public Context openContext(Info info) {
         try {
-            return new VerbsContext(this, info);
+            return new EfaContext(this, info);
         } catch (OsException e) {
             throw refusal("a domain", e);
         }

@@ -10,13 +10,13 @@ import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 
 /** The addresses of {@code efa-soft}. The route only repeats the identity for people to read. */
-final class SoftAddresses {
+final class TcpAddresses {
     static final String FORMAT = "efa-soft";
 
     /** The connection id of every endpoint that has a name, since its clients must know its identity beforehand. */
     static final int NAMED = 0;
 
-    private SoftAddresses() {}
+    private TcpAddresses() {}
 
     static Address of(InetAddress host, int port, int connectionId, byte[] secret) {
         byte[] ip = host.getAddress();

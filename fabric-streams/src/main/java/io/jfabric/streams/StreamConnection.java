@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A stream within its loop, from the start of its greeting until its socket is closed. That may be after the application has closed
  * it: a server may write and close before the greeting has ended, as it could on a socket.
  */
-final class Connection {
+final class StreamConnection {
     /** What a server may write before its stream has a path. */
     private static final int EARLY_BYTES = ReceiveWindow.FIRST_SIZE;
 
@@ -32,7 +32,7 @@ final class Connection {
 
     private final SocketChannel socket;
     private final SelectionKey key;
-    private @Nullable Greeting greeting;
+    private @Nullable StreamGreeting greeting;
     private @Nullable Pipe pipe;
     private @Nullable ByteBuffer early;
     private @Nullable IOException failure;
@@ -48,7 +48,7 @@ final class Connection {
     private boolean closing;
     private boolean closed;
 
-    Connection(StreamLoop loop, SocketChannel socket, ReadyHandler handler) throws IOException {
+    StreamConnection(StreamLoop loop, SocketChannel socket, ReadyHandler handler) throws IOException {
         this.loop = loop;
         this.socket = socket;
         this.handler = handler;
@@ -66,7 +66,7 @@ final class Connection {
     }
 
     void connect(SocketAddress server, boolean greets) throws IOException {
-        Greeting opening = greets ? new ClientGreeting(loop, socket, this::changed) : null;
+        StreamGreeting opening = greets ? new ClientGreeting(loop, socket, this::changed) : null;
         try {
             socket.connect(server);
         } catch (IOException | RuntimeException e) {
@@ -131,9 +131,9 @@ final class Connection {
         if (pipe != null || (connecting && !socket.finishConnect())) {
             return;
         }
-        Greeting.Outcome outcome = greeting != null
+        StreamGreeting.Outcome outcome = greeting != null
                 ? greeting.advance()
-                : connecting ? Greeting.Outcome.onSocket(socket, "the greeting is turned off") : null;
+                : connecting ? StreamGreeting.Outcome.onSocket(socket, "the greeting is turned off") : null;
         connecting = false;
         if (outcome != null) {
             endGreeting();

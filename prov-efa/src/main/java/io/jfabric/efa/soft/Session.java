@@ -14,8 +14,8 @@ import java.util.List;
  * nearly doubles the cost of a round trip. So the side with the greater identity moves to its peer's connection, once
  * all that it has sent on its own has been confirmed.
  */
-final class SoftPath implements Path, Origin {
-    final List<Connection> connections = new ArrayList<>(1);
+final class Session implements Path, Origin {
+    final List<SocketConnection> connections = new ArrayList<>(1);
     final int session;
 
     /** The number that the peer gives this path, once a greeting or a welcome has brought it; until then 0. */
@@ -32,7 +32,7 @@ final class SoftPath implements Path, Origin {
 
     private final Address address;
 
-    SoftPath(Address address, int session) {
+    Session(Address address, int session) {
         this.session = session;
         this.address = address;
     }
@@ -40,7 +40,7 @@ final class SoftPath implements Path, Origin {
     /** Tells whether a call from the peer can be part of this path. If not, the peer has started afresh. */
     boolean includes(int callersSession) {
         return (peersSession == 0 || peersSession == callersSession)
-                && connections.stream().allMatch(Connection::isDialled);
+                && connections.stream().allMatch(SocketConnection::isDialled);
     }
 
     /** Tells whether a promised packet that has been given back as sent has not been taken, as far as is known. */

@@ -13,7 +13,7 @@ import io.netty.channel.epoll.EpollSocketChannel;
 import java.util.Map;
 
 /** A contestant. Each has one event loop a side. */
-enum Transport {
+enum NettyTransport {
     EPOLL,
     NETTY,
     FALLBACK,

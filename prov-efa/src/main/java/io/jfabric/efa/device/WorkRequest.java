@@ -3,7 +3,7 @@ package io.jfabric.efa.device;
 import org.jspecify.annotations.Nullable;
 
 /** A piece of work for a device, which has it from its post until it gives it back. */
-public class Request extends LinkedQueue.Node {
+public class WorkRequest extends LinkedQueue.Node {
     /** What is to be done. */
     public enum Kind {
         SEND,
@@ -38,7 +38,7 @@ public class Request extends LinkedQueue.Node {
     public final int id;
 
     /** Makes a request. */
-    public Request(int id) {
+    public WorkRequest(int id) {
         this.id = id;
     }
 }

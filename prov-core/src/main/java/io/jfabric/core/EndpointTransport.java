@@ -10,7 +10,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Moves the bytes of one endpoint. Every method is called under the endpoint's guard, and none may block. */
-public interface Transport {
+public interface EndpointTransport {
     /** Returns the endpoint's address. */
     Address address();
 

@@ -7,7 +7,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** One side's part in choosing the path of a stream. */
-interface Greeting {
+interface StreamGreeting {
     /** The longest that a greeting may take once it has begun. */
     Duration LIMIT = Duration.ofSeconds(20);
 

@@ -30,7 +30,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** One of the host's network interfaces, as a card. */
-public final class SoftCard implements Card {
+public final class TcpCard implements Card {
     /** The job's key. */
     public static final Setting<String> AUTH_KEY = Setting.text(
             "FI_EFA_AUTH_KEY",
@@ -59,12 +59,12 @@ public final class SoftCard implements Card {
     private final Function<SocketLoop, Network> networks;
     private final Attributes attributes;
 
-    SoftCard(String name, InetAddress host, boolean listensEverywhere, Function<SocketLoop, Network> networks) {
+    TcpCard(String name, InetAddress host, boolean listensEverywhere, Function<SocketLoop, Network> networks) {
         this.listensEverywhere = listensEverywhere;
         this.networks = networks;
         this.host = host;
         attributes = new Attributes(
-                SoftAddresses.FORMAT,
+                TcpAddresses.FORMAT,
                 name,
                 Frames.MAX_PACKET,
                 true,
@@ -95,7 +95,7 @@ public final class SoftCard implements Card {
         if (source.isPresent() && !source.get().node().isEmpty()) {
             try {
                 return on(
-                        Interfaces.having(SoftAddresses.socketOf(loopback.resolve(source.get()))
+                        Interfaces.having(TcpAddresses.socketOf(loopback.resolve(source.get()))
                                 .getAddress()),
                         false);
             } catch (FabricException toldWhenTheHintsAreMatched) {
@@ -108,7 +108,7 @@ public final class SoftCard implements Card {
     }
 
     private static Card on(Interfaces.Choice choice, boolean listensEverywhere) {
-        return new SoftCard(choice.name(), choice.address(), listensEverywhere, LinuxNetwork::new);
+        return new TcpCard(choice.name(), choice.address(), listensEverywhere, LinuxNetwork::new);
     }
 
     @Override
@@ -133,7 +133,7 @@ public final class SoftCard implements Card {
                         Errno.EINVAL,
                         "the node " + name.node() + " is link-local, which an address of efa-soft cannot express");
             }
-            return SoftAddresses.of(node, Integer.parseInt(name.service()), SoftAddresses.NAMED, new byte[0]);
+            return TcpAddresses.of(node, Integer.parseInt(name.service()), TcpAddresses.NAMED, new byte[0]);
         } catch (UnknownHostException e) {
             throw new FabricException(Errno.EINVAL, "there is no host named '" + name.node() + "'", e);
         }
@@ -143,8 +143,8 @@ public final class SoftCard implements Card {
     public Optional<String> whyUnreachable(Hints hints) {
         String node = hints.source().map(ServiceName::node).orElse("");
         if (!node.isEmpty()) {
-            InetAddress meant = SoftAddresses.socketOf(resolve(hints.source().orElseThrow()))
-                    .getAddress();
+            InetAddress meant =
+                    TcpAddresses.socketOf(resolve(hints.source().orElseThrow())).getAddress();
             return meant.isLoopbackAddress() && !LOOPBACK_NAME.matcher(node).matches()
                     ? Optional.of("the name '" + node + "' means " + meant.getHostAddress()
                             + " here; see /etc/hosts, or give an IP address")
@@ -172,7 +172,7 @@ public final class SoftCard implements Card {
         Address wanted = setup.address();
         InetSocketAddress place = wanted == null
                 ? new InetSocketAddress(host, 0)
-                : SoftAddresses.socketOf(Identity.fromBytes(wanted.identity()));
+                : TcpAddresses.socketOf(Identity.fromBytes(wanted.identity()));
         if (wanted != null && place.getPort() != 0 && wanted.secret().length == 0 && jobKey.isEmpty()) {
             throw new FabricException(
                     Errno.EACCES,
@@ -185,13 +185,13 @@ public final class SoftCard implements Card {
             int port = listener.listen(listensEverywhere ? new InetSocketAddress(any, place.getPort()) : place);
             Address address = wanted != null && place.getPort() != 0
                     ? wanted
-                    : SoftAddresses.of(
+                    : TcpAddresses.of(
                             place.getAddress(),
                             port,
                             Identity.randomConnectionId(),
                             Linux.randomBytes(Greeting.SECRET_BYTES));
             network.after(Duration.ZERO, Handshake::load); // while the process still has descriptors
-            return new SoftDevice(
+            return new SocketDevice(
                     network, listener, address, new Greeting(address, jobKey, encryption), patience, setup.wake());
         } catch (OsException e) {
             listener.close();

@@ -11,7 +11,7 @@ import io.jfabric.efa.device.Device;
 import io.jfabric.efa.device.LinkedQueue;
 import io.jfabric.efa.device.Path;
 import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.Request;
+import io.jfabric.efa.device.WorkRequest;
 import io.jfabric.os.ExitWait;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Linux;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One endpoint's sessions with its peers. Each call takes the device from the {@link Flusher} first. */
-final class SoftDevice implements Device {
+final class SocketDevice implements Device {
     /** The longest sleep while a socket is full or connecting, or a caller waits. */
     private static final long NAP_NANOS = 10_000_000;
 
@@ -45,16 +45,16 @@ final class SoftDevice implements Device {
     final Dialler dialler;
 
     /** The packets that the kernel has taken. */
-    final Queue<Request> sent = new LinkedQueue<>();
+    final Queue<WorkRequest> sent = new LinkedQueue<>();
 
-    final Queue<Connection> ended = new ArrayDeque<>();
+    final Queue<SocketConnection> ended = new ArrayDeque<>();
     private final Address address;
     private final Flusher flusher;
     private final ExitWait exitWait;
     private final Runnable wake;
     private final Acceptor acceptor;
-    private final Map<Address, SoftPath> paths = new LinkedHashMap<>();
-    private final Queue<Connection> unflushed = new LinkedQueue<>();
+    private final Map<Address, Session> paths = new LinkedHashMap<>();
+    private final Queue<SocketConnection> unflushed = new LinkedQueue<>();
 
     /** The callers that have not been admitted, oldest first. */
     private final List<Acceptor.Accepted> callers = new ArrayList<>();
@@ -65,13 +65,13 @@ final class SoftDevice implements Device {
     private boolean mustAskOfAll;
 
     /** The connection whose hang-up has been seen, until the next poll. */
-    private @Nullable Connection hungUp;
+    private @Nullable SocketConnection hungUp;
 
     private long polls;
 
     private int lastSession = (int) Linux.randomLong();
 
-    SoftDevice(
+    SocketDevice(
             Network network,
             Network.Socket listener,
             Address address,
@@ -94,7 +94,7 @@ final class SoftDevice implements Device {
         acceptor.warn(message);
     }
 
-    static Failure startedAfresh(SoftPath path) {
+    static Failure startedAfresh(Session path) {
         return new Failure(Errno.ECONNRESET, path.address() + " has started afresh");
     }
 
@@ -105,7 +105,7 @@ final class SoftDevice implements Device {
 
     @Override
     public Path pathTo(Address peer) {
-        SoftPath path = paths.get(peer);
+        Session path = paths.get(peer);
         if (path == null) {
             dialler.greeting().checkCanGreet(peer);
             try {
@@ -121,17 +121,17 @@ final class SoftDevice implements Device {
         return path;
     }
 
-    private SoftPath newPath(Address peer) {
+    private Session newPath(Address peer) {
         lastSession += lastSession == -1 ? 2 : 1; // none has the number 0
-        return new SoftPath(peer, lastSession);
+        return new Session(peer, lastSession);
     }
 
-    private void dial(SoftPath path) {
+    private void dial(Session path) {
         Dial dial = new Dial(dialler, path.address(), path.session, this::onDialEnd);
         flusher.enter();
         try {
             Heap.checkRoom();
-            Connection connection = new Connection(this, path, dial);
+            SocketConnection connection = new SocketConnection(this, path, dial);
             connections.add(connection);
             path.connections.add(connection);
             list(connection);
@@ -151,7 +151,7 @@ final class SoftDevice implements Device {
 
     @Override
     public boolean drop(Path dropped) {
-        SoftPath path = (SoftPath) dropped;
+        Session path = (Session) dropped;
         paths.remove(path.address(), path);
         flusher.enter();
         try {
@@ -165,7 +165,7 @@ final class SoftDevice implements Device {
 
     @Override
     public boolean hasHungUp(Path path) {
-        Connection connection = ((SoftPath) path).connections.getFirst();
+        SocketConnection connection = ((Session) path).connections.getFirst();
         flusher.enter();
         try {
             boolean isOver = connection.hasHungUp(dialler.network().nanoTime());
@@ -181,11 +181,11 @@ final class SoftDevice implements Device {
     /** The count changes only in this thread's calls, since the flusher never gets past such a frame. */
     @Override
     public boolean keepsPromisesTo(Path path) {
-        return !((SoftPath) path).connections.getFirst().writer.hasConfined();
+        return !((Session) path).connections.getFirst().writer.hasConfined();
     }
 
     @Override
-    public boolean tryRedirect(Request request, Registration local, long offset) {
+    public boolean tryRedirect(WorkRequest request, Registration local, long offset) {
         flusher.enter();
         request.local = local;
         request.offset = offset;
@@ -213,17 +213,17 @@ final class SoftDevice implements Device {
     }
 
     @Override
-    public boolean post(Request request) {
+    public boolean post(WorkRequest request) {
         flusher.enter();
         try {
-            return post((SoftPath) requireNonNull(request.path), request);
+            return post((Session) requireNonNull(request.path), request);
         } finally {
             flusher.exit();
         }
     }
 
-    private boolean post(SoftPath path, Request request) {
-        Connection connection = path.connections.getFirst();
+    private boolean post(Session path, WorkRequest request) {
+        SocketConnection connection = path.connections.getFirst();
         if (path.moving && connection.admitted && connection.awaited.isEmpty() && connection.isFlushed()) {
             path.moving = false;
             connections.retire(connection);
@@ -240,7 +240,7 @@ final class SoftDevice implements Device {
         return true;
     }
 
-    void list(Connection connection) {
+    void list(SocketConnection connection) {
         if (!connection.listed) {
             connection.listed = true;
             unflushed.add(connection);
@@ -268,7 +268,7 @@ final class SoftDevice implements Device {
         boolean isLeft = false;
         for (int left = unflushed.size(); left > 0; left--) {
             unflushed.element().flush(more, byFlusher);
-            Connection connection = unflushed.remove();
+            SocketConnection connection = unflushed.remove();
             connection.listed = !connection.isFlushed() && unflushed.add(connection);
             isLeft |= connection.needsFlusher();
         }
@@ -297,7 +297,7 @@ final class SoftDevice implements Device {
             hungUp = null;
         }
         flushOrCall(false);
-        for (Connection connection; (connection = ended.peek()) != null; ended.remove(), work++) {
+        for (SocketConnection connection; (connection = ended.peek()) != null; ended.remove(), work++) {
             if (!connection.path.over) {
                 admit(listener); // so that the peer's last packets are seen before its death is
                 lose(connection.path, connection.failure(), connection.silent, listener);
@@ -308,7 +308,7 @@ final class SoftDevice implements Device {
 
     private int reportSent(Listener listener) {
         int count = 0;
-        for (Request request; (request = sent.poll()) != null; count++) {
+        for (WorkRequest request; (request = sent.poll()) != null; count++) {
             listener.finished(request, null);
         }
         return count;
@@ -339,25 +339,25 @@ final class SoftDevice implements Device {
         return count;
     }
 
-    private static void readAll(Connection connection, Listener listener) {
+    private static void readAll(SocketConnection connection, Listener listener) {
         while (connection.read(listener) > 0 || connection.hasInput()) {}
     }
 
     private boolean tryAdmit(Acceptor.Accepted arrival, Listener listener) {
         Address peer = arrival.caller().address();
-        SoftPath old = paths.get(peer);
+        Session old = paths.get(peer);
         if (old != null) {
             drain(old, listener);
             if (!old.includes(arrival.caller().session())) {
                 lose(old, startedAfresh(old), true, listener);
             }
         }
-        SoftPath path = paths.containsKey(peer) ? paths.get(peer) : newPath(peer);
+        Session path = paths.containsKey(peer) ? paths.get(peer) : newPath(peer);
         try {
             Heap.checkRoom();
             dialler.tune(arrival.socket());
             arrival.socket().growReceiveBuffer(Dialler.RECEIVE_BUFFER);
-            Connection connection = accept(path, arrival);
+            SocketConnection connection = accept(path, arrival);
             connection.writer.addControl(Frames.WELCOME, 0, path.session);
             list(connection);
             path.connections.add(connection);
@@ -373,8 +373,8 @@ final class SoftDevice implements Device {
         return true;
     }
 
-    private Connection accept(SoftPath path, Acceptor.Accepted arrival) {
-        Connection connection = new Connection(this, path, null);
+    private SocketConnection accept(Session path, Acceptor.Accepted arrival) {
+        SocketConnection connection = new SocketConnection(this, path, null);
         connections.add(connection);
         try {
             connection.take(arrival.socket(), arrival.keys());
@@ -385,8 +385,8 @@ final class SoftDevice implements Device {
         }
     }
 
-    private static void drain(SoftPath path, Listener listener) {
-        for (Connection connection : List.copyOf(path.connections)) {
+    private static void drain(Session path, Listener listener) {
+        for (SocketConnection connection : List.copyOf(path.connections)) {
             readAll(connection, listener);
         }
     }
@@ -396,7 +396,7 @@ final class SoftDevice implements Device {
      *
      * @param mayBeAlive whether it is already known that an {@link Inquiry} would not find the peer gone
      */
-    private void lose(SoftPath path, Failure failure, boolean mayBeAlive, Listener listener) {
+    private void lose(Session path, Failure failure, boolean mayBeAlive, Listener listener) {
         if (path.over) {
             return;
         }
@@ -411,7 +411,7 @@ final class SoftDevice implements Device {
         }
         listener.lost(path, failure);
         path.over = true;
-        List<Request> unfinished = new ArrayList<>();
+        List<WorkRequest> unfinished = new ArrayList<>();
         path.connections.forEach(connection -> connections.close(connection, unfinished));
         unfinished.forEach(request -> listener.finished(request, failure));
     }
@@ -436,7 +436,7 @@ final class SoftDevice implements Device {
     @Override
     public void tick() {
         mustAskOfAll = true;
-        List<Connection> all = connections.all();
+        List<SocketConnection> all = connections.all();
         flusher.enter();
         try {
             for (int i = 0; i < all.size(); i++) {
@@ -476,7 +476,7 @@ final class SoftDevice implements Device {
                         .isEmpty();
     }
 
-    private List<Connection> connectionsThat(Predicate<Connection> condition) {
+    private List<SocketConnection> connectionsThat(Predicate<SocketConnection> condition) {
         flusher.enter();
         try {
             return connections.all().stream().filter(condition).toList();
@@ -499,7 +499,7 @@ final class SoftDevice implements Device {
         int _ = poll(listener); // which reports the connections that the flusher has found ended
         inquiries.forEach(inquiry -> conclude(inquiry, listener));
         inquiries.clear();
-        for (Connection connection : connectionsThat(Connection::owesDelivery)) {
+        for (SocketConnection connection : connectionsThat(SocketConnection::owesDelivery)) {
             listener.undelivered(
                     connection.path.address(),
                     new Failure(

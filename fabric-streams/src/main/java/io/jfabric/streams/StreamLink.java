@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Data is injected, so nothing of a stream is left on this side once a write has returned. When the provider refuses an inject,
  * the link sends an empty marker, whose delivery says that the peer has caught up.
  */
-final class Link {
+final class StreamLink {
     private static final int RECEIVES = 16;
     private static final int MARKER = RECEIVES;
     private static final int PENDING = -1;
@@ -45,7 +45,7 @@ final class Link {
     private @Nullable String failure;
     private Timers.@Nullable Timer idle;
 
-    Link(StreamEndpoint home, Peer peer) {
+    StreamLink(StreamEndpoint home, Peer peer) {
         this.home = home;
         this.peer = peer;
         slot = home.links.add(this);
