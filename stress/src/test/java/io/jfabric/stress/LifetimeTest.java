@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.jfabric.Address;
 import io.jfabric.CompletionLevel;
@@ -145,7 +146,8 @@ class LifetimeTest {
         });
         Memory inbox = receiver.domain().allocate(LARGE);
         Peer peer = receiver.peer(stopped);
-        for (int tag = 0; tag < 3; tag++) {
+        // The last receive has no message. The others may all be copied before the sender stops.
+        for (int tag = 0; tag < 4; tag++) {
             long wanted = tag;
             receiver.post(e -> e.tryReceiveTagged(peer, wanted, inbox, 0, LARGE, wanted));
         }
@@ -157,7 +159,9 @@ class LifetimeTest {
         } else {
             receiver.endpoint().disconnect(peer);
         }
-        receiver.next(2).failure(Errno.ECANCELED, Errno.ECONNRESET);
+        receiver.next(3).failure(Errno.ECANCELED, Errno.ECONNRESET);
+        Errno errno = receiver.next(2).errno();
+        assertTrue(errno == null || errno == Errno.ECANCELED || errno == Errno.ECONNRESET, String.valueOf(errno));
         stopped.kill();
     }
 
