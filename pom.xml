@@ -41,8 +41,10 @@
     <module>conformance</module>
     <module>prov-core</module>
     <module>prov-shm</module>
-    <module>prov-efa</module>
+    <module>prov-net</module>
     <module>prov-util</module>
+    <module>prov-verbs</module>
+    <module>prov-efa</module>
     <module>fabric-runtime</module>
     <module>fabric-streams</module>
     <module>fabric-netty</module>
@@ -100,6 +102,16 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>prov-shm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>prov-net</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>prov-verbs</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -242,7 +254,7 @@
             <useModulePath>false</useModulePath>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <argLine>--enable-native-access=ALL-UNNAMED</argLine>
-            <forkedProcessTimeoutInSeconds>480</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 120 s

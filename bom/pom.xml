@@ -71,6 +71,16 @@
       </dependency>
       <dependency>
         <groupId>io.jfabric</groupId>
+        <artifactId>prov-net</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
+        <artifactId>prov-verbs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
         <artifactId>prov-efa</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -11,12 +11,12 @@
 
   <artifactId>prov-efa</artifactId>
   <name>prov-efa</name>
-  <description>The efa provider: protocol version 4 between hosts, and shared memory within one.</description>
+  <description>The efa provider: EFA cards, and TCP in their place.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
-      <artifactId>prov-shm</artifactId>
+      <artifactId>prov-verbs</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
-      <artifactId>prov-core</artifactId>
+      <artifactId>prov-net</artifactId>
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>

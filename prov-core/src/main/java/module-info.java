@@ -14,5 +14,6 @@ module io.jfabric.core {
     exports io.jfabric.core to
             io.jfabric.provider,
             io.jfabric.shm,
+            io.jfabric.net,
             io.jfabric.efa;
 }

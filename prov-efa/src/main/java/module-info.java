@@ -8,7 +8,8 @@ module io.jfabric.efa {
     requires io.jfabric.bufpool;
     requires io.jfabric.os;
     requires io.jfabric.core;
-    requires io.jfabric.shm;
+    requires io.jfabric.net;
+    requires io.jfabric.verbs;
 
     exports io.jfabric.efa.interop;
 

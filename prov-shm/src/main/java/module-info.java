@@ -2,7 +2,7 @@ import org.jspecify.annotations.NullMarked;
 
 /** The shared-memory provider, for processes of one host. */
 @NullMarked
-@SuppressWarnings({"module", "exports"}) // efa is compiled later, and reads the same modules
+@SuppressWarnings({"module", "exports"}) // prov-net is compiled later, and reads the same modules
 module io.jfabric.shm {
     requires static org.jspecify;
     requires io.jfabric.bufpool;
@@ -10,7 +10,7 @@ module io.jfabric.shm {
     requires io.jfabric.core;
 
     exports io.jfabric.shm to
-            io.jfabric.efa;
+            io.jfabric.net;
 
     provides io.jfabric.spi.Provider with
             io.jfabric.shm.ShmProvider;

@@ -6,7 +6,7 @@ module io.jfabric.provider {
     requires static transitive org.jspecify;
     requires transitive io.jfabric.api;
     requires transitive io.jfabric.hmem;
-    requires io.jfabric.bufpool;
+    requires transitive io.jfabric.net;
     requires io.jfabric.core;
     requires io.jfabric.os;
 

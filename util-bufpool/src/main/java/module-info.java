@@ -10,7 +10,7 @@ module io.jfabric.bufpool {
     exports io.jfabric.bufpool;
     exports io.jfabric.bufpool.index to
             io.jfabric.core,
-            io.jfabric.provider,
             io.jfabric.shm,
+            io.jfabric.net,
             io.jfabric.efa;
 }

@@ -13,10 +13,13 @@ module io.jfabric.os {
             io.jfabric.core,
             io.jfabric.provider,
             io.jfabric.shm,
+            io.jfabric.net,
+            io.jfabric.verbs,
             io.jfabric.efa,
             io.jfabric.runtime,
             io.jfabric.fabtests;
     exports io.jfabric.os.noise to
-            io.jfabric.efa,
+            io.jfabric.provider,
+            io.jfabric.net,
             io.jfabric.runtime;
 }

@@ -11,19 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 
 /** Puts hints to a set of providers, and collects their answers and their reasons for refusing. */
 final class Discovery {
-    private static final Setting<String> PROVIDER = Setting.text(
-            "FI_PROVIDER",
-            "",
-            "The providers to use, separated by commas; after ^, those not to use. tcp means efa-soft without shm.");
-
-    /** What people type for efa-soft without shared memory. A provider that has this name takes precedence. */
-    private static final String TCP = "tcp";
-
-    private static final String EFA = "efa";
-    private static final String EFA_SOFT = "efa-soft";
+    private static final Setting<String> PROVIDER =
+            Setting.text("FI_PROVIDER", "", "The providers to use, separated by commas; after ^, those not to use. ");
 
     private final List<Provider> providers;
     private final List<String> loadFailures;
@@ -55,7 +48,7 @@ final class Discovery {
                     return;
                 }
                 Provider provider = found.next();
-                byName.putIfAbsent(provider.name(), provider);
+                byName.merge(provider.name(), provider, (first, next) -> next.rank() > first.rank() ? next : first);
             } catch (ServiceConfigurationError | LinkageError e) {
                 String failure = "a provider cannot be loaded: " + e.getMessage();
                 if (failures.contains(failure)) {
@@ -81,6 +74,11 @@ final class Discovery {
     }
 
     Result search(Hints hints) {
+        return search(hints, false);
+    }
+
+    /** Asks the providers, or if only the best match is wanted, as many as could better it. */
+    Result search(Hints hints, boolean onlyBest) {
         checkSettingNames(hints);
         String allowed = PROVIDER.get(hints.settings());
         String wanted = hints.providerName().orElse("");
@@ -92,12 +90,15 @@ final class Discovery {
             String name = provider.name();
             if (byHints.selects(name) && bySetting.selects(name)) {
                 ask(provider, hints, matches, refusals);
-            } else if (name.equals(EFA) && meansTcp(byHints, bySetting)) {
-                askForTcp(provider, hints, matches, refusals);
             } else if (!byHints.selects(name)) {
                 refusals.add(name + ": the provider asked for is '" + wanted + "'");
             } else {
                 refusals.add(name + ": left out by FI_PROVIDER=" + allowed);
+            }
+            if (onlyBest
+                    && matches.stream()
+                            .anyMatch(info -> hints.preferred().stream().allMatch(info::has))) {
+                break;
             }
         }
         matches.sort(Comparator.comparingLong(
@@ -105,30 +106,13 @@ final class Discovery {
         return new Result(List.copyOf(matches), refusals);
     }
 
-    private boolean meansTcp(ProviderFilter first, ProviderFilter second) {
-        return (first.asksFor(TCP) || second.asksFor(TCP))
-                && first.selectsAs(EFA, TCP)
-                && second.selectsAs(EFA, TCP)
-                && !names().contains(TCP);
-    }
-
-    private static void askForTcp(Provider efa, Hints hints, List<Info> matches, List<String> refusals) {
-        String fabric = hints.fabricName().orElse(EFA_SOFT);
-        if (fabric.equalsIgnoreCase(EFA_SOFT)) {
-            ask(
-                    efa,
-                    hints.fabric(EFA_SOFT).need(Capability.REMOTE_COMM).set("FI_EFA_ENABLE_SHM_TRANSFER", "0"),
-                    matches,
-                    refusals);
-        } else {
-            refusals.add(TCP + ": its fabric is '" + EFA_SOFT + "', not '" + fabric + "'");
-        }
-    }
-
     private static void ask(Provider provider, Hints hints, List<Info> matches, List<String> refusals) {
         try {
-            if (!matches.addAll(provider.getInfo(hints))) {
-                refusals.add(provider.name() + ": offers nothing");
+            Stream<Info> offers = provider.getInfo(hints).stream();
+            if (!matches.addAll(
+                    offers.filter(info -> !hints.isOnCard() || info.nic().isPresent())
+                            .toList())) {
+                refusals.add(provider.name() + (hints.isOnCard() ? ": has no card" : ": offers nothing"));
             }
         } catch (FabricException e) {
             refusals.add(provider.name() + ": " + e.getMessage());

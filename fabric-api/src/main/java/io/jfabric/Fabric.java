@@ -8,8 +8,7 @@ import java.util.ServiceLoader;
  * Finds the providers that meet an application's needs ({@code fi_getinfo}).
  *
  * <p>Providers are found by {@link ServiceLoader}. The setting {@code FI_PROVIDER} narrows them to a comma-separated
- * list of names, or, after a {@code ^}, to all but those. The name {@code tcp} stands for the efa provider's fabric {@code efa-soft} with
- * shared memory turned off.
+ * list of names, or, after a {@code ^}, to all but those.
  *
  * {@snippet :
  * Info info = Fabric.require(Hints.rdm().need(Capability.TAGGED).prefer(Capability.HMEM));
@@ -34,7 +33,7 @@ public final class Fabric {
      * @throws IllegalArgumentException if the hints contradict themselves or set an unknown setting
      */
     public static Info require(Hints hints) {
-        return Discovery.installed().search(hints).best();
+        return Discovery.installed().search(hints, true).best();
     }
 
     /** Returns the names of the installed providers, best first, whether or not they can run on this machine. */

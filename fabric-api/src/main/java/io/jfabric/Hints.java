@@ -34,6 +34,7 @@ public final class Hints {
     private @Nullable String domainName;
     private @Nullable ServiceName source;
     private @Nullable ServiceName destination;
+    private boolean onCard;
     private boolean nearCaller;
     private @Nullable DeviceId nearDevice;
 
@@ -113,6 +114,16 @@ public final class Hints {
     /** Accepts only the named domain. */
     public Hints domain(String name) {
         return with(copy -> copy.domainName = name.strip());
+    }
+
+    /** Accepts only domains on network cards, of any provider. Those are the ones that have a {@link Info#nic()}. */
+    public Hints onCard() {
+        return with(copy -> copy.onCard = true);
+    }
+
+    /** Tells whether only network cards are accepted. */
+    public boolean isOnCard() {
+        return onCard;
     }
 
     /** Names the local endpoint, as a server does ({@code FI_SOURCE}). See {@link Info#source()}. */
@@ -224,6 +235,7 @@ public final class Hints {
         copy.domainName = domainName;
         copy.source = source;
         copy.destination = destination;
+        copy.onCard = onCard;
         copy.nearCaller = nearCaller;
         copy.nearDevice = nearDevice;
         change.accept(copy);

@@ -15,20 +15,6 @@ record ProviderFilter(boolean negated, List<String> names) {
     }
 
     boolean selects(String name) {
-        return names.isEmpty() || lists(name) != negated;
-    }
-
-    /** Tells whether the user has asked for a name, and not merely failed to leave it out. */
-    boolean asksFor(String name) {
-        return !negated && lists(name);
-    }
-
-    /** Tells whether a provider may be used under another name. */
-    boolean selectsAs(String name, String alias) {
-        return lists(alias) ? !negated : selects(name);
-    }
-
-    private boolean lists(String name) {
-        return names.stream().anyMatch(name::equalsIgnoreCase);
+        return names.isEmpty() || names.stream().anyMatch(name::equalsIgnoreCase) != negated;
     }
 }

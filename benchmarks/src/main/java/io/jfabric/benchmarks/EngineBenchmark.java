@@ -18,10 +18,8 @@ public class EngineBenchmark extends Timed {
     @Param({"8", "4096"})
     public int size;
 
-    private final Domain domain = Domain.open(Fabric.require(Hints.rdm()
-            .fabric(MirrorProvider.NAME)
-            .threading(Threading.DOMAIN)
-            .set("FI_EFA_ENABLE_SHM_TRANSFER", "0")));
+    private final Domain domain =
+            Domain.open(Fabric.require(Hints.rdm().fabric(MirrorProvider.NAME).threading(Threading.DOMAIN)));
     private final AddressVector peers = domain.openAddressVector();
     private final CompletionQueue completions = domain.openCompletionQueue(2);
     private final Endpoint endpoint =

@@ -1,37 +1,30 @@
 package io.jfabric.benchmarks;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Address;
 import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.RemoteAccess;
-import io.jfabric.efa.EfaProvider;
-import io.jfabric.efa.device.Attributes;
-import io.jfabric.efa.device.Card;
-import io.jfabric.efa.device.Device;
-import io.jfabric.efa.device.Identity;
-import io.jfabric.efa.device.Origin;
-import io.jfabric.efa.device.Path;
-import io.jfabric.efa.device.Registration;
-import io.jfabric.efa.device.WorkRequest;
+import io.jfabric.net.DeviceProvider;
+import io.jfabric.net.device.Attributes;
+import io.jfabric.net.device.Card;
+import io.jfabric.net.device.Device;
+import io.jfabric.net.device.Path;
+import io.jfabric.net.device.Registration;
+import io.jfabric.net.device.Request;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 
-/** The efa provider on a device that costs nothing: it hands each packet back to its sender, where it lies. */
-public final class MirrorProvider extends EfaProvider {
+/** The engine on a device that costs nothing: it hands each packet back to its sender, where it lies. */
+public final class MirrorProvider extends DeviceProvider {
     static final String NAME = "mirror";
 
     /** Makes the provider, for the service loader. */
-    public MirrorProvider() {}
-
-    @Override
-    public String name() {
-        return NAME;
+    public MirrorProvider() {
+        super(NAME);
     }
 
     @Override
@@ -39,13 +32,13 @@ public final class MirrorProvider extends EfaProvider {
         return hints.fabricName().equals(Optional.of(NAME)) ? List.of(new Mirror()) : List.of();
     }
 
-    private static final class Mirror implements Card, Device, Origin, Path {
-        private final Address address = Address.of(NAME, new Identity(0, 0, 0, 1).toBytes());
-        private final Queue<WorkRequest> posted = new ArrayDeque<>();
+    private static final class Mirror implements Card, Device, Path {
+        private final Address address = Address.of(NAME, new byte[1]);
+        private final Queue<Request> posted = new ArrayDeque<>();
 
         @Override
         public Attributes attributes() {
-            return new Attributes(NAME, NAME, 8928, false, false, 0, Long.MAX_VALUE, false, true, 0);
+            return Attributes.of(NAME, NAME, 8928).with(Attributes.Trait.CONNECTED);
         }
 
         @Override
@@ -68,34 +61,21 @@ public final class MirrorProvider extends EfaProvider {
         }
 
         @Override
-        public Path owner(int connectionId) {
-            return this;
-        }
-
-        @Override
-        public Path latestOwner() {
-            return this;
-        }
-
-        @Override
         public Registration register(Memory memory, Set<RemoteAccess> access) {
             return new Registration(memory, 0, 0, () -> {});
         }
 
         @Override
-        public boolean post(WorkRequest request) {
+        public boolean post(Request request) {
             return posted.add(request);
         }
-
-        @Override
-        public void flush(boolean more) {}
 
         @Override
         public int poll(Listener listener) {
             int count = posted.size();
             for (int i = 0; i < count; i++) {
-                WorkRequest packet = posted.remove();
-                listener.received(this, requireNonNull(packet.local).segment, packet.offset, packet.length);
+                Request packet = posted.remove();
+                listener.received(this, packet.local().segment(), packet.offset(), packet.length());
                 listener.finished(packet, null);
             }
             return count;

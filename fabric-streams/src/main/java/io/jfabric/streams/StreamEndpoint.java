@@ -10,6 +10,7 @@ import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
+import io.jfabric.EndpointBuilder;
 import io.jfabric.EndpointOption;
 import io.jfabric.Fabric;
 import io.jfabric.FabricException;
@@ -58,16 +59,15 @@ final class StreamEndpoint implements CompletionHandler, AutoCloseable {
                 .order(Ordering.SEND_AFTER_SEND)
                 .atLeast(Limit.INJECT_SIZE, outgoing.bytes.length);
         domain = Domain.open(Fabric.require(
-                path == StreamPath.SHM
-                        ? hints.provider("shm")
-                        : hints.provider("efa").fabric("efa").nearCaller().set("FI_EFA_ENABLE_SHM_TRANSFER", "0")));
+                path == StreamPath.SHM ? hints.provider("shm") : hints.onCard().nearCaller()));
         try {
             peers = domain.openAddressVector();
             completions = domain.openCompletionQueue(BATCH);
-            endpoint = domain.endpoint()
-                    .bind(peers)
-                    .bind(completions)
-                    .option(EndpointOption.DISCARD_DEPARTED, true)
+            EndpointBuilder builder =
+                    domain.endpoint().bind(peers).bind(completions).option(EndpointOption.DISCARD_DEPARTED, true);
+            endpoint = (path == StreamPath.SHM
+                            ? builder
+                            : builder.option(EndpointOption.SHARED_MEMORY_PERMITTED, false))
                     .enable();
             waitObject = completions.openWaitObject();
         } catch (RuntimeException e) {

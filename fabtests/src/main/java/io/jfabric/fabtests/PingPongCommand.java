@@ -101,8 +101,7 @@ final class PingPongCommand implements Runnable {
                 .threading(Threading.DOMAIN)
                 .need(family == Family.MSG ? Capability.MSG : Capability.TAGGED, Capability.DIRECTED_RECV);
         Info info = Fabric.require(hints);
-        String address =
-                Objects.requireNonNullElse(listenAddress, info.fabricName().equals("efa") ? "0.0.0.0" : "127.0.0.1");
+        String address = Objects.requireNonNullElse(listenAddress, info.nic().isPresent() ? "0.0.0.0" : "127.0.0.1");
         try (ControlChannel channel = host == null
                         ? ControlChannel.serve(address, serverPort)
                         : ControlChannel.connect(host, clientPort);

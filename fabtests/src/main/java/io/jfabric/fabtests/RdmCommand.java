@@ -38,7 +38,7 @@ final class RdmCommand implements Runnable {
         }
         Hints hints = provider.hints().need(Capability.MSG, Capability.DIRECTED_RECV);
         Info info = Fabric.require(hints);
-        control.listenOnAllIf(info.fabricName().equals("efa"));
+        control.listenOnAllIf(info.nic().isPresent());
         try (ControlChannel channel =
                         control.meet(line.getParent().getParseResult().originalArgs());
                 UpstreamSession session =

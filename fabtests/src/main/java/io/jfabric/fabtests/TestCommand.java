@@ -128,7 +128,7 @@ final class TestCommand implements Runnable {
         }
         Hints hints = plan.refine(provider.hints().threading(threading));
         Info info = Fabric.require(hints);
-        control.listenOnAllIf(info.fabricName().equals("efa"));
+        control.listenOnAllIf(info.nic().isPresent());
         if (plan.device() != null) {
             Hmem.allocate(plan.device(), 1).close(); // fails now, not after waiting for the other side
         }

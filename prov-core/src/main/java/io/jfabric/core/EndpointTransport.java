@@ -5,6 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.os.Linux;
+import io.jfabric.spi.Failure;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package io.jfabric.core;
 
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,7 @@
 package io.jfabric.core;
 
 import io.jfabric.Endpoint;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** A transport's way to one peer. Messages reach the peer's matcher in the order in which they are given to it. */

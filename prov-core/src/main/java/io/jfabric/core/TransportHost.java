@@ -4,6 +4,7 @@ import io.jfabric.Address;
 import io.jfabric.Completion;
 import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
+import io.jfabric.spi.Failure;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;

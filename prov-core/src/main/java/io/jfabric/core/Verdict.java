@@ -4,6 +4,7 @@ import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
 import io.jfabric.Errno;
 import io.jfabric.RemoteRegion;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** What the owner of a region makes of an access. */

@@ -21,6 +21,7 @@ import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.efa.interop.Libfabric;
 import io.jfabric.standin.Emulator;
+import io.jfabric.standin.Garbage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -336,7 +337,9 @@ class InteropTest {
     @ParameterizedTest
     @ValueSource(ints = {8, Efa.MIB})
     void theDataPathAllocatesNothing(int size) {
-        assertThat(testbed.spawn(HINTS, Emulator.on(network)).<Long>call(node -> Efa.leastGarbage(node, size)))
+        assertThat(testbed.spawn(HINTS, Emulator.on(network))
+                        .<Long>call(node ->
+                                Garbage.least(node.domain(), node.endpoint(), node.queue(), node.peer(node), size)))
                 .isZero();
     }
 }

@@ -2,17 +2,13 @@ package io.jfabric.efa;
 
 import io.jfabric.Hints;
 import io.jfabric.conformance.ProviderConformance;
-import io.jfabric.standin.Gpu;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 
+/** The fabric efa-soft as users have it, with shared memory. */
+@Tag("slow")
 class SoftConformanceTest extends ProviderConformance {
-    @BeforeAll
-    static void provideADevice() {
-        Gpu.CUDA.installIfPossible();
-    }
-
     @Override
     protected Hints hints() {
-        return Efa.SOFT;
+        return Hints.rdm().provider("efa").fabric("efa-soft");
     }
 }

@@ -4,7 +4,7 @@ import io.jfabric.Address;
 import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.core.CreditAccount;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Region;
 import io.jfabric.core.TransportHost;
 import io.jfabric.os.OsException;
@@ -84,7 +84,7 @@ public final class ShmHost implements AutoCloseable {
         try {
             return regions.allocate(domain, byteSize);
         } catch (OsException e) {
-            throw Failure.ofSystem("allocate " + byteSize + " bytes", e.errno(), e.getMessage())
+            throw Failures.ofSystem("allocate " + byteSize + " bytes", e.errno(), e.getMessage())
                     .toException(e);
         }
     }

@@ -2,7 +2,6 @@ package io.jfabric.shm;
 
 import io.jfabric.Address;
 import io.jfabric.core.EndpointTransport;
-import io.jfabric.core.Failure;
 import io.jfabric.core.MessageSource;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
@@ -18,6 +17,7 @@ import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.Outgoing;
 import io.jfabric.shm.socket.Port;
 import io.jfabric.shm.socket.ShmSettings;
+import io.jfabric.spi.Failure;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,11 @@
 package io.jfabric.transport;
 
-import io.jfabric.Address;
 import io.jfabric.Capability;
-import io.jfabric.Domain;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.Info;
-import io.jfabric.core.CreditAccount;
-import io.jfabric.provider.channel.ChannelDomain;
-import io.jfabric.spi.Provider;
-import io.jfabric.spi.Setting;
+import io.jfabric.net.DeviceProvider;
+import io.jfabric.net.device.Card;
 import java.io.IOException;
 import java.util.List;
 
@@ -17,12 +13,11 @@ import java.util.List;
  * A provider that needs nothing but a {@link Transport} for each endpoint. Name the subclass in
  * {@code META-INF/services/io.jfabric.spi.Provider}, and in its module's {@code provides} clause.
  *
- * <p>The provider offers messages, tagged messages, reads, writes and atomics, on host memory, at every level of
+ * <p>The provider offers messages, tagged messages, reads, writes and atomics, at every level of
  * threading and progress. Its one fabric and its one domain have the provider's name. Its endpoints get their addresses
  * from their transports, so it refuses service names and fixed addresses.
  */
-public abstract class TransportProvider implements Provider {
-    private final String name;
+public abstract class TransportProvider extends DeviceProvider {
 
     /**
      * Makes a provider.
@@ -31,7 +26,7 @@ public abstract class TransportProvider implements Provider {
      * @throws IllegalArgumentException if the name cannot be the format of an address
      */
     protected TransportProvider(String name) {
-        this.name = Address.of(name, new byte[1]).format();
+        super(name);
     }
 
     /**
@@ -43,36 +38,13 @@ public abstract class TransportProvider implements Provider {
      */
     protected abstract Transport openTransport(Info info, Transport.Listener listener) throws IOException;
 
-    /** Tells whether the transports reach other hosts ({@link Capability#REMOTE_COMM}). By default they do not. */
+    /** Tells whether the transports reach other hosts ({@link Capability#REMOTE_COMM}), in which case their bytes are encrypted. By default they do not. */
     protected boolean reachesOtherHosts() {
         return false;
     }
 
     @Override
-    public final String name() {
-        return name;
-    }
-
-    /** Returns -2, so that a program which names no provider prefers the built-in ones. */
-    @Override
-    public int rank() {
-        return -2;
-    }
-
-    /** Returns the settings that the toolkit reads. To add your own, return them together with these. */
-    @Override
-    public List<Setting<?>> settings() {
-        return List.of(CreditAccount.CAP);
-    }
-
-    /** Matches the hints. If your hardware may be missing, override this to throw a {@link FabricException} first. */
-    @Override
-    public List<Info> getInfo(Hints hints) {
-        return List.of(ChannelDomain.match(this, reachesOtherHosts(), hints));
-    }
-
-    @Override
-    public final Domain open(Info info) {
-        return ChannelDomain.open(info, listener -> openTransport(info, listener));
+    protected final List<Card> cards(Hints hints, List<String> absent) {
+        return List.of(new TransportCard(this));
     }
 }

@@ -60,7 +60,12 @@ public final class BlockEndpoint implements AutoCloseable {
         try {
             pieces = new PiecePool(domain, buffers);
             peers = domain.openAddressVector();
-            async = AsyncEndpoint.open(domain, peers, builder -> builder.option(EndpointOption.DISCARD_DEPARTED, true));
+            async = AsyncEndpoint.open(domain, peers, builder -> {
+                builder.option(EndpointOption.DISCARD_DEPARTED, true);
+                if (path == FabricPath.CARD) {
+                    builder.option(EndpointOption.SHARED_MEMORY_PERMITTED, false);
+                }
+            });
         } catch (RuntimeException e) {
             domain.close();
             throw e;

@@ -7,7 +7,7 @@ import java.util.Locale;
 /** The fabrics that blocks can take, best first. */
 public enum FabricPath {
     SHM(Hints.rdm().provider("shm")),
-    CARD(Hints.rdm().provider("efa").fabric("efa").set("FI_EFA_ENABLE_SHM_TRANSFER", "0"));
+    CARD(Hints.rdm().onCard());
 
     @SuppressWarnings("ImmutableEnumChecker") // hints are immutable
     final Hints hints;

@@ -1,12 +1,13 @@
 package io.jfabric.core.access;
 
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.OneSided;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Verdict;
 import io.jfabric.core.atomic.AtomicVector;
+import io.jfabric.spi.Failure;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -40,7 +41,7 @@ public final class MappedAccess {
         try {
             move(operation, access, mappings);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            return Failure.ofBuffer(e);
+            return Failures.ofBuffer(e);
         }
         for (int i = 0; i < access.rangeCount(); i++) {
             if (mappings[i].isRevoked()) {

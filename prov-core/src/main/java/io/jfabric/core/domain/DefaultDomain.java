@@ -21,7 +21,7 @@ import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.Progress;
 import io.jfabric.ServiceName;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Region;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.core.atomic.Arithmetic;
@@ -162,7 +162,7 @@ public final class DefaultDomain implements Domain, Region.Owner {
             endpoint.bind();
             return adopt(endpoints, endpoint);
         } catch (OsException e) {
-            throw Failure.ofSystem("open an endpoint", e.errno(), e.getMessage())
+            throw Failures.ofSystem("open an endpoint", e.errno(), e.getMessage())
                     .toException(e);
         }
     }

@@ -2,7 +2,6 @@ package io.jfabric.core.endpoint;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.TransportHost;
 import io.jfabric.core.credit.CreditBudget;
@@ -12,6 +11,7 @@ import io.jfabric.core.operation.DefaultPeerState;
 import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.region.ShareTable;
 import io.jfabric.os.Log;
+import io.jfabric.spi.Failure;
 import java.lang.System.Logger.Level;
 
 /**

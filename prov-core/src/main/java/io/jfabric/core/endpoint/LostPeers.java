@@ -1,11 +1,11 @@
 package io.jfabric.core.endpoint;
 
 import io.jfabric.core.EndpointTransport;
-import io.jfabric.core.Failure;
 import io.jfabric.core.matching.Matcher;
 import io.jfabric.core.operation.CompletionWriter;
 import io.jfabric.core.operation.DefaultPeerState;
 import io.jfabric.core.operation.OperationPool;
+import io.jfabric.spi.Failure;
 import java.util.ArrayList;
 import java.util.List;
 

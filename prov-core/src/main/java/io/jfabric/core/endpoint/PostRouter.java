@@ -2,13 +2,13 @@ package io.jfabric.core.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.operation.CompletionWriter;
 import io.jfabric.core.operation.DefaultPeerState;
 import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PooledOperation;
+import io.jfabric.spi.Failure;
 import java.util.ArrayList;
 
 /** The general path of an outgoing operation: it starts at once, waits behind a fence, fails or is refused. */

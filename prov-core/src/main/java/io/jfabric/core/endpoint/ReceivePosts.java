@@ -5,7 +5,6 @@ import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Ranges;
 import io.jfabric.Transfer;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.completion.Guard;
@@ -16,6 +15,7 @@ import io.jfabric.core.operation.DefaultPeerState;
 import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.operation.PooledOperation;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** The posts of receives, tagged and untagged, and the calls that look at unexpected messages. */

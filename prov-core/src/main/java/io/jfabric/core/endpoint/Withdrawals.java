@@ -4,7 +4,6 @@ import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.core.EndpointTransport;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Route;
 import io.jfabric.core.completion.Guard;
@@ -14,6 +13,7 @@ import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.operation.PooledOperation;
 import io.jfabric.os.Scopes;
+import io.jfabric.spi.Failure;
 
 /** The calls by which a program takes its buffers back from a peer that does not do its part. */
 final class Withdrawals {

@@ -3,11 +3,11 @@ package io.jfabric.core.matching;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.bufpool.index.KeyedQueues;
-import io.jfabric.core.Failure;
 import io.jfabric.core.RendezvousRequest;
 import io.jfabric.core.operation.DefaultPeerState;
 import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PooledOperation;
+import io.jfabric.spi.Failure;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

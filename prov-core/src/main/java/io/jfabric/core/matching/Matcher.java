@@ -6,7 +6,7 @@ import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.Statistics;
 import io.jfabric.core.CreditAccount;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Inlet;
 import io.jfabric.core.PayloadStore;
@@ -17,6 +17,7 @@ import io.jfabric.core.operation.DefaultPeerState;
 import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PooledOperation;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.spi.Failure;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.Stream;
@@ -190,7 +191,7 @@ public final class Matcher implements AutoCloseable {
             store.read(message.payload, Math.min(message.size, receive.buffers.byteSize()), receive.buffers);
             return null;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            return Failure.ofBuffer(e);
+            return Failures.ofBuffer(e);
         } finally {
             store.free(message.payload);
         }
@@ -233,7 +234,7 @@ public final class Matcher implements AutoCloseable {
         try {
             receive.buffers.fill(bytes, offset, size);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failure.ofBuffer(e);
+            failure = Failures.ofBuffer(e);
         }
         operations.endReceive(receive, sender, failure);
         account.passed(CreditAccount.cost(size));

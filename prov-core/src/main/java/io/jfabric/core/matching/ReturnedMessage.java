@@ -2,12 +2,13 @@ package io.jfabric.core.matching;
 
 import io.jfabric.Errno;
 import io.jfabric.Memory;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Operation;
 import io.jfabric.core.RendezvousRequest;
 import io.jfabric.core.operation.PooledOperation;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.StagedCopies;
+import io.jfabric.spi.Failure;
 import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 
@@ -78,7 +79,7 @@ final class ReturnedMessage extends RendezvousRequest implements AutoCloseable {
             buffers.fill(memory.segment(), 0, memory.byteSize());
             return isWhole || buffers.byteSize() <= memory.byteSize() ? null : CUT;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            return Failure.ofBuffer(e);
+            return Failures.ofBuffer(e);
         }
     }
 

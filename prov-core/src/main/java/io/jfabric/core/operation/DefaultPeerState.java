@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Lane;
 import io.jfabric.core.MappedRegion;
@@ -13,6 +12,7 @@ import io.jfabric.core.OperationQueue;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.peer.TablePeer;
+import io.jfabric.spi.Failure;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

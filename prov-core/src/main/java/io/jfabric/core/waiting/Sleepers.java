@@ -3,7 +3,7 @@ package io.jfabric.core.waiting;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.WaitObject;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.os.OsException;
 import io.jfabric.os.WaitSet;
 import java.util.ArrayList;
@@ -175,7 +175,7 @@ final class Sleepers {
             waitObjects.add(new DefaultWaitObject(owner, this, relay, newWaitSet()));
             return waitObjects.getLast();
         } catch (OsException e) {
-            throw Failure.ofSystem("open a wait object", e.errno(), e.getMessage())
+            throw Failures.ofSystem("open a wait object", e.errno(), e.getMessage())
                     .toException(e);
         }
     }

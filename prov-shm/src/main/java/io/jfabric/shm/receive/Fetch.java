@@ -2,7 +2,7 @@ package io.jfabric.shm.receive;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Operation;
 import io.jfabric.core.RendezvousRequest;
 import io.jfabric.hmem.IoCursor;
@@ -10,6 +10,7 @@ import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,7 +123,7 @@ final class Fetch extends RendezvousRequest {
             }
             front += count;
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failure.ofBuffer(e);
+            failure = Failures.ofBuffer(e);
         }
     }
 
@@ -133,7 +134,7 @@ final class Fetch extends RendezvousRequest {
                 StagedCopies.finish(target());
             }
         } catch (IllegalStateException e) {
-            failure = Failure.ofBuffer(e);
+            failure = Failures.ofBuffer(e);
         }
     }
 }

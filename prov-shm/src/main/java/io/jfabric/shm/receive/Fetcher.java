@@ -1,7 +1,7 @@
 package io.jfabric.shm.receive;
 
 import io.jfabric.Errno;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.Meter;
 import io.jfabric.core.Operation;
@@ -12,6 +12,7 @@ import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
+import io.jfabric.spi.Failure;
 
 /**
  * Gets the bytes of one link's rendezvous messages and offered writes, in the order in which they find their targets. The
@@ -256,7 +257,7 @@ final class Fetcher {
             fetch.access = SenderMemory.Access.NONE;
             fetch.streaming = false; // it may have stopped at the limit
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            fetch.failure = Failure.ofBuffer(e);
+            fetch.failure = Failures.ofBuffer(e);
         }
         return false;
     }

@@ -3,7 +3,6 @@ package io.jfabric.shm.receive;
 import io.jfabric.Completion;
 import io.jfabric.Errno;
 import io.jfabric.core.CreditAccount;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.Inlet;
@@ -19,6 +18,7 @@ import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
+import io.jfabric.spi.Failure;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

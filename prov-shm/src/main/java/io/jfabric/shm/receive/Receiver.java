@@ -1,12 +1,12 @@
 package io.jfabric.shm.receive;
 
-import io.jfabric.core.Failure;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.TransportHost;
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.CallScratch;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.ShmSettings;
+import io.jfabric.spi.Failure;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

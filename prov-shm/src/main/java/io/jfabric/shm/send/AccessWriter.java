@@ -1,6 +1,6 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Meter;
 import io.jfabric.core.OneSided;
@@ -65,7 +65,7 @@ final class AccessWriter {
                 access.buffers.read(Window.MEMORY, payload + offset, size);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            route.end(access, Failure.ofBuffer(e));
+            route.end(access, Failures.ofBuffer(e));
             return true;
         }
         publishFirst(access, payload, length);
@@ -122,7 +122,7 @@ final class AccessWriter {
                 access.buffers.read(Window.MEMORY, payload, length);
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            access.failure = Failure.ofBuffer(e);
+            access.failure = Failures.ofBuffer(e);
             return true;
         }
         requests.send(Records.CONTINUE, 0, 0, payload, length);

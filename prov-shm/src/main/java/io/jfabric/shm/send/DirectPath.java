@@ -1,6 +1,5 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.OneSided;
@@ -9,6 +8,7 @@ import io.jfabric.core.Region;
 import io.jfabric.core.TransportHost;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.spi.Failure;
 
 /** Runs accesses in mappings of the receiver's regions, which it asks for on first use. */
 final class DirectPath {

@@ -1,6 +1,6 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.Meter;
@@ -12,6 +12,7 @@ import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.Outgoing;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's end of a link: starts each operation on its path, and reads the replies. */
@@ -73,7 +74,7 @@ final class OutboundLink {
             if (send.is(Flags.COPY) && !send.is(Flags.DELIVERY)) {
                 throw e; // as on the lane: this is within its post, and nothing has been sent
             }
-            failure = Failure.ofBuffer(e);
+            failure = Failures.ofBuffer(e);
         }
         receipts.endAtLevel(send, failure);
         return true;

@@ -2,7 +2,7 @@ package io.jfabric.shm.send;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Verdict;
@@ -11,6 +11,7 @@ import io.jfabric.os.Window;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** The records whose operations go on once the receiver has finished with them. The ring keeps them until then. */
@@ -157,7 +158,7 @@ final class Receipts {
                 failure = Verdict.of(answer).failure();
             }
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failure.ofBuffer(e);
+            failure = Failures.ofBuffer(e);
         }
         route.end(read, failure);
     }
@@ -223,7 +224,7 @@ final class Receipts {
         try {
             target.write(Window.MEMORY, results, length);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            operation.failure = Failure.ofBuffer(e);
+            operation.failure = Failures.ofBuffer(e);
         }
     }
 }

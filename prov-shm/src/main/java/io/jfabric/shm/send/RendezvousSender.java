@@ -3,7 +3,6 @@ package io.jfabric.shm.send;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Verdict;
@@ -14,6 +13,7 @@ import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.ring.RingWriter;
 import io.jfabric.shm.socket.Loans;
 import io.jfabric.shm.socket.Outgoing;
+import io.jfabric.spi.Failure;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

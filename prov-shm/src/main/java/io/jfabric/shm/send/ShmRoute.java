@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.core.Failure;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Incidents;
 import io.jfabric.core.MappedRegion;
@@ -14,6 +13,7 @@ import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.TransportHost;
 import io.jfabric.shm.ring.ProtocolViolation;
+import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** The way to one peer. It dials on first use, and again after a link has ended, since a name can have a new owner. */

@@ -1,6 +1,6 @@
 package io.jfabric.shm.send;
 
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Operation;
 import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
@@ -118,7 +118,7 @@ final class Streamer {
         try {
             StagedCopies.read(operation.buffers.seek(position), Window.MEMORY, payload, length);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            operation.failure = Failure.ofBuffer(e);
+            operation.failure = Failures.ofBuffer(e);
             return true;
         }
         int nanos = 0;

@@ -3,7 +3,7 @@ package io.jfabric.shm.socket;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
@@ -29,7 +29,7 @@ final class Listener implements AutoCloseable {
             if (e.errno() == OsException.EADDRINUSE) {
                 throw new FabricException(Errno.EADDRINUSE, "another endpoint has the address " + address, e);
             }
-            throw Failure.ofSystem("listen on " + name, e.errno(), e.getMessage())
+            throw Failures.ofSystem("listen on " + name, e.errno(), e.getMessage())
                     .toException(e);
         }
     }

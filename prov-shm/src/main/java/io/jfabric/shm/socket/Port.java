@@ -3,7 +3,7 @@ package io.jfabric.shm.socket;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.core.Failure;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Meter;
 import io.jfabric.core.TransportHost;
 import io.jfabric.os.Descriptor;
@@ -222,7 +222,7 @@ public final class Port implements AutoCloseable {
                                 + ": it has closed or not yet opened, or is in a container that needs FI_SHM_DIR. If it is on another host, ask for REMOTE_COMM in the hints on both sides",
                         e);
             default ->
-                Failure.ofSystem("connect to " + peer, e.errno(), e.getMessage())
+                Failures.ofSystem("connect to " + peer, e.errno(), e.getMessage())
                         .toException(e);
         };
     }
@@ -293,7 +293,7 @@ public final class Port implements AutoCloseable {
     }
 
     private void warnOfShortage(OsException cause) {
-        warn(Failure.ofSystem("accept a peer", cause.errno(), cause.getMessage())
+        warn(Failures.ofSystem("accept a peer", cause.errno(), cause.getMessage())
                 .message());
     }
 

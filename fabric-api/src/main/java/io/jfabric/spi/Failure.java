@@ -1,0 +1,16 @@
+package io.jfabric.spi;
+
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+
+/**
+ * Why operations end badly. One failure may end many.
+ *
+ * @param message names the cause, and is shown to the user in each operation's error completion
+ */
+public record Failure(Errno errno, String message) {
+    /** Returns this failure for throwing from a set-up call. */
+    public FabricException toException(Throwable cause) {
+        return new FabricException(errno, message, cause);
+    }
+}

@@ -1,2 +1,0 @@
-/** One-sided access. {@code RemoteRead} and {@code DeviceWrite} are this side's, and {@code Accesses} serves those of peers. */
-package io.jfabric.efa.protocol.access;

@@ -1,0 +1,145 @@
+package io.jfabric.net;
+
+import io.jfabric.Address;
+import io.jfabric.EndpointOption;
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
+import io.jfabric.Info;
+import io.jfabric.Memory;
+import io.jfabric.ServiceName;
+import io.jfabric.core.EndpointTransport;
+import io.jfabric.core.Options;
+import io.jfabric.core.Region;
+import io.jfabric.core.TransportDomain;
+import io.jfabric.core.TransportHost;
+import io.jfabric.net.builtin.BuiltinSetup;
+import io.jfabric.net.builtin.Clock;
+import io.jfabric.net.device.Card;
+import io.jfabric.net.device.Device;
+import io.jfabric.net.protocol.Engine;
+import io.jfabric.net.protocol.peer.Tuning;
+import io.jfabric.os.Log;
+import io.jfabric.shm.ShmHost;
+import io.jfabric.shm.ShmTransport;
+import java.lang.System.Logger.Level;
+import java.lang.foreign.Arena;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A domain: a card, and the shared memory through which its endpoints reach this host's. */
+final class NetDomain implements TransportDomain {
+    /** libfabric's choice. The engine resends after that, with pauses that grow. */
+    private static final long RNR_RETRY = 3;
+
+    private static final long RNR_FOR_EVER = 7;
+
+    private final Map<String, String> settings;
+    private final Card card;
+    private final Card.Context context;
+    private final Tuning tuning;
+    private final ShmHost shm;
+    private final boolean usesShm;
+
+    /** Why other hosts cannot reach its endpoints, until the first has said so. */
+    private volatile @Nullable String unreachable;
+
+    NetDomain(Info info, Card card, boolean usesShm, @Nullable String unreachable) {
+        this.unreachable = unreachable;
+        settings = info.settings();
+        this.card = card;
+        this.usesShm = usesShm;
+        tuning = NetSettings.tuning(settings, card.attributes());
+        shm = new ShmHost(info, address -> check(address, card));
+        try {
+            context = card.openContext(info);
+        } catch (RuntimeException e) {
+            shm.close();
+            throw e;
+        }
+    }
+
+    private static void check(Address address, Card card) {
+        String fabric = card.attributes().fabricName();
+        if (!address.format().equals(fabric)) {
+            throw new FabricException(
+                    Errno.EINVAL, address + " is not an address of " + fabric + "; do both sides use one fabric?");
+        }
+        card.checkAddress(address);
+    }
+
+    @Override
+    public void checkAddress(Address address) {
+        check(address, card);
+    }
+
+    @Override
+    public Address resolve(ServiceName name) {
+        return card.resolve(name);
+    }
+
+    @Override
+    public Options options() {
+        return Options.COMMON
+                .define(EndpointOption.SHARED_MEMORY_PERMITTED, usesShm)
+                .define(EndpointOption.RNR_RETRY, RNR_RETRY);
+    }
+
+    @Override
+    public EndpointTransport openTransport(TransportHost host, @Nullable Address address, Options options) {
+        long retries = options.get(EndpointOption.RNR_RETRY);
+        if (retries > RNR_FOR_EVER) {
+            throw new IllegalArgumentException(
+                    EndpointOption.RNR_RETRY + " must be from 0 to " + RNR_FOR_EVER + ", not " + retries);
+        }
+        Device device = context.open(new BuiltinSetup(
+                Optional.ofNullable(address), settings, tuning.backing(), options, shm.socketLoop(), host::wake));
+        String why = unreachable;
+        unreachable = null;
+        if (why != null) {
+            new Log("io.jfabric.net").log(Level.WARNING, "other hosts cannot reach " + device.address() + ": " + why);
+        }
+        Clock clock = new Clock.Real(shm.socketLoop());
+        ShmTransport near = null;
+        try {
+            if (!device.address().format().equals(card.attributes().fabricName())) {
+                throw new IllegalStateException("the format of the address " + device.address() + " is not "
+                        + card.attributes().fabricName());
+            }
+            if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !usesShm) {
+                return new Engine(host, device, card.attributes(), tuning, clock);
+            }
+            near = shm.open(host, device.address());
+            return new HybridTransport(near, new Engine(host, device, card.attributes(), tuning, clock));
+        } catch (RuntimeException e) {
+            if (near != null) {
+                near.close();
+            }
+            device.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Region allocate(Region.Owner domain, long byteSize) {
+        return shm.allocate(domain, byteSize);
+    }
+
+    @SuppressWarnings("MustBeClosedChecker") // the region closes the arena
+    @Override
+    public Region allocateOnNic(Region.Owner domain, long byteSize) {
+        Arena arena = Arena.ofShared();
+        return new Region(domain, Memory.wrap(card.allocate(byteSize, arena))) {
+            @Override
+            protected void free() {
+                arena.close();
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        context.close();
+        shm.close();
+    }
+}

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.jfabric</groupId>
+    <artifactId>jfabric-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>prov-verbs</artifactId>
+  <name>prov-verbs</name>
+  <description>The binding to libibverbs.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>prov-net</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
