@@ -3,20 +3,18 @@ package io.jfabric.fabtests;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Capability;
-import io.jfabric.Domain;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Threading;
 import io.jfabric.fabtests.control.ControlChannel;
-import io.jfabric.fabtests.control.TestFailure;
-import io.jfabric.fabtests.pingpong.Control;
-import io.jfabric.fabtests.pingpong.PingPongLoop;
+import io.jfabric.fabtests.measure.Dialect;
+import io.jfabric.fabtests.measure.FabtestsPairing;
+import io.jfabric.fabtests.measure.PingPongPairing;
+import io.jfabric.fabtests.measure.Plan;
 import io.jfabric.fabtests.report.Format;
-import io.jfabric.fabtests.report.Measurement;
 import io.jfabric.fabtests.report.Report;
 import io.jfabric.spi.Setting;
-import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +82,7 @@ final class PingPongCommand implements Runnable {
     @Option(
             names = "-s",
             paramLabel = "ADDRESS",
-            description = "Where the server listens (default: loopback, except on fabric efa).")
+            description = "Where the server listens (default: loopback, except on a card).")
     @Nullable
     String listenAddress;
 
@@ -101,21 +99,14 @@ final class PingPongCommand implements Runnable {
                 .threading(Threading.DOMAIN)
                 .need(family == Family.MSG ? Capability.MSG : Capability.TAGGED, Capability.DIRECTED_RECV);
         Info info = Fabric.require(hints);
+        Plan plan = Plan.ofPingPong(Dialect.FI_PINGPONG, family == Family.TAGGED, sizes, iterations, checks);
         String address = Objects.requireNonNullElse(listenAddress, info.nic().isPresent() ? "0.0.0.0" : "127.0.0.1");
         try (ControlChannel channel = host == null
                         ? ControlChannel.serve(address, serverPort)
                         : ControlChannel.connect(host, clientPort);
-                Domain domain = Domain.open(provider.facing(channel, info, hints));
+                PingPongPairing pairing = new PingPongPairing(plan, channel);
                 Report report = new Report(line.getOut(), line.getErr(), Format.TABLE, sizes.size())) {
-            PingPongLoop loop = new PingPongLoop(domain, new Control(channel), family == Family.TAGGED, checks);
-
-            for (long each : sizes) {
-                long nanos = loop.run(each, iterations);
-                report.add(new Measurement(loop.path(), each, iterations, 2L * iterations, nanos, List.of()));
-            }
-            loop.finish();
-        } catch (IOException e) {
-            throw new TestFailure("the other side has gone; see what it printed");
+            pairing.run(provider.facing(channel, info, hints), report);
         }
     }
 
@@ -126,15 +117,15 @@ final class PingPongCommand implements Runnable {
             throw new IllegalArgumentException("-I must be at least 1, and a port from 1 to 65535");
         }
         if (size == null) {
-            return Sizes.parse("l:64,256,1k,4k,64k,1M");
+            return FabtestsPairing.USUAL_SIZES;
         }
         if (size.strip().equalsIgnoreCase("all")) {
             return Sizes.parse(size).stream()
-                    .filter(each -> each <= PingPongLoop.MAX_SIZE)
+                    .filter(each -> each <= PingPongPairing.MAX_SIZE)
                     .toList();
         }
-        if (Setting.parseSize(size) > PingPongLoop.MAX_SIZE) {
-            throw new IllegalArgumentException("-S must be at most " + PingPongLoop.MAX_SIZE);
+        if (Setting.parseSize(size) > PingPongPairing.MAX_SIZE) {
+            throw new IllegalArgumentException("-S must be at most " + PingPongPairing.MAX_SIZE);
         }
         return List.of(Setting.parseSize(size));
     }

@@ -7,7 +7,10 @@ import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.fabtests.control.ControlChannel;
-import io.jfabric.fabtests.measure.UpstreamSession;
+import io.jfabric.fabtests.measure.Dialect;
+import io.jfabric.fabtests.measure.FabtestsPairing;
+import io.jfabric.fabtests.measure.Plan;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,9 +44,10 @@ final class RdmCommand implements Runnable {
         control.listenOnAllIf(info.nic().isPresent());
         try (ControlChannel channel =
                         control.meet(line.getParent().getParseResult().originalArgs());
-                UpstreamSession session =
-                        new UpstreamSession(provider.facing(channel, info, hints), channel, false, control.inBand)) {
-            line.getOut().println(session.greet());
+                FabtestsPairing pairing = new FabtestsPairing(
+                        Plan.ofPingPong(Dialect.FABTESTS, false, List.of(0L), 1, false), channel, control.inBand)) {
+            boolean _ = pairing.meet(provider.facing(channel, info, hints));
+            line.getOut().println(pairing.greet());
         }
     }
 }

@@ -8,15 +8,16 @@ import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Threading;
+import io.jfabric.efa.interop.Libfabric;
 import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
+import io.jfabric.fabtests.measure.Dialect;
+import io.jfabric.fabtests.measure.FabtestsPairing;
 import io.jfabric.fabtests.measure.MemoryKind;
+import io.jfabric.fabtests.measure.OwnPairing;
 import io.jfabric.fabtests.measure.Plan;
 import io.jfabric.fabtests.measure.RmaOperation;
-import io.jfabric.fabtests.measure.Sweep;
 import io.jfabric.fabtests.measure.TestKind;
-import io.jfabric.fabtests.measure.UpstreamSession;
-import io.jfabric.fabtests.measure.UpstreamSweep;
 import io.jfabric.fabtests.report.Format;
 import io.jfabric.fabtests.report.Report;
 import io.jfabric.hmem.Hmem;
@@ -135,17 +136,16 @@ final class TestCommand implements Runnable {
         try (ControlChannel channel =
                 control.meet(line.getParent().getParseResult().originalArgs())) {
             try {
-                if (!info.fabricName().equals("efa")
+                if (!info.fabricName().equals(Libfabric.FABRIC)
                         || !control.meetsStranger()
                         || !tryUpstream(info, plan, channel, line)) {
-                    try (Sweep sweep = new Sweep(provider.facing(channel, info, hints), plan, channel);
+                    try (OwnPairing pairing = new OwnPairing(plan, channel);
                             Report report = new Report(
                                     line.getOut(),
                                     line.getErr(),
                                     format,
                                     plan.sizes().size())) {
-                        pin();
-                        sweep.run(report);
+                        pairing.run(provider.facing(channel, info, hints), this::pin, report);
                     }
                 }
             } catch (FabricException | TestFailure e) {
@@ -159,19 +159,17 @@ final class TestCommand implements Runnable {
 
     /** Meets the other side as libfabric's fabtests do, and runs the test in their way if it is one of those. */
     private boolean tryUpstream(Info info, Plan plan, ControlChannel channel, CommandLine line) {
-        try (UpstreamSession session = new UpstreamSession(info, channel, kind.isTagged(), control.inBand)) {
-            if (session.peerIsJfabric()) {
+        try (FabtestsPairing pairing = new FabtestsPairing(plan, channel, control.inBand)) {
+            if (!pairing.meet(info)) {
                 return false;
             }
             boolean given = line.getParseResult().hasMatchedOption("-S");
             List<Long> list = !given
-                    ? UpstreamSweep.USUAL_SIZES
+                    ? FabtestsPairing.USUAL_SIZES
                     : Sizes.isAll(sizes) ? plan.sizes().subList(1, plan.sizes().size()) : plan.sizes();
-            try (UpstreamSweep sweep =
-                            new UpstreamSweep(session, plan, given ? Collections.max(list) : Sizes.SWEEP_END);
-                    Report report = new Report(line.getOut(), line.getErr(), format, list.size())) {
+            try (Report report = new Report(line.getOut(), line.getErr(), format, list.size())) {
                 pin();
-                sweep.run(list, report);
+                pairing.run(list, given ? Collections.max(list) : Sizes.SWEEP_END, report);
             }
             return true;
         }
@@ -192,6 +190,7 @@ final class TestCommand implements Runnable {
         }
         DeviceId device = deviceInterface == null ? null : new DeviceId(deviceInterface, deviceIndex);
         return new Plan(
+                Dialect.JFABRIC,
                 kind,
                 Sizes.parse(sizes),
                 iterations,

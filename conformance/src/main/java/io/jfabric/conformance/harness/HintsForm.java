@@ -26,6 +26,9 @@ record HintsForm(List<Change> changes) implements java.io.Serializable {
         hints.domainName().ifPresent(name -> changes.add(h -> h.domain(name)));
         hints.source().ifPresent(name -> changes.add(source(name.node(), name.service())));
         hints.nearDevice().ifPresent(device -> changes.add(near(device.interfaceName(), device.index())));
+        if (hints.isOnCard()) {
+            changes.add(Hints::onCard);
+        }
         if (hints.isNearCaller()) {
             changes.add(Hints::nearCaller);
         }

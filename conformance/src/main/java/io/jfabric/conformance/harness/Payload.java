@@ -43,15 +43,22 @@ public final class Payload {
 
     /** Fails the test unless a segment holds a seed's payload. */
     public static void check(MemorySegment segment, long seed) {
+        long at = mismatch(segment, seed);
+        if (at >= 0) {
+            throw new AssertionError("byte " + at + " of " + segment.byteSize() + " is not payload " + seed + "'s");
+        }
+    }
+
+    /** Returns the place of the first byte that is not that of a seed's payload, or -1. */
+    public static long mismatch(MemorySegment segment, long seed) {
         long at = 0;
         while (at + Long.BYTES <= segment.byteSize() && segment.get(JAVA_LONG_UNALIGNED, at) == word(seed, at)) {
             at += Long.BYTES;
         }
-        for (; at < segment.byteSize(); at++) {
-            if (segment.get(JAVA_BYTE, at) != byteAt(seed, at)) {
-                throw new AssertionError("byte " + at + " of " + segment.byteSize() + " is not payload " + seed + "'s");
-            }
+        while (at < segment.byteSize() && segment.get(JAVA_BYTE, at) == byteAt(seed, at)) {
+            at++;
         }
+        return at < segment.byteSize() ? at : -1;
     }
 
     private static long word(long seed, long at) {

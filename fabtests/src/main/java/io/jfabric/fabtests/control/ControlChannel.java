@@ -7,7 +7,6 @@ import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection between the two sides, on which each in turn gives a line of text and takes the other's. */
@@ -117,14 +117,37 @@ public final class ControlChannel implements AutoCloseable {
         return socket.getLocalAddress();
     }
 
-    /** Returns the incoming bytes, for a test that has a control protocol of its own. */
-    public DataInputStream input() {
-        return in;
+    /** Reads bytes, for a test that has a control protocol of libfabric's. */
+    public byte[] read(int length) {
+        byte[] bytes = new byte[length];
+        try {
+            in.readFully(bytes);
+            return bytes;
+        } catch (IOException e) {
+            throw gone();
+        }
     }
 
-    /** Returns the outgoing bytes, for such a test. */
-    public OutputStream output() {
-        return out;
+    /** Writes bytes, for such a test. */
+    public void write(byte[] bytes) {
+        try {
+            out.write(bytes);
+            out.flush();
+        } catch (IOException e) {
+            throw gone();
+        }
+    }
+
+    /** Writes bytes before or after hearing the other side, and returns what it has heard. */
+    public byte[] converse(byte[] bytes, Supplier<byte[]> hear, boolean speaksFirst) {
+        byte[] heard = speaksFirst ? null : hear.get();
+        write(bytes);
+        return heard == null ? hear.get() : heard;
+    }
+
+    /** Returns the failure for a channel that has ended. */
+    public static TestFailure gone() {
+        return new TestFailure("the other side has gone; see what it printed");
     }
 
     /** Tells whether this side is the one that sends first. */
@@ -143,7 +166,7 @@ public final class ControlChannel implements AutoCloseable {
             }
             return answer;
         } catch (IOException e) {
-            throw new TestFailure("the other side has gone; see what it printed");
+            throw gone();
         }
     }
 

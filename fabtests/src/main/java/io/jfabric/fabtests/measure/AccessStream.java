@@ -7,25 +7,24 @@ final class AccessStream implements Workload {
     private final Session session;
     private final Accessor accessor;
     private final Plan plan;
-    private final boolean client;
+
     private long transfer;
     private long notices;
 
-    AccessStream(Session session, Accessor accessor, Plan plan, boolean client) {
-        this.session = session;
+    AccessStream(Accessor accessor) {
         this.accessor = accessor;
-        this.plan = plan;
-        this.client = client;
+        session = accessor.session;
+        plan = session.plan;
     }
 
     @Override
     public long run(long size, long iterations) {
         if (plan.verify()) {
-            for (long left = iterations; left > 0; left -= plan.buffersAt(size)) {
-                checkedWindow(size, (int) Math.min(left, plan.buffersAt(size)));
+            for (long left = iterations; left > 0; left -= plan.windowAt(size)) {
+                checkedWindow(size, (int) Math.min(left, plan.windowAt(size)));
             }
         } else {
-            for (long left = iterations; client && left > 0; left -= plan.window()) {
+            for (long left = iterations; session.client && left > 0; left -= plan.window()) {
                 window(size, (int) Math.min(left, plan.window()), 0);
             }
             confirm(iterations);
@@ -36,7 +35,7 @@ final class AccessStream implements Workload {
     private void window(long size, int count, long stride) {
         session.laps.start();
         for (int i = 0; i < count; i++) {
-            accessor.post(i * stride, size);
+            accessor.post(i * stride, i * stride, size);
         }
         session.awaitSends();
         session.laps.end(count);
@@ -44,11 +43,11 @@ final class AccessStream implements Workload {
 
     /** Returns once the server has seen some accesses, and their entries if they have any. */
     private void confirm(long count) {
-        if (client) {
+        if (session.client) {
             session.signal();
             return;
         }
-        session.awaitSignal();
+        session.awaitControl();
         notices += plan.operation() == RmaOperation.WRITEDATA ? count : 0;
         if (session.remoteWrites != notices) {
             throw new TestFailure(notices + " writes with data made " + session.remoteWrites + " entries");
@@ -56,19 +55,19 @@ final class AccessStream implements Workload {
     }
 
     private void checkedWindow(long size, int count) {
-        boolean hasSource = client != (plan.operation() == RmaOperation.READ);
+        boolean hasSource = session.client != (plan.operation() == RmaOperation.READ);
         for (int i = 0; i < count && hasSource; i++) {
-            session.outgoing.fill(i * size, size, transfer++);
+            accessor.outgoing.fill(i * size, size, transfer++);
         }
-        if (client) {
-            session.awaitSignal();
+        if (session.client) {
+            session.awaitControl();
             window(size, count, size);
         } else {
             session.signal();
         }
         confirm(count);
         for (int i = 0; i < count && !hasSource; i++) {
-            session.incoming.check(i * size, size, transfer++);
+            accessor.incoming.check(i * size, size, transfer++);
         }
     }
 }

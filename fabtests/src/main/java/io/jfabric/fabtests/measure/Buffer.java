@@ -1,7 +1,10 @@
 package io.jfabric.fabtests.measure;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.jfabric.Domain;
 import io.jfabric.Memory;
+import io.jfabric.fabtests.control.TestFailure;
 import io.jfabric.hmem.DeviceBuffer;
 import io.jfabric.hmem.Hmem;
 import java.lang.foreign.Arena;
@@ -13,12 +16,14 @@ final class Buffer implements AutoCloseable {
     private static final int PAGE = 4096;
 
     final Memory memory;
+    private final Dialect dialect;
     private final @Nullable DeviceBuffer onDevice;
 
     /** The memory itself, or for a device a copy of it. */
     private final Memory onHost;
 
     Buffer(Plan plan, long byteSize, Domain domain, Arena arena) {
+        dialect = plan.dialect();
         onDevice = plan.device() == null ? null : Hmem.allocate(plan.device(), byteSize);
         onHost = onDevice == null
                 ? plan.memory().allocate(byteSize, domain, arena)
@@ -29,16 +34,30 @@ final class Buffer implements AutoCloseable {
     }
 
     void fill(long offset, long size, long transfer) {
-        BytePattern.fill(onHost.segment(), offset, size, transfer);
+        dialect.fill(onHost.segment().asSlice(offset, size), transfer);
         publish(offset, size);
     }
 
+    /** What libfabric sends never changes, so what has been checked is cleared, lest it pass for the next transfer. */
     void check(long offset, long size, long transfer) {
-        BytePattern.check(view(offset, size), offset, size, transfer);
+        long at = mismatch(offset, size, transfer);
+        if (at >= 0) {
+            throw new TestFailure("wrong data: byte " + at + " of " + size + " in transfer " + transfer
+                    + (dialect == Dialect.JFABRIC ? "" : "; does the other side check its data too?"));
+        }
+        if (dialect == Dialect.FABTESTS) {
+            onHost.segment().asSlice(offset, size).fill((byte) 0);
+            publish(offset, size);
+        }
     }
 
-    boolean holds(long offset, long size, long transfer) {
-        return BytePattern.mismatch(view(offset, size), offset, size, transfer) == size;
+    long mismatch(long offset, long size, long transfer) {
+        return dialect.mismatch(view(offset, size).asSlice(offset, size), transfer);
+    }
+
+    void setByte(long offset, byte value) {
+        onHost.segment().set(JAVA_BYTE, offset, value);
+        publish(offset, 1);
     }
 
     /** Returns the whole buffer on the host, where a range of it is up to date. */
@@ -49,8 +68,7 @@ final class Buffer implements AutoCloseable {
         return onHost.segment();
     }
 
-    /** Makes a range of the {@link #view} that of the memory. */
-    void publish(long offset, long size) {
+    private void publish(long offset, long size) {
         if (onDevice != null) {
             Hmem.copy(onHost, offset, memory, offset, size);
         }

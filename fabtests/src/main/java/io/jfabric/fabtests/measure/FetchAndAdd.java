@@ -2,30 +2,32 @@ package io.jfabric.fabtests.measure;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import io.jfabric.AtomicOperator;
+import io.jfabric.Datatype;
+import io.jfabric.Memory;
 import io.jfabric.fabtests.control.TestFailure;
 
 /** Latency of atomics: the client adds to a word of the server's, and waits for its former value. */
 final class FetchAndAdd implements Workload {
     private final Session session;
     private final Accessor accessor;
-    private final boolean client;
+
     private final boolean verify;
 
     /** Both sides' buffers start with the same bytes. */
     private long expected;
 
-    FetchAndAdd(Session session, Accessor accessor, Plan plan, boolean client) {
-        this.session = session;
+    FetchAndAdd(Accessor accessor) {
         this.accessor = accessor;
-        this.client = client;
-        verify = plan.verify();
+        session = accessor.session;
+        verify = session.plan.verify();
         expected = word();
     }
 
     @Override
     public long run(long size, long iterations) {
-        if (!client) {
-            session.awaitSignal();
+        if (!session.client) {
+            session.awaitControl();
             return iterations;
         }
         session.laps.start();
@@ -38,7 +40,12 @@ final class FetchAndAdd implements Workload {
     }
 
     private void addOne() {
-        accessor.postFetchAndAdd();
+        Memory former = accessor.incoming.memory;
+        while (!session.endpoint.tryFetchAtomic(
+                session.peer(), accessor.region, 0, Datatype.UINT64, AtomicOperator.SUM, 1, former, 0, Long.BYTES)) {
+            session.poll();
+        }
+        session.pendingSends++;
         session.awaitSends();
         if (verify && word() != expected++) {
             throw new TestFailure("wrong data: an atomic fetched " + word() + ", not " + (expected - 1));
@@ -46,6 +53,6 @@ final class FetchAndAdd implements Workload {
     }
 
     private long word() {
-        return session.incoming.view(0, Long.BYTES).get(JAVA_LONG_UNALIGNED, 0);
+        return accessor.incoming.view(0, Long.BYTES).get(JAVA_LONG_UNALIGNED, 0);
     }
 }

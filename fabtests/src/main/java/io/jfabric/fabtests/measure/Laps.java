@@ -30,7 +30,7 @@ final class Laps {
 
     /** Ends a lap of so many transfers, and starts the next. */
     void end(int transfers) {
-        if (on) {
+        if (on && transfers > 0) {
             long now = System.nanoTime();
             histogram.recordValue(Math.min((now - last) * PICOS_PER_NANO / transfers, LONGEST_PICOS));
             last = now;

@@ -1,57 +1,67 @@
 package io.jfabric.fabtests.measure;
 
-/** Rate and bandwidth: the client sends a window of messages, and waits for the server's one-byte acknowledgement. */
+/** Rate and bandwidth: the client sends messages. The server acknowledges each full window, and then the rest, even if that is empty. */
 final class MessageStream implements Workload {
     private final Session session;
-    private final Plan plan;
-    private final boolean client;
+    private final Buffer buffer;
+    private final boolean verify;
     private long transfer;
+    private int count;
 
-    MessageStream(Session session, Plan plan, boolean client) {
+    MessageStream(Session session, long bytes) {
         this.session = session;
-        this.plan = plan;
-        this.client = client;
+        buffer = session.allocate(bytes);
+        verify = session.plan.verify();
     }
 
     @Override
     public long run(long size, long iterations) {
-        int window = plan.verify() ? plan.buffersAt(size) : plan.window();
         session.laps.start();
-        for (long left = iterations; left > 0; left -= window) {
-            int count = (int) Math.min(left, window);
-            if (client) {
-                sendWindow(size, count);
-            } else {
-                receiveWindow(size, count);
-            }
-            session.laps.end(count);
-        }
+        post(size, iterations);
+        endWindow(size);
         return iterations;
     }
 
-    private void sendWindow(long size, int count) {
-        long stride = plan.verify() ? size : 0;
-        session.postReceive(0, 1);
-        for (int i = 0; i < count; i++) {
-            if (plan.verify()) {
-                session.outgoing.fill(i * stride, size, transfer++);
-            }
-            session.send(i * stride, size);
-        }
-        session.awaitSends();
-        session.awaitReceives();
+    /** libfabric's first timed window goes on from its warm-ups. */
+    @Override
+    public void warmUpWithLibfabric(long size, long iterations) {
+        post(size, iterations);
     }
 
-    private void receiveWindow(long size, int count) {
-        long stride = plan.verify() ? size : 0;
-        for (int i = 0; i < count; i++) {
-            session.postReceive(i * stride, size);
+    private void post(long size, long iterations) {
+        int window = session.plan.windowAt(size);
+        for (long left = iterations; left > 0; left--) {
+            long offset = verify ? count * size : 0;
+            if (session.client) {
+                send(offset, size);
+            } else {
+                session.postReceive(buffer.memory, offset, size, size);
+            }
+            if (++count == window) {
+                endWindow(size);
+            }
         }
-        session.awaitReceives();
-        for (int i = 0; i < count && plan.verify(); i++) {
-            session.incoming.check(i * stride, size, transfer++);
+    }
+
+    private void send(long offset, long size) {
+        if (verify) {
+            buffer.fill(offset, size, transfer++);
         }
-        session.send(0, 1);
-        session.awaitSends();
+        session.send(buffer.memory, offset, size);
+    }
+
+    private void endWindow(long size) {
+        if (session.client) {
+            session.awaitControl();
+            session.awaitSends();
+        } else {
+            session.awaitReceives();
+            for (int i = 0; i < count && verify; i++) {
+                buffer.check(i * size, size, transfer++);
+            }
+            session.acknowledge();
+        }
+        session.laps.end(count);
+        count = 0;
     }
 }

@@ -3,14 +3,16 @@ package io.jfabric.fabtests.measure;
 /** Latency: one message each way. */
 final class PingPong implements Workload {
     private final Session session;
-    private final boolean client;
-    private final boolean verify;
+    private final Buffer outgoing;
+    private final Buffer incoming;
+    private boolean verify;
     private long transfer;
 
-    PingPong(Session session, Plan plan, boolean client) {
+    PingPong(Session session, long bytes) {
         this.session = session;
-        this.client = client;
-        this.verify = plan.verify();
+        outgoing = session.allocate(bytes);
+        incoming = session.allocate(bytes);
+        verify = session.plan.verify();
     }
 
     @Override
@@ -24,9 +26,18 @@ final class PingPong implements Workload {
         return 2 * iterations;
     }
 
+    /** libfabric fills its buffer only after the warm-ups. */
+    @Override
+    public void warmUpWithLibfabric(long size, long iterations) {
+        outgoing.fill(0, size, 0);
+        verify = false;
+        run(size, iterations);
+        verify = session.plan.verify();
+    }
+
     private void roundTrip(long size) {
-        session.postReceive(0, size);
-        if (client) {
+        session.postReceive(incoming.memory, 0, incoming.memory.byteSize(), size);
+        if (session.client) {
             send(size);
             receive(size);
         } else {
@@ -38,15 +49,15 @@ final class PingPong implements Workload {
     private void send(long size) {
         session.awaitSends();
         if (verify) {
-            session.outgoing.fill(0, size, transfer++);
+            outgoing.fill(0, size, transfer++);
         }
-        session.send(0, size);
+        session.send(outgoing.memory, 0, size);
     }
 
     private void receive(long size) {
         session.awaitReceives();
         if (verify) {
-            session.incoming.check(0, size, transfer++);
+            incoming.check(0, size, transfer++);
         }
     }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one side has been asked to do. A {@code null} leaves the figure to the test.
  *
+ * @param dialect whose program the other side is
  * @param kind the test
  * @param sizes the message sizes, in order
  * @param iterations the timed iterations at each size
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param threads the endpoints on each side
  */
 public record Plan(
+        Dialect dialect,
         TestKind kind,
         List<Long> sizes,
         @Nullable Long iterations,
@@ -57,6 +59,44 @@ public record Plan(
         if (sizes.isEmpty()) {
             throw new IllegalArgumentException("the target cannot see a write of no bytes; use -o writedata");
         }
+    }
+
+    /** Returns the plan of a ping-pong that injects nothing, with no warm-up. */
+    public static Plan ofPingPong(Dialect dialect, boolean tagged, List<Long> sizes, long iterations, boolean verify) {
+        TestKind kind = tagged ? TestKind.RDM_TAGGED_PINGPONG : TestKind.RDM_PINGPONG;
+        return new Plan(
+                dialect,
+                kind,
+                sizes,
+                iterations,
+                0L,
+                1,
+                verify,
+                -1L,
+                MemoryKind.SHARED,
+                null,
+                RmaOperation.WRITE,
+                false,
+                1);
+    }
+
+    /** Returns this plan for libfabric's fabtests, which check a write only once it has been delivered. */
+    public Plan forFabtests() {
+        boolean delivers = deliveryComplete || (verify && kind.isOneSided());
+        return new Plan(
+                Dialect.FABTESTS,
+                kind,
+                sizes,
+                iterations,
+                warmUp,
+                window,
+                verify,
+                injectSize,
+                memory,
+                device,
+                operation,
+                delivers,
+                threads);
     }
 
     /** Adds what the test needs of a provider. */
@@ -94,12 +134,24 @@ public record Plan(
         if (iterations != null) {
             return iterations;
         }
+        if (dialect == Dialect.FABTESTS) {
+            return (size >= 1 << 20 ? 100 : size >= 64 << 10 ? 1000 : 10_000) * (kind.isStream() ? 2L : 1L);
+        }
         long bytes = verify ? 64 << 20 : 512 << 20;
         return Math.clamp(Long.highestOneBit(bytes / Math.max(size, 1)), 2, verify ? 10_000 : 100_000);
     }
 
-    /** Returns how many buffers a window is spread over. To be checked, each message in flight needs its own. */
-    int buffersAt(long size) {
-        return verify && kind.isStream() ? Math.clamp(CHECKED_WINDOW_BYTES / Math.max(size, 1), 1, window) : 1;
+    /** Returns the transfers between two acknowledgements. */
+    int windowAt(long size) {
+        return verify && dialect == Dialect.JFABRIC
+                ? Math.clamp(CHECKED_WINDOW_BYTES / Math.max(size, 1), 1, window)
+                : window;
+    }
+
+    /** Returns the room that some sizes take. To be checked, each transfer of a window needs its own. */
+    long bytesFor(List<Long> lengths) {
+        return lengths.stream()
+                .mapToLong(size -> verify && kind.isStream() ? size * windowAt(size) : size)
+                .reduce(1, Math::max);
     }
 }

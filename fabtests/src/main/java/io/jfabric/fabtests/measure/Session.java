@@ -1,5 +1,9 @@
 package io.jfabric.fabtests.measure;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.Completion;
@@ -14,30 +18,41 @@ import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
 import io.jfabric.EndpointOption;
 import io.jfabric.FabricException;
+import io.jfabric.FailedCompletion;
 import io.jfabric.Info;
 import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
 import io.jfabric.Peer;
+import io.jfabric.RemoteAccess;
+import io.jfabric.RemoteRegion;
 import io.jfabric.Transfer;
 import io.jfabric.TransferFlag;
-import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.TestFailure;
+import io.jfabric.fabtests.report.TimedPath;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint that has been introduced to the other side's, with buffers and counts of what has completed. */
-public final class Session implements AutoCloseable, CompletionHandler {
-    private static final long TAG = 1;
+/** The endpoint of any timed test, with its buffers and counts of what has completed. */
+final class Session implements AutoCloseable, CompletionHandler {
+    /** The length of an acknowledgement. */
+    static final int ACK_BYTES = 4;
+
+    private static final byte[] ACK = "0123".getBytes(US_ASCII);
+    private static final int CONTROL_BYTES = 1024;
+    private static final long ANY_LENGTH = -1;
     private static final int BATCH = 64;
     private static final int IDLE_POLLS_PER_YIELD = 2048;
     private static final Duration FOR_EVER = Duration.ofDays(365);
 
+    final Plan plan;
+    final boolean client;
     final Laps laps = new Laps();
-    final Buffer outgoing;
-    final Buffer incoming;
     final Domain domain;
     final Endpoint endpoint;
-    final Peer peer;
     final long injectSize;
 
     /** The operations that have been started and make an entry, less those that have ended. */
@@ -46,36 +61,36 @@ public final class Session implements AutoCloseable, CompletionHandler {
     /** The peer's writes with data that have been seen. */
     long remoteWrites;
 
+    /** Whether the peer may have closed in good order, which ends the {@linkplain #watchPeer watch}. */
+    boolean finishing;
+
     private final Arena arena = Arena.ofShared();
+    private final List<Buffer> buffers = new ArrayList<>();
+    private final Memory controlOut = Memory.wrap(arena.allocate(CONTROL_BYTES, Long.BYTES));
+    private final Memory controlIn = Memory.wrap(arena.allocate(CONTROL_BYTES, Long.BYTES));
+    private final AddressVector peers;
     private final CompletionQueue completions;
     private final @Nullable Counter sendCounter;
     private final @Nullable Counter receiveCounter;
-    private final Transfer fenced = new Transfer();
+    private final Transfer transfer = new Transfer();
     private final boolean tagged;
-
+    private @Nullable Peer peer;
+    private long sendTag;
+    private long receiveTag;
     private long pendingReceives;
+    private long lastLength;
     private int idlePolls;
 
-    /** Opens a domain, and exchanges addresses. */
-    public Session(Info info, Plan plan, ControlChannel channel) {
-        String terms = info.fabricName() + " " + plan.terms();
-        String theirs = channel.exchange(terms);
-        if (!theirs.equals(terms)) {
-            throw new TestFailure(
-                    "give both sides the same options: this has '" + terms + "', the other '" + theirs + "'");
-        }
+    Session(Info info, Plan plan, boolean client) {
+        this.plan = plan;
+        this.client = client;
         tagged = plan.kind().isTagged();
+        sendTag = plan.dialect().firstTag;
+        receiveTag = sendTag;
         injectSize = plan.injectSize(info);
         domain = Domain.open(info);
         try {
-            long bytes = plan.sizes().stream()
-                    .mapToLong(size -> size * plan.buffersAt(size))
-                    .reduce(1, Math::max);
-            boolean sends =
-                    channel.isClient() != (plan.kind() == TestKind.RMA_BW && plan.operation() == RmaOperation.READ);
-            outgoing = new Buffer(plan, plan.kind().isStream() && !sends ? 1 : bytes, domain, arena);
-            incoming = new Buffer(plan, plan.kind().isStream() && sends ? 1 : bytes, domain, arena);
-            AddressVector peers = domain.openAddressVector();
+            peers = domain.openAddressVector();
             completions = domain.openCompletionQueue(2 * plan.window());
             EndpointBuilder builder = domain.endpoint()
                     .bind(peers)
@@ -92,48 +107,67 @@ public final class Session implements AutoCloseable, CompletionHandler {
                         .selectiveReceive();
             }
             endpoint = builder.enable();
-            peer = peers.insert(
-                    Address.parse(channel.exchange(endpoint.address().toText())));
-            watchPeer();
         } catch (RuntimeException | OutOfMemoryError e) {
             domain.close();
             throw e;
         }
     }
 
+    void meet(Address other) {
+        peer = peers.insert(other);
+    }
+
+    Peer peer() {
+        return requireNonNull(peer);
+    }
+
     /** Posts a receive of the kind that the test never sends. It fails, and ends the test, if the other side dies. */
-    private void watchPeer() {
+    void watchPeer() {
         while (!(tagged
-                ? endpoint.tryReceive(peer, Memory.NONE, 0, 0, 0)
-                : endpoint.tryReceiveTagged(peer, TAG, Memory.NONE, 0, 0, 0))) {
+                ? endpoint.tryReceive(peer(), Memory.NONE, 0, 0, 0)
+                : endpoint.tryReceiveTagged(peer(), 0, Memory.NONE, 0, 0, 0))) {
             poll();
         }
     }
 
-    void send(long offset, long size) {
+    Buffer allocate(long byteSize) {
+        buffers.add(new Buffer(plan, byteSize, domain, arena));
+        return buffers.getLast();
+    }
+
+    RemoteRegion share(Buffer buffer) {
+        return endpoint.share(
+                buffer.memory instanceof MemoryRegion allocated ? allocated : domain.register(buffer.memory),
+                RemoteAccess.values());
+    }
+
+    void send(Memory memory, long offset, long size) {
         if (size <= injectSize) {
             while (!(tagged
-                    ? endpoint.tryInjectTagged(peer, TAG, outgoing.memory, offset, size)
-                    : endpoint.tryInject(peer, outgoing.memory, offset, size))) {
+                    ? endpoint.tryInjectTagged(peer(), sendTag, memory, offset, size)
+                    : endpoint.tryInject(peer(), memory, offset, size))) {
                 poll();
             }
             pendingSends += sendCounter == null ? 0 : 1;
-            return;
+        } else {
+            while (!(tagged
+                    ? endpoint.trySendTagged(peer(), sendTag, memory, offset, size, size)
+                    : endpoint.trySend(peer(), memory, offset, size, size))) {
+                poll();
+            }
+            pendingSends++;
         }
-        while (!(tagged
-                ? endpoint.trySendTagged(peer, TAG, outgoing.memory, offset, size, size)
-                : endpoint.trySend(peer, outgoing.memory, offset, size, size))) {
-            poll();
-        }
-        pendingSends++;
+        sendTag += plan.dialect().tagStep;
     }
 
-    void postReceive(long offset, long size) {
+    /** Posts a receive with some room, for a message that must have some length. */
+    void postReceive(Memory memory, long offset, long room, long length) {
         while (!(tagged
-                ? endpoint.tryReceiveTagged(TAG, incoming.memory, offset, size, size)
-                : endpoint.tryReceive(incoming.memory, offset, size, size))) {
+                ? endpoint.tryReceiveTagged(peer(), receiveTag, memory, offset, room, length)
+                : endpoint.tryReceive(peer(), memory, offset, room, length))) {
             poll();
         }
+        receiveTag += plan.dialect().tagStep;
         pendingReceives++;
     }
 
@@ -170,20 +204,45 @@ public final class Session implements AutoCloseable, CompletionHandler {
         }
     }
 
-    /** Sends an empty message, which arrives after all earlier accesses have been made. */
-    void signal() {
-        fenced.clear().peer(peer).with(TransferFlag.FENCE).level(CompletionLevel.DELIVERY);
-        while (!endpoint.trySend(fenced)) {
+    /** Sends a message that is not measured, and waits for all sends. */
+    void sendControl(byte[] bytes, CompletionLevel level, TransferFlag... flags) {
+        MemorySegment.copy(bytes, 0, controlOut.segment(), JAVA_BYTE, 0, bytes.length);
+        transfer.clear()
+                .peer(peer())
+                .tag(sendTag)
+                .add(controlOut, 0, bytes.length)
+                .level(level)
+                .context(bytes.length);
+        for (TransferFlag flag : flags) {
+            transfer.with(flag);
+        }
+        while (!(tagged ? endpoint.trySendTagged(transfer) : endpoint.trySend(transfer))) {
             poll();
         }
+        sendTag += plan.dialect().tagStep;
         pendingSends++;
         awaitSends();
     }
 
-    /** Waits for the other side's {@link #signal}, and serves its accesses meanwhile. */
-    void awaitSignal() {
-        postReceive(0, 0);
+    /** Waits for the other side's next such message, and serves its accesses meanwhile. */
+    void awaitControl() {
+        postReceive(controlIn, 0, CONTROL_BYTES, ANY_LENGTH);
         awaitReceives();
+    }
+
+    MemorySegment receiveControl() {
+        awaitControl();
+        return controlIn.segment().asSlice(0, lastLength);
+    }
+
+    /** libfabric checks an acknowledgement against its pattern too. */
+    void acknowledge() {
+        sendControl(ACK, CompletionLevel.INJECT);
+    }
+
+    /** Sends an empty message, which arrives after all earlier accesses have been made. */
+    void signal() {
+        sendControl(new byte[0], CompletionLevel.DELIVERY, TransferFlag.FENCE);
     }
 
     /** Yields after long idleness: on a shared core, each message would otherwise cost a whole time slice. */
@@ -203,12 +262,11 @@ public final class Session implements AutoCloseable, CompletionHandler {
     public void onCompletion(Completion completion) {
         if (completion.is(CompletionFlag.REMOTE_WRITE)) {
             remoteWrites++;
-            return;
-        }
-        if (completion.byteCount() != completion.context()) {
-            throw new TestFailure("a transfer had " + completion.byteCount() + " bytes, not " + completion.context());
-        }
-        if (completion.is(CompletionFlag.RECEIVE)) {
+        } else if (completion.byteCount() != completion.context() && completion.context() != ANY_LENGTH) {
+            throw new TestFailure("a transfer had " + completion.byteCount() + " bytes, not " + completion.context()
+                    + "; give both sides the same -S and -I");
+        } else if (completion.is(CompletionFlag.RECEIVE)) {
+            lastLength = completion.byteCount();
             pendingReceives--;
         } else {
             pendingSends--;
@@ -216,10 +274,21 @@ public final class Session implements AutoCloseable, CompletionHandler {
     }
 
     @Override
+    public void onError(FailedCompletion failure) {
+        if (!finishing || failure.is(CompletionFlag.TAGGED) == tagged) {
+            throw failure.toException();
+        }
+    }
+
+    /** Returns the path that has been timed, given what the other side has found, if anything. */
+    TimedPath path(String theirs) {
+        return TimedPath.of(endpoint, domain.info(), theirs);
+    }
+
+    @Override
     public void close() {
         domain.close();
-        outgoing.close();
-        incoming.close();
+        buffers.forEach(Buffer::close);
         arena.close();
     }
 }

@@ -1,6 +1,7 @@
 package io.jfabric.fabtests.measure;
 
 import io.jfabric.fabtests.control.ControlChannel;
+import java.util.function.LongConsumer;
 
 /** Runs a workload in batches until neither side's compiler has anything more to do for it. */
 final class WarmUp {
@@ -12,21 +13,21 @@ final class WarmUp {
     private record Patience(long least, long calm, long most) {}
 
     private final CompilerWatch compiler = new CompilerWatch();
-    private final Workload workload;
+
     private final ControlChannel channel;
     private Patience patience = FIRST_SIZE;
 
-    WarmUp(Workload workload, ControlChannel channel) {
-        this.workload = workload;
+    WarmUp(ControlChannel channel) {
+
         this.channel = channel;
     }
 
-    void run(long size) {
+    void run(LongConsumer iterations) {
         long start = System.nanoTime();
         compiler.reset();
         for (long batch = 1; batch > 0; ) {
             long before = System.nanoTime();
-            workload.run(size, batch);
+            iterations.accept(batch);
             long now = System.nanoTime();
             boolean calm = now - start >= patience.least() && compiler.isIdleFor(patience.calm());
             batch = agree(now - before < BATCH_NANOS ? 2 * batch : batch, calm || now - start >= patience.most());

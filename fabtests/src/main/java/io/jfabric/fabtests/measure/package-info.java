@@ -1,6 +1,5 @@
 /**
- * The timed tests. A {@link io.jfabric.fabtests.measure.Sweep} warms up and times a
- * {@link io.jfabric.fabtests.measure.Workload} at each size of a {@link io.jfabric.fabtests.measure.Plan}, over the
- * endpoint of a {@link io.jfabric.fabtests.measure.Session}.
+ * The timed tests. A {@link io.jfabric.fabtests.measure.Pairing} keeps two sides in step, and times a {@code Workload} at
+ * each size of a {@link io.jfabric.fabtests.measure.Plan}, over the endpoint of a {@code Session}.
  */
 package io.jfabric.fabtests.measure;

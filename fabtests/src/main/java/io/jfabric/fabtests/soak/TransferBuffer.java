@@ -2,6 +2,7 @@ package io.jfabric.fabtests.soak;
 
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
+import io.jfabric.conformance.harness.Payload;
 import io.jfabric.fabtests.control.TestFailure;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -21,9 +22,7 @@ final class TransferBuffer implements AutoCloseable {
 
     /** Returns the bytes that a seed stands for. */
     static MemorySegment payload(long seed, int length) {
-        byte[] bytes = new byte[length];
-        new SplittableRandom(seed).nextBytes(bytes);
-        return MemorySegment.ofArray(bytes);
+        return MemorySegment.ofArray(Payload.bytes(seed, length));
     }
 
     static void check(MemorySegment actual, long seed, int length, String what) {

@@ -12,6 +12,9 @@ import java.util.Set;
 
 /** Converts addresses and regions to and from the forms of C libfabric's efa provider. */
 public final class Libfabric {
+    /** The name of the one fabric on which C libfabric can be reached. */
+    public static final String FABRIC = EfaCard.FABRIC;
+
     /** The length of a raw address ({@code fi_getname}). */
     public static final int ADDRESS_BYTES = 32;
 
