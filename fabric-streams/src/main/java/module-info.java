@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.jfabric.streams {
     requires static transitive org.jspecify;
     requires io.jfabric.api;
+    requires io.jfabric.os;
     requires io.jfabric.efa; // so that jlink keeps the providers
 
     exports io.jfabric.streams;

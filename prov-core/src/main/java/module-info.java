@@ -2,7 +2,8 @@ import org.jspecify.annotations.NullMarked;
 
 /** The semantics that providers share. This module is internal. */
 @NullMarked
-@SuppressWarnings("module") // the providers named here are compiled later
+@SuppressWarnings({"module", "exports"
+}) // the providers named here are compiled later, and use only what is exported to them
 module io.jfabric.core {
     requires static transitive org.jspecify;
     requires static jdk.jfr;
@@ -16,4 +17,10 @@ module io.jfabric.core {
             io.jfabric.shm,
             io.jfabric.net,
             io.jfabric.efa;
+    exports io.jfabric.core.discovery to
+            io.jfabric.shm,
+            io.jfabric.net;
+    exports io.jfabric.core.domain to
+            io.jfabric.shm,
+            io.jfabric.net;
 }

@@ -17,6 +17,7 @@ module io.jfabric.os {
             io.jfabric.verbs,
             io.jfabric.efa,
             io.jfabric.runtime,
+            io.jfabric.streams,
             io.jfabric.fabtests;
     exports io.jfabric.os.noise to
             io.jfabric.provider,

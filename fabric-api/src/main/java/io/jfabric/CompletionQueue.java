@@ -38,12 +38,9 @@ public interface CompletionQueue extends AutoCloseable {
     /**
      * Opens a wait object, with which a thread can wait for this queue in a {@link java.nio.channels.Selector}.
      *
-     * @throws FabricException with {@link Errno#ENOSYS} if the provider has no wait objects, or with another code if
-     *     the operating system refuses
+     * @throws FabricException if the operating system refuses
      */
-    default WaitObject openWaitObject() {
-        throw new FabricException(Errno.ENOSYS, "this provider has no wait objects; wait with await");
-    }
+    WaitObject openWaitObject();
 
     /**
      * Wakes the threads that are waiting in {@link #await}. If none is waiting, the next wait ends at once. Any thread

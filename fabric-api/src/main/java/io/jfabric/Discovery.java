@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Puts hints to a set of providers, and collects their answers and their reasons for refusing. */
@@ -69,7 +70,7 @@ final class Discovery {
         for (Provider provider : providers) {
             provider.settings().forEach(setting -> byName.putIfAbsent(setting.name(), setting));
         }
-        SettingNames.warnOfNearMisses(byName.keySet());
+
         return List.copyOf(byName.values());
     }
 
@@ -83,17 +84,18 @@ final class Discovery {
         String allowed = PROVIDER.get(hints.settings());
         String wanted = hints.providerName().orElse("");
         List<Info> matches = new ArrayList<>();
-        List<String> refusals = new ArrayList<>(loadFailures);
+        List<FabricException> refusals = new ArrayList<>();
+        loadFailures.forEach(failure -> refusals.add(refusal(failure)));
         ProviderFilter byHints = ProviderFilter.parse(wanted);
         ProviderFilter bySetting = ProviderFilter.parse(allowed);
         for (Provider provider : providers) {
             String name = provider.name();
             if (byHints.selects(name) && bySetting.selects(name)) {
                 ask(provider, hints, matches, refusals);
-            } else if (!byHints.selects(name)) {
-                refusals.add(name + ": the provider asked for is '" + wanted + "'");
-            } else {
-                refusals.add(name + ": left out by FI_PROVIDER=" + allowed);
+            } else if (byHints.selects(name)) {
+                refusals.add(refusal(name + ": left out by FI_PROVIDER=" + allowed));
+            } else if (names().stream().noneMatch(byHints::selects)) {
+                refusals.add(refusal(name + ": the provider asked for is '" + wanted + "'"));
             }
             if (onlyBest
                     && matches.stream()
@@ -106,39 +108,59 @@ final class Discovery {
         return new Result(List.copyOf(matches), refusals);
     }
 
-    private static void ask(Provider provider, Hints hints, List<Info> matches, List<String> refusals) {
+    private static void ask(Provider provider, Hints hints, List<Info> matches, List<FabricException> refusals) {
         try {
             Stream<Info> offers = provider.getInfo(hints).stream();
             if (!matches.addAll(
                     offers.filter(info -> !hints.isOnCard() || info.nic().isPresent())
                             .toList())) {
-                refusals.add(provider.name() + (hints.isOnCard() ? ": has no card" : ": offers nothing"));
+                refusals.add(refusal(provider.name() + (hints.isOnCard() ? ": has no card" : ": offers nothing")));
             }
         } catch (FabricException e) {
-            refusals.add(provider.name() + ": " + e.getMessage());
+            refusals.add(new FabricException(
+                    e.errno(), provider.name() + ": " + e.reason(), e.remedy().orElse(null), e));
         }
     }
 
+    private static FabricException refusal(String reason) {
+        return new FabricException(Errno.ENODATA, reason);
+    }
+
     private void checkSettingNames(Hints hints) {
-        List<String> known = settings().stream().map(Setting::name).toList();
         for (String name : hints.settings().keySet()) {
+            List<String> known = settings().stream().map(Setting::name).toList();
             if (!known.contains(name)) {
                 throw new IllegalArgumentException("there is no setting " + name + "; there are " + known);
             }
         }
     }
 
-    /** The matches, best first, and a line for each provider that gave none. */
-    record Result(List<Info> matches, List<String> refusals) {
+    /** The matches, best first, and the reason of each provider that gave none. */
+    record Result(List<Info> matches, List<FabricException> refusals) {
         Info best() {
             if (!matches.isEmpty()) {
                 return matches.getFirst();
             }
+            if (refusals.isEmpty()) {
+                throw new FabricException(
+                        Errno.ENODATA,
+                        "no provider is installed",
+                        "add io.jfabric:fabric-runtime, or one provider such as io.jfabric:prov-shm, to the dependencies",
+                        null);
+            }
+            // One that has a remedy comes last, where the message has the remedy.
+            List<FabricException> all = refusals.stream()
+                    .sorted(Comparator.comparing(refusal -> refusal.remedy().isPresent()))
+                    .toList();
+            String earlier = all.stream()
+                    .limit(all.size() - 1L)
+                    .map(refusal -> refusal.getMessage() + "; ")
+                    .collect(Collectors.joining());
             throw new FabricException(
                     Errno.ENODATA,
-                    refusals.isEmpty()
-                            ? "no provider is installed; add io.jfabric:fabric-runtime, or one provider such as io.jfabric:prov-shm, to the dependencies"
-                            : "no provider matches: " + String.join("; ", refusals));
+                    "no provider matches: " + earlier + all.getLast().reason(),
+                    all.getLast().remedy().orElse(null),
+                    null);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.jfabric;
 
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,9 +62,7 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      * @return whether a send to this peer with this context was cancelled. A send whose bytes have already been copied
      *     out of its buffer cannot be cancelled
      */
-    default boolean cancelSend(Peer peer, long context) {
-        return false;
-    }
+    boolean cancelSend(Peer peer, long context);
 
     /**
      * Ends a pending operation at once, however far it has come, and whatever its peer does. The operation ends with
@@ -77,9 +76,7 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      * @return whether an operation with this context was ended. If not, it has ended already, a network card is
      *     using its buffer, or there is no memory for its message
      */
-    default boolean abort(@Nullable Peer peer, long context) {
-        return peer == null ? cancel(context) : cancelSend(peer, context);
-    }
+    boolean abort(@Nullable Peer peer, long context);
 
     /**
      * Breaks contact with a peer, and frees the resources that this endpoint holds for it.
@@ -90,12 +87,8 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      *
      * <p>The peer stays in the address vector. Either side may make contact again, unless they communicate through an
      * EFA card.
-     *
-     * @throws FabricException with {@link Errno#ENOSYS} if the provider cannot do this
      */
-    default void disconnect(Peer peer) {
-        throw new FabricException(Errno.ENOSYS, "this provider cannot disconnect a peer");
-    }
+    void disconnect(Peer peer);
 
     /**
      * Returns the value of an option ({@code fi_getopt}).
@@ -104,18 +97,19 @@ public interface Endpoint extends MessageOperations, TaggedOperations, RmaOperat
      */
     <T> T option(EndpointOption<T> option);
 
-    /** Returns a snapshot of the endpoint's statistics. A provider that keeps none returns zeros. */
-    default Statistics statistics() {
-        return Statistics.builder().build();
-    }
+    /** Returns a snapshot of the endpoint's statistics.  */
+    Statistics statistics();
 
     /**
      * Describes the pending operations and the unexpected messages, oldest first, for finding out why a program hangs.
      * The text is for people, and may change. It holds no payload and no secret.
      */
     default String dump() {
-        return this + ": " + statistics();
+        return dump(tag -> "tag 0x" + Long.toHexString(tag));
     }
+
+    /** Does the same for a program that packs fields into its tags, and can say what each tag stands for. */
+    String dump(LongFunction<String> describeTag);
 
     /**
      * Closes the endpoint. Injects and completed sends still reach their peers. Other operations end with

@@ -53,12 +53,8 @@ public interface TaggedOperations {
      *
      * <p>A probe can be {@linkplain Endpoint#cancel cancelled}, and no {@link Counter} counts it. It fails if the
      * filter names a peer that has gone.
-     *
-     * @throws FabricException with {@link Errno#ENOSYS} if the provider has no probes
      */
-    default boolean tryProbe(Transfer filter) {
-        throw new FabricException(Errno.ENOSYS, "this provider has no probes");
-    }
+    boolean tryProbe(Transfer filter);
 
     /**
      * Finds a message as {@link #peek} does, and reserves it so that no ordinary receive can match it. Then pass the

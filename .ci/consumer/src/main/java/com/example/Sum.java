@@ -8,7 +8,7 @@ public final class Sum {
 
     static void main() {
         try (Job job = Job.join()) {
-            long sum = job.collectives().allreduce(job.rank() + 1, Reduction.SUM);
+            long sum = job.world().allreduce(job.rank() + 1, Reduction.SUM);
             if (job.rank() == 0) {
                 IO.println("sum " + sum);
             }

@@ -11,7 +11,6 @@ import io.jfabric.CompletionFlag;
 import io.jfabric.CompletionLevel;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
-import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.Transfer;
 import io.jfabric.conformance.harness.Buffer;
@@ -21,7 +20,6 @@ import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Payload;
 import java.util.List;
-import org.junit.jupiter.api.Assumptions;
 
 /** Section S: what a server needs of clients that it cannot rely on. */
 abstract class ServerRules extends Rules {
@@ -31,18 +29,7 @@ abstract class ServerRules extends Rules {
         super(Capability.TAGGED, Capability.DIRECTED_RECV, Capability.SOURCE);
     }
 
-    /** These calls came after the first release of the interfaces, so a provider may refuse them all. */
-    private void demandServerCalls() {
-        try {
-            local.endpoint().disconnect(peer());
-        } catch (FabricException e) {
-            assertEquals(Errno.ENOSYS, e.errno());
-            Assumptions.abort("not offered, and rightly refused: the calls of a server");
-        }
-    }
-
     private void meet() {
-        demandServerCalls();
         remote.transfer(local, tagged(90, 8).at(CompletionLevel.DELIVERY));
         local.transfer(remote, tagged(91, 8).at(CompletionLevel.DELIVERY));
     }
@@ -156,7 +143,6 @@ abstract class ServerRules extends Rules {
 
     @Rule("S3")
     void aDepartureIsReportedOnceAndAfterThePeersLastMessage() {
-        demandServerCalls();
         reopen((_, builder) -> builder.option(EndpointOption.REPORT_DEPARTURES, true));
         meet();
         Address address = remote.address();

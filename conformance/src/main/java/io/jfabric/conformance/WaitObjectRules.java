@@ -10,7 +10,6 @@ import io.jfabric.Address;
 import io.jfabric.Capability;
 import io.jfabric.CompletionLevel;
 import io.jfabric.Errno;
-import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.WaitObject;
 import io.jfabric.conformance.harness.Message;
@@ -27,16 +26,6 @@ import java.util.stream.IntStream;
 abstract class WaitObjectRules extends Rules {
     WaitObjectRules() {
         super(Capability.MSG);
-    }
-
-    /** Opens a wait object, which its queue closes; or skips the test if the provider says that it has none. */
-    private WaitObject openWaitObject() {
-        try {
-            return local.queue().openWaitObject();
-        } catch (FabricException e) {
-            assertEquals(Errno.ENOSYS, e.errno());
-            return org.junit.jupiter.api.Assumptions.abort("not offered, and rightly refused: a wait object");
-        }
     }
 
     private static Selector selectorOf(WaitObject wait) throws IOException {
@@ -70,7 +59,7 @@ abstract class WaitObjectRules extends Rules {
 
     @Rule("W7")
     void aSelectorWakesForWhatArrivesAndForWhatThePeerFinishes() throws IOException {
-        WaitObject wait = openWaitObject();
+        WaitObject wait = local.queue().openWaitObject();
         try (Selector selector = selectorOf(wait)) {
             for (long size : new long[] {8, 8, 40 * KIB, 3 * MIB}) {
                 Message in = plain(1, size);
@@ -91,7 +80,7 @@ abstract class WaitObjectRules extends Rules {
     /** Bursts and pauses of seeded lengths make messages meet each step of going to sleep. */
     @Rule(value = "W7", once = true)
     void noWakeUpIsLost() throws IOException {
-        WaitObject wait = openWaitObject();
+        WaitObject wait = local.queue().openWaitObject();
         Address target = local.address();
         SplittableRandom random = new SplittableRandom(1);
         try (Selector selector = selectorOf(wait)) {
@@ -115,7 +104,7 @@ abstract class WaitObjectRules extends Rules {
 
     @Rule("W7")
     void aWaitIsRefusedWhileThereIsAnEntryAndAnIdleChannelFallsQuiet() throws IOException {
-        WaitObject wait = openWaitObject();
+        WaitObject wait = local.queue().openWaitObject();
         try (Selector selector = selectorOf(wait)) {
             local.transfer(remote, plain(1, 8));
             local.receive(plain(2, 8));
@@ -138,7 +127,7 @@ abstract class WaitObjectRules extends Rules {
 
     @Rule(value = "W7", once = true)
     void anEntryThatAnotherThreadCausesWakesTheSelector() throws IOException {
-        WaitObject wait = openWaitObject();
+        WaitObject wait = local.queue().openWaitObject();
         try (Selector selector = selectorOf(wait)) {
             local.transfer(remote, plain(1, 8));
             awaitEntry(wait, selector, () -> local.send(remote, plain(2, 8)));
@@ -147,8 +136,8 @@ abstract class WaitObjectRules extends Rules {
 
     @Rule("W7")
     void closingTheWaitObjectLeavesTheQueueAndClosingTheQueueEndsBoth() {
-        WaitObject first = openWaitObject();
-        WaitObject second = openWaitObject();
+        WaitObject first = local.queue().openWaitObject();
+        WaitObject second = local.queue().openWaitObject();
         first.close();
         first.close();
         assertFalse(first.channel().isOpen());

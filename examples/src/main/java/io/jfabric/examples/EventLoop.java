@@ -40,7 +40,7 @@ public final class EventLoop {
                 throw new IllegalStateException(job + " has a sum of " + sum);
             }
 
-            long loops = job.collectives().allreduce(1, Reduction.SUM);
+            long loops = job.world().allreduce(1, Reduction.SUM);
             if (job.rank() == 0) {
                 IO.println("eventloop: " + loops + " ranks have forwarded " + NUMBERS + " numbers each");
             }

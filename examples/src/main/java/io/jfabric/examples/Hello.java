@@ -30,7 +30,7 @@ public final class Hello {
                 throw new IllegalStateException(job + " has heard '" + text + "'");
             }
 
-            long greeted = job.collectives().allreduce(1, Reduction.SUM);
+            long greeted = job.world().allreduce(1, Reduction.SUM);
             if (job.rank() == 0) {
                 IO.println("hello: " + greeted + " ranks have been greeted");
             }

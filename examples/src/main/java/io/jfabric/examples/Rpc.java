@@ -40,10 +40,10 @@ public final class Rpc {
                 RpcServer server = job.rank() == 0 ? new RpcServer(job.domain()) : null) {
             byte[] text =
                     Arrays.copyOf((server == null ? "" : server.address().toText()).getBytes(US_ASCII), TEXT_BYTES);
-            job.collectives().broadcast(Values.of(text), 0);
+            job.world().broadcast(Values.of(text), 0);
             call(job.domain(), Address.parse(new String(text, US_ASCII).trim()));
 
-            long calls = job.collectives().allreduce(CALLS, Reduction.SUM);
+            long calls = job.world().allreduce(CALLS, Reduction.SUM);
             if (server != null) {
                 IO.println("rpc: " + job.size() + " clients have made " + calls + " calls");
             }

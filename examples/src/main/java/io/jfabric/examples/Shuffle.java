@@ -65,7 +65,7 @@ public final class Shuffle {
                 fetched += block.length;
             }
 
-            long total = job.collectives().allreduce(fetched, Reduction.SUM); // also, nobody is still reading
+            long total = job.world().allreduce(fetched, Reduction.SUM); // also, nobody is still reading
             if (job.rank() == 0) {
                 IO.println("shuffle: " + job.size() + " ranks have read " + total + " bytes into "
                         + gpu.map(DeviceId::toString).orElse("host") + " memory");
@@ -94,8 +94,7 @@ public final class Shuffle {
 
     private static List<RemoteRegion> exchange(Job job, RemoteRegion own) {
         byte[] all = new byte[job.size() * TEXT_BYTES];
-        job.collectives()
-                .allgather(Values.of(Arrays.copyOf(own.toText().getBytes(US_ASCII), TEXT_BYTES)), Values.of(all));
+        job.world().allgather(Values.of(Arrays.copyOf(own.toText().getBytes(US_ASCII), TEXT_BYTES)), Values.of(all));
         return IntStream.range(0, job.size())
                 .mapToObj(rank -> RemoteRegion.parse(new String(all, rank * TEXT_BYTES, TEXT_BYTES, US_ASCII).trim()))
                 .toList();

@@ -9,8 +9,8 @@ import io.jfabric.FabricException;
  * @param message names the cause, and is shown to the user in each operation's error completion
  */
 public record Failure(Errno errno, String message) {
-    /** Returns this failure for throwing from a set-up call. */
-    public FabricException toException(Throwable cause) {
-        return new FabricException(errno, message, cause);
+    /** Returns the failure that an exception describes. */
+    public static Failure of(FabricException thrown) {
+        return new Failure(thrown.errno(), String.valueOf(thrown.getMessage()));
     }
 }

@@ -39,6 +39,7 @@ public final class Setting<T> {
         this.description = description;
         this.defaultValue = defaultValue;
         this.parser = parser;
+        NearMisses.DEFINED.add(this.name);
     }
 
     /** Defines a setting whose value is any text. */
@@ -171,6 +172,7 @@ public final class Setting<T> {
      *     name have different values
      */
     public T get(Map<String, String> inCode) {
+        NearMisses.warnOnce(this);
         for (Map<?, ?> source : List.of(inCode, System.getProperties(), System.getenv())) {
             T value = findIn(source);
             if (value != null) {
@@ -212,7 +214,10 @@ public final class Setting<T> {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
             throw new FabricException(
-                    Errno.EINVAL, name + " (" + property() + ") cannot be '" + text + "': " + e.getMessage(), e);
+                    Errno.EINVAL,
+                    name + " (" + property() + ") cannot be '" + text + "': " + e.getMessage(),
+                    "correct that setting, or unset it",
+                    e);
         }
     }
 

@@ -13,7 +13,7 @@ import io.jfabric.FabricException;
  * long sum = world.allreduce(token[0], Reduction.SUM);
  * }
  *
- * <p>Only one thread at a time may use a job's communicators, their requests and {@link Job#collectives()}, as under
+ * <p>Only one thread at a time may use a job's communicators and their requests, as under
  * {@code MPI_THREAD_SERIALIZED}. A call that waits also drives the progress of {@link Job#endpoint()}. If a waiting
  * call is interrupted, all of the job's communicators fail.
  *

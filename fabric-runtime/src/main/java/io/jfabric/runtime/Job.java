@@ -71,7 +71,7 @@ public final class Job implements AutoCloseable {
     private final List<Peer> peers;
     private final Messenger messenger;
     private final Communicator world;
-    private final Collectives collectives;
+
     private @Nullable AsyncEndpoint async;
     private boolean closed;
 
@@ -103,10 +103,8 @@ public final class Job implements AutoCloseable {
                 1, endpoint.address().toText() + "," + own.address().toText(), deadline);
         peers = insert(addresses, words, 0);
         messenger = new Messenger(rank(), domain, own, ownCompletions, insert(ownAddresses, words, 1));
-        Communicators communicators = new Communicators(messenger, hosts);
-        world = communicators.world();
-        collectives = new Collectives(communicators.ofCollectives());
-        collectives.barrier(); // which proves the network, and that nobody needs the rendezvous any more
+        world = new Communicators(messenger, hosts).world();
+        world.barrier(); // which proves the network, and that nobody needs the rendezvous any more
     }
 
     private static List<Peer> insert(AddressVector vector, List<String> words, int which) {
@@ -194,13 +192,6 @@ public final class Job implements AutoCloseable {
     }
 
     /**
-     * Returns the basic collectives over all ranks. Unlike those of {@link #world()}, each of them is also a barrier.
-     */
-    public Collectives collectives() {
-        return collectives;
-    }
-
-    /**
      * Returns the job's endpoint as an {@link AsyncEndpoint}. From the first call on, its thread reads
      * {@link #completions()}, and the application must post all operations through it and none directly on
      * {@link #endpoint()}.
@@ -225,7 +216,7 @@ public final class Job implements AutoCloseable {
 
     /**
      * Closes the domain and all that is in it, and tells the launcher that this rank has finished. It does not wait for
-     * other ranks. If they may still send to this one or access its memory, call {@link Collectives#barrier()} first.
+     * other ranks. If they may still send to this one or access its memory, call {@link Communicator#barrier()} first.
      * Closing again does nothing.
      *
      * <p>If an exception is propagating out of the {@code try} statement that closes the job, the launcher is not told.

@@ -28,16 +28,16 @@ class CollectiveFailureTest {
             try (Job job = Job.builder()
                     .hints(Boolean.parseBoolean(arguments[0]) ? Ranks.TCP : Ranks.SHM)
                     .join()) {
-                job.collectives().barrier();
+                job.world().barrier();
                 Thread.sleep(100_000);
             }
         }
     }
 
-    static Stream<Named<Consumer<Collectives>>> collectives() {
+    static Stream<Named<Consumer<Communicator>>> collectives() {
         return Stream.of(1, 20_000)
-                .flatMap(count -> Stream.<Named<Consumer<Collectives>>>of(
-                        Named.of("barrier", Collectives::barrier),
+                .flatMap(count -> Stream.<Named<Consumer<Communicator>>>of(
+                        Named.of("barrier", Communicator::barrier),
                         Named.of("broadcast", all -> all.broadcast(longs(count), 0)),
                         Named.of("reduce", all -> all.reduce(longs(count), longs(count), Reduction.SUM, 0)),
                         Named.of("allreduce", all -> all.allreduce(longs(count), longs(count), Reduction.SUM)),
@@ -56,10 +56,10 @@ class CollectiveFailureTest {
 
     @ParameterizedTest
     @MethodSource("collectives")
-    void aRankThatHasLeftFailsTheCollectiveOnAllOthers(Consumer<Collectives> collective) {
+    void aRankThatHasLeftFailsTheCollectiveOnAllOthers(Consumer<Communicator> collective) {
         try (Ranks ranks = new Ranks(SIZE, Ranks.SHM)) {
             ranks.jobs.get(VICTIM).close();
-            ranks.run(job -> assertThatThrownBy(() -> collective.accept(job.collectives()))
+            ranks.run(job -> assertThatThrownBy(() -> collective.accept(job.world()))
                     .hasMessageMatching(job.rank() == VICTIM ? "the job is closed" : ".*rank \\d has died or left.*"));
         }
     }
@@ -79,14 +79,13 @@ class CollectiveFailureTest {
                         .hints(tcp ? Ranks.TCP : Ranks.SHM)
                         .directory(directory, rank, 4)
                         .join()) {
-                    job.collectives().barrier();
+                    job.world().barrier();
 
                     survivors.await();
-                    assertThatThrownBy(() -> job.collectives().allreduce(1, Reduction.SUM))
+                    assertThatThrownBy(() -> job.world().allreduce(1, Reduction.SUM))
                             .isInstanceOf(FabricException.class)
                             .hasMessageContaining("rank 3 has died");
-                    assertThatThrownBy(job.collectives()::barrier)
-                            .hasMessageContaining("an earlier collective has failed");
+                    assertThatThrownBy(job.world()::barrier).hasMessageContaining("an earlier collective has failed");
                     Memory word = Memory.wrap(new long[1]);
                     job.async().send(job.peer((rank + 1) % 3), word, 0, 8);
                     assertThat(job.async().receive(null, word, 0, 8).source()).contains(job.peer((rank + 2) % 3));
@@ -102,7 +101,7 @@ class CollectiveFailureTest {
     void ranksThatDifferInTheirCallsAreTold() {
         try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
             ranks.run(job -> assertThatThrownBy(
-                            () -> job.collectives().allreduce(1, job.rank() == 0 ? Reduction.SUM : Reduction.MAX))
+                            () -> job.world().allreduce(1, job.rank() == 0 ? Reduction.SUM : Reduction.MAX))
                     .hasMessageContaining("different counts, types, roots or reductions"));
         }
     }
@@ -111,16 +110,16 @@ class CollectiveFailureTest {
     void anInterruptFailsTheCollectiveAndIsKept() {
         try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
             Thread.currentThread().interrupt();
-            assertThatThrownBy(ranks.jobs.get(0).collectives()::barrier).hasMessageContaining("rank 0 was interrupted");
+            assertThatThrownBy(ranks.jobs.get(0).world()::barrier).hasMessageContaining("rank 0 was interrupted");
             assertThat(Thread.interrupted()).isTrue();
-            assertThatThrownBy(ranks.jobs.get(1).collectives()::barrier).hasMessageContaining("rank 0 was interrupted");
+            assertThatThrownBy(ranks.jobs.get(1).world()::barrier).hasMessageContaining("rank 0 was interrupted");
         }
     }
 
     @Test
     void aWrongArgumentSendsNothing() {
         try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
-            Collectives all = ranks.jobs.getFirst().collectives();
+            Communicator all = ranks.jobs.getFirst().world();
             Values four = longs(4);
             Values readOnly = Values.of(Memory.wrap(four.memory().segment().asReadOnly()), Datatype.INT64);
             Map.<String, Runnable>of(
@@ -134,7 +133,7 @@ class CollectiveFailureTest {
                     .forEach((text, call) -> assertThatThrownBy(call::run)
                             .isInstanceOf(IllegalArgumentException.class)
                             .hasMessageContaining(text));
-            assertThat(ranks.call(job -> job.collectives().allreduce(2, Reduction.PRODUCT)))
+            assertThat(ranks.call(job -> job.world().allreduce(2, Reduction.PRODUCT)))
                     .containsExactly(4L, 4L);
         }
     }

@@ -67,7 +67,7 @@ class CollectivesTest {
             };
         }
 
-        void call(Collectives all, Values source, Values target) {
+        void call(Communicator all, Values source, Values target) {
             switch (kind) {
                 case BROADCAST -> all.broadcast(source, root);
                 case REDUCE -> all.reduce(source, target, reduction, root);
@@ -159,7 +159,7 @@ class CollectivesTest {
                     Values target = test.inPlace()
                             ? source
                             : place(new byte[wanted.length], test.type(), random, device, buffers);
-                    test.call(job.collectives(), source, target);
+                    test.call(job.world(), source, target);
                     assertArrayEquals(
                             guarded(test.inPlace() && wanted.length == 0 ? input : wanted),
                             read(target),

@@ -42,7 +42,7 @@ class JobTest {
         try (Job job = Job.join()) {
             assertThat(job).hasToString("rank 0 of 1 on shm");
             assertThat(job.peer(0).address()).isEqualTo(job.endpoint().address());
-            assertThat(job.collectives().allreduce(2.5, Reduction.SUM)).isEqualTo(2.5);
+            assertThat(job.world().allreduce(2.5, Reduction.SUM)).isEqualTo(2.5);
         }
     }
 
@@ -95,8 +95,7 @@ class JobTest {
                 assertThat(job.endpoint()
                                 .tryReceiveTagged(new Transfer().ignore(-1).add(Memory.wrap(new long[9]))))
                         .isTrue();
-                assertThat(job.collectives().allreduce(job.rank(), Reduction.SUM))
-                        .isEqualTo(3);
+                assertThat(job.world().allreduce(job.rank(), Reduction.SUM)).isEqualTo(3);
                 assertThat(job.completions().poll(_ -> {}, 1)).isZero();
                 assertThat(job.dump()).contains("receive of 72 bytes from anyone");
                 var unsent = job.world().startReceive(new long[3], 0, 5);
@@ -122,7 +121,7 @@ class JobTest {
                                     .byteCount())
                             .isEqualTo(8 << 20);
                 }
-                job.collectives().barrier();
+                job.world().barrier();
             });
         }
     }

@@ -52,11 +52,11 @@ class SeveralCardsTest {
                 long[] got = {-1};
                 CompletableFuture<?> sent = job.async()
                         .sendTaggedAsync(job.peer((rank + 1) % size), 1, Memory.wrap(new long[] {rank}), 0, 8);
-                assertThat(job.collectives().allreduce(rank, Reduction.SUM)).isEqualTo(size * (size - 1) / 2);
+                assertThat(job.world().allreduce(rank, Reduction.SUM)).isEqualTo(size * (size - 1) / 2);
                 job.async().receiveTagged(null, 1, Memory.wrap(got), 0, 8);
                 assertThat(got).containsExactly((rank + size - 1) % size);
                 sent.join();
-                job.collectives().barrier();
+                job.world().barrier();
                 return job.domain().info().domainName();
             }
         }));

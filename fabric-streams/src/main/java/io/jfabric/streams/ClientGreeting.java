@@ -1,6 +1,7 @@
 package io.jfabric.streams;
 
 import io.jfabric.FabricException;
+import io.jfabric.os.Timers;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.ProtocolException;

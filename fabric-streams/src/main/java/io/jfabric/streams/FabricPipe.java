@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Address;
 import io.jfabric.FabricException;
+import io.jfabric.os.Timers;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;

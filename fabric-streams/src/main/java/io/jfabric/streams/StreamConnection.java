@@ -2,6 +2,7 @@ package io.jfabric.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.os.Timers;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.StandardSocketOptions;

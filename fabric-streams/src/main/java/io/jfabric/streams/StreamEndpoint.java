@@ -20,6 +20,7 @@ import io.jfabric.Limit;
 import io.jfabric.Ordering;
 import io.jfabric.Peer;
 import io.jfabric.WaitObject;
+import io.jfabric.os.Timers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

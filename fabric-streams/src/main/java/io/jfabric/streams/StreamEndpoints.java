@@ -2,6 +2,7 @@ package io.jfabric.streams;
 
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
+import io.jfabric.os.Timers;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;

@@ -3,6 +3,7 @@ package io.jfabric.streams;
 import io.jfabric.CompletionLevel;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
+import io.jfabric.os.Timers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;

@@ -3,6 +3,7 @@ package io.jfabric.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Threading;
+import io.jfabric.os.Timers;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -49,7 +50,7 @@ public final class StreamLoop implements AutoCloseable {
     }
 
     final StreamSettings settings;
-    final Timers timers = new Timers();
+    final Timers timers = new Timers(() -> {});
     final Set<StreamConnection> connections = new HashSet<>();
     private final Selector selector = Selector.open();
     private final StreamEndpoints endpoints;

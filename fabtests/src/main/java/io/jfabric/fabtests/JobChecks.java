@@ -3,7 +3,7 @@ package io.jfabric.fabtests;
 import io.jfabric.CompletionHandler;
 import io.jfabric.Memory;
 import io.jfabric.fabtests.control.TestFailure;
-import io.jfabric.runtime.Collectives;
+import io.jfabric.runtime.Communicator;
 import io.jfabric.runtime.Job;
 import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Values;
@@ -27,7 +27,7 @@ final class JobChecks {
     private static final int MAX_TOTAL = 1 << 22;
 
     private final Job job;
-    private final Collectives all;
+    private final Communicator all;
     private final int rank;
     private final int size;
     private final int round;
@@ -37,7 +37,7 @@ final class JobChecks {
     JobChecks(Job job, int round) {
         this.job = job;
         this.round = round;
-        all = job.collectives();
+        all = job.world();
         rank = job.rank();
         size = job.size();
     }

@@ -37,7 +37,7 @@ final class MultinodeCommand implements Runnable {
         }
         try (Job job = Job.builder().hints(provider.hints()).join()) {
             Consumer<String> passed = what -> {
-                job.collectives().barrier();
+                job.world().barrier();
                 if (verbose && job.rank() == 0) {
                     line.getOut()
                             .println(what + " passed on " + job.domain().info().fabricName());

@@ -121,8 +121,8 @@ class DoctorTest {
 
     @ParameterizedTest
     @CsvSource({
-        "FI_EFA_IFACE, address warning: efa: no network interface .* => .*FI_EFA_IFACE.*",
-        "FI_SHM_DIR, transfer failed: shm: FI_SHM_DIR is .* => .*correct that setting.*"
+        "FI_EFA_IFACE, address warning: .*tcp: no network interface .* => .*FI_EFA_IFACE.*",
+        "FI_SHM_DIR, transfer failed: shm: .*FI_SHM_DIR is .* => .*correct that setting.*"
     })
     void aSettingThatNamesNothingIsTheCause(String setting, String finding) throws Exception {
         ProcessBuilder doctor = doctor();

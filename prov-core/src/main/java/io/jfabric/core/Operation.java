@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * An accepted post that has not ended. The endpoint reuses these, so none may be touched after its end. A transport
  * only reads the fields, except those that are said to be for it.
  */
-public abstract class Operation {
+public abstract class Operation extends LinkedQueue.Node {
     /** This object's number among those of its endpoint, by which a peer's reply can name it. */
     public final int id;
 
@@ -38,15 +38,6 @@ public abstract class Operation {
 
     /** For the transport: how the operation is to end, once it can. */
     public @Nullable Failure failure;
-
-    @Nullable
-    OperationQueue queue;
-
-    @Nullable
-    Operation next;
-
-    @Nullable
-    Operation previous;
 
     /** Makes an operation. Only the endpoint does. */
     protected Operation(int id) {

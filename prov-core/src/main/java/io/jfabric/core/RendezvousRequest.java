@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A transport's handle on a message whose bytes are still with the sender. The transport may reuse it once it has been
  * accepted or withdrawn.
  */
-public abstract class RendezvousRequest {
+public abstract class RendezvousRequest extends LinkedQueue.Node {
     /** For the endpoint: what it keeps of the message while that waits for a receive. */
     public @Nullable Object unexpected;
 

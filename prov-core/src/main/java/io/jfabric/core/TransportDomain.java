@@ -4,35 +4,14 @@ import io.jfabric.Address;
 import io.jfabric.Domain;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.Hints;
-import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.ServiceName;
-import io.jfabric.core.discovery.HintMatcher;
-import io.jfabric.core.domain.DefaultDomain;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a provider adds to a domain: its addresses, its transports and its memory. */
 public interface TransportDomain {
     /** The {@link Limit#PENDING_RECEIVES} that providers offer. */
     int PENDING_RECEIVES = 1 << 20;
-
-    /**
-     * Returns the part of an offer that the hints ask for. The offer has every capability, and the highest levels of
-     * threading and progress, that the provider can give.
-     *
-     * @param resolver turns the hints' source and destination into addresses
-     * @throws FabricException with {@link Errno#ENODATA} and every reason, if the offer falls short
-     */
-    static Info match(Info offer, Hints hints, Function<ServiceName, Address> resolver) {
-        return HintMatcher.match(offer, hints, resolver);
-    }
-
-    /** Opens a domain whose endpoints move their bytes with a provider's transports. */
-    static Domain open(Info info, TransportDomain transports) {
-        return new DefaultDomain(info, transports);
-    }
 
     /** See {@link Domain#resolve}. */
     Address resolve(ServiceName name);

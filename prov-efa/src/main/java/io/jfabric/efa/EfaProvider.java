@@ -1,5 +1,7 @@
 package io.jfabric.efa;
 
+import io.jfabric.Errno;
+import io.jfabric.FabricException;
 import io.jfabric.Hints;
 import io.jfabric.efa.card.EfaCard;
 import io.jfabric.net.DeviceProvider;
@@ -52,13 +54,19 @@ public final class EfaProvider extends DeviceProvider {
             EfaCard.Found found = EfaCard.find();
             found.cards().stream().filter(card -> EfaCard.isNamed(card, names)).forEach(cards::add);
             if (cards.isEmpty()) {
-                absent.add(found.cards().isEmpty() ? found.reason() : "FI_EFA_IFACE names no EFA card");
-            }
-            if (fabricName.isPresent()) {
-                return cards;
+                FabricException none = found.cards().isEmpty()
+                        ? found.reason()
+                        : new FabricException(Errno.ENODATA, "FI_EFA_IFACE names no EFA card");
+                if (fabricName.isPresent() || hints.isOnCard()) {
+                    throw none;
+                }
+                absent.add(String.valueOf(none.getMessage()));
             }
         }
-        cards.addAll(TcpCard.find(hints, absent));
+        if (!hints.isOnCard()
+                && fabricName.filter(EfaCard.FABRIC::equalsIgnoreCase).isEmpty()) {
+            cards.addAll(TcpCard.find(hints, absent));
+        }
         return cards;
     }
 }

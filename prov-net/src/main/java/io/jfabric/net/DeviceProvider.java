@@ -15,7 +15,8 @@ import io.jfabric.Ordering;
 import io.jfabric.Progress;
 import io.jfabric.Threading;
 import io.jfabric.core.OneSided;
-import io.jfabric.core.TransportDomain;
+import io.jfabric.core.discovery.HintMatcher;
+import io.jfabric.core.domain.DefaultDomain;
 import io.jfabric.net.device.Attributes;
 import io.jfabric.net.device.Attributes.Trait;
 import io.jfabric.net.device.Card;
@@ -65,6 +66,7 @@ public abstract class DeviceProvider implements Provider {
      * again when a domain is opened.
      *
      * @param absent takes a reason for each kind of card that is missing, which the user sees if nothing matches
+     * @throws FabricException if there is no card, and its remedy is known
      */
     protected abstract List<Card> cards(Hints hints, List<String> absent);
 
@@ -101,13 +103,10 @@ public abstract class DeviceProvider implements Provider {
         List<String> reasons = new ArrayList<>();
         for (Card card : cards(hints, reasons)) {
             try {
-                Optional<Nic> nic = card.nic(hints);
-                if (hints.isOnCard() && nic.isEmpty()) {
-                    continue;
-                }
-                Info match = TransportDomain.match(
+
+                Info match = HintMatcher.match(
                         offer(card.attributes(), hints.settings())
-                                .nic(nic.orElse(null))
+                                .nic(card.nic(hints).orElse(null))
                                 .build(),
                         hints,
                         card::resolve);
@@ -174,7 +173,7 @@ public abstract class DeviceProvider implements Provider {
                 .orElseThrow(
                         () -> new FabricException(Errno.ENODATA, info.domainName() + " has gone since it was found"));
 
-        return TransportDomain.open(
+        return new DefaultDomain(
                 info,
                 new NetDomain(
                         info,

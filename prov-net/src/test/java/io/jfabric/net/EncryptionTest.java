@@ -12,7 +12,6 @@ import io.jfabric.Peer;
 import io.jfabric.Transfer;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Testbed;
-import io.jfabric.standin.LogLines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -23,7 +23,6 @@ import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.net.FaultyNetwork.Fate;
 import io.jfabric.net.builtin.Identity;
 import io.jfabric.net.packet.PacketType;
-import io.jfabric.standin.LogLines;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashSet;

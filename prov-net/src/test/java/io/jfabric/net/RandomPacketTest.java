@@ -6,7 +6,6 @@ import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.net.packet.PacketType;
-import io.jfabric.standin.LogLines;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;

@@ -29,7 +29,6 @@ import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
-import io.jfabric.standin.LogLines;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -84,8 +84,7 @@ public final class ShmHost implements AutoCloseable {
         try {
             return regions.allocate(domain, byteSize);
         } catch (OsException e) {
-            throw Failures.ofSystem("allocate " + byteSize + " bytes", e.errno(), e.getMessage())
-                    .toException(e);
+            throw Failures.cannot("allocate " + byteSize + " bytes", e);
         }
     }
 }

@@ -12,6 +12,8 @@ import io.jfabric.Progress;
 import io.jfabric.Threading;
 import io.jfabric.core.OneSided;
 import io.jfabric.core.TransportDomain;
+import io.jfabric.core.discovery.HintMatcher;
+import io.jfabric.core.domain.DefaultDomain;
 import io.jfabric.os.Linux;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.socket.ShmAddresses;
@@ -64,11 +66,11 @@ public final class ShmProvider implements Provider {
         if (obstacle.isPresent()) {
             throw new FabricException(Errno.ENOSYS, obstacle.get());
         }
-        return List.of(TransportDomain.match(offer, hints, ShmAddresses::resolve));
+        return List.of(HintMatcher.match(offer, hints, ShmAddresses::resolve));
     }
 
     @Override
     public Domain open(Info info) {
-        return TransportDomain.open(info, new ShmDomain(info));
+        return new DefaultDomain(info, new ShmDomain(info));
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.net.builtin.Clock;
 import io.jfabric.net.socket.Network;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.Log;
 import io.jfabric.os.SocketLoop;
 import java.io.IOException;
@@ -130,14 +131,31 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
     }
 
     @Override
-    public Socket open(Address peer) {
+    public ByteSocket open(Address peer) {
         return new ChannelSocket(this, null);
     }
 
-    ByteChannel connect(ChannelSocket socket, Address peer) throws IOException {
-        ByteChannel channel = requireNonNull(transport).connect(peer);
-        sockets.put(channel, socket);
-        return channel;
+    @Override
+    public synchronized boolean connect(ByteSocket socket, Address peer) throws Unreachable {
+        try {
+            ByteChannel channel = requireNonNull(transport).connect(peer);
+            ((ChannelSocket) socket).channel = channel;
+            sockets.put(channel, (ChannelSocket) socket);
+            return true;
+        } catch (IOException | RuntimeException e) {
+            throw new Unreachable("(" + e + ")", false);
+        }
+    }
+
+    @Override
+    public byte[] ends(ByteSocket socket) {
+        return new byte[0];
+    }
+
+    /** A transport cannot tell a peer that has gone from one that it cannot reach, so every loss is reported. */
+    @Override
+    public Reach reachOf(ByteSocket socket, byte[] callersEnds) {
+        return Reach.INDIRECT;
     }
 
     /** Takes the newest caller, so that many silent ones do not keep it waiting. */
@@ -158,7 +176,7 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
     }
 
     @Override
-    public synchronized void watch(Socket socket, Runnable reader) {
+    public synchronized void watch(ByteSocket socket, Runnable reader) {
         ((ChannelSocket) socket).reader = reader;
         attend((ChannelSocket) socket);
     }
@@ -169,7 +187,7 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
     }
 
     @Override
-    public synchronized void forget(Socket socket) {
+    public synchronized void forget(ByteSocket socket) {
         ((ChannelSocket) socket).reader = null;
     }
 

@@ -2,21 +2,19 @@ package io.jfabric.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.Address;
 import io.jfabric.core.LinkedQueue;
-import io.jfabric.net.socket.Network;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.CallScratch;
 import io.jfabric.os.TcpSocket;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
-import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A transport's channel, as a socket. It is used under its network's monitor. */
-final class ChannelSocket extends LinkedQueue.Node implements Network.Socket {
+final class ChannelSocket extends LinkedQueue.Node implements ByteSocket {
     static final long NO_KEY = -1;
 
     /** Whether a read may find something, since none has found nothing after the last event. */
@@ -24,7 +22,6 @@ final class ChannelSocket extends LinkedQueue.Node implements Network.Socket {
 
     // Its place among the ReadySockets, under their monitor.
     long key = NO_KEY;
-    boolean listed;
 
     /** What the domain's thread runs when it may be read. */
     @Nullable
@@ -40,7 +37,9 @@ final class ChannelSocket extends LinkedQueue.Node implements Network.Socket {
     /** What the channel has not yet taken of the greeting. */
     private ByteBuffer unsent = ByteBuffer.allocate(0);
 
-    private @Nullable ByteChannel channel;
+    @Nullable
+    ByteChannel channel;
+
     private @Nullable String trouble;
     private boolean hasEnded;
 
@@ -69,33 +68,10 @@ final class ChannelSocket extends LinkedQueue.Node implements Network.Socket {
     }
 
     @Override
-    public Network.@Nullable Socket accept() {
+    public @Nullable ByteSocket accept() {
         synchronized (network) {
             return network.accept();
         }
-    }
-
-    @Override
-    public boolean connect(Address peer) throws Network.Unreachable {
-        synchronized (network) {
-            try {
-                channel = network.connect(this, peer);
-                return true;
-            } catch (IOException | RuntimeException e) {
-                throw new Network.Unreachable("(" + e + ")", false);
-            }
-        }
-    }
-
-    @Override
-    public byte[] ends() {
-        return new byte[0];
-    }
-
-    /** A transport cannot tell a peer that has gone from one that it cannot reach, so every loss is reported. */
-    @Override
-    public Network.Reach reachOf(byte[] callersEnds) {
-        return Network.Reach.INDIRECT;
     }
 
     @Override
@@ -199,23 +175,6 @@ final class ChannelSocket extends LinkedQueue.Node implements Network.Socket {
             network.ready(requireNonNull(channel)); // reading finds the end, after what the peer has sent
         }
         return !bytes.hasRemaining();
-    }
-
-    /** What a channel has taken arrives, even if it is closed. */
-    @Override
-    public int unacknowledged() {
-        return 0;
-    }
-
-    /** The transport decides when a peer has gone. */
-    @Override
-    public boolean isSilentFor(Duration time) {
-        return false;
-    }
-
-    @Override
-    public void shutDown() {
-        close();
     }
 
     @Override

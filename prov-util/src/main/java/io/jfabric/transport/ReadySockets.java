@@ -2,8 +2,8 @@ package io.jfabric.transport;
 
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.net.socket.Network;
+import io.jfabric.os.ByteSocket;
 import java.util.List;
-import java.util.Queue;
 import java.util.function.LongConsumer;
 
 /**
@@ -11,26 +11,28 @@ import java.util.function.LongConsumer;
  * so each counts as ready until such a read. Any thread may add one.
  */
 final class ReadySockets implements Network.SocketSet {
-    private final Queue<ChannelSocket> listed = new LinkedQueue<>();
+    private final LinkedQueue<ChannelSocket> listed = new LinkedQueue<>();
 
     synchronized void add(ChannelSocket socket) {
         socket.mayRead = true;
-        socket.listed = socket.listed || (socket.key != ChannelSocket.NO_KEY && listed.add(socket));
+        if (socket.key != ChannelSocket.NO_KEY) {
+            listed.addIfAbsent(socket);
+        }
     }
 
     @Override
-    public synchronized void add(Network.Socket socket, long key) {
+    public synchronized void add(ByteSocket socket, long key) {
         rename(socket, key);
         add((ChannelSocket) socket);
     }
 
     @Override
-    public synchronized void rename(Network.Socket socket, long key) {
+    public synchronized void rename(ByteSocket socket, long key) {
         ((ChannelSocket) socket).key = key;
     }
 
     @Override
-    public void remove(Network.Socket socket) {
+    public void remove(ByteSocket socket) {
         rename(socket, ChannelSocket.NO_KEY);
     }
 
@@ -38,8 +40,8 @@ final class ReadySockets implements Network.SocketSet {
     public synchronized void poll(LongConsumer ready) {
         for (int left = listed.size(); left > 0; left--) {
             ChannelSocket socket = listed.remove();
-            socket.listed = socket.mayRead && socket.key != ChannelSocket.NO_KEY && listed.add(socket);
-            if (socket.listed) {
+            if (socket.mayRead && socket.key != ChannelSocket.NO_KEY) {
+                listed.add(socket);
                 ready.accept(socket.key);
             }
         }

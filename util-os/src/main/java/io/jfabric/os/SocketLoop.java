@@ -3,10 +3,7 @@ package io.jfabric.os;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.PriorityBlockingQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
@@ -18,46 +15,15 @@ public final class SocketLoop implements AutoCloseable {
     private static final long NANOS_PER_MILLI = 1_000_000;
     private static final long SHORTAGE_NANOS = 100 * NANOS_PER_MILLI;
 
-    /** An action that can be scheduled again once it has begun. */
-    private final class Task {
-        final AtomicBoolean scheduled = new AtomicBoolean();
-        final Runnable action;
-        final long pauseNanos;
-        long due;
-
-        Task(Duration pause, Runnable action) {
-            this.action = action;
-            pauseNanos = pause.toNanos();
-        }
-
-        void schedule() {
-            if (scheduled.get() || scheduled.getAndSet(true)) {
-                return;
-            }
-            due = System.nanoTime() + pauseNanos;
-            try {
-                tasks.add(this);
-            } catch (OutOfMemoryError e) {
-                scheduled.set(false);
-                throw e;
-            }
-            if (!Thread.currentThread().equals(thread)) {
-                poller.wake();
-            }
-        }
-    }
-
     private final Poller poller = new Poller();
     private final Map<Long, Runnable> readers = new ConcurrentHashMap<>();
     private final Map<Descriptor, Long> keys = new ConcurrentHashMap<>();
-    private final Queue<Task> tasks = new PriorityBlockingQueue<>(4, (a, b) -> Long.signum(a.due - b.due));
+    private final Timers timers = new Timers(this::wakeIfElsewhere);
+    private final Runnable runDue = timers::runDue;
     private final AtomicLong lastKey = new AtomicLong();
     private final LongConsumer read = this::read;
     private final Thread thread;
     private volatile boolean closed;
-
-    /** The task that has been started, and has not returned. */
-    private @Nullable Task current;
 
     /** Starts the thread. */
     public SocketLoop(String threadName) {
@@ -101,12 +67,18 @@ public final class SocketLoop implements AutoCloseable {
 
     /** Runs an action after a pause. */
     public void after(Duration pause, Runnable action) {
-        new Task(pause, action).schedule();
+        timers.after(pause.toNanos(), action);
     }
 
     /** Returns a trigger, which allocates nothing. It runs an action after a pause, unless that is already due to run. */
     public Runnable timer(Duration pause, Runnable action) {
-        return new Task(pause, action)::schedule;
+        return timers.timer(pause.toNanos(), action)::schedule;
+    }
+
+    private void wakeIfElsewhere() {
+        if (!Thread.currentThread().equals(thread)) {
+            poller.wake();
+        }
     }
 
     private void run() {
@@ -121,17 +93,11 @@ public final class SocketLoop implements AutoCloseable {
     }
 
     private void step() {
-        Task next = tasks.peek();
-        long nanos = next == null ? 0 : next.due - System.nanoTime();
-        if (current == null && next != null && nanos <= 0) {
-            current = tasks.remove();
-            current.scheduled.set(false);
-        }
-        if (current != null) {
-            runSafely(current.action);
-            current = null;
+        long nanos = timers.nanosToNext();
+        if (nanos <= 0) {
+            runSafely(runDue);
         } else {
-            poller.await(next == null ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI), read);
+            poller.await(nanos == Long.MAX_VALUE ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI), read);
         }
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * must be the one that closes. They do not tell errors apart: a connection that has failed ends as a closed one does.
  * A mapped file that has shrunk throws {@link IllegalStateException}, as a segment that is closed does.
  */
-public final class TcpSocket implements AutoCloseable {
+public final class TcpSocket implements ByteSocket.Inet {
     /** What a send or a receive returns when it can do nothing now. */
     public static final long NOT_NOW = -1;
 
@@ -68,6 +68,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Starts to listen, and returns the port, which the kernel chooses for 0. */
+    @Override
     public int listen(InetSocketAddress local) {
         setOption(SOL_SOCKET, SO_REUSEADDR, 1);
         try (Arena arena = Arena.ofConfined()) {
@@ -79,11 +80,13 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Returns the address of this end. */
+    @Override
     public InetSocketAddress localAddress() {
         return address(Syscall.GETSOCKNAME);
     }
 
     /** Returns the address of the other end. */
+    @Override
     public InetSocketAddress remoteAddress() {
         return address(Syscall.GETPEERNAME);
     }
@@ -118,12 +121,14 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Returns a connection that waits, or {@code null}. */
+    @Override
     public @Nullable TcpSocket accept() {
         long result = descriptor.call(Syscall.ACCEPT4, 0, 0, FLAGS);
         return result == -OsException.EAGAIN ? null : new TcpSocket(Syscall.ACCEPT4.check(result));
     }
 
     /** Starts or goes on to connect, and tells whether the connection has been made. */
+    @Override
     public boolean connect(InetSocketAddress remote) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment address = encode(arena, remote);
@@ -137,6 +142,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Sends without delay from now on, and has the kernel probe the other host after some seconds of silence. */
+    @Override
     public void tune(int probeSeconds) {
         setOption(IPPROTO_TCP, TCP_NODELAY, 1);
         setOption(IPPROTO_TCP, TCP_KEEPIDLE, probeSeconds);
@@ -150,12 +156,14 @@ public final class TcpSocket implements AutoCloseable {
      * Lets a connected socket take about so many bytes while nobody reads, up to half of {@code tcp_rmem}'s maximum. The
      * kernel grows the buffer to fit a low-water mark, and leaves it so. {@code SO_RCVBUF} has a far lower cap.
      */
+    @Override
     public void growReceiveBuffer(int byteCount) {
         setOption(SOL_SOCKET, SO_RCVLOWAT, byteCount);
         setOption(SOL_SOCKET, SO_RCVLOWAT, 1);
     }
 
     /** Makes the kernel forget that this side has been answering, for which it holds acknowledgements back by 40 ms. */
+    @Override
     public void acknowledgeAtOnce() {
         setOption(IPPROTO_TCP, TCP_QUICKACK, 1);
     }
@@ -176,6 +184,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Fills part of a native segment, and returns the count, {@link #NOT_NOW}, or 0 at the end. */
+    @Override
     public long receive(CallScratch scratch, MemorySegment target, long offset, long count) {
         Objects.checkFromIndexSize(offset, count, target.byteSize());
         if (!target.isNative() || target.isReadOnly()) {
@@ -197,12 +206,14 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Sends part of a native segment that is no mapped file. */
+    @Override
     public long send(MemorySegment source, long offset, long count) {
         Objects.checkFromIndexSize(offset, count, source.byteSize());
         return Syscall.SENDTO.attempt(source, number, source.address() + offset, count, MSG_NOSIGNAL, 0, 0);
     }
 
     /** Sends parts of two native segments, the first of which no other thread may close. */
+    @Override
     public long send(
             CallScratch scratch,
             MemorySegment head,
@@ -225,6 +236,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Tells whether the other end has closed or the connection has failed, even if bytes are left to read. */
+    @Override
     public boolean hasHungUp(CallScratch scratch) {
         MemorySegment words = scratch.arguments; // a struct pollfd, and a struct timespec of zero
         words.fill((byte) 0);
@@ -233,6 +245,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Returns the number of bytes that the other host has yet to acknowledge. Any thread may ask. */
+    @Override
     public int unacknowledged() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment count = arena.allocate(JAVA_INT);
@@ -241,6 +254,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Tells whether the other host has answered neither data nor probes for some time. Any thread may ask. */
+    @Override
     public boolean isSilentFor(Duration time) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment info = arena.allocate(LAST_ACK_MILLIS + Integer.BYTES, Integer.BYTES);
@@ -257,6 +271,7 @@ public final class TcpSocket implements AutoCloseable {
     }
 
     /** Ends both directions, so that a receive finds the end. Any thread may call this. */
+    @Override
     public void shutDown() {
         descriptor.call(Syscall.SHUTDOWN, SHUT_RDWR);
     }

@@ -1,16 +1,18 @@
 package io.jfabric.benchmarks.encryption;
 
+import static io.jfabric.benchmarks.Turns.report;
+
 import io.jfabric.Hints;
+import io.jfabric.benchmarks.Turns;
 import io.jfabric.benchmarks.everyday.Side;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Times encrypted TCP beside clear TCP and beside the JDK's {@code SSLSocket}, on loopback. Each contestant is two
@@ -26,9 +28,6 @@ final class Encryption {
     private interface Work {
         void run(boolean first) throws IOException;
     }
-
-    /** What one turn has taken, for each message. */
-    private record Cost(double micros, double garbage) {}
 
     private static final ExecutorService SECOND =
             Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
@@ -64,26 +63,26 @@ final class Encryption {
 
     private static void compare(String what, int count, String rivalsName, Work rival, Work encrypted)
             throws Exception {
-        List<Cost[]> rounds = new ArrayList<>();
-        for (int round = -ROUNDS; round < ROUNDS; round++) { // the first half warms up
-            Cost[] costs = {time(rival, count), time(encrypted, count)};
-            if (round >= 0) {
-                rounds.add(costs);
-            }
-        }
-        IO.println(String.format(
-                Locale.ROOT,
+        List<Double> rivalsGarbage = new ArrayList<>();
+        List<Double> garbage = new ArrayList<>();
+        Turns turns = Turns.take(
+                ROUNDS,
+                ROUNDS,
+                List.<Callable<Double>>of(
+                        () -> time(rival, count, rivalsGarbage), () -> time(encrypted, count, garbage)));
+        report(
                 "%s: encrypted %.1f us and %.0f B of garbage; %s %.1f us and %.0f B; ratio of the times %.2f",
                 what,
-                median(rounds, costs -> costs[1].micros()),
-                median(rounds, costs -> costs[1].garbage()),
+                turns.median(1),
+                garbage.getLast(),
                 rivalsName,
-                median(rounds, costs -> costs[0].micros()),
-                median(rounds, costs -> costs[0].garbage()),
-                median(rounds, costs -> costs[1].micros() / costs[0].micros())));
+                turns.median(0),
+                rivalsGarbage.getLast(),
+                turns.ratio(1, 0, 0.5));
     }
 
-    private static Cost time(Work work, int count) throws Exception {
+    /** Returns the microseconds of a message, and adds its garbage to a list. */
+    private static double time(Work work, int count, List<Double> garbage) throws Exception {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long allocated = threads.getTotalThreadAllocatedBytes();
         long start = System.nanoTime();
@@ -93,12 +92,8 @@ final class Encryption {
         });
         work.run(true);
         theirs.get();
-        return new Cost(
-                (System.nanoTime() - start) / 1e3 / count,
-                (double) (threads.getTotalThreadAllocatedBytes() - allocated) / count);
-    }
-
-    private static double median(List<Cost[]> rounds, ToDoubleFunction<Cost[]> figure) {
-        return rounds.stream().mapToDouble(figure).sorted().toArray()[rounds.size() / 2];
+        double micros = (System.nanoTime() - start) / 1e3 / count;
+        garbage.add((double) (threads.getTotalThreadAllocatedBytes() - allocated) / count);
+        return micros;
     }
 }

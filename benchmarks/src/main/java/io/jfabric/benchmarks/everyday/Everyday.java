@@ -1,16 +1,14 @@
 package io.jfabric.benchmarks.everyday;
 
+import static io.jfabric.benchmarks.Turns.report;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jfabric.Peer;
-import java.io.IOException;
-import java.nio.file.Path;
+import io.jfabric.benchmarks.Turns;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 
 /** Has a JVM for each variant take turns, and compares each with the plain one within every round. */
@@ -20,55 +18,26 @@ final class Everyday {
 
     private Everyday() {}
 
-    static void main() throws IOException, InterruptedException {
-        Map<Variant, Process> jvms = new EnumMap<>(Variant.class);
-        try {
-            for (Variant variant : Variant.values()) {
-                jvms.put(
-                        variant,
-                        new ProcessBuilder(
-                                        Path.of(System.getProperty("java.home"), "bin", "java")
-                                                .toString(),
-                                        "--enable-native-access=ALL-UNNAMED",
-                                        "-cp",
-                                        System.getProperty("java.class.path"),
-                                        Contestant.class.getName(),
-                                        variant.name())
-                                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                                .start());
-            }
-            for (Contestant.Work work : Contestant.Work.values()) {
-                compare(work, jvms);
-            }
-        } finally {
-            jvms.values().forEach(Process::destroyForcibly);
+    static void main() throws Exception {
+        List<Variant> variants = List.of(Variant.values());
+        List<Process> jvms = new ArrayList<>();
+        for (Variant variant : variants) {
+            jvms.add(Turns.launch(Contestant.class, variant.name()));
         }
+        for (Contestant.Work work : Contestant.Work.values()) {
+            List<Callable<Double>> contestants = jvms.stream()
+                    .<Callable<Double>>map(jvm -> () -> Turns.ask(jvm, work))
+                    .toList();
+            var _ = Turns.take(ROUNDS / 2, 0, contestants);
+            jvms.get(variants.indexOf(Variant.SEASONED)).outputWriter().append("\n"); // which ages it
+            Turns turns = Turns.take(ROUNDS / 2, ROUNDS, contestants);
+            report("%-8s %8.3f us; times that:", work, turns.median(0));
+            for (int i = 1; i < variants.size(); i++) {
+                report("  %s %.2f", variants.get(i), turns.ratio(i, 0, 0.5));
+            }
+        }
+        jvms.forEach(Process::destroyForcibly);
         timeWakes();
-    }
-
-    private static void compare(Contestant.Work work, Map<Variant, Process> jvms) throws IOException {
-        Map<Variant, List<Double>> ratios = new EnumMap<>(Variant.class);
-        List<Double> plain = new ArrayList<>();
-        for (int round = -ROUNDS; round < ROUNDS; round++) { // the first half warms up
-            for (var jvm : jvms.entrySet()) {
-                boolean ages = round == -ROUNDS / 2 && jvm.getKey() == Variant.SEASONED;
-                jvm.getValue()
-                        .outputWriter()
-                        .append(ages ? "\n" : "")
-                        .append(work + "\n")
-                        .flush();
-                double micros = Double.parseDouble(jvm.getValue().inputReader().readLine());
-                if (round >= 0 && jvm.getKey() == Variant.PLAIN) {
-                    plain.add(micros);
-                } else if (round >= 0) {
-                    ratios.computeIfAbsent(jvm.getKey(), _ -> new ArrayList<>()).add(micros / plain.getLast());
-                }
-            }
-        }
-        IO.print(String.format(Locale.ROOT, "%-8s %8.3f us; times that:", work, percentile(plain, 0.5)));
-        ratios.forEach(
-                (variant, all) -> IO.print(String.format(Locale.ROOT, " %s %.2f", variant, percentile(all, 0.5))));
-        IO.println();
     }
 
     /** Times messages to a thread that has had time to fall asleep. */
@@ -92,14 +61,6 @@ final class Everyday {
                     Duration.ofMinutes(1));
         }
         List<Double> warm = micros.subList(WAKES, 2 * WAKES);
-        IO.println(String.format(
-                Locale.ROOT,
-                "waking a sleeper: median %.0f us, p99 %.0f us",
-                percentile(warm, 0.5),
-                percentile(warm, 0.99)));
-    }
-
-    private static double percentile(List<Double> values, double rank) {
-        return values.stream().sorted().toList().get((int) (rank * values.size()));
+        report("waking a sleeper: median %.0f us, p99 %.0f us", Turns.quantile(warm, 0.5), Turns.quantile(warm, 0.99));
     }
 }

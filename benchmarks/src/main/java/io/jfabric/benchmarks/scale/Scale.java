@@ -1,20 +1,22 @@
 package io.jfabric.benchmarks.scale;
 
+import static io.jfabric.benchmarks.Turns.report;
+
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.Domain;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.Peer;
+import io.jfabric.benchmarks.Turns;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -27,7 +29,7 @@ final class Scale {
 
     private Scale() {}
 
-    static void main() throws IOException {
+    static void main() throws Exception {
         for (int peers : new int[] {255, 2550}) {
             idlePeers(peers);
         }
@@ -52,7 +54,7 @@ final class Scale {
         compare("a JVM that sends a message, and an empty one", 1, () -> launch(), () -> launch("empty"));
     }
 
-    private static void idlePeers(int count) throws IOException {
+    private static void idlePeers(int count) throws Exception {
         try (Domain domain = PolledEndpoint.openShm()) {
             long before = sharedKibibytes();
             PolledEndpoint hub = new PolledEndpoint(domain);
@@ -70,7 +72,7 @@ final class Scale {
         }
     }
 
-    private static void deaths(int unrelated) {
+    private static void deaths(int unrelated) throws Exception {
         try (Domain domain = PolledEndpoint.openShm()) {
             PolledEndpoint crowded = new PolledEndpoint(domain);
             LongStream.range(0, unrelated).forEach(crowded::post);
@@ -148,15 +150,8 @@ final class Scale {
     }
 
     private static void launch(String... arguments) {
-        ProcessBuilder java = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                FirstMessage.class.getName());
-        java.command().addAll(List.of(arguments));
         try {
-            if (java.inheritIO().start().onExit().join().exitValue() != 0) {
+            if (Turns.launch(FirstMessage.class, arguments).onExit().join().exitValue() != 0) {
                 throw new IllegalStateException("the program has failed");
             }
         } catch (IOException e) {
@@ -165,28 +160,17 @@ final class Scale {
     }
 
     /** Runs two pieces of work in turns, and reports the medians of their times and of their ratio. */
-    private static void compare(String what, int steps, Runnable large, Runnable small) {
-        double[][] figures = new double[3][ROUNDS];
-        for (int round = steps == 1 ? 0 : -ROUNDS; round < ROUNDS; round++) { // the first half warms up
-            int at = Math.max(round, 0);
-            figures[0][at] = time(large) / steps;
-            figures[1][at] = time(small) / steps;
-            figures[2][at] = figures[0][at] / figures[1][at];
-        }
-        Arrays.stream(figures).forEach(Arrays::sort);
-        report(
-                "%s: %,.0f and %,.0f ns; ratio %.2f",
-                what, figures[0][ROUNDS / 2], figures[1][ROUNDS / 2], figures[2][ROUNDS / 2]);
+    private static void compare(String what, int steps, Runnable large, Runnable small) throws Exception {
+        Turns turns = Turns.take(
+                steps == 1 ? 0 : ROUNDS,
+                ROUNDS,
+                List.<Callable<Double>>of(() -> time(large) / steps, () -> time(small) / steps));
+        report("%s: %,.0f and %,.0f ns; ratio %.2f", what, turns.median(0), turns.median(1), turns.ratio(0, 1, 0.5));
     }
 
     private static double time(Runnable work) {
         long start = System.nanoTime();
         work.run();
         return (double) (System.nanoTime() - start);
-    }
-
-    @SuppressWarnings("AnnotateFormatMethod") // the annotation is not on the class path
-    private static void report(String format, Object... values) {
-        IO.println(String.format(Locale.ROOT, format, values));
     }
 }

@@ -1,15 +1,12 @@
 package io.jfabric.benchmarks.streams;
 
-import static java.util.Objects.requireNonNull;
+import static io.jfabric.benchmarks.Turns.report;
 
-import java.io.IOException;
-import java.nio.file.Path;
+import io.jfabric.benchmarks.Turns;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /** Has a pair of JVMs for each transport take turns, and takes each lead over epoll within its round. The arguments choose works. */
@@ -19,7 +16,7 @@ final class Streams {
 
     private Streams() {}
 
-    static void main(String[] arguments) throws IOException {
+    static void main(String[] arguments) throws Exception {
         IO.println("work          transport      µs  epoll µs   lead (quartiles)");
         for (Work work : arguments.length == 0
                 ? List.of(Work.values())
@@ -35,62 +32,32 @@ final class Streams {
         }
     }
 
-    private static void compare(Work work, List<Process> started) throws IOException {
-        Map<NettyTransport, Process> clients = new EnumMap<>(NettyTransport.class);
-        for (NettyTransport transport : work == Work.ECHO || work == Work.STREAM
+    private static void compare(Work work, List<Process> started) throws Exception {
+        List<NettyTransport> transports = work == Work.ECHO || work == Work.STREAM
                 ? List.of(NettyTransport.values())
-                : List.of(NettyTransport.EPOLL, NettyTransport.NETTY)) {
-            String port =
-                    start(started, transport.name(), work.name()).inputReader().readLine();
-            clients.put(transport, start(started, transport.name(), work.name(), port));
-            for (int turn = 0; turn < (work.isGrpc() || work == Work.WAKE ? 100 : 15); turn++) {
-                var _ = turn(requireNonNull(clients.get(transport)), 4 * TURN_MILLIS); // to warm up
-            }
+                : List.of(NettyTransport.EPOLL, NettyTransport.NETTY);
+        List<Callable<Double>> clients = new ArrayList<>();
+        for (NettyTransport transport : transports) {
+            started.add(Turns.launch(Side.class, transport.name(), work.name()));
+            Process client = Turns.launch(
+                    Side.class,
+                    transport.name(),
+                    work.name(),
+                    started.getLast().inputReader().readLine());
+            started.add(client);
+            clients.add(() -> Turns.ask(client, TURN_MILLIS));
         }
-        Map<NettyTransport, List<Double>> times = new EnumMap<>(NettyTransport.class);
-        for (int round = 0; round < ROUNDS; round++) {
-            for (var client : clients.entrySet()) {
-                times.computeIfAbsent(client.getKey(), _ -> new ArrayList<>())
-                        .add(turn(client.getValue(), TURN_MILLIS));
-            }
-        }
-        List<Double> epoll = requireNonNull(times.remove(NettyTransport.EPOLL));
-        times.forEach((transport, own) -> {
-            List<Double> leads = IntStream.range(0, ROUNDS)
-                    .mapToObj(round -> epoll.get(round) / own.get(round))
-                    .toList();
-            IO.println(String.format(
-                    Locale.ROOT,
+        Turns turns = Turns.take(work.isGrpc() || work == Work.WAKE ? 400 : 60, ROUNDS, clients);
+        for (int i = 1; i < transports.size(); i++) {
+            report(
                     "%-13s %-9s %7.2f %9.2f %6.2f (%.2f to %.2f)",
                     work,
-                    transport,
-                    rank(own, 2),
-                    rank(epoll, 2),
-                    rank(leads, 2),
-                    rank(leads, 1),
-                    rank(leads, 3)));
-        });
-    }
-
-    private static Process start(List<Process> started, String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Side.class.getName());
-        builder.command().addAll(List.of(arguments));
-        started.add(builder.redirectError(ProcessBuilder.Redirect.INHERIT).start());
-        return started.getLast();
-    }
-
-    private static double turn(Process client, int millis) throws IOException {
-        client.outputWriter().append(millis + "\n").flush();
-        return Double.parseDouble(client.inputReader().readLine());
-    }
-
-    private static double rank(List<Double> values, int quartile) {
-        return values.stream().sorted().toList().get(quartile * values.size() / 4);
+                    transports.get(i),
+                    turns.median(i),
+                    turns.median(0),
+                    turns.ratio(0, i, 0.5),
+                    turns.ratio(0, i, 0.25),
+                    turns.ratio(0, i, 0.75));
+        }
     }
 }

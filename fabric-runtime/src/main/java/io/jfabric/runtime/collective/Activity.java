@@ -2,7 +2,6 @@ package io.jfabric.runtime.collective;
 
 import io.jfabric.Completion;
 import io.jfabric.FailedCompletion;
-import io.jfabric.runtime.PendingRequest;
 import java.util.List;
 
 /** Something that has sends or receives under way in a {@link Messenger}. */
@@ -49,8 +48,8 @@ public abstract class Activity {
         }
     }
 
-    /** See {@link PendingRequest#awaitAny}. */
-    public static int awaitAny(List<? extends PendingRequest> requests) {
+    /** Waits for one of some activities that has not been reported, and returns its index; or -1 if there is none. */
+    public static int awaitAny(List<?> requests) {
         for (int polls = 0; ; polls++) {
             Activity waiting = null;
             int left = 0;

@@ -25,7 +25,7 @@ public final class Communicators {
     /** A number for each rank of the job, which is equal for those that shared memory joins. */
     final int[] hosts;
 
-    /** A bit for each context that this rank is not using. The first two are those of the job's collectives and of its world. */
+    /** A bit for each context that this rank is not using. The first is that of the world. */
     final long[] freeContexts = new long[Tags.CONTEXTS / Long.SIZE];
 
     private final Team all;
@@ -41,17 +41,12 @@ public final class Communicators {
         messenger.open(steps);
         messenger.open(transmission);
         Arrays.fill(freeContexts, -1);
-        freeContexts[0] = -1 << 2;
-    }
-
-    /** Returns the communicator of {@code Job.collectives()}, whose collectives are barriers too, and take no account of hosts. */
-    public Communicator ofCollectives() {
-        return new TeamCommunicator(this, all, 0, new CollectiveCalls(messenger, all, null, 0, 0, true));
+        freeContexts[0] = -1 << 1;
     }
 
     /** Returns the communicator of all ranks. */
     public Communicator world() {
-        return of(all, 1, 0);
+        return of(all, 0, 0);
     }
 
     /** Makes a communicator of some of another's ranks, all of which call this. */
@@ -61,11 +56,7 @@ public final class Communicators {
     }
 
     private Communicator of(Team team, int context, int firstSequence) {
-        return new TeamCommunicator(
-                this,
-                team,
-                context,
-                new CollectiveCalls(messenger, team, Hierarchy.of(team, hosts), context, firstSequence, false));
+        return new TeamCommunicator(this, team, context, firstSequence);
     }
 
     /** Takes a context that no rank of a communicator is using. All of them call this. */

@@ -21,7 +21,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -429,8 +428,6 @@ public final class Messenger implements CompletionHandler {
 
     /** Returns {@link Endpoint#dump} of the endpoint, with its tags explained. */
     public String dump() {
-        return Pattern.compile("tag 0x(\\p{XDigit}+)")
-                .matcher(endpoint.dump())
-                .replaceAll(tag -> Tags.explain(Long.parseUnsignedLong(tag.group(1), 16)));
+        return endpoint.dump(Tags::explain);
     }
 }

@@ -33,7 +33,6 @@ final class Moves {
         Memory memory = data.memory();
         long offset = data.byteOffset();
         tree.plant(root);
-        tree.confirm();
         if (steps.size <= 2 || !Blocks.isLarge(data.byteSize(), steps.size)) {
             tree.broadcast(memory, offset, data.byteSize());
             return;
@@ -95,14 +94,12 @@ final class Moves {
         } else {
             steps.send(root, part.memory(), part.byteOffset(), block);
         }
-        tree.release();
     }
 
     /** Down the tree; or straight from the root. */
     void scatter(Span whole, Span part, int root) {
         long block = part.byteSize();
         tree.plant(root);
-        tree.confirm();
         if (!Blocks.isLarge(block * steps.size, steps.size)) {
             Memory held = steps.first.atLeast(block * tree.span);
             if (tree.isRoot()) {

@@ -82,7 +82,6 @@ final class Reductions {
         } else {
             reduceByTree(source, target);
         }
-        tree.release();
     }
 
     private void reduceByTree(Span source, Span target) {

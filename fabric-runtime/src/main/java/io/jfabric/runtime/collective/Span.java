@@ -2,6 +2,7 @@ package io.jfabric.runtime.collective;
 
 import io.jfabric.Datatype;
 import io.jfabric.Memory;
+import io.jfabric.runtime.Values;
 
 /** Contiguous elements, in the application's memory or in scratch space. Reused. */
 final class Span {
@@ -40,5 +41,15 @@ final class Span {
 
     Datatype type() {
         return type;
+    }
+
+    /** Takes some values, or a packed copy. A target with gaps is packed as well, since a collective may read it or fill only parts of it. */
+    Span over(Values values, Scratch scratch, boolean copies) {
+        if (values.isContiguous() && !copies) {
+            return set(values.memory(), values.byteOffset(), values.count(), values.type());
+        }
+        Memory packed = scratch.atLeast(values.byteSize());
+        values.pack(packed, 0);
+        return set(packed, 0, values.count(), values.type());
     }
 }

@@ -25,9 +25,6 @@ class Steps extends Activity {
     int rank;
     int size;
 
-    /** Whether no rank may leave a collective before all have entered it. */
-    boolean synchronizes;
-
     final Scratch first;
     final Scratch second;
     final Scratch third;
@@ -87,6 +84,11 @@ class Steps extends Activity {
         }
         rank = team.rank;
         size = members.length;
+    }
+
+    /** Tells whether the reducer is the application's, which need not commute. */
+    final boolean needsRankOrder() {
+        return !(reducer instanceof Reduction);
     }
 
     /** Returns the rank that is some steps further round the ring; or back, if they are negative. One lap at most. */

@@ -2,36 +2,53 @@ package io.jfabric.runtime.collective;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Datatype;
 import io.jfabric.runtime.Communicator;
 import io.jfabric.runtime.Parts;
 import io.jfabric.runtime.PendingRequest;
 import io.jfabric.runtime.Reducer;
+import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Status;
 import io.jfabric.runtime.Values;
+import io.jfabric.runtime.collective.Algorithms.Algorithm;
+import io.jfabric.runtime.collective.Tags.Kind;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A communicator, which passes each call on to its {@link TeamMessages} or its {@link CollectiveCalls}. */
+/** A communicator. It checks and numbers each collective, and has its algorithm write the steps. Messages go to its {@link TeamMessages}. */
 final class TeamCommunicator implements Communicator {
+    private static final int CALLS_PER_SWEEP = 1024;
+
+    private final Messenger messenger;
+
     private final Communicators shared;
     private final Team team;
     private final int context;
     private final TeamMessages messages;
-    private final CollectiveCalls calls;
+    private final CollectiveChecks checks;
+    private final Algorithms algorithms;
+    private final Deque<Steps> started = new ArrayDeque<>();
     private final double[] oneDouble = new double[1];
     private final long[] oneLong = new long[1];
     private final Values doubleValue = Values.of(oneDouble);
     private final Values longValue = Values.of(oneLong);
+    private Steps steps;
+    private int sequence;
     private boolean closed;
 
-    TeamCommunicator(Communicators shared, Team team, int context, CollectiveCalls calls) {
+    TeamCommunicator(Communicators shared, Team team, int context, int firstSequence) {
         this.shared = shared;
         this.team = team;
         this.context = context;
-        this.calls = calls;
+        sequence = firstSequence;
+        messenger = shared.messenger;
+        steps = shared.steps;
+        checks = new CollectiveChecks(messenger, team.rank, team.members.length);
+        algorithms = new Algorithms(Hierarchy.of(team, shared.hosts));
         messages = new TeamMessages(shared, team, context);
     }
 
@@ -40,22 +57,10 @@ final class TeamCommunicator implements Communicator {
         return messages;
     }
 
-    private CollectiveCalls calls() {
-        checkOpen();
-        return calls;
-    }
-
     private void checkOpen() {
         if (closed) {
             throw new IllegalStateException("the communicator is closed");
         }
-    }
-
-    private PendingRequest start(Consumer<Steps> call) {
-        RecordedSteps steps = new RecordedSteps(shared.messenger);
-        call.accept(steps);
-        calls.started(steps);
-        return steps.start();
     }
 
     @Override
@@ -98,7 +103,7 @@ final class TeamCommunicator implements Communicator {
 
     @Override
     public void close() {
-        if (!closed && context > 1) {
+        if (!closed && context > 0) {
             closed = true;
             shared.giveBack(context);
         }
@@ -220,162 +225,275 @@ final class TeamCommunicator implements Communicator {
 
     @Override
     public void barrier() {
-        calls().barrier(shared.steps);
+        run(Kind.BARRIER, Values.NONE, Values.NONE, Reduction.SUM, 0, 0, (all, s, _, _, _) -> all.barrier(s));
     }
 
     @Override
     public PendingRequest startBarrier() {
-        return start(steps -> calls().barrier(steps));
+        return start(() -> barrier());
     }
 
     @Override
     public void broadcast(Values data, int root) {
-        calls().broadcast(shared.steps, data, root);
+        messenger.checkUsable(data, !checks.isRoot(root));
+        run(
+                Kind.BROADCAST,
+                data,
+                data,
+                Reduction.SUM,
+                root,
+                data.count(),
+                (all, s, _, to, r) -> all.broadcast(s, to, r));
     }
 
     @Override
     public PendingRequest startBroadcast(Values data, int root) {
-        return start(steps -> calls().broadcast(steps, data, root));
+        return start(() -> broadcast(data, root));
     }
 
     @Override
     public void reduce(Values source, Values target, Reducer reducer, int root) {
-        calls().reduce(shared.steps, source, target, reducer, root);
+        checks.checkReduction(source, reducer);
+        if (checks.isRoot(root)) {
+            checks.checkTarget(source, target, source.count(), true);
+        }
+        run(Kind.REDUCE, source, atRoot(target, root), reducer, root, source.count(), Algorithms::reduce);
     }
 
     @Override
     public PendingRequest startReduce(Values source, Values target, Reducer reducer, int root) {
-        return start(steps -> calls().reduce(steps, source, target, reducer, root));
+        return start(() -> reduce(source, target, reducer, root));
     }
 
     @Override
     public void allreduce(Values source, Values target, Reducer reducer) {
-        calls().allreduce(shared.steps, source, target, reducer);
+        checks.checkReduction(source, reducer);
+        checks.checkTarget(source, target, source.count(), true);
+        run(Kind.ALLREDUCE, source, target, reducer, 0, source.count(), Algorithms::allreduce);
     }
 
     @Override
     public PendingRequest startAllreduce(Values source, Values target, Reducer reducer) {
-        return start(steps -> calls().allreduce(steps, source, target, reducer));
+        return start(() -> allreduce(source, target, reducer));
     }
 
     @Override
     public void scan(Values source, Values target, Reducer reducer) {
-        calls().scan(shared.steps, source, target, reducer);
+        checks.checkReduction(source, reducer);
+        checks.checkTarget(source, target, source.count(), true);
+        run(Kind.SCAN, source, target, reducer, 0, source.count(), Algorithms::scan);
     }
 
     @Override
     public PendingRequest startScan(Values source, Values target, Reducer reducer) {
-        return start(steps -> calls().scan(steps, source, target, reducer));
+        return start(() -> scan(source, target, reducer));
     }
 
     @Override
     public void exclusiveScan(Values source, Values target, Reducer reducer) {
-        calls().exclusiveScan(shared.steps, source, target, reducer);
+        checks.checkReduction(source, reducer);
+        checks.checkTarget(source, target, source.count(), true);
+        run(Kind.EXCLUSIVE_SCAN, source, target, reducer, 0, source.count(), Algorithms::exclusiveScan);
     }
 
     @Override
     public PendingRequest startExclusiveScan(Values source, Values target, Reducer reducer) {
-        return start(steps -> calls().exclusiveScan(steps, source, target, reducer));
+        return start(() -> exclusiveScan(source, target, reducer));
     }
 
     @Override
     public void reduceScatter(Values source, Values target, Reducer reducer) {
-        calls().reduceScatter(shared.steps, source, target, reducer);
+        checks.checkReduction(source, reducer);
+        checks.checkTarget(source, target, checks.blockOf(source), false);
+        run(Kind.REDUCE_SCATTER, source, target, reducer, 0, source.count(), Algorithms::reduceScatter);
     }
 
     @Override
     public PendingRequest startReduceScatter(Values source, Values target, Reducer reducer) {
-        return start(steps -> calls().reduceScatter(steps, source, target, reducer));
+        return start(() -> reduceScatter(source, target, reducer));
     }
 
     @Override
     public void reduceScatterv(Parts source, Values target, Reducer reducer) {
-        calls().reduceScatterv(shared.steps, source, target, reducer);
+        Values whole = source.whole();
+        checks.checkReduction(whole, reducer);
+        messenger.checkUsable(target, true);
+        checks.checkPart(target, source, steps.sourceCuts, false);
+        run(Kind.REDUCE_SCATTERV, whole, target, reducer, 0, whole.count(), Algorithms::reduceScatterv);
     }
 
     @Override
     public PendingRequest startReduceScatterv(Parts source, Values target, Reducer reducer) {
-        return start(steps -> calls().reduceScatterv(steps, source, target, reducer));
+        return start(() -> reduceScatterv(source, target, reducer));
     }
 
     @Override
     public void gather(Values part, Values whole, int root) {
-        calls().gather(shared.steps, part, whole, root);
+        messenger.checkUsable(part, false);
+        if (checks.isRoot(root)) {
+            checks.checkWhole(whole, part, true);
+        }
+        run(Kind.GATHER, part, atRoot(whole, root), Reduction.SUM, root, part.count(), Algorithms::gather);
     }
 
     @Override
     public PendingRequest startGather(Values part, Values whole, int root) {
-        return start(steps -> calls().gather(steps, part, whole, root));
+        return start(() -> gather(part, whole, root));
     }
 
     @Override
     public void gatherv(Values part, Parts whole, int root) {
-        calls().gatherv(shared.steps, part, whole, root);
+        messenger.checkUsable(part, false);
+        if (checks.isRoot(root)) {
+            checks.checkPart(part, whole, steps.targetCuts, true);
+        }
+        run(
+                Kind.GATHERV,
+                part,
+                root == rank() ? whole.whole() : Values.NONE,
+                Reduction.SUM,
+                root,
+                0,
+                Algorithms::gatherv);
     }
 
     @Override
     public PendingRequest startGatherv(Values part, Parts whole, int root) {
-        return start(steps -> calls().gatherv(steps, part, whole, root));
+        return start(() -> gatherv(part, whole, root));
     }
 
     @Override
     public void scatter(Values whole, Values part, int root) {
-        calls().scatter(shared.steps, whole, part, root);
+        messenger.checkUsable(part, true);
+        if (checks.isRoot(root)) {
+            checks.checkWhole(whole, part, false);
+        }
+        run(Kind.SCATTER, atRoot(whole, root), part, Reduction.SUM, root, part.count(), Algorithms::scatter);
     }
 
     @Override
     public PendingRequest startScatter(Values whole, Values part, int root) {
-        return start(steps -> calls().scatter(steps, whole, part, root));
+        return start(() -> scatter(whole, part, root));
     }
 
     @Override
     public void scatterv(Parts whole, Values part, int root) {
-        calls().scatterv(shared.steps, whole, part, root);
+        messenger.checkUsable(part, true);
+        if (checks.isRoot(root)) {
+            checks.checkPart(part, whole, steps.sourceCuts, false);
+        }
+        run(
+                Kind.SCATTERV,
+                root == rank() ? whole.whole() : Values.NONE,
+                part,
+                Reduction.SUM,
+                root,
+                0,
+                Algorithms::scatterv);
     }
 
     @Override
     public PendingRequest startScatterv(Parts whole, Values part, int root) {
-        return start(steps -> calls().scatterv(steps, whole, part, root));
+        return start(() -> scatterv(whole, part, root));
     }
 
     @Override
     public void allgather(Values part, Values whole) {
-        calls().allgather(shared.steps, part, whole);
+        messenger.checkUsable(part, false);
+        checks.checkWhole(whole, part, true);
+        run(Kind.ALLGATHER, part, whole, Reduction.SUM, 0, part.count(), Algorithms::allgather);
     }
 
     @Override
     public PendingRequest startAllgather(Values part, Values whole) {
-        return start(steps -> calls().allgather(steps, part, whole));
+        return start(() -> allgather(part, whole));
     }
 
     @Override
     public void allgatherv(Values part, Parts whole) {
-        calls().allgatherv(shared.steps, part, whole);
+        messenger.checkUsable(part, false);
+        checks.checkPart(part, whole, steps.targetCuts, true);
+        run(Kind.ALLGATHERV, part, whole.whole(), Reduction.SUM, 0, 0, Algorithms::allgatherv);
     }
 
     @Override
     public PendingRequest startAllgatherv(Values part, Parts whole) {
-        return start(steps -> calls().allgatherv(steps, part, whole));
+        return start(() -> allgatherv(part, whole));
     }
 
     @Override
     public void allToAll(Values source, Values target) {
-        calls().allToAll(shared.steps, source, target);
+        messenger.checkUsable(source, false);
+        checks.checkTarget(source, target, checks.blockOf(source) * size(), true);
+        run(Kind.ALL_TO_ALL, source, target, Reduction.SUM, 0, source.count(), Algorithms::allToAll);
     }
 
     @Override
     public PendingRequest startAllToAll(Values source, Values target) {
-        return start(steps -> calls().allToAll(steps, source, target));
+        return start(() -> allToAll(source, target));
     }
 
     @Override
     public void allToAllv(Parts source, Parts target) {
-        calls().allToAllv(shared.steps, source, target);
+        checks.checkParts(source, target, steps);
+        run(Kind.ALL_TO_ALLV, source.whole(), target.whole(), Reduction.SUM, 0, 0, Algorithms::allToAllv);
     }
 
     @Override
     public PendingRequest startAllToAllv(Parts source, Parts target) {
-        return start(steps -> calls().allToAllv(steps, source, target));
+        return start(() -> allToAllv(source, target));
+    }
+
+    private Values atRoot(Values values, int root) {
+        return root == rank() ? values : Values.NONE;
+    }
+
+    /** Makes a collective record its steps, in place of taking them. */
+    private PendingRequest start(Runnable call) {
+        RecordedSteps recorded = new RecordedSteps(messenger);
+        steps = recorded;
+        try {
+            call.run();
+        } finally {
+            steps = shared.steps;
+        }
+        started.add(recorded);
+        return recorded.start();
+    }
+
+    /** Runs a collective whose arguments have been checked. Every rank has given the same count, or 0 where counts may differ. */
+    private void run(
+            Kind kind, Values source, Values target, Reducer reducer, int root, long count, Algorithm algorithm) {
+        begin(kind, (kind == Kind.SCATTER || kind == Kind.SCATTERV ? target : source).type(), reducer, root, count);
+        try {
+            boolean overwrites = (kind == Kind.ALL_TO_ALL || kind == Kind.ALL_TO_ALLV) && source.overlaps(target);
+            Span to = steps.target.over(target, steps.packedTarget, false);
+            Span from = kind == Kind.BROADCAST ? to : steps.source.over(source, steps.packedSource, overwrites);
+            algorithm.write(algorithms, steps, from, to, root);
+            steps.finish();
+            if (!target.isContiguous() && !(kind == Kind.BROADCAST && root == team.rank)) {
+                steps.unpack(target, to.memory());
+            }
+        } catch (RuntimeException | Error e) {
+            messenger.abort(e);
+            throw e;
+        }
+    }
+
+    private void begin(Kind kind, Datatype type, Reducer reducer, int root, long count) {
+        checkOpen();
+        messenger.checkUsable();
+        // Two collectives that are under way must differ in the part of their sequence that a tag has.
+        while (!started.isEmpty()
+                && (started.element().isOver() || sequence - started.element().sequence >= Tags.SEQUENCES)) {
+            started.remove().awaitEnd();
+        }
+        steps.begin(
+                Tags.ofCollective(context, sequence, kind, type, reducer, root, count), sequence, type, reducer, count);
+        steps.within(team);
+        if (++sequence % CALLS_PER_SWEEP == 0) {
+            messenger.readInquiries(); // which a rank that never waits would otherwise store for ever
+        }
     }
 
     @Override

@@ -40,25 +40,6 @@ final class Tree {
         return Math.min(distance, span - distance);
     }
 
-    /** Lets the root go on only once every rank has come, if the collective is to be a barrier too. */
-    void confirm() {
-        if (!steps.synchronizes) {
-            return;
-        }
-        for (int distance = 1; distance < span; distance *= 2) {
-            steps.receive(steps.after(distance), Memory.NONE, 0, 0);
-        }
-        steps.finish();
-        sendUp(Memory.NONE, 0, 0);
-    }
-
-    /** Lets the others go on only once the root has, in the same case. */
-    void release() {
-        if (steps.synchronizes) {
-            broadcast(Memory.NONE, 0, 0);
-        }
-    }
-
     void broadcast(Memory memory, long offset, long count) {
         receiveFromAbove(memory, offset, count);
         for (int distance = farthestChild(); distance > 0; distance /= 2) {

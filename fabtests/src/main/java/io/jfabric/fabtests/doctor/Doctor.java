@@ -31,7 +31,7 @@ public final class Doctor {
     private static final Hints ANY = Hints.rdm().set("FI_PROVIDER", "^");
 
     private static final Hints TCP = ANY.provider("tcp");
-    private static final Hints CARDS = ANY.provider("efa").fabric("efa").set("FI_EFA_ENABLE_SHM_TRANSFER", "0");
+    private static final Hints CARDS = ANY.onCard();
 
     private final Consumer<Finding> report;
     private final Warnings warnings;
@@ -75,8 +75,7 @@ public final class Doctor {
 
     private boolean reportWarnings(String check, Status status) {
         List<String> messages = warnings.take();
-        messages.forEach(
-                message -> report.accept(Finding.ofMessage(check, status, message, "see docs/troubleshooting.md")));
+        messages.forEach(message -> report.accept(new Finding(check, status, message, "see docs/troubleshooting.md")));
         return !messages.isEmpty();
     }
 
@@ -84,12 +83,17 @@ public final class Doctor {
     private boolean checkSettings() {
         List<Setting<?>> settings = Stream.concat(Fabric.settings().stream(), Job.settings().stream())
                 .toList();
+        boolean readable = true;
+        for (Setting<?> setting : settings) {
+            try {
+                var _ = setting.get(Map.of());
+            } catch (FabricException e) {
+                report.accept(Finding.of("settings", Status.FAILED, "", e, "correct it, or unset it"));
+                readable = false;
+            }
+        }
         boolean misspelt = reportWarnings("settings", Status.WARNING);
-        try {
-            settings.forEach(setting -> setting.get(Map.of()));
-        } catch (FabricException e) {
-            report.accept(
-                    new Finding("settings", Status.FAILED, String.valueOf(e.getMessage()), "correct it, or unset it"));
+        if (!readable) {
             return false;
         }
         try {
@@ -122,7 +126,7 @@ public final class Doctor {
                             "address", Status.NOTE, detail + ", which other hosts cannot reach", chooseInterface())
                     : Finding.ok("address", detail);
         } catch (FabricException e) {
-            return Finding.ofMessage("address", Status.WARNING, e.getMessage(), chooseInterface());
+            return Finding.of("address", Status.WARNING, "", e, chooseInterface());
         }
     }
 
@@ -142,20 +146,20 @@ public final class Doctor {
     private List<Info> findCards() {
         List<Info> cards = Fabric.getInfo(CARDS);
         cards.forEach(card -> report.accept(Finding.ok("cards", card.domainName() + " opens")));
-        if (!reportWarnings("cards", Status.FAILED) && cards.isEmpty()) {
-            try {
-                var _ = Fabric.require(CARDS);
-            } catch (FabricException e) {
-                String reason = String.valueOf(e.getMessage()).replaceFirst(".*\\befa: ", "");
-                boolean expected = kernelHasCard() && !reason.contains("FI_EFA_IFACE");
-                report.accept(new Finding(
-                        "cards",
-                        expected ? Status.FAILED : Status.NOTE,
-                        reason,
-                        expected
-                                ? "the kernel has one: install rdma-core 44 or later, and give this process /dev/infiniband"
-                                : "use tcp between hosts, or see docs/efa.md"));
-            }
+        if (!cards.isEmpty()) {
+            reportWarnings("cards", Status.FAILED);
+            return cards;
+        }
+        try {
+            var _ = Fabric.require(CARDS);
+        } catch (FabricException e) {
+            boolean expected = !warnings.take().isEmpty()
+                    || (kernelHasCard()
+                            && Fabric.getInfo(CARDS.set("FI_EFA_IFACE", "all")).isEmpty());
+            String remedy = expected
+                    ? "install rdma-core 44 or later, and give this process /dev/infiniband"
+                    : "use tcp between hosts, or see docs/efa.md";
+            report.accept(Finding.of("cards", expected ? Status.FAILED : Status.NOTE, "", e, remedy));
         }
         return cards;
     }

@@ -1,5 +1,6 @@
 package io.jfabric.fabtests.doctor;
 
+import io.jfabric.FabricException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -33,14 +34,8 @@ public record Finding(
         return new Finding(check, Status.OK, detail, null);
     }
 
-    /** Splits one of the library's messages, which give the remedy, if they know one, after a semicolon. */
-    static Finding ofMessage(String check, Status status, @Nullable String message, String usualRemedy) {
-        String text = String.valueOf(message)
-                .replaceAll("no provider matches: |(; )?[\\w-]+: the provider asked for is '[^']*'(; )?", "");
-        int split = text.lastIndexOf("; ");
-        String remedy = text.matches(".*FI_\\w+ is '.*") ? "correct that setting, or unset it" : usualRemedy;
-        return split < 0
-                ? new Finding(check, status, text, remedy)
-                : new Finding(check, status, text.substring(0, split), text.substring(split + 2));
+    static Finding of(String check, Status status, String subject, FabricException failure, String usualRemedy) {
+        return new Finding(
+                check, status, subject + failure.reason(), failure.remedy().orElse(usualRemedy));
     }
 }

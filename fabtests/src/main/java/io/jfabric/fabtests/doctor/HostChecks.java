@@ -25,7 +25,7 @@ final class HostChecks {
     static Finding java() {
         String jdk = "JDK " + Runtime.version() + " in " + System.getProperty("java.home");
         return Linux.obstacle()
-                .map(obstacle -> Finding.ofMessage("java", Status.FAILED, obstacle, "use such a machine"))
+                .map(obstacle -> new Finding("java", Status.FAILED, obstacle, "use such a machine"))
                 .orElse(Finding.ok("java", jdk + ", with native access"));
     }
 

@@ -5,6 +5,8 @@ import io.jfabric.CompletionQueue;
 import io.jfabric.DeviceId;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
+import io.jfabric.EndpointBuilder;
+import io.jfabric.EndpointOption;
 import io.jfabric.Fabric;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
@@ -34,7 +36,11 @@ final class Trial {
     private Trial(Domain domain) {
         AddressVector peers = domain.openAddressVector();
         completions = domain.openCompletionQueue(16);
-        sender = domain.endpoint().bind(peers).bind(completions).enable();
+        EndpointBuilder builder = domain.endpoint().bind(peers).bind(completions);
+        sender = (domain.info().nic().isEmpty()
+                        ? builder
+                        : builder.option(EndpointOption.SHARED_MEMORY_PERMITTED, false))
+                .enable();
         receiver = domain.endpoint().bind(peers).bind(completions).enable();
         peer = peers.insert(receiver.address());
     }
@@ -42,6 +48,7 @@ final class Trial {
     /** Tries a path, from the memory of a device if one is given. */
     static Finding of(String path, Hints hints, @Nullable DeviceId device) {
         String check = "transfer";
+        String remedy = "mend the findings above, and see docs/troubleshooting.md";
         int longest = SIZES.getLast();
         try (Arena arena = Arena.ofShared();
                 DeviceBuffer onDevice = device == null ? null : Hmem.allocate(device, longest);
@@ -53,12 +60,10 @@ final class Trial {
                 trial.send(source, target, size);
             }
             return Finding.ok(check, path + " has carried 8 bytes and 1 MiB");
-        } catch (FabricException | TestFailure | IllegalStateException e) {
-            return Finding.ofMessage(
-                    check,
-                    Status.FAILED,
-                    path + ": " + e.getMessage(),
-                    "mend the findings above, and see docs/troubleshooting.md");
+        } catch (FabricException e) {
+            return Finding.of(check, Status.FAILED, path + ": ", e, remedy);
+        } catch (TestFailure | IllegalStateException e) {
+            return new Finding(check, Status.FAILED, path + ": " + e.getMessage(), remedy);
         }
     }
 

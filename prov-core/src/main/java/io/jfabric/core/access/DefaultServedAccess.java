@@ -3,6 +3,7 @@ package io.jfabric.core.access;
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
 import io.jfabric.RemoteAccess;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.OneSided;
 import io.jfabric.core.PeerState;
@@ -137,17 +138,12 @@ public final class DefaultServedAccess implements ServedAccess {
 
     @Override
     public void copy(MemorySegment bytes, long offset, long count) {
-        try {
-            if (verdict != Verdict.GRANTED) {
-                return;
-            }
-            if ((flags & Flags.READ) != 0) {
-                memory.read(bytes, offset, count);
-            } else {
-                order.beforeWrite();
-                memory.write(bytes, offset, count);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+        boolean reads = (flags & Flags.READ) != 0;
+        if (!reads) {
+            order.beforeWrite();
+        }
+        if (verdict == Verdict.GRANTED
+                && Failures.ofCopy(reads ? IoCursor::read : IoCursor::write, memory, bytes, offset, count) != null) {
             fail();
         }
     }

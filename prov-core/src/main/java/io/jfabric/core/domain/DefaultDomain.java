@@ -162,8 +162,7 @@ public final class DefaultDomain implements Domain, Region.Owner {
             endpoint.bind();
             return adopt(endpoints, endpoint);
         } catch (OsException e) {
-            throw Failures.ofSystem("open an endpoint", e.errno(), e.getMessage())
-                    .toException(e);
+            throw Failures.cannot("open an endpoint", e);
         }
     }
 

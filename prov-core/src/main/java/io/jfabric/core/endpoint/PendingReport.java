@@ -1,13 +1,14 @@
 package io.jfabric.core.endpoint;
 
 import io.jfabric.Endpoint;
+import io.jfabric.Statistics;
 import io.jfabric.core.Flags;
 import io.jfabric.core.matching.Matcher;
 import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PooledOperation;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.function.Function;
+import java.util.function.LongFunction;
 
 /** The text of {@link Endpoint#dump}. */
 final class PendingReport {
@@ -16,28 +17,36 @@ final class PendingReport {
 
     private PendingReport() {}
 
-    static String of(Endpoint endpoint, OperationPool operations, Matcher matcher) {
-        StringJoiner text = new StringJoiner("\n  ").add(endpoint + ": " + endpoint.statistics());
-        list(text, operations.pending(), PendingReport::describe);
-        list(text, matcher.unexpected(), Object::toString);
+    static String of(LongFunction<String> tags, Endpoint endpoint, OperationPool operations, Matcher matcher) {
+        Statistics statistics = endpoint.statistics();
+        StringJoiner text = new StringJoiner("\n  ").add(endpoint + ": " + statistics);
+        List<PooledOperation> pending = operations.pending();
+        list(
+                text,
+                pending.stream()
+                        .limit(MAX_LINES)
+                        .map(operation -> describe(operation, tags))
+                        .toList(),
+                pending.size());
+        list(text, matcher.describeUnexpected(tags, MAX_LINES), statistics.unexpectedMessages());
         return text.toString();
     }
 
-    private static <T> void list(StringJoiner text, List<T> entries, Function<T, String> describer) {
-        entries.stream().limit(MAX_LINES).map(describer).forEach(text::add);
-        if (entries.size() > MAX_LINES) {
-            text.add("and " + (entries.size() - MAX_LINES) + " more");
+    private static void list(StringJoiner text, List<String> lines, long total) {
+        lines.forEach(text::add);
+        if (total > MAX_LINES) {
+            text.add("and " + (total - MAX_LINES) + " more");
         }
     }
 
-    private static String describe(PooledOperation operation) {
+    private static String describe(PooledOperation operation, LongFunction<String> tags) {
         String party = operation.peer == null ? "anyone" : operation.peer.name();
         String what = operation.is(Flags.RECEIVE)
                 ? "receive of " + (operation.isPlain() ? operation.capacity : operation.buffers.byteSize())
                         + " bytes from "
                 : kindOf(operation) + " of " + operation.messageSize + " bytes to ";
         return what + party
-                + (operation.is(Flags.TAGGED) ? ", tag 0x" + Long.toHexString(operation.tag) : "")
+                + (operation.is(Flags.TAGGED) ? ", " + tags.apply(operation.tag) : "")
                 + (operation.ignore != 0 ? ", ignoring 0x" + Long.toHexString(operation.ignore) : "")
                 + ", context " + operation.context + ": " + stateOf(operation);
     }

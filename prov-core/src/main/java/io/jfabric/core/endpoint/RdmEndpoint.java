@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The endpoint of every provider. It joins its parts, passes each post to one of them, and closes them. */
@@ -408,10 +409,10 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     }
 
     @Override
-    public String dump() {
+    public String dump(LongFunction<String> describeTag) {
         guard.enter();
         try {
-            return checks.isClosed() ? this + " is closed" : PendingReport.of(this, operations, matcher);
+            return checks.isClosed() ? this + " is closed" : PendingReport.of(describeTag, this, operations, matcher);
         } finally {
             guard.exit();
         }

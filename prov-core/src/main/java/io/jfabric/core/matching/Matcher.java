@@ -20,6 +20,7 @@ import io.jfabric.hmem.IoCursor;
 import io.jfabric.spi.Failure;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,8 +77,10 @@ public final class Matcher implements AutoCloseable {
     }
 
     /** Returns the messages that wait for a receive, as objects that describe themselves until the next change. */
-    public List<?> unexpected() {
+    public List<String> describeUnexpected(LongFunction<String> tags, int limit) {
         return Stream.concat(untaggedMessages.inOrder().stream(), taggedMessages.inOrder().stream())
+                .limit(limit)
+                .map(message -> message.describe(tags))
                 .toList();
     }
 
@@ -230,13 +233,7 @@ public final class Matcher implements AutoCloseable {
             endProbesFor(message);
             return;
         }
-        Failure failure = null;
-        try {
-            receive.buffers.fill(bytes, offset, size);
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failures.ofBuffer(e);
-        }
-        operations.endReceive(receive, sender, failure);
+        operations.endReceive(receive, sender, Failures.ofCopy(IoCursor::fill, receive.buffers, bytes, offset, size));
         account.passed(CreditAccount.cost(size));
     }
 

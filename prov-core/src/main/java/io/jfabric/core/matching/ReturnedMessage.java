@@ -75,12 +75,8 @@ final class ReturnedMessage extends RendezvousRequest implements AutoCloseable {
     }
 
     private @Nullable Failure copyTo(IoCursor buffers) {
-        try {
-            buffers.fill(memory.segment(), 0, memory.byteSize());
-            return isWhole || buffers.byteSize() <= memory.byteSize() ? null : CUT;
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            return Failures.ofBuffer(e);
-        }
+        Failure unreached = Failures.ofCopy(IoCursor::fill, buffers, memory.segment(), 0, memory.byteSize());
+        return unreached != null || isWhole || buffers.byteSize() <= memory.byteSize() ? unreached : CUT;
     }
 
     @Override

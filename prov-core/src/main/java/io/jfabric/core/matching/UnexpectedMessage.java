@@ -4,6 +4,7 @@ import io.jfabric.core.Flags;
 import io.jfabric.core.RendezvousRequest;
 import io.jfabric.core.credit.DefaultCreditAccount;
 import io.jfabric.core.operation.DefaultPeerState;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A message that no receive has accepted yet: its bytes in the store, or a rendezvous request of them. Reused. */
@@ -38,9 +39,8 @@ public final class UnexpectedMessage {
         this.id = id;
     }
 
-    @Override
-    public String toString() {
+    String describe(LongFunction<String> tags) {
         return "unexpected message of " + size + " bytes from " + (sender == null ? "nobody" : sender.name())
-                + ((flags & Flags.TAGGED) != 0 ? ", tag 0x" + Long.toHexString(tag) : "");
+                + ((flags & Flags.TAGGED) != 0 ? ", " + tags.apply(tag) : "");
     }
 }

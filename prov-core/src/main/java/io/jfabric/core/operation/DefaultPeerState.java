@@ -6,9 +6,9 @@ import io.jfabric.Address;
 import io.jfabric.RemoteRegion;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Lane;
+import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.Operation;
-import io.jfabric.core.OperationQueue;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.peer.TablePeer;
@@ -44,7 +44,7 @@ public final class DefaultPeerState implements PeerState {
     private int accesses;
 
     /** The operations behind a fence, the first of which has one. */
-    private @Nullable OperationQueue held;
+    private @Nullable LinkedQueue<Operation> held;
 
     private int heldCount;
     private @Nullable MappedRegion recentMapping;
@@ -178,7 +178,7 @@ public final class DefaultPeerState implements PeerState {
     /** Puts an operation behind the fence. */
     public void holdBack(PooledOperation operation) {
         if (held == null) {
-            held = new OperationQueue();
+            held = new LinkedQueue<>();
         }
         operation.stage = PooledOperation.HELD;
         held.add(operation);

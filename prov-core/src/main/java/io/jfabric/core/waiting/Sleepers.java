@@ -175,8 +175,7 @@ final class Sleepers {
             waitObjects.add(new DefaultWaitObject(owner, this, relay, newWaitSet()));
             return waitObjects.getLast();
         } catch (OsException e) {
-            throw Failures.ofSystem("open a wait object", e.errno(), e.getMessage())
-                    .toException(e);
+            throw Failures.cannot("open a wait object", e);
         }
     }
 

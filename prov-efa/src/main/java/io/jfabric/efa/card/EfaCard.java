@@ -28,6 +28,7 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** An EFA card. */
 public final class EfaCard implements Card {
@@ -55,9 +56,9 @@ public final class EfaCard implements Card {
     /**
      * The cards that can be used, and why there are no others.
      *
-     * @param reason what to say if there is none
+     * @param reason what to throw if there is none
      */
-    public record Found(List<Card> cards, String reason) {}
+    public record Found(List<Card> cards, FabricException reason) {}
 
     /** The machine is looked at once, so that a card which cannot be used is warned of once. */
     private static final class Once {
@@ -125,7 +126,7 @@ public final class EfaCard implements Card {
 
     private static Found search() {
         List<Card> cards = new ArrayList<>();
-        String reason = "this machine has no EFA card";
+        FabricException reason = new FabricException(Errno.ENODATA, "this machine has no EFA card");
         try {
             Verbs verbs = new Verbs("libefa.so.1");
             for (String name : verbs.names()) {
@@ -133,26 +134,28 @@ public final class EfaCard implements Card {
                     inspect(verbs, name).ifPresent(cards::add);
                 } catch (OsException | FabricException e) {
                     if (name.startsWith("efa") || name.startsWith("rdmap")) { // the two names that udev gives them
-                        reason = "the EFA card " + name + " cannot be used: " + explain(e);
-                        new Log("io.jfabric.efa").log(Level.WARNING, reason);
+                        reason = new FabricException(
+                                Errno.ENODATA,
+                                "the EFA card " + name + " cannot be used: " + e.getMessage(),
+                                remedyFor(e),
+                                e);
+                        new Log("io.jfabric.efa").log(Level.WARNING, String.valueOf(reason.getMessage()));
                     }
                 }
             }
         } catch (FabricException e) {
-            reason = String.valueOf(e.getMessage());
+            reason = e;
         }
         return new Found(List.copyOf(cards), reason);
     }
 
-    static String explain(RuntimeException failure) {
-        int errno = failure instanceof OsException os ? os.errno() : 0;
-        String remedy = switch (errno) {
-            case OsException.ENOMEM -> "; raise the limit on locked memory (ulimit -l)";
+    private static @Nullable String remedyFor(RuntimeException failure) {
+        return switch (failure instanceof OsException os ? os.errno() : 0) {
+            case OsException.ENOMEM -> "raise the limit on locked memory (ulimit -l)";
             case OsException.EACCES, OsException.EPERM, OsException.ENOENT ->
-                "; give this process its /dev/infiniband/uverbs file, and locked memory (ulimit -l)";
-            default -> "";
+                "give this process its /dev/infiniband/uverbs file, and locked memory (ulimit -l)";
+            default -> null;
         };
-        return failure.getMessage() + remedy;
     }
 
     private static Optional<Card> inspect(Verbs verbs, String name) {
@@ -206,8 +209,9 @@ public final class EfaCard implements Card {
 
     FabricException refusal(String what, OsException cause) {
         return new FabricException(
-                Failures.ofSystem("", cause.errno(), "").errno(),
-                "cannot open " + what + " on " + name + ": " + explain(cause),
+                Failures.cannot("", cause).errno(),
+                "cannot open " + what + " on " + name + ": " + cause.getMessage(),
+                remedyFor(cause),
                 cause);
     }
 }

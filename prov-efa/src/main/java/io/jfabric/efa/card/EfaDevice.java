@@ -124,7 +124,7 @@ final class EfaDevice implements Device, DeviceExtras {
         try {
             return memory.isNative() || memory.isDevice() ? domain.register(memory, flags) : null;
         } catch (OsException | IllegalStateException e) {
-            new Log("io.jfabric.efa").log(Level.DEBUG, "cannot register " + memory + ": " + EfaCard.explain(e));
+            new Log("io.jfabric.efa").log(Level.DEBUG, "cannot register " + memory + ": " + e.getMessage());
             return null;
         }
     }

@@ -87,10 +87,10 @@ final class QueuePair {
         } catch (OsException e) {
             throw new FabricException(
                     Errno.ENOMEM,
-                    "cannot open an endpoint on " + card.name + ": " + EfaCard.explain(e)
+                    "cannot open an endpoint on " + card.name + ": " + e.getMessage()
                             + ". The card may have reached its limit on queue pairs for all processes of this host, which is "
-                            + card.maxQueuePairs
-                            + "; use another card, or set FI_EFA_SHARE_QUEUE_PAIRS=1 to give two endpoints one",
+                            + card.maxQueuePairs,
+                    "use another card, or set FI_EFA_SHARE_QUEUE_PAIRS=1 to give two endpoints one",
                     e);
         }
     }

@@ -92,11 +92,11 @@ final class PacketDispatcher {
             channel.order.pass();
             host.enqueue(done);
         } else {
-            host.deliver(channel.credit.account, flags, tag, data, bytes, payload, length - headerLength);
+            host.deliver(channel.grants.account, flags, tag, data, bytes, payload, length - headerLength);
             channel.order.pass(); // only now, since a packet that there is no memory for comes again
             cutOffIfFlooding(channel);
         }
-        channel.credit.tellIfDue();
+        channel.grants.tellIfDue();
         return true;
     }
 
@@ -128,7 +128,7 @@ final class PacketDispatcher {
             } else {
                 dispatch(channel);
             }
-            channel.credit.tellIfDue();
+            channel.grants.tellIfDue();
         } catch (MalformedPacket e) {
             drop(channel, e);
         } catch (OutOfMemoryError e) {

@@ -2,6 +2,7 @@ package io.jfabric.net.socket;
 
 import io.jfabric.Address;
 import io.jfabric.core.Failures;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Acceptor implements AutoCloseable {
     /** A connection whose greeting was right. Without keys, its frames go in the clear. */
-    record Accepted(Network.Socket socket, Greeting.Caller caller, Handshake.@Nullable Keys keys) {}
+    record Accepted(ByteSocket socket, Greeting.Caller caller, Handshake.@Nullable Keys keys) {}
 
     /** The most connections that may wait for their greetings. */
     static final int MAX_STRANGERS = 256;
@@ -44,7 +45,7 @@ final class Acceptor implements AutoCloseable {
         /** There are none until its opening has been answered. */
         Handshake.@Nullable Keys keys;
 
-        Stranger(Network.Socket socket, long since) {
+        Stranger(ByteSocket socket, long since) {
             this.since = since;
             line = new GreetingSocket(socket);
             line.expect(Greeting.OPENING_BYTES);
@@ -52,10 +53,10 @@ final class Acceptor implements AutoCloseable {
     }
 
     private final Queue<Accepted> arrivals = new ArrayDeque<>(MAX_ARRIVALS + MAX_STRANGERS);
-    private final Map<Network.Socket, Stranger> strangers = new LinkedHashMap<>();
+    private final Map<ByteSocket, Stranger> strangers = new LinkedHashMap<>();
 
     private final Network network;
-    private final Network.Socket listener;
+    private final ByteSocket listener;
     private final Address self;
     private final Greeting greeting;
     private final Runnable wake;
@@ -66,7 +67,7 @@ final class Acceptor implements AutoCloseable {
     private boolean inRounds;
     private boolean closed;
 
-    Acceptor(Network network, Network.Socket listener, Address self, Greeting greeting, Runnable wake) {
+    Acceptor(Network network, ByteSocket listener, Address self, Greeting greeting, Runnable wake) {
         this.network = network;
         this.listener = listener;
         this.self = self;
@@ -112,7 +113,7 @@ final class Acceptor implements AutoCloseable {
                     return;
                 }
                 Heap.checkRoom();
-                Network.Socket socket = listener.accept();
+                ByteSocket socket = listener.accept();
                 if (socket == null) {
                     return;
                 }
@@ -120,7 +121,7 @@ final class Acceptor implements AutoCloseable {
             }
         } catch (OsException e) {
             pause();
-            warn(Failures.ofSystem("accept a peer", e.errno(), e.getMessage()).message());
+            warn(Failures.ofSystem("accept a peer", e).message());
         }
     }
 
@@ -130,13 +131,13 @@ final class Acceptor implements AutoCloseable {
         listening = false;
     }
 
-    private void meet(Network.Socket socket) {
+    private void meet(ByteSocket socket) {
         strangers.put(socket, new Stranger(socket, network.nanoTime()));
         startRounds(); // which also hear a socket that cannot be watched
         network.watch(socket, () -> hear(socket));
     }
 
-    private synchronized void hear(Network.Socket socket) {
+    private synchronized void hear(ByteSocket socket) {
         Stranger stranger = strangers.get(socket);
         if (stranger == null) {
             return;
@@ -175,8 +176,10 @@ final class Acceptor implements AutoCloseable {
     /** Accepts a call, if its introduction is genuine. */
     private boolean judge(GreetingSocket line, Handshake.Keys keys) {
         byte[] introduction = keys.receiving().open(line.message);
-        Network.Socket socket = line.socket;
-        Greeting.Caller caller = introduction == null ? null : greeting.readIntroduction(introduction, socket);
+        ByteSocket socket = line.socket;
+        Greeting.Caller caller = introduction == null
+                ? null
+                : greeting.readIntroduction(introduction, ends -> network.reachOf(socket, ends));
         if (caller == null) {
             return false;
         }
@@ -234,7 +237,7 @@ final class Acceptor implements AutoCloseable {
         try {
             listen();
         } catch (OsException e) {
-            warn(Failures.ofSystem("accept a peer", e.errno(), e.getMessage()).message());
+            warn(Failures.ofSystem("accept a peer", e).message());
         }
     }
 

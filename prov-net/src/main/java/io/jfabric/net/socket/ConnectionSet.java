@@ -2,6 +2,7 @@ package io.jfabric.net.socket;
 
 import io.jfabric.net.builtin.WorkRequest;
 import io.jfabric.net.device.Device;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.OsException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class ConnectionSet implements AutoCloseable {
     }
 
     /** Starts to read the socket that a connection has got, or throws an {@link OsException}. */
-    void startReading(SocketConnection connection, Network.Socket socket) {
+    void startReading(SocketConnection connection, ByteSocket socket) {
         sockets.add(socket, connection.place);
     }
 

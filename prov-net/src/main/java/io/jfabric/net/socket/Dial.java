@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.core.Failures;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.Heap;
 import io.jfabric.os.OsException;
 import io.jfabric.os.noise.Handshake;
@@ -24,7 +25,7 @@ final class Dial {
     sealed interface Outcome {}
 
     /** The listener has accepted the call. Without keys, the frames go in the clear. */
-    record Answered(Network.Socket socket, Handshake.@Nullable Keys keys) implements Outcome {}
+    record Answered(ByteSocket socket, Handshake.@Nullable Keys keys) implements Outcome {}
 
     /** The call has failed. The peer has gone if nobody listens at its port, or if the port has another owner. */
     record Failed(Failure failure, boolean peerHasGone) implements Outcome {}
@@ -89,7 +90,7 @@ final class Dial {
             try {
                 action.run();
             } catch (OsException e) {
-                end(new Failed(Failures.ofSystem("connect to " + peer, e.errno(), e.getMessage()), false));
+                end(new Failed(Failures.ofSystem("connect to " + peer, e), false));
             } catch (OutOfMemoryError e) {
                 end(OUT_OF_HEAP);
             }
@@ -105,7 +106,7 @@ final class Dial {
         if (handshake == null && connect()) {
             line.socket.growReceiveBuffer(Dialler.RECEIVE_BUFFER); // only now, or it would bound the window's scale
             handshake = dialler.greeting().start(peer);
-            introduction = dialler.greeting().introduction(session, line.socket.ends());
+            introduction = dialler.greeting().introduction(session, network.ends(line.socket));
             line.socket.sendWhole(Greeting.opening(handshake, introduction));
             line.expect(Frames.HEADER + Greeting.ANSWER_BYTES);
             network.watch(line.socket, () -> step(this::hear));
@@ -121,7 +122,7 @@ final class Dial {
 
     private boolean connect() {
         try {
-            return line.socket.connect(peer);
+            return network.connect(line.socket, peer);
         } catch (Network.Unreachable e) {
             end(new Failed(
                     new Failure(Errno.ECONNREFUSED, "cannot reach " + peer + " " + e.getMessage()), e.peerHasGone));

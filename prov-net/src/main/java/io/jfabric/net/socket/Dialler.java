@@ -2,6 +2,7 @@ package io.jfabric.net.socket;
 
 import io.jfabric.Address;
 import io.jfabric.Errno;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.OsException;
 import io.jfabric.spi.Failure;
 import java.time.Duration;
@@ -15,8 +16,8 @@ record Dialler(Network network, Greeting greeting, Duration patience) {
     static final int RECEIVE_BUFFER = 2 << 20;
 
     /** Makes a socket with which to call a peer, or throws an {@link OsException}. */
-    Network.Socket openSocket(Address peer) {
-        Network.Socket socket = network.open(peer);
+    ByteSocket openSocket(Address peer) {
+        ByteSocket socket = network.open(peer);
         try {
             tune(socket);
             return socket;
@@ -26,7 +27,7 @@ record Dialler(Network network, Greeting greeting, Duration patience) {
         }
     }
 
-    void tune(Network.Socket socket) {
+    void tune(ByteSocket socket) {
         socket.tune((int) Math.max(1, patience.toSeconds() / PROBES));
     }
 

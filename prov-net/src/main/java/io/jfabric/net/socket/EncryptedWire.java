@@ -2,6 +2,7 @@ package io.jfabric.net.socket;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.MappedFiles;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.os.noise.CipherState;
@@ -44,7 +45,7 @@ final class EncryptedWire extends Wire {
     private long outEnd;
     private boolean altered;
 
-    EncryptedWire(Network.Socket socket, Workspace workspace, Handshake.Keys keys, MemorySegment buffer) {
+    EncryptedWire(ByteSocket socket, Workspace workspace, Handshake.Keys keys, MemorySegment buffer) {
         super(socket, workspace);
         workspace.prepareToEncrypt();
         this.keys = keys;

@@ -3,6 +3,7 @@ package io.jfabric.net.socket;
 import io.jfabric.Address;
 import io.jfabric.Errno;
 import io.jfabric.core.Verdict;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
@@ -91,7 +92,7 @@ final class Frames {
         return new Failure(Errno.ECONNREFUSED, peer + " hung up unheard: it has closed, or the connection has broken");
     }
 
-    static Failure withTrouble(Failure failure, Network.Socket socket) {
+    static Failure withTrouble(Failure failure, ByteSocket socket) {
         return socket.trouble()
                 .map(why -> new Failure(failure.errno(), failure.message() + ": " + why))
                 .orElse(failure);

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,12 +154,12 @@ public final class Greeting {
 
     /** Listener: reads an introduction that has been decrypted, or returns {@code null} if it is malformed. */
     @Nullable
-    Caller readIntroduction(byte[] introduction, Network.Socket socket) {
+    Caller readIntroduction(byte[] introduction, Function<byte[], Network.Reach> reachOf) {
         try {
             ByteBuffer in = ByteBuffer.wrap(introduction);
             int session = in.getInt();
             byte callersWish = in.get();
-            Network.Reach reach = socket.reachOf(next(in, Byte.toUnsignedInt(in.get())));
+            Network.Reach reach = reachOf.apply(next(in, Byte.toUnsignedInt(in.get())));
             Address address = Address.fromBytes(next(in, in.remaining()));
             boolean clear = (wish == OFF && callersWish == OFF)
                     || (reach == Network.Reach.SAME_HOST && wish != ON && callersWish != ON);

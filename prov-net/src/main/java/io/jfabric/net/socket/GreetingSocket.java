@@ -2,6 +2,7 @@ package io.jfabric.net.socket;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.CallScratch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -10,7 +11,7 @@ import java.nio.ByteOrder;
 
 /** A socket while it carries a {@link Greeting}, whose messages are arrays of known lengths. It reads nothing beyond them. */
 final class GreetingSocket {
-    final Network.Socket socket;
+    final ByteSocket socket;
 
     /** The message that is coming. */
     byte[] message = {};
@@ -20,7 +21,7 @@ final class GreetingSocket {
 
     boolean hasEnded;
 
-    GreetingSocket(Network.Socket socket) {
+    GreetingSocket(ByteSocket socket) {
         this.socket = socket;
     }
 

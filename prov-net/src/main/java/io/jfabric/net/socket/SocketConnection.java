@@ -8,6 +8,7 @@ import io.jfabric.core.LinkedQueue;
 import io.jfabric.net.builtin.WorkRequest;
 import io.jfabric.net.device.Device;
 import io.jfabric.net.device.Registration;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.OsException;
 import io.jfabric.os.ScratchPages;
 import io.jfabric.os.noise.Handshake;
@@ -37,9 +38,6 @@ final class SocketConnection extends LinkedQueue.Node {
 
     /** The requests that wait for their ACKs. */
     final Queue<WorkRequest> awaited = new LinkedQueue<>();
-
-    /** Whether the device's flush visits this connection. */
-    boolean listed;
 
     /** Whether the device's next read does. */
     boolean ready;
@@ -80,7 +78,7 @@ final class SocketConnection extends LinkedQueue.Node {
     }
 
     /** Takes a socket whose greeting is over, or throws an {@link OsException}. Without keys, it is used in the clear. */
-    void take(Network.Socket socket, Handshake.@Nullable Keys keys) {
+    void take(ByteSocket socket, Handshake.@Nullable Keys keys) {
         Wire opened = keys == null
                 ? new Wire(socket, device.workspace)
                 : new EncryptedWire(
@@ -105,7 +103,7 @@ final class SocketConnection extends LinkedQueue.Node {
     private @Nullable Wire liveWire() {
         if (wire == null && !hasEnded()) {
             switch (requireNonNull(dial).outcome()) {
-                case Dial.Answered(Network.Socket socket, Handshake.Keys keys) -> takeOrEnd(socket, keys);
+                case Dial.Answered(ByteSocket socket, Handshake.Keys keys) -> takeOrEnd(socket, keys);
                 case Dial.Failed failed -> end(failed.failure());
                 case null -> {}
             }
@@ -113,11 +111,11 @@ final class SocketConnection extends LinkedQueue.Node {
         return hasEnded() ? null : wire;
     }
 
-    private void takeOrEnd(Network.Socket socket, Handshake.@Nullable Keys keys) {
+    private void takeOrEnd(ByteSocket socket, Handshake.@Nullable Keys keys) {
         try {
             take(socket, keys);
         } catch (OsException e) {
-            end(Failures.ofSystem("connect to " + path.address(), e.errno(), e.getMessage()));
+            end(Failures.ofSystem("connect to " + path.address(), e));
         }
     }
 

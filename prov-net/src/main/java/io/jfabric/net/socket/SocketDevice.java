@@ -15,6 +15,7 @@ import io.jfabric.net.device.Device;
 import io.jfabric.net.device.Path;
 import io.jfabric.net.device.Registration;
 import io.jfabric.net.device.Request;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.ExitWait;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Linux;
@@ -65,7 +66,7 @@ public final class SocketDevice implements Device, DeviceExtras {
     private final Runnable wake;
     private final Acceptor acceptor;
     private final Map<Address, Session> paths = new LinkedHashMap<>();
-    private final Queue<SocketConnection> unflushed = new LinkedQueue<>();
+    private final LinkedQueue<SocketConnection> unflushed = new LinkedQueue<>();
 
     /** The callers that have not been admitted, oldest first. */
     private final List<Acceptor.Accepted> callers = new ArrayList<>();
@@ -85,7 +86,7 @@ public final class SocketDevice implements Device, DeviceExtras {
     /** Starts to take calls. It waits for a silent host, and for promised packets when it closes, as long as its patience. */
     public SocketDevice(
             Network network,
-            Network.Socket listener,
+            ByteSocket listener,
             Address address,
             Greeting greeting,
             Duration patience,
@@ -125,8 +126,7 @@ public final class SocketDevice implements Device, DeviceExtras {
                 path = newPath(peer);
                 dial(path);
             } catch (OsException e) {
-                throw Failures.ofSystem("connect to " + peer, e.errno(), e.getMessage())
-                        .toException(e);
+                throw Failures.cannot("connect to " + peer, e);
             }
             paths.put(peer, path);
             mustAskOfAll = true;
@@ -268,10 +268,7 @@ public final class SocketDevice implements Device, DeviceExtras {
     }
 
     void list(SocketConnection connection) {
-        if (!connection.listed) {
-            connection.listed = true;
-            unflushed.add(connection);
-        }
+        unflushed.addIfAbsent(connection);
     }
 
     @Override
@@ -296,7 +293,9 @@ public final class SocketDevice implements Device, DeviceExtras {
         for (int left = unflushed.size(); left > 0; left--) {
             unflushed.element().flush(more, byFlusher);
             SocketConnection connection = unflushed.remove();
-            connection.listed = !connection.isFlushed() && unflushed.add(connection);
+            if (!connection.isFlushed()) {
+                unflushed.add(connection);
+            }
             isLeft |= connection.needsFlusher();
         }
         return isLeft;
@@ -391,8 +390,7 @@ public final class SocketDevice implements Device, DeviceExtras {
             list(connection);
             path.connections.add(connection);
         } catch (OsException e) {
-            acceptor.warn(Failures.ofSystem("accept " + peer, e.errno(), e.getMessage())
-                    .message());
+            acceptor.warn(Failures.ofSystem("accept " + peer, e).message());
             return false;
         }
         path.peersSession = arrival.caller().session();

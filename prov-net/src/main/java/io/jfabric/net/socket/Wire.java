@@ -1,5 +1,6 @@
 package io.jfabric.net.socket;
 
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.TcpSocket;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
@@ -9,12 +10,12 @@ import java.util.concurrent.atomic.AtomicLong;
  * of the caller's memory, it has moved nothing.
  */
 class Wire {
-    final Network.Socket socket;
+    final ByteSocket socket;
     final Workspace workspace;
 
     private final AtomicLong sent = new AtomicLong();
 
-    Wire(Network.Socket socket, Workspace workspace) {
+    Wire(ByteSocket socket, Workspace workspace) {
         this.socket = socket;
         this.workspace = workspace;
     }

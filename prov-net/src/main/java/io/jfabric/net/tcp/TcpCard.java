@@ -16,6 +16,7 @@ import io.jfabric.net.device.Card;
 import io.jfabric.net.device.Device;
 import io.jfabric.net.socket.Greeting;
 import io.jfabric.net.socket.SocketDevice;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SocketLoop;
@@ -199,7 +200,7 @@ public final class TcpCard implements Card {
                     "an endpoint with a known port has no secret; set FI_EFA_AUTH_KEY here and at its peers");
         }
         TcpNetwork network = networks.apply(setup.socketLoop());
-        TcpNetwork.Stream listener = network.open(place.getAddress());
+        ByteSocket.Inet listener = network.open(place.getAddress());
         try {
             InetAddress any = InetAddress.ofLiteral(place.getAddress() instanceof Inet6Address ? "::" : "0.0.0.0");
             int port = listener.listen(listensEverywhere ? new InetSocketAddress(any, place.getPort()) : place);
@@ -220,11 +221,7 @@ public final class TcpCard implements Card {
                     setup.waker());
         } catch (OsException e) {
             listener.close();
-            throw Failures.ofSystem(
-                            "listen on " + place.getAddress().getHostAddress() + " port " + place.getPort(),
-                            e.errno(),
-                            e.getMessage())
-                    .toException(e);
+            throw Failures.cannot("listen on " + place.getAddress().getHostAddress() + " port " + place.getPort(), e);
         }
     }
 }

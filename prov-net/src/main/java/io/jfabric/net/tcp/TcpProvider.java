@@ -29,6 +29,6 @@ public final class TcpProvider extends DeviceProvider {
 
     @Override
     protected List<Card> cards(Hints hints, List<String> absent) {
-        return TcpCard.find(hints.need(Capability.REMOTE_COMM), absent);
+        return hints.isOnCard() ? List.of() : TcpCard.find(hints.need(Capability.REMOTE_COMM), absent);
     }
 }

@@ -2,9 +2,9 @@ package io.jfabric.net.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.OsException;
 import java.net.InetAddress;
-import java.net.Socket;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,7 +19,7 @@ final class SimulatedProcess implements TcpNetwork {
     final InetAddress host;
     long stoppedUntil;
     long lacksDescriptorsUntil;
-    private final Map<Socket, Runnable> readers = new HashMap<>();
+    private final Map<ByteSocket, Runnable> readers = new HashMap<>();
     private boolean dead;
 
     /** What a dead process has slept, while its objects are being closed. */
@@ -81,19 +81,19 @@ final class SimulatedProcess implements TcpNetwork {
     }
 
     @Override
-    public TcpNetwork.Stream open(InetAddress family) {
+    public ByteSocket.Inet open(InetAddress family) {
         checkDescriptors("socket");
         return new SimulatedSocket(this);
     }
 
     @Override
-    public void watch(Socket socket, Runnable reader) {
+    public void watch(ByteSocket socket, Runnable reader) {
         readers.put(socket, reader);
         notifyOf((SimulatedSocket) socket);
     }
 
     @Override
-    public void forget(Socket socket) {
+    public void forget(ByteSocket socket) {
         readers.remove(socket);
     }
 
@@ -109,20 +109,20 @@ final class SimulatedProcess implements TcpNetwork {
 
     @Override
     public SocketSet newSet() {
-        Map<Socket, Long> keys = new LinkedHashMap<>();
+        Map<ByteSocket, Long> keys = new LinkedHashMap<>();
         return new SocketSet() {
             @Override
-            public void add(Socket socket, long key) {
+            public void add(ByteSocket socket, long key) {
                 assertThat(keys.put(socket, key)).isNull();
             }
 
             @Override
-            public void rename(Socket socket, long key) {
+            public void rename(ByteSocket socket, long key) {
                 assertThat(keys.put(socket, key)).isNotNull();
             }
 
             @Override
-            public void remove(Socket socket) {
+            public void remove(ByteSocket socket) {
                 keys.remove(socket);
             }
 

@@ -3,7 +3,7 @@ package io.jfabric.net.tcp;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jfabric.net.socket.Network;
+import io.jfabric.os.ByteSocket;
 import io.jfabric.os.CallScratch;
 import io.jfabric.os.OsException;
 import io.jfabric.os.TcpSocket;
@@ -18,7 +18,7 @@ import java.util.Queue;
  * A TCP socket, as unforgiving as Linux's. Reads and writes may be partial. Closing with bytes unread, or getting any
  * afterwards, resets the connection. A reset drops what has not been acknowledged, and leaves what has been received.
  */
-final class SimulatedSocket implements TcpNetwork.Stream {
+final class SimulatedSocket implements ByteSocket.Inet {
     private static final int SEND_BUFFER = 256 << 10;
 
     final SimulatedProcess owner;
@@ -60,7 +60,7 @@ final class SimulatedSocket implements TcpNetwork.Stream {
     }
 
     @Override
-    public Network.Socket accept() {
+    public ByteSocket accept() {
         if (closed) {
             return null;
         }

@@ -2,7 +2,7 @@ package io.jfabric.net.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jfabric.standin.LogLines;
+import io.jfabric.net.LogLines;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;

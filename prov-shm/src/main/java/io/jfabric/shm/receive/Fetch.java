@@ -60,12 +60,6 @@ final class Fetch extends RendezvousRequest {
     @Nullable
     Failure failure;
 
-    // Its place in the fetcher's queue.
-    boolean queued;
-
-    @Nullable
-    Fetch next;
-
     private final Fetcher fetcher;
 
     Fetch(Fetcher fetcher, int id) {
@@ -110,21 +104,20 @@ final class Fetch extends RendezvousRequest {
      */
     void takeChunk(long position, long payload, int length) {
         long count = Math.min(position + length, back) - front;
-        if (position > front || count <= 0 || (toDevice && count < Math.min(gap(), Records.DEVICE_CHUNK))) {
+        if (failure != null
+                || position > front
+                || count <= 0
+                || (toDevice && count < Math.min(gap(), Records.DEVICE_CHUNK))) {
             return;
         }
-        try {
-            if (toDevice
-                    && receive != null) { // the region of a write may close at any time, so no copy to it is left under
-                // way
-                StagedCopies.write(target().seek(front), Window.MEMORY, payload + (front - position), count);
-            } else {
-                target().seek(front).write(Window.MEMORY, payload + (front - position), count);
-            }
-            front += count;
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failures.ofBuffer(e);
-        }
+        // The region of a write may close at any time, so no copy to it is left under way.
+        failure = Failures.ofCopy(
+                toDevice && receive != null ? StagedCopies::write : IoCursor::write,
+                target().seek(front),
+                Window.MEMORY,
+                payload + (front - position),
+                count);
+        front += failure == null ? count : 0;
     }
 
     /** Waits for the device's copies of the chunks. */

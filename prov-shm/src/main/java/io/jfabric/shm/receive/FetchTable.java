@@ -1,21 +1,15 @@
 package io.jfabric.shm.receive;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.shm.ring.ProtocolViolation;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One link's fetches: all of them by their ids, and a queue of those that the receiver can take forward. */
+/** One link's fetches, by their ids. */
 final class FetchTable {
     private final Fetcher fetcher;
     private @Nullable Fetch[] byId = {};
-
-    // A list, since a receive that joins it must not fail for want of memory.
-    private @Nullable Fetch first;
-    private @Nullable Fetch last;
 
     FetchTable(Fetcher fetcher) {
         this.fetcher = fetcher;
@@ -47,33 +41,5 @@ final class FetchTable {
 
     void forEach(Consumer<Fetch> action) {
         Arrays.stream(byId).filter(Objects::nonNull).forEach(action);
-    }
-
-    /** Appends a fetch to the queue, unless it is there. */
-    void enqueue(Fetch fetch) {
-        if (fetch.queued) {
-            return;
-        }
-        fetch.queued = true;
-        fetch.next = null;
-        if (last == null) {
-            first = fetch;
-        } else {
-            last.next = fetch;
-        }
-        last = fetch;
-    }
-
-    @Nullable
-    Fetch first() {
-        return first;
-    }
-
-    void removeFirst() {
-        requireNonNull(first).queued = false;
-        first = first.next;
-        if (first == null) {
-            last = null;
-        }
     }
 }

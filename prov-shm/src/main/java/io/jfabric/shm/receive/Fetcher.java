@@ -3,6 +3,7 @@ package io.jfabric.shm.receive;
 import io.jfabric.Errno;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Incidents;
+import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.Meter;
 import io.jfabric.core.Operation;
 import io.jfabric.core.TransportHost;
@@ -27,6 +28,9 @@ final class Fetcher {
     private final boolean mayStream;
     private final ReplyWriter replies;
     private final LoanCheck loans;
+    /** The fetches that the receiver can take forward. */
+    private final LinkedQueue<Fetch> movable = new LinkedQueue<>();
+
     private final FetchTable fetches = new FetchTable(this);
     private final PathChooser chooser = new PathChooser();
     private final Meter pulled;
@@ -96,7 +100,7 @@ final class Fetcher {
     }
 
     private void enqueue(Fetch fetch) {
-        fetches.enqueue(fetch);
+        movable.addIfAbsent(fetch);
         blocked = false;
         link.startFetching();
     }
@@ -153,7 +157,7 @@ final class Fetcher {
     }
 
     boolean hasWork() {
-        return fetches.first() != null;
+        return !movable.isEmpty();
     }
 
     /** Tells whether more calls of progress will get somewhere, whatever the sender does. */
@@ -169,7 +173,7 @@ final class Fetcher {
     private int progress(long byteCount) {
         int count = 0;
         long budget = byteCount;
-        for (Fetch fetch; (fetch = fetches.first()) != null; count++) {
+        for (Fetch fetch; (fetch = movable.peek()) != null; count++) {
             blocked = !replies.hasRoom();
             if (blocked) {
                 break;
@@ -177,7 +181,7 @@ final class Fetcher {
 
             long gap = fetch.gap();
             if (fetch.isOver()) {
-                fetches.removeFirst();
+                movable.remove();
                 finish(fetch);
             } else if (gap == 0 ? confirm(fetch) : budget > 0 && step(fetch)) {
                 budget -= gap - fetch.gap();
@@ -218,7 +222,7 @@ final class Fetcher {
         }
         blocked = fetch.access == SenderMemory.Access.AWAITED; // its chunks or its mapping, whichever comes first
         if (!blocked) {
-            fetches.removeFirst();
+            movable.remove();
         }
         return !blocked;
     }
@@ -295,7 +299,7 @@ final class Fetcher {
     /** Fails the matched messages, and withdraws those that still wait: their sends can no longer complete. */
     void failAll(Failure failure) {
         while (hasWork()) {
-            fetches.removeFirst();
+            movable.remove();
         }
         fetches.forEach(fetch -> {
             host.withdraw(fetch);

@@ -6,10 +6,13 @@ import io.jfabric.core.Meter;
 import io.jfabric.core.OneSided;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Region;
+import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.spi.Failure;
+import java.lang.foreign.MemorySegment;
 
 /** Writes the records of the reads, writes and atomics that the target must run. */
 final class AccessWriter {
@@ -58,14 +61,9 @@ final class AccessWriter {
         if (payload == RingWriter.FULL) {
             return false;
         }
-        try {
-            if (access.is(Flags.ATOMIC)) {
-                parts.readValues(access, Window.MEMORY, payload + offset);
-            } else if (access.is(Flags.WRITE)) {
-                access.buffers.read(Window.MEMORY, payload + offset, size);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            route.end(access, Failures.ofBuffer(e));
+        Failure unread = Failures.ofCopy(AccessWriter::readBody, access, Window.MEMORY, payload + offset, size);
+        if (unread != null) {
+            route.end(access, unread);
             return true;
         }
         publishFirst(access, payload, length);
@@ -117,12 +115,9 @@ final class AccessWriter {
             return false;
         }
         boolean reads = access.is(Flags.READ);
-        try {
-            if (!reads) {
-                access.buffers.read(Window.MEMORY, payload, length);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            access.failure = Failures.ofBuffer(e);
+        Failure unread = reads ? null : Failures.ofCopy(IoCursor::read, access.buffers, Window.MEMORY, payload, length);
+        if (unread != null) {
+            access.failure = unread;
             return true;
         }
         requests.send(Records.CONTINUE, 0, 0, payload, length);
@@ -134,5 +129,13 @@ final class AccessWriter {
         receipts.expect(
                 access, access.stage == Stage.SENT ? Receipts.LAST : Receipts.PART, payload, reads ? length : 0);
         return true;
+    }
+
+    private static void readBody(Operation access, MemorySegment ring, long at, long size) {
+        if (access.is(Flags.ATOMIC)) {
+            access.oneSided().readValues(access, ring, at);
+        } else if (access.is(Flags.WRITE)) {
+            access.buffers.read(ring, at, size);
+        }
     }
 }

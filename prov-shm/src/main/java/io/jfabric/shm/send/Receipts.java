@@ -150,17 +150,16 @@ final class Receipts {
     private void endRead(int entry, int answer) {
         remove(PLAIN_READ);
         Operation read = route.operation((int) entries[entry + OPERATION]);
-        Failure failure = null;
-        try {
-            if (answer == 0) {
-                read.buffers.fill(Window.MEMORY, Window.bounded(entries[entry + RESULTS]), read.messageSize);
-            } else {
-                failure = Verdict.of(answer).failure();
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            failure = Failures.ofBuffer(e);
-        }
-        route.end(read, failure);
+        route.end(
+                read,
+                answer == 0
+                        ? Failures.ofCopy(
+                                IoCursor::fill,
+                                read.buffers,
+                                Window.MEMORY,
+                                Window.bounded(entries[entry + RESULTS]),
+                                read.messageSize)
+                        : Verdict.of(answer).failure());
     }
 
     private void remove(int purpose) {
@@ -212,19 +211,12 @@ final class Receipts {
             operation.failure = Verdict.of(answer).failure();
         }
         if (entries[entry + LENGTH] > 0 && operation.failure == null) {
-            copyResults(entries[entry + RESULTS], entries[entry + LENGTH], operation);
+            IoCursor target = operation.is(Flags.ATOMIC) ? operation.oneSided().results : operation.buffers;
+            operation.failure = Failures.ofCopy(
+                    IoCursor::write, target, Window.MEMORY, entries[entry + RESULTS], entries[entry + LENGTH]);
         }
         if (purpose != PART) {
             route.end(operation, operation.failure);
-        }
-    }
-
-    private static void copyResults(long results, long length, Operation operation) {
-        IoCursor target = operation.is(Flags.ATOMIC) ? operation.oneSided().results : operation.buffers;
-        try {
-            target.write(Window.MEMORY, results, length);
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            operation.failure = Failures.ofBuffer(e);
         }
     }
 }

@@ -2,11 +2,12 @@ package io.jfabric.shm.send;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** A send or write whose bytes stay with the sender, from its request until the receiver is done. Its link reuses it. */
-final class Rendezvous {
+final class Rendezvous extends LinkedQueue.Node {
     final int id;
 
     /** The operation, while this object is in use. */
@@ -20,15 +21,6 @@ final class Rendezvous {
     long position;
 
     int chunkLength;
-
-    // Its place in the streamer's queue, or else among the unused.
-    boolean queued;
-
-    @Nullable
-    Rendezvous next;
-
-    @Nullable
-    Rendezvous previous;
 
     Rendezvous(int id) {
         this.id = id;

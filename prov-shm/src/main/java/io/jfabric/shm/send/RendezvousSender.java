@@ -1,9 +1,8 @@
 package io.jfabric.shm.send;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Errno;
 import io.jfabric.core.Flags;
+import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Verdict;
 import io.jfabric.shm.layout.Records;
@@ -16,7 +15,6 @@ import io.jfabric.shm.socket.Outgoing;
 import io.jfabric.spi.Failure;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a link's rendezvous: writes the requests, and acts on the receiver's replies. */
 final class RendezvousSender {
@@ -36,7 +34,7 @@ final class RendezvousSender {
     private final Streamer streamer;
     private final Loans loans;
     private final List<Rendezvous> byId = new ArrayList<>();
-    private @Nullable Rendezvous unused;
+    private final LinkedQueue<Rendezvous> unused = new LinkedQueue<>();
 
     RendezvousSender(Outgoing connection, RequestWriter requests, SourceWriter sources, ShmRoute route) {
         this.requests = requests;
@@ -50,21 +48,20 @@ final class RendezvousSender {
 
     /** Claims the record of a request whose own part starts at an offset, or returns {@link RingWriter#FULL}. */
     long claim(Operation operation, int offset) {
-        if (unused == null) {
+        if (unused.isEmpty()) {
             if (byId.size() == ShmLink.MAX_PENDING) {
                 return RingWriter.FULL;
             }
             byId.add(new Rendezvous(byId.size()));
-            unused = byId.getLast();
+            unused.push(byId.getLast());
         }
-        return sources.claim(operation, unused.id, offset);
+        return sources.claim(operation, unused.element().id, offset);
     }
 
     /** Publishes the claimed record, and the first chunks behind it. */
     void request(Operation operation, int kind, long first, long payload) {
         requests.send(kind | sources.kindFlags(), first, operation.data, payload, sources.length());
-        Rendezvous message = requireNonNull(unused);
-        unused = message.next;
+        Rendezvous message = unused.remove();
         message.operation = operation;
         operation.stamp = message.id;
         if (sources.isStreaming()) {
@@ -148,8 +145,7 @@ final class RendezvousSender {
         loans.end(message.id);
         message.operation = null;
         message.cancelled = false;
-        message.next = unused;
-        unused = message;
+        unused.push(message);
     }
 
     private void end(Rendezvous message, int verdict) {

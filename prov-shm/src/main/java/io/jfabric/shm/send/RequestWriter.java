@@ -3,11 +3,13 @@ package io.jfabric.shm.send;
 import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
 import io.jfabric.core.CreditAccount;
+import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Lane;
 import io.jfabric.core.Meter;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Region;
+import io.jfabric.core.SenderCredit;
 import io.jfabric.core.TransportHost;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
@@ -36,8 +38,7 @@ final class RequestWriter extends RingWriter implements Lane {
     private final Meter served;
     private final WideRings wideRings;
     private boolean wide;
-    private long creditSpent;
-    private long creditLimit = CreditAccount.BASE;
+    private final SenderCredit credit = new SenderCredit();
 
     /** The ring's position after the last message whose send did not wait for its delivery. */
     private long lastCompleted;
@@ -115,17 +116,16 @@ final class RequestWriter extends RingWriter implements Lane {
     }
 
     private boolean hasCredit(int size) {
-        long needed = creditSpent + CreditAccount.cost(size);
-        if (needed > creditLimit) {
-            creditLimit = Math.max(creditLimit, link.creditLimit());
+        if (!credit.covers(size)) {
+            credit.raise(link.creditLimit());
         }
-        return needed <= creditLimit;
+        return credit.covers(size);
     }
 
     void sendEager(long flags, long tag, long data, long payload, int size) {
         boolean awaited = (flags & Flags.DELIVERY) != 0;
         send(Records.messageKind(Records.EAGER, flags) | (awaited ? Records.AWAITED : 0), tag, data, payload, size);
-        creditSpent += CreditAccount.cost(size);
+        credit.spend(size);
         eager.add(size);
         if (awaited) {
             lastAwaited = position();
@@ -169,11 +169,8 @@ final class RequestWriter extends RingWriter implements Lane {
         }
         long body = payload + AccessRecord.bodyOffset(1);
         boolean reads = access.is(Flags.READ);
-        try {
-            if (!reads) {
-                access.buffers.read(Window.MEMORY, body, access.messageSize);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
+        if (!reads
+                && Failures.ofCopy(IoCursor::read, access.buffers, Window.MEMORY, body, access.messageSize) != null) {
             access.buffers.seek(0);
             return false;
         }

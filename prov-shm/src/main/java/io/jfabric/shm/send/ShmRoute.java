@@ -6,9 +6,9 @@ import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Incidents;
+import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.Operation;
-import io.jfabric.core.OperationQueue;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.TransportHost;
@@ -23,7 +23,7 @@ final class ShmRoute implements Route {
     private final Sender sender;
     private final TransportHost host;
     private final PeerState peer;
-    private final OperationQueue backlog = new OperationQueue();
+    private final LinkedQueue<Operation> backlog = new LinkedQueue<>();
     private @Nullable OutboundLink link;
 
     /** The kernel has asked for the dial to be tried again. */

@@ -1,6 +1,7 @@
 package io.jfabric.shm.send;
 
 import io.jfabric.core.Failures;
+import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.Operation;
 import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
@@ -8,7 +9,6 @@ import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingWriter;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The sender's half of the pipeline: copies messages into the ring in chunks, while the receiver copies them out. Each
@@ -26,8 +26,7 @@ final class Streamer {
     private final RequestWriter requests;
     private final ShmLink link;
     private final Runnable betweenChunks;
-    private @Nullable Rendezvous first;
-    private @Nullable Rendezvous last;
+    private final LinkedQueue<Rendezvous> queue = new LinkedQueue<>();
     private int untilTimed;
 
     Streamer(RequestWriter requests, ShmLink link, Runnable betweenChunks) {
@@ -37,7 +36,7 @@ final class Streamer {
     }
 
     boolean isIdle() {
-        return first == null;
+        return queue.isEmpty();
     }
 
     /** Streams a message from a position on, even if it had come further. */
@@ -56,41 +55,18 @@ final class Streamer {
 
     /** Gives a message turns. That of a cancelled one only tells the receiver. */
     void enqueue(Rendezvous message) {
-        if (message.queued) {
-            return;
-        }
-        message.queued = true;
-        message.previous = last;
-        message.next = null;
-        if (last == null) {
-            first = message;
-        } else {
-            last.next = message;
-        }
-        last = message;
+        queue.addIfAbsent(message);
     }
 
     void stop(Rendezvous message) {
-        if (!message.queued) {
-            return;
-        }
-        message.queued = false;
-        if (message.previous == null) {
-            first = message.next;
-        } else {
-            message.previous.next = message.next;
-        }
-        if (message.next == null) {
-            last = message.previous;
-        } else {
-            message.next.previous = message.previous;
-        }
+        queue.remove(message);
     }
 
     /** Writes chunks until they have about so many bytes, and returns the number of steps that this took. */
     int progress(long byteCount) {
         int count = 0;
-        for (long left = byteCount; left > 0 && first != null; count++) {
+        for (long left = byteCount; left > 0 && !queue.isEmpty(); count++) {
+            Rendezvous first = queue.element();
             betweenChunks.run();
             left -= first.chunkLength;
             if (!((first.cancelled || first.operation().failure != null) ? tryAbort(first) : tryChunk(first))) {
@@ -115,10 +91,9 @@ final class Streamer {
         }
         boolean timed = untilTimed-- <= 0 || position == 0;
         long start = timed ? System.nanoTime() : 0;
-        try {
-            StagedCopies.read(operation.buffers.seek(position), Window.MEMORY, payload, length);
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            operation.failure = Failures.ofBuffer(e);
+        operation.failure =
+                Failures.ofCopy(StagedCopies::read, operation.buffers.seek(position), Window.MEMORY, payload, length);
+        if (operation.failure != null) {
             return true;
         }
         int nanos = 0;

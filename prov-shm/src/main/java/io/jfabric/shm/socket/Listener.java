@@ -29,8 +29,7 @@ final class Listener implements AutoCloseable {
             if (e.errno() == OsException.EADDRINUSE) {
                 throw new FabricException(Errno.EADDRINUSE, "another endpoint has the address " + address, e);
             }
-            throw Failures.ofSystem("listen on " + name, e.errno(), e.getMessage())
-                    .toException(e);
+            throw Failures.cannot("listen on " + name, e);
         }
     }
 

@@ -221,9 +221,7 @@ public final class Port implements AutoCloseable {
                         "no endpoint has the address " + peer
                                 + ": it has closed or not yet opened, or is in a container that needs FI_SHM_DIR. If it is on another host, ask for REMOTE_COMM in the hints on both sides",
                         e);
-            default ->
-                Failures.ofSystem("connect to " + peer, e.errno(), e.getMessage())
-                        .toException(e);
+            default -> Failures.cannot("connect to " + peer, e);
         };
     }
 
@@ -293,8 +291,7 @@ public final class Port implements AutoCloseable {
     }
 
     private void warnOfShortage(OsException cause) {
-        warn(Failures.ofSystem("accept a peer", cause.errno(), cause.getMessage())
-                .message());
+        warn(Failures.ofSystem("accept a peer", cause).message());
     }
 
     /** Leaves a greeting in its socket until there may be room for its link. */

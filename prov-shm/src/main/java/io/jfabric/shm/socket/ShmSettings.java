@@ -41,7 +41,10 @@ public record ShmSettings(@Nullable Path directory, boolean anyUser, boolean pul
         String path = given.strip().toLowerCase(Locale.ROOT);
         if (!Set.of("auto", "pull", "stream").contains(path)) {
             throw new FabricException(
-                    Errno.EINVAL, LARGE_PATH + " is '" + given + "', but must be auto, pull or stream");
+                    Errno.EINVAL,
+                    LARGE_PATH + " is '" + given + "', but must be auto, pull or stream",
+                    "correct that setting, or unset it",
+                    null);
         }
         return new ShmSettings(
                 directory(DIRECTORY.get(inCode)),
@@ -55,7 +58,11 @@ public record ShmSettings(@Nullable Path directory, boolean anyUser, boolean pul
             return null;
         }
         if (!new File(text).isDirectory()) {
-            throw new FabricException(Errno.EINVAL, DIRECTORY + " is '" + text + "', which is not a directory");
+            throw new FabricException(
+                    Errno.EINVAL,
+                    DIRECTORY + " is '" + text + "', which is not a directory",
+                    "correct that setting, or unset it",
+                    null);
         }
         return Path.of(text).toAbsolutePath();
     }

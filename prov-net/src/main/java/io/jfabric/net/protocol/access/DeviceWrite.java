@@ -90,13 +90,11 @@ public final class DeviceWrite extends Flow {
     }
 
     private boolean copy(IoCursor source, Packet packet) {
-        try {
-            source.read(packet.memory(), packet.start, packet.length);
-            return true;
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            end(Failures.ofBuffer(e));
-            return false;
+        spoil(Failures.ofCopy(IoCursor::read, source, packet.memory(), packet.start, packet.length));
+        if (failure != null) {
+            end(null);
         }
+        return failure == null;
     }
 
     @Override

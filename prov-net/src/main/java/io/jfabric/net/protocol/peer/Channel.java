@@ -7,9 +7,9 @@ import io.jfabric.core.Flags;
 import io.jfabric.core.Inlet;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.Operation;
-import io.jfabric.core.OperationQueue;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
+import io.jfabric.core.SenderCredit;
 import io.jfabric.core.TransportHost;
 import io.jfabric.core.Verdict;
 import io.jfabric.net.device.Path;
@@ -42,7 +42,8 @@ public final class Channel extends LinkedQueue.Node {
     public final PeerState peer;
     final Path path;
     public final TransmitQueue transmitQueue;
-    public final Credit credit;
+    public final CreditGrants grants;
+    public final SenderCredit credit = new SenderCredit();
     public final ReorderWindow order;
 
     public final AccessBarrier barrier = new AccessBarrier();
@@ -55,9 +56,6 @@ public final class Channel extends LinkedQueue.Node {
 
     @Nullable
     public Failure failure;
-
-    /** Whether the engine's progress visits this channel. */
-    boolean listed;
 
     /** Whether the peer has been heard since the engine last looked for silent ones. */
     public boolean heard;
@@ -79,7 +77,7 @@ public final class Channel extends LinkedQueue.Node {
     private final Selector selector;
     private final PacketStash stash;
     private final Transmitter transmitter;
-    private final OperationQueue backlog = new OperationQueue();
+    private final LinkedQueue<Operation> backlog = new LinkedQueue<>();
     private final Queue<Flow> flows = new LinkedQueue<>();
     private final long floodLimit;
     private long stashed;
@@ -109,10 +107,10 @@ public final class Channel extends LinkedQueue.Node {
         this.peer = peer;
         this.path = path;
         transmitQueue = new TransmitQueue(this, local, packets, transmitter, stash.draft());
-        credit = new Credit(host, this);
-        floodLimit = credit.account.cap() * 17 / 16 + HARD_LIMIT; // a sixteenth for honest waste
+        grants = new CreditGrants(host, this);
+        floodLimit = grants.account.cap() * 17 / 16 + HARD_LIMIT; // a sixteenth for honest waste
 
-        inlet = host.inletOf(credit.account);
+        inlet = host.inletOf(grants.account);
         nextMessageId = local.extras.firstMessageId();
         order = new ReorderWindow(local.tuning.reorderWindow(), nextMessageId);
         peer.hold();
@@ -164,7 +162,9 @@ public final class Channel extends LinkedQueue.Node {
         plainLimit = peerHas(Features.WANTS_CONSTANT_HEADERS)
                 ? -1
                 : Math.min(local.tuning.mediumLimit(), local.packetSize - Header.MAX_MESSAGE);
-        credit.settle(Features.hasExtension(extensions, Features.CREDIT));
+        boolean keepsToCredit = Features.hasExtension(extensions, Features.CREDIT);
+        grants.settle(keepsToCredit);
+        credit.raise(keepsToCredit ? 0 : Long.MAX_VALUE);
         if (!takesRefusals()) {
             flowTable.of(this).forEach(Flow::expectNoRefusal);
         }
@@ -226,7 +226,7 @@ public final class Channel extends LinkedQueue.Node {
 
     /** Tells whether the peer has passed a hard limit. */
     public boolean isFlooding() {
-        return stashed > HARD_LIMIT || credit.account.held() + wasted > floodLimit || servedFlows > MAX_SERVED;
+        return stashed > HARD_LIMIT || grants.account.held() + wasted > floodLimit || servedFlows > MAX_SERVED;
     }
 
     /** Tells whether the peer has hung up, although the device has yet to report that. */
@@ -291,11 +291,14 @@ public final class Channel extends LinkedQueue.Node {
 
     /** Gives a flow turns at writing, until it says that it has no more. */
     public void schedule(Flow flow) {
-        if (!flow.scheduled && failure == null) {
-            flow.scheduled = true;
+        if (!isScheduled(flow) && failure == null) {
             flows.add(flow);
             transmitter.list(this);
         }
+    }
+
+    boolean isScheduled(Flow flow) {
+        return flows.contains(flow);
     }
 
     boolean isBusy() {
@@ -307,7 +310,7 @@ public final class Channel extends LinkedQueue.Node {
         return failure == null
                 && (peer.hasOperations()
                         || servedFlows > 0
-                        || credit.account.held() > 0
+                        || grants.account.held() > 0
                         || (greeted && host.watchesPeers()));
     }
 
@@ -318,7 +321,6 @@ public final class Channel extends LinkedQueue.Node {
             Flow flow = flows.element();
             if (flow.isOver() || !flow.emit()) {
                 flows.remove();
-                flow.scheduled = false;
                 flow.settle();
             }
         }
@@ -337,14 +339,14 @@ public final class Channel extends LinkedQueue.Node {
         plainLimit = -1;
         transmitQueue.clear();
         order.clear(stash);
-        flows.forEach(flow -> flow.scheduled = false);
+
         flows.clear();
         flowTable.of(this).forEach(flow -> flow.abort(cause));
         for (Operation operation; (operation = backlog.peek()) != null; ) {
             backlog.remove();
             host.endSend(operation, cause);
         }
-        credit.account.close();
+        grants.account.close();
         if (greeted) {
             host.contactEnded(peer, cause);
         }

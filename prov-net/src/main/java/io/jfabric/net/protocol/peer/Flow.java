@@ -23,7 +23,7 @@ public abstract class Flow extends LinkedQueue.Node {
     int newer;
 
     int requests;
-    boolean scheduled;
+
     boolean isInBarrier;
 
     /** Whether its packets must be {@linkplain WorkRequest#confirmed confirmed}. */
@@ -130,7 +130,7 @@ public abstract class Flow extends LinkedQueue.Node {
 
     /** Ends this flow if it can. Whoever has made it take a step calls this. */
     public final void settle() {
-        if (over && requests == 0 && !scheduled && id != 0) {
+        if (over && requests == 0 && id != 0 && !channel().isScheduled(this)) {
             channel().barrier.leave(this);
             conclude();
             pool.release(this);

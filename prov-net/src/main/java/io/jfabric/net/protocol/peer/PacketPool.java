@@ -62,7 +62,10 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
         Registration registration = device.register(Memory.wrap(chunk), Set.of());
         if (registration == null) {
             throw new FabricException(
-                    Errno.ENOMEM, "cannot register packet buffers; raise the limit on locked memory (ulimit -l)");
+                    Errno.ENOMEM,
+                    "cannot register packet buffers",
+                    "raise the limit on locked memory (ulimit -l)",
+                    null);
         }
         chunks.add(registration);
         return chunks.size() - 1L;

@@ -2,13 +2,12 @@ package io.jfabric.net.protocol.peer;
 
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.net.device.Device;
-import java.util.Queue;
 
 /** The device's send queue, at which the channels take turns. */
 public final class Transmitter {
 
     private final Device device;
-    private final Queue<Channel> busy = new LinkedQueue<>();
+    private final LinkedQueue<Channel> busy = new LinkedQueue<>();
     private boolean unflushed;
 
     /** Whether the device has been told that more posts may follow. */
@@ -21,10 +20,7 @@ public final class Transmitter {
 
     /** Gives a channel turns, until it has no more to do. */
     void list(Channel channel) {
-        if (!channel.listed) {
-            channel.listed = true;
-            busy.add(channel);
-        }
+        busy.addIfAbsent(channel);
     }
 
     boolean post(Packet packet) {
@@ -47,7 +43,9 @@ public final class Transmitter {
         for (int turns = busy.size(); turns > 0; turns--) {
             Channel channel = busy.remove();
             work += channel.progress();
-            channel.listed = channel.isBusy() && busy.add(channel);
+            if (channel.isBusy()) {
+                list(channel);
+            }
         }
         if (unflushed || mayHold) {
             unflushed = false;

@@ -112,7 +112,7 @@ public final class MediumOrLongReceive extends Inflow {
         sendId = header.sendId;
         messageId = header.messageId;
         wantsReceipt = header.type.wantsReceipt;
-        CreditAccount account = channel().credit.account;
+        CreditAccount account = channel().grants.account;
         if (granted > 0) {
             charge = CreditAccount.cost((int) granted);
             account.stored(charge);
@@ -217,7 +217,7 @@ public final class MediumOrLongReceive extends Inflow {
             stash.free(item);
         }
         if (charge > 0) {
-            channel().credit.account.released(charge);
+            channel().grants.account.released(charge);
             charge = 0;
         }
     }

@@ -40,7 +40,7 @@ public final class Messages {
     /** Takes a message of one packet. */
     public void eager(Channel channel, Header header) {
         host.deliver(
-                channel.credit.account,
+                channel.grants.account,
                 flagsOf(header),
                 header.tag,
                 header.data,

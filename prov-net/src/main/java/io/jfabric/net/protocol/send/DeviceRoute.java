@@ -52,7 +52,7 @@ public final class DeviceRoute implements Route {
             }
             return current.failure;
         } catch (FabricException e) {
-            return new Failure(e.errno(), String.valueOf(e.getMessage()));
+            return Failure.of(e);
         }
     }
 

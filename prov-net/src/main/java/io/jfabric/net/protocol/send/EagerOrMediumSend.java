@@ -93,15 +93,18 @@ final class EagerOrMediumSend extends Flow {
         Header header = Requests.start(channel(), type, atomic, this);
         header.messageId = channel().nextMessageId;
         Packet packet = channel().transmitQueue.take(this, header);
-        try {
-            if (atomic.buffers.byteSize() > 0) { // a read has no operands
-                atomic.oneSided().readValues(atomic, packet.memory(), packet.start + packet.length);
-            }
-            packet.length += (int)
-                    (atomic.buffers.byteSize() + atomic.oneSided().compares.byteSize());
+        if (atomic.buffers.byteSize() > 0) { // a read has no operands
+            spoil(Failures.ofCopy(
+                    (access, bytes, at, _) -> access.oneSided().readValues(access, bytes, at),
+                    atomic,
+                    packet.memory(),
+                    packet.start + packet.length,
+                    0));
+        }
+        packet.length +=
+                (int) (atomic.buffers.byteSize() + atomic.oneSided().compares.byteSize());
+        if (failure == null) {
             number(packet, true);
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            end(Failures.ofBuffer(e));
         }
         postOrDrop(packet);
         settle();
@@ -113,13 +116,10 @@ final class EagerOrMediumSend extends Flow {
     }
 
     private void fill(Packet packet, Operation source, int length) {
-        try {
-            if (failure == null) {
-                source.buffers.read(packet.memory(), packet.start + packet.length, length);
-                packet.length += length;
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            end(Failures.ofBuffer(e));
+        if (failure == null) {
+            spoil(Failures.ofCopy(
+                    IoCursor::read, source.buffers, packet.memory(), packet.start + packet.length, length));
+            packet.length += length;
         }
     }
 
@@ -128,6 +128,7 @@ final class EagerOrMediumSend extends Flow {
             channel().transmitQueue.post(packet);
         } else {
             channel().transmitQueue.release(packet);
+            end(null);
         }
     }
 
@@ -157,11 +158,7 @@ final class EagerOrMediumSend extends Flow {
             throw new MalformedPacket(
                     "an atomic on " + results.byteSize() + " bytes is answered with " + response.length);
         }
-        try {
-            results.fill(response.payload, response.payloadOffset, response.length);
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            spoil(Failures.ofBuffer(e));
-        }
+        spoil(Failures.ofCopy(IoCursor::fill, results, response.payload, response.payloadOffset, response.length));
     }
 
     @Override

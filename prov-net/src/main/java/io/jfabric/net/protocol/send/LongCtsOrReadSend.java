@@ -156,12 +156,7 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     @Nullable
     protected Failure read(MemorySegment target, long offset, int length) {
-        try {
-            StagedCopies.read(requireNonNull(operation).buffers, target, offset, length);
-            return null;
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            return Failures.ofBuffer(e);
-        }
+        return Failures.ofCopy(StagedCopies::read, requireNonNull(operation).buffers, target, offset, length);
     }
 
     @Override

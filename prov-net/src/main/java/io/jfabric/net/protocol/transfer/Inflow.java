@@ -1,7 +1,5 @@
 package io.jfabric.net.protocol.transfer;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Errno;
 import io.jfabric.core.Failures;
 import io.jfabric.hmem.IoCursor;
@@ -110,15 +108,14 @@ public abstract class Inflow extends Flow {
             throw new MalformedPacket("it has fewer than its " + length + " bytes");
         }
         count(header.offset, (int) length);
-        try {
-            long count = seek(header.offset, (int) length);
-            if (count > 0 && ownsTarget()) {
-                StagedCopies.write(target(), header.payload, header.payloadOffset, count);
-            } else if (count > 0) {
-                target().write(header.payload, header.payloadOffset, count);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            spoil(Failures.ofBuffer(e));
+        long count = seek(header.offset, (int) length);
+        if (count > 0) {
+            spoil(Failures.ofCopy(
+                    ownsTarget() ? StagedCopies::write : IoCursor::write,
+                    target(),
+                    header.payload,
+                    header.payloadOffset,
+                    count));
         }
     }
 
@@ -222,12 +219,8 @@ public abstract class Inflow extends Flow {
     }
 
     private void copyOut(Packet packet) {
-        try {
-            if (seek(packet.position, packet.length) > 0) {
-                target().write(requireNonNull(packet.local).segment(), packet.offset, packet.length);
-            }
-        } catch (IllegalStateException | WrongThreadException | InternalError e) {
-            spoil(Failures.ofBuffer(e));
+        if (seek(packet.position, packet.length) > 0) {
+            spoil(Failures.ofCopy(IoCursor::write, target(), packet.local().segment(), packet.offset, packet.length));
         }
     }
 

@@ -6,22 +6,20 @@ import io.jfabric.net.packet.Header;
 import io.jfabric.net.packet.PacketType;
 
 /**
- * The eager credit of one channel, in both directions. A peer without the extension has, and gives, as much as it
- * likes.
+ * The eager credit that one channel grants. A peer without the extension takes as much as it likes.
  */
-public final class Credit {
+public final class CreditGrants {
     /** A rise of less is worth a packet only if the sender could not otherwise inject. */
     private static final long STEP = CreditAccount.BASE - CreditAccount.EAGER_LIMIT;
 
     public final CreditAccount account;
     private final Channel channel;
-    private long spent;
-    private long allowed = CreditAccount.BASE;
+
     private long granted;
     private long told = CreditAccount.BASE;
     private boolean applies;
 
-    Credit(TransportHost host, Channel channel) {
+    CreditGrants(TransportHost host, Channel channel) {
         this.channel = channel;
         account = host.openAccount(channel.peer, this::grant);
     }
@@ -29,28 +27,8 @@ public final class Credit {
     /** Takes what the peer's handshake says. */
     void settle(boolean peerKeepsToIt) {
         applies = peerKeepsToIt;
-        allowed = applies ? allowed : Long.MAX_VALUE;
+
         tellIfDue();
-    }
-
-    /** Tells whether a message may be sent unasked. */
-    public boolean covers(int size) {
-        return spent + CreditAccount.cost(size) <= allowed;
-    }
-
-    /** Records such a message. */
-    public void spend(int size) {
-        spent += CreditAccount.cost(size);
-    }
-
-    /** Takes back what a message has cost that never left. */
-    public void refund(int size) {
-        spent -= CreditAccount.cost(size);
-    }
-
-    /** Takes a new limit of the peer's. */
-    public void raise(long limit) {
-        allowed = Math.max(allowed, limit);
     }
 
     private void grant(long limit) {

@@ -1,4 +1,4 @@
-package io.jfabric.standin;
+package io.jfabric.net;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
