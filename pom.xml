@@ -53,6 +53,7 @@
     <module>fabtests</module>
     <module>benchmarks</module>
     <module>stress</module>
+    <module>architecture</module>
     <module>bom</module>
   </modules>
 

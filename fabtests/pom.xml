@@ -61,11 +61,6 @@
       <artifactId>prov-efa</artifactId>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.jfabric</groupId>
       <artifactId>test-support</artifactId>
       <scope>test</scope>

@@ -86,7 +86,7 @@ class FlightTest {
     @Test
     void recordBatchesGoBothWaysAndNotOverTcp() throws Exception {
         EventLoopGroup group = new MultiThreadIoEventLoopGroup(2, FabricIoHandler.newFactory());
-        long before = Loopback.bytes();
+        long before = Loopback.bytesWritten();
         try (BufferAllocator allocator = new RootAllocator()) {
             Numbers producer = new Numbers(allocator);
             Consumer<NettyServerBuilder> transport = grpc -> grpc.bossEventLoopGroup(group)
@@ -121,6 +121,6 @@ class FlightTest {
         } finally {
             group.shutdownGracefully(50, 10_000, TimeUnit.MILLISECONDS).sync();
         }
-        assertThat(Loopback.bytes() - before).isLessThan((long) BATCHES * ROWS);
+        assertThat(Loopback.bytesWritten() - before).isLessThan((long) BATCHES * ROWS);
     }
 }

@@ -131,18 +131,18 @@ class GrpcTest {
         return bytes;
     }
 
-    /** Makes calls of up to 3 MiB, and returns the share of their bytes that has gone over TCP. */
+    /** Makes calls of up to 3 MiB, and returns what this process has written to sockets, for each byte of its requests. */
     private static double shareOverTcp(ManagedChannel channel) {
-        long before = Loopback.bytes();
+        long before = Loopback.bytesWritten();
         long total = 0;
         for (int size = 0; size < 3 * MIB; size = size + size / 4 + 64) {
             byte[] request = bytes(size, size);
             assertThat(Arrays.mismatch(
                             ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, request), request))
                     .isEqualTo(-1);
-            total += 2L * size;
+            total += size;
         }
-        return (Loopback.bytes() - before) / (double) total;
+        return (Loopback.bytesWritten() - before) / (double) total;
     }
 
     @Test

@@ -8,6 +8,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NettyManualTest {
     @Test
@@ -20,19 +22,21 @@ class NettyManualTest {
             BindableService greeter; EventLoopGroup group; ManagedChannel channel;
             org.apache.arrow.memory.BufferAllocator allocator; Location location; FlightProducer producer;
         """;
-        assertThat(Snippets.compile("docs/netty\\.md|fabric-streams/src/main/.*\\.java", surroundings, directory))
+        assertThat(Snippets.compile(
+                        "(\\.ci/released/)?docs/netty\\.md|fabric-streams/src/main/.*\\.java", surroundings, directory))
                 .isGreaterThan(5);
     }
 
-    @Test
-    void theReadmesProgramConnectsThroughSharedMemory(@TempDir Path directory) throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"README.md", Snippets.RELEASED_README})
+    void theReadmesProgramConnectsThroughSharedMemory(String readme, @TempDir Path directory) throws Exception {
         Path output = directory.resolve("output");
         Process program = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "--enable-native-access=ALL-UNNAMED",
                         "--class-path",
                         System.getProperty("java.class.path"),
-                        Snippets.saveReadmeProgram("Connect.java", directory).toString())
+                        Snippets.saveProgram(readme, "Connect.java", directory).toString())
                 .redirectErrorStream(true)
                 .redirectOutput(output.toFile())
                 .start();

@@ -108,7 +108,7 @@ abstract class NettySuite {
 
     @BeforeAll
     void readTheCounters() {
-        loopbackBefore = Loopback.bytes();
+        loopbackBefore = Loopback.bytesWritten();
     }
 
     /** The suite moves gigabytes. */
@@ -117,7 +117,7 @@ abstract class NettySuite {
         boss.shutdownGracefully(0, 10, TimeUnit.SECONDS).sync();
         workers.shutdownGracefully(0, 10, TimeUnit.SECONDS).sync();
         assertThat(taken).contains(path).isSubsetOf(path, StreamPath.UNDECIDED);
-        assertThat(Loopback.bytes() - loopbackBefore > 100 << 20).isEqualTo(path == StreamPath.SOCKET);
+        assertThat(Loopback.bytesWritten() - loopbackBefore > 100 << 20).isEqualTo(path == StreamPath.SOCKET);
     }
 
     private ServerBootstrap server() {

@@ -5,15 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jfabric.standin.Emulator;
 import io.jfabric.standin.Loopback;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,9 +41,9 @@ class ShuffleIT {
             for (String job : JOBS) {
                 EXPECTED.put(job, spark.run(job));
             }
-            long before = Loopback.bytes();
+            long before = bytesOverTcp();
             EXPECTED.put("spread", spark.run("spread" + SPREAD));
-            assertThat(Loopback.bytes() - before)
+            assertThat(bytesOverTcp() - before)
                     .isGreaterThan(EXPECTED.get("spread").get("remoteBytes"));
         }
         assertThat(EXPECTED.get("sql")).containsEntry("adapted", 1L);
@@ -55,7 +56,7 @@ class ShuffleIT {
 
     private static void jobsTake(String path, SparkHome.Application spark) throws IOException {
         spark.run("paths");
-        long before = Loopback.bytes();
+        long before = bytesOverTcp();
         long remote = 0;
         for (String job : JOBS) {
             Map<String, Long> figures = spark.run(job);
@@ -67,7 +68,7 @@ class ShuffleIT {
             remote += figures.get("remoteBytes");
         }
         assertThat(remote).isGreaterThan(30 << 20);
-        assertThat(Loopback.bytes() - before).isLessThan(remote / 4);
+        assertThat(bytesOverTcp() - before).isLessThan(remote / 4);
         assertThat(spark.run("paths")).containsEntry(path, remote).containsEntry("sparkBytes", 0L);
     }
 
@@ -138,10 +139,7 @@ class ShuffleIT {
     @Test
     void twoHostsOfAStandaloneClusterShuffleThroughCards(@TempDir Path network) throws Exception {
         var _ = Emulator.prefix();
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Loopback.freePort();
         String master = "spark://localhost:" + port;
         List<Process> daemons = new ArrayList<>();
         try {
@@ -210,11 +208,28 @@ class ShuffleIT {
                 "spark.authenticate=true",
                 "spark.authenticate.secret=test",
                 "spark.network.crypto.enabled=true")) {
-            long before = Loopback.bytes();
+            long before = bytesOverTcp();
             Map<String, Long> figures = spark.run("spread" + SPREAD);
             assertThat(figures.get("result")).isEqualTo(EXPECTED.get("spread").get("result"));
-            assertThat(Loopback.bytes() - before).isGreaterThan(figures.get("remoteBytes"));
+            assertThat(bytesOverTcp() - before).isGreaterThan(figures.get("remoteBytes"));
             assertThat(home.logs()).contains("because network encryption is on");
         }
+    }
+
+    /** Returns the bytes that this process's descendants have sent on the TCP connections that they have open. */
+    private static long bytesOverTcp() throws IOException {
+        Set<String> ours = ProcessHandle.current()
+                .descendants()
+                .map(process -> "pid=" + process.pid() + ",")
+                .collect(Collectors.toSet());
+        Pattern sent = Pattern.compile("bytes_acked:(\\d+)");
+        return new ProcessBuilder("ss", "-HOtinp")
+                .start()
+                .inputReader()
+                .lines()
+                .filter(line -> ours.stream().anyMatch(line::contains))
+                .flatMap(line -> sent.matcher(line).results())
+                .mapToLong(figure -> Long.parseLong(figure.group(1)))
+                .sum();
     }
 }

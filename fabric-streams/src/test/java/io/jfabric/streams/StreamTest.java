@@ -58,7 +58,7 @@ class StreamTest {
     void anyCutsOfTheBytesArriveInOrderBothWaysAtOnce() throws Exception {
         Pair.Ends ends = pair.open();
         int size = 12 * MIB + 1;
-        long before = Loopback.bytes();
+        long before = Loopback.bytesWritten();
         Future<?> echo = Pair.background(() -> {
             ends.server().inputStream().transferTo(ends.server().outputStream());
             ends.server().close();
@@ -88,7 +88,7 @@ class StreamTest {
         echo.get();
         writing.get();
         assertThat(List.of(ends.client().path(), ends.server().path())).containsOnly(path);
-        assertThat(Loopback.bytes() - before > size).isEqualTo(path == StreamPath.SOCKET);
+        assertThat(Loopback.bytesWritten() - before > size).isEqualTo(path == StreamPath.SOCKET);
     }
 
     @Test

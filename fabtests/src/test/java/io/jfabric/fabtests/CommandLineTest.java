@@ -3,9 +3,7 @@ package io.jfabric.fabtests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.standin.Gpu;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
+import io.jfabric.standin.Loopback;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -17,11 +15,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class CommandLineTest {
-    static int freePort() throws IOException {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return probe.getLocalPort();
-        }
-    }
 
     @ParameterizedTest
     @ValueSource(
@@ -82,7 +75,7 @@ class CommandLineTest {
 
     @Test
     void aClientMayStartBeforeItsServer() throws Exception {
-        String line = "rdm_bw -S 8 -I 10 -w 0 -b=" + freePort();
+        String line = "rdm_bw -S 8 -I 10 -w 0 -b=" + Loopback.freePort();
         Process client = Run.command(line + " 127.0.0.1").start();
         assertThat(Run.fabtests(line).success()).hasSize(2);
         assertThat(Run.of(client).success()).hasSize(2);
@@ -90,7 +83,7 @@ class CommandLineTest {
 
     @Test
     void sidesWithOtherOptionsBothSaySo() throws Exception {
-        String line = "rdm_bw -b=" + freePort();
+        String line = "rdm_bw -b=" + Loopback.freePort();
         Process client = Run.command(line + " -S 16 127.0.0.1").start();
         assertThat(Run.fabtests(line + " -S 8").failure(1)).contains("same options");
         assertThat(Run.of(client).failure(1)).contains("same options");

@@ -3,6 +3,7 @@ package io.jfabric.fabtests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.standin.Emulator;
+import io.jfabric.standin.Loopback;
 import io.jfabric.standin.Toolchain;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +50,7 @@ class EmulatorTest {
     @ValueSource(booleans = {true, false})
     void libfabricsOwnPingPongIsAtTheOtherEnd(boolean weServe) throws Exception {
         Toolchain.require(Files.exists(Path.of("/usr/bin/fi_pingpong")), "libfabric-bin");
-        int port = CommandLineTest.freePort();
+        int port = Loopback.freePort();
         String flags = " -p efa -e rdm -m tagged -c -S all";
         String server = flags + " -B " + port;
         String client = flags + " -P " + port + " 127.0.0.1";
@@ -82,7 +83,7 @@ class EmulatorTest {
     @ParameterizedTest
     @CsvSource({"rdm, Hello from Client!", "rdm_tagged_bw -S 8 -I 9 -w 1 -v, p99.9"})
     void twoOfOurOwnFindEachOtherOutOnACard(String test, String expected) throws Exception {
-        String line = test + " -p efa -f efa -s 127.0.0.1 -E=" + CommandLineTest.freePort();
+        String line = test + " -p efa -f efa -s 127.0.0.1 -E=" + Loopback.freePort();
         Process server = start(Run.command(line));
         try {
             assertThat(Run.of(start(Run.command(line + " 127.0.0.1"))).success().getFirst())

@@ -29,7 +29,10 @@ class ManualTest {
             import io.jfabric.conformance.*;
             import io.jfabric.efa.interop.*;
             import io.jfabric.hmem.*;
+            import io.jfabric.net.*;
+            import io.jfabric.net.device.*;
             import io.jfabric.runtime.*;
+            import io.jfabric.runtime.Request;
             import io.jfabric.spi.Provider;
             import io.jfabric.transport.*;
             import java.io.IOException;
@@ -42,6 +45,7 @@ class ManualTest {
                 Job job; AsyncEndpoint async; CompletionHandler handler; Transfer transfer; Peer peer, owner, server;
                 Memory row, header, ticket, question, answer; long context, id, address, length, key;
                 double partial; byte[] rawFromC; List<Address> theirAddresses;
+                interface MyDevice { static Device open(Card.Setup setup) { return null; } }
                 interface UnixTransport { static Transport open(Transport.Listener listener) { return null; } }
             """;
 
@@ -49,7 +53,9 @@ class ManualTest {
     @Test
     void everySnippetCompiles(@TempDir Path directory) throws IOException {
         assertThat(Snippets.compile(
-                        "docs/(?!netty).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java", SURROUNDINGS, directory))
+                        "(\\.ci/released/)?docs/(?!netty).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java",
+                        SURROUNDINGS,
+                        directory))
                 .isGreaterThan(15);
     }
 

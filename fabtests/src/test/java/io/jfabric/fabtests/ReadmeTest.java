@@ -10,11 +10,18 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs the README's programs. The one that needs Netty is run in {@code fabric-netty}. */
+/** Runs the programs of the README, and of the last release's. The one that needs Netty is run in {@code fabric-netty}. */
+@ParameterizedClass
+@ValueSource(strings = {"README.md", Snippets.RELEASED_README})
 class ReadmeTest {
+    @Parameter
+    String readme;
+
     @TempDir
     private Path directory;
 
@@ -22,7 +29,7 @@ class ReadmeTest {
     @ValueSource(strings = {"", "tcp"})
     void twoProcessesExchangeAnAddressAndAMessage(String provider) throws Exception {
         ProcessBuilder hello =
-                Run.java(Snippets.saveReadmeProgram("Hello.java", directory).toString());
+                Run.java(Snippets.saveProgram(readme, "Hello.java", directory).toString());
         hello.environment().put("FI_PROVIDER", provider);
         Process receiver = hello.start();
         try {
@@ -38,7 +45,7 @@ class ReadmeTest {
     void fourRanksAddUp() throws Exception {
         ProcessBuilder job = Run.command("run -n 4 --");
         job.command()
-                .addAll(Run.java(Snippets.saveReadmeProgram("Sum.java", directory)
+                .addAll(Run.java(Snippets.saveProgram(readme, "Sum.java", directory)
                                 .toString())
                         .command());
         assertThat(Run.of(job.start()).success())
@@ -50,7 +57,7 @@ class ReadmeTest {
     @Test
     void noProgramIsLeftOut() throws IOException {
         assertThat(Pattern.compile("```java\n(.*)")
-                        .matcher(Files.readString(Snippets.ROOT.resolve("README.md")))
+                        .matcher(Files.readString(Snippets.ROOT.resolve(readme)))
                         .results()
                         .map(block -> block.group(1)))
                 .containsExactly("// Hello.java", "// Sum.java", "// Connect.java");

@@ -3,6 +3,7 @@ package io.jfabric.fabtests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.standin.Emulator;
+import io.jfabric.standin.Loopback;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,7 +48,7 @@ class UpstreamTest {
     @ParameterizedTest
     @MethodSource("runs")
     void theyPairInEitherRole(String line, String option, boolean weServe) throws Exception {
-        int port = CommandLineTest.freePort();
+        int port = Loopback.freePort();
         String server = line + " -p efa -f efa " + option + "=" + port;
         String client = server + " 127.0.0.1";
         Process ours = start(Run.command(weServe ? server + " -s 127.0.0.1" : client));

@@ -4,6 +4,7 @@ import io.jfabric.Hints;
 import io.jfabric.ServiceName;
 import io.jfabric.conformance.harness.Partner;
 import io.jfabric.net.builtin.Identity;
+import io.jfabric.standin.Loopback;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -51,10 +52,8 @@ final class Tunnel implements AutoCloseable {
     }
 
     /** Returns hints for a server under a name. */
-    static Hints named(Hints hints) throws IOException {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return hints.source(new ServiceName("127.0.0.1", String.valueOf(probe.getLocalPort())));
-        }
+    static Hints named(Hints hints) {
+        return hints.source(new ServiceName("127.0.0.1", String.valueOf(Loopback.freePort())));
     }
 
     ServiceName entrance() {

@@ -23,12 +23,11 @@ import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
+import io.jfabric.standin.Loopback;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -109,10 +108,7 @@ class GuestTest {
         Hints base = hints.set("FI_SHM_DIR", directory.toString());
         List<Child> rivals = List.of(testbed.spawn(base), testbed.spawn(base));
         for (int round = 0; round < 4; round++) {
-            Hints named;
-            try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-                named = base.source(ServiceName.local(Integer.toString(probe.getLocalPort())));
-            }
+            Hints named = base.source(ServiceName.local(Integer.toString(Loopback.freePort())));
             Child owner = testbed.spawn(named);
             Address name = owner.address();
             owner.kill();

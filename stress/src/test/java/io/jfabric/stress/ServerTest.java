@@ -21,10 +21,9 @@ import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.runtime.AsyncEndpoint;
+import io.jfabric.standin.Loopback;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -200,10 +199,7 @@ class ServerTest {
 
     @Test
     void whatIsPostedAfterARestartArrives() throws IOException {
-        Hints named;
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            named = hints.source(ServiceName.local(Integer.toString(probe.getLocalPort())));
-        }
+        Hints named = hints.source(ServiceName.local(Integer.toString(Loopback.freePort())));
         Node client = testbed.open(hints);
         Node server = testbed.open(named);
         Fabrics.talk(client, server);

@@ -18,6 +18,9 @@ public final class Snippets {
     /** The checkout, as a module's tests see it. */
     public static final Path ROOT = Path.of("..");
 
+    /** The programs in the last release's README, which must keep working. */
+    public static final String RELEASED_README = ".ci/released/README.md";
+
     private static final Pattern SNIPPET =
             Pattern.compile("(?s)(?:```java|\\{@snippet :)\n(.*?)\n(?:```| \\* }\n \\*[\n/])");
 
@@ -66,9 +69,9 @@ public final class Snippets {
         return methods.size();
     }
 
-    /** Saves the README's program whose first line names a file, and returns that file. */
-    public static Path saveReadmeProgram(String name, Path directory) throws IOException {
-        String program = SNIPPET.matcher(Files.readString(ROOT.resolve("README.md")))
+    /** Saves a README's program whose first line names a file, and returns that file. */
+    public static Path saveProgram(String readme, String name, Path directory) throws IOException {
+        String program = SNIPPET.matcher(Files.readString(ROOT.resolve(readme)))
                 .results()
                 .map(snippet -> snippet.group(1))
                 .filter(text -> text.startsWith("// " + name + "\n"))

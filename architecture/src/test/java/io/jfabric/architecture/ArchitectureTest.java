@@ -1,4 +1,4 @@
-package io.jfabric.fabtests;
+package io.jfabric.architecture;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
@@ -9,6 +9,9 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import io.jfabric.spi.Provider;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,56 +26,45 @@ class ArchitectureTest {
                     && !location.contains("/examples/"))
             .importPackages("io.jfabric");
 
+    /** Each module's package, and those that it may use beside the API. */
+    private static final Map<String, String> MAY_USE = Map.ofEntries(
+            Map.entry("os", ""),
+            Map.entry("bufpool", "os"),
+            Map.entry("hmem", "os"),
+            Map.entry("core", "os bufpool hmem"),
+            Map.entry("shm", "os bufpool hmem core"),
+            Map.entry("net", "os bufpool hmem core shm"),
+            Map.entry("transport", "os core net"),
+            Map.entry("verbs", "os bufpool hmem net"),
+            Map.entry("efa", "os bufpool hmem core net verbs"),
+            Map.entry("runtime", "os hmem"),
+            Map.entry("streams", "os"),
+            Map.entry("netty", "streams"),
+            Map.entry("spark", "runtime"),
+            Map.entry("conformance", "hmem"),
+            Map.entry("fabtests", "os hmem conformance efa runtime"));
+
     @Test
     void modulesUseOnlyThoseBelowThem() {
-        layeredArchitecture()
+        LayeredArchitecture rule = layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
                 .ensureAllClassesAreContainedInArchitecture()
                 .layer("api")
-                .definedBy("io.jfabric", "io.jfabric.spi")
-                .layer("os")
-                .definedBy("io.jfabric.os..")
-                .layer("bufpool")
-                .definedBy("io.jfabric.bufpool..")
-                .layer("hmem")
-                .definedBy("io.jfabric.hmem..")
-                .layer("util")
-                .definedBy("io.jfabric.core..", "io.jfabric.provider..", "io.jfabric.transport")
-                .layer("shm")
-                .definedBy("io.jfabric.shm..")
-                .layer("efa")
-                .definedBy("io.jfabric.efa..")
-                .layer("fabtests")
-                .definedBy("io.jfabric.fabtests..")
-                .layer("runtime")
-                .definedBy("io.jfabric.runtime..")
-                .layer("conformance")
-                .definedBy("io.jfabric.conformance..")
-                .whereLayer("conformance")
-                .mayOnlyAccessLayers("api", "hmem")
-                .whereLayer("runtime")
-                .mayOnlyAccessLayers("api", "os", "hmem")
-                .whereLayer("api")
-                .mayNotAccessAnyLayer()
-                .whereLayer("os")
-                .mayNotAccessAnyLayer()
-                .whereLayer("bufpool")
-                .mayOnlyAccessLayers("os")
-                .whereLayer("hmem")
-                .mayOnlyAccessLayers("api", "os")
-                .whereLayer("util")
-                .mayOnlyAccessLayers("api", "os", "bufpool", "hmem")
-                .whereLayer("shm")
-                .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util")
-                .whereLayer("efa")
-                .mayOnlyAccessLayers("api", "os", "bufpool", "hmem", "util", "shm")
-                .whereLayer("fabtests")
-                .mayOnlyAccessLayers("api", "os", "hmem", "conformance", "efa", "runtime")
-                .check(CLASSES);
+                .definedBy("io.jfabric", "io.jfabric.spi");
+        for (String module : MAY_USE.keySet()) {
+            rule = rule.layer(module).definedBy("io.jfabric." + module + "..");
+        }
+        for (String module : MAY_USE.keySet()) {
+            String base = Set.of("os", "bufpool").contains(module) ? "os" : "api";
+            rule = rule.whereLayer(module)
+                    .mayOnlyAccessLayers(
+                            (base + " " + MAY_USE.get(module)).strip().split(" ", -1));
+        }
+        rule.whereLayer("api").mayNotAccessAnyLayer().check(CLASSES);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"provider", "shm", "efa", "runtime", "fabtests"})
+    @ValueSource(strings = {"core", "shm", "net", "efa", "runtime", "fabtests"})
     void aModulesPackagesHaveNoCycle(String module) {
         slices().matching("io.jfabric." + module + ".(*)..")
                 .should()
@@ -81,8 +73,8 @@ class ArchitectureTest {
     }
 
     @Test
-    void theEfaEnginesPackagesDependOneWay() {
-        String engine = "io.jfabric.efa.protocol";
+    void theEnginesPackagesDependOneWay() {
+        String engine = "io.jfabric.net.protocol";
         layeredArchitecture()
                 .consideringOnlyDependenciesInLayers()
                 .layer("engine")
@@ -115,10 +107,23 @@ class ArchitectureTest {
     }
 
     @Test
-    void providersUseOnlyTheSeamOfProvUtil() {
+    void providersUseOnlyTheSeamOfTheCore() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("io.jfabric.core..", "io.jfabric.provider..", "io.jfabric.transport")
+                .resideOutsideOfPackage("io.jfabric.core..")
+                .and()
+                .areNotAssignableTo(Provider.class)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.jfabric.core.*..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theSeamOfTheCoreDoesNotUseWhatIsBehindIt() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.jfabric.core")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.jfabric.core.*..")
