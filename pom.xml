@@ -332,6 +332,7 @@
                   <include>src/*/java/**/*.java</include>
                   <include>yardstick/*.java</include>
                   <include>unix-provider/src/*/java/**/*.java</include>
+                  <include>.ci/memory-device/src/*/java/**/*.java</include>
                 </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>

@@ -35,8 +35,8 @@ public interface Device extends AutoCloseable {
         void written(Path initiator, int length, long data);
 
         /**
-         * Takes back a request. A packet that has succeeded has reached its receiver's device, and is ahead of all later ones
-         * there. A read or a write that has succeeded has its bytes in place.
+         * Takes back a request, with no failure if it has succeeded. Such a packet has reached its receiver's device, and is ahead
+         * of all later ones there. A read or a write that has succeeded has its bytes in place.
          */
         void finished(Request request, @Nullable Failure failure);
 
@@ -88,7 +88,7 @@ public interface Device extends AutoCloseable {
     /** Starts the requests that have been held back. With {@code more}, another may follow soon. */
     default void flush(boolean more) {}
 
-    /** Tells the listener what has happened, and returns a count of it. */
+    /** Tells the listener what has happened, or the first part of it. It returns 0 only if there is nothing more to tell. */
     int poll(Listener listener);
 
     /** Does what can wait for a moment. While there are peers, it is called about twice a second, and before closing. */
