@@ -56,10 +56,13 @@ class CollectiveFailureTest {
 
     @ParameterizedTest
     @MethodSource("collectives")
-    void aRankThatHasLeftFailsTheCollectiveOnAllOthers(Consumer<Communicator> collective) {
+    void aRankThatHasLeftFailsTheCollectiveOrElseTheNextOnAllOthers(Consumer<Communicator> collective) {
         try (Ranks ranks = new Ranks(SIZE, Ranks.SHM)) {
             ranks.jobs.get(VICTIM).close();
-            ranks.run(job -> assertThatThrownBy(() -> collective.accept(job.world()))
+            ranks.run(job -> assertThatThrownBy(() -> {
+collective.accept(job.world()); // in which a rank need not depend on all others
+job.world().barrier();
+})
                     .hasMessageMatching(job.rank() == VICTIM ? "the job is closed" : ".*rank \\d has died or left.*"));
         }
     }
