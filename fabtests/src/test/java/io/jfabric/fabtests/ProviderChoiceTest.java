@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
+import io.jfabric.Info;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -28,35 +29,34 @@ class ProviderChoiceTest {
         Run run = Run.of(command.start());
         assertThat(run.success()).hasSize(2).allMatch(line -> line.endsWith(",\"path\":\"" + path + "\"}"));
         assertThat(run.err())
-                .containsExactly("fabtests: timing the path " + path + " (provider efa, fabric efa-soft, domain lo)");
+                .containsExactly("fabtests: timing the path " + path + " (provider " + (path.equals("tcp") ? "tcp" : "efa") + ", fabric efa-soft, domain lo)");
     }
 
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
             value = {
-                "tcp     | ''   | efa-soft alone",
-                "''      | tcp  | efa-soft alone",
-                "efa     | tcp  | efa-soft alone",
-                "shm,tcp | ''   | shm, efa-soft alone",
-                "efa,tcp | ''   | efa-soft",
-                "''      | ^tcp | shm, efa-soft",
+                "tcp     | ''   | tcp",
+                "''      | tcp  | tcp",
+                "efa     | tcp  | ''",
+                "shm,tcp | ''   | shm, tcp",
+                "efa,tcp | ''   | efa, tcp",
+                "''      | ^tcp | shm, efa",
                 "tcp     | ^tcp | ''",
-                "tcp     | ^efa | ''",
+                "tcp     | ^efa | tcp",
                 "shm     | tcp  | ''"
             })
-    void tcpMeansTheSoftFabricWithoutSharedMemory(String hinted, String setting, String expected) {
+    void tcpIsAProviderOfItsOwn(String hinted, String setting, String expected) {
         assertThat(Fabric.getInfo(Hints.rdm().provider(hinted).set("FI_PROVIDER", setting)).stream()
                         .filter(info -> Set.of("shm", "efa-soft").contains(info.fabricName()))
-                        .map(info -> info.fabricName()
-                                + (info.settings().containsKey("FI_EFA_ENABLE_SHM_TRANSFER") ? " alone" : ""))
+                        .map(Info::providerName)
                         .collect(Collectors.joining(", ")))
                 .isEqualTo(expected);
     }
 
     @Test
     void eachNearMissGetsOneWarningAndOtherLibrariesVariablesGetNone() throws Exception {
-        ProcessBuilder command = Run.java("-Djfabric.job.timout=1", Fabtests.class.getName(), "rdm", "--pair");
+        ProcessBuilder command = Run.java("-Djfabric.job.timout=1", Fabtests.class.getName(), "multinode");
         for (String name : List.of(
                 "FI_SHM_DISABLE_CAM",
                 "fi_provder",
@@ -81,8 +81,8 @@ class ProviderChoiceTest {
     }
 
     @Test
-    void infoWarnsToo() throws Exception {
-        ProcessBuilder command = Run.command("info");
+    void theDoctorWarnsToo() throws Exception {
+        ProcessBuilder command = Run.command("doctor");
         command.environment().put("FI_SHM_DISABLE_CAM", "1");
         assertThat(Run.of(command.start()).err())
                 .filteredOn(line -> line.contains("did you mean FI_SHM_DISABLE_CMA?"))

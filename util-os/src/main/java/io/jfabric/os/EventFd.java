@@ -35,7 +35,7 @@ public final class EventFd implements AutoCloseable {
 
     /** Makes an event, without allocating. Any thread may call this; after the close it does nothing. */
     public void signal() {
-        descriptor.attempt(Syscall.WRITE, ONE.address(), Long.BYTES, 0);
+        descriptor.attempt(Syscall.WRITE, ONE.address(), Long.BYTES, 0, 0);
     }
 
     @Override

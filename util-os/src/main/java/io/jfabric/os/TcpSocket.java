@@ -40,6 +40,7 @@ public final class TcpSocket implements ByteSocket.Inet {
     private static final int TCP_RTO_MAX_MS = 44;
     private static final int LONGEST_RTO_MILLIS = 120_000;
     private static final int SIOCOUTQ = 0x5411;
+ private static final MemorySegment ON = Arena.global().allocateFrom(JAVA_INT, 1);
     private static final int SHUT_RDWR = 2;
     private static final int MSG_NOSIGNAL = 0x4000;
     private static final int POLLRDHUP = 0x2000;
@@ -165,7 +166,7 @@ public final class TcpSocket implements ByteSocket.Inet {
     /** Makes the kernel forget that this side has been answering, for which it holds acknowledgements back by 40 ms. */
     @Override
     public void acknowledgeAtOnce() {
-        setOption(IPPROTO_TCP, TCP_QUICKACK, 1);
+        descriptor.attempt(Syscall.SETSOCKOPT, IPPROTO_TCP, TCP_QUICKACK, ON.address(), Integer.BYTES);
     }
 
     private void setOption(int level, int option, int value) {

@@ -142,7 +142,7 @@ public final class UnixSocket implements AutoCloseable {
     /** Sends up to eight zeros as a message, without allocating, and tells whether there was room and a peer. */
     public boolean sendBlanks(int byteCount) {
         Objects.checkFromIndexSize(0, byteCount, BLANKS.byteSize());
-        return descriptor.attempt(Syscall.SENDTO, BLANKS.address(), byteCount, MSG_NOSIGNAL) > 0;
+        return descriptor.attempt(Syscall.SENDTO, BLANKS.address(), byteCount, MSG_NOSIGNAL, 0) > 0;
     }
 
     private long send(MessageHeader header) {
@@ -161,8 +161,8 @@ public final class UnixSocket implements AutoCloseable {
 
     /** Drops the next message, without allocating. */
     public void skip() {
-        if (descriptor.attempt(Syscall.RECVFROM, SINK.address(), 1, 0) <= 0) {
-            descriptor.attempt(Syscall.RECVFROM, SINK.address(), 1, 0); // a reset comes first, as in receive
+        if (descriptor.attempt(Syscall.RECVFROM, SINK.address(), 1, 0, 0) <= 0) {
+            descriptor.attempt(Syscall.RECVFROM, SINK.address(), 1, 0, 0); // a reset comes first, as in receive
         }
     }
 

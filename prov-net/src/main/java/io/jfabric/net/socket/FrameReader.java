@@ -181,7 +181,7 @@ final class FrameReader {
             }
             case Frames.WELCOME -> connection.takeWelcome(length);
 
-            case Frames.TAKEN -> {}
+            case Frames.TAKEN -> requireNonNull(connection.wire).socket.acknowledgeAtOnce(); // a close waits for that
             case Frames.WRITE -> {
                 writeLength = length;
                 bodyLeft = length;
