@@ -48,6 +48,7 @@
     <module>fabric-runtime</module>
     <module>fabric-streams</module>
     <module>fabric-netty</module>
+    <module>fabric-agent</module>
     <module>fabric-spark</module>
     <module>examples</module>
     <module>fabtests</module>

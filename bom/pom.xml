@@ -101,6 +101,11 @@
       </dependency>
       <dependency>
         <groupId>io.jfabric</groupId>
+        <artifactId>fabric-agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jfabric</groupId>
         <artifactId>fabric-spark</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -11,7 +11,7 @@
 
   <artifactId>fabric-streams</artifactId>
   <name>fabric-streams</name>
-  <description>Connected byte streams over shared memory, EFA cards and TCP.</description>
+  <description>TCP sockets whose bytes move to shared memory or a card.</description>
 
   <dependencies>
     <dependency>

@@ -1,6 +1,6 @@
 import org.jspecify.annotations.NullMarked;
 
-/** Connected byte streams, which take shared memory or a card where they can. */
+/** TCP sockets whose bytes move to shared memory or a card where they can. */
 @NullMarked
 module io.jfabric.streams {
     requires static transitive org.jspecify;

@@ -40,6 +40,7 @@ class ArchitectureTest {
             Map.entry("runtime", "os hmem"),
             Map.entry("streams", "os"),
             Map.entry("netty", "streams"),
+            Map.entry("agent", "streams"),
             Map.entry("spark", "runtime"),
             Map.entry("conformance", "hmem"),
             Map.entry("fabtests", "os hmem conformance efa runtime"));
@@ -64,7 +65,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"core", "shm", "net", "efa", "runtime", "fabtests"})
+    @ValueSource(strings = {"core", "shm", "net", "efa", "runtime", "streams", "fabtests"})
     void aModulesPackagesHaveNoCycle(String module) {
         slices().matching("io.jfabric." + module + ".(*)..")
                 .should()
@@ -146,8 +147,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void nothingUsesTheJdksInternalsOrThreadLocals() {
+    void onlyTheAgentUsesTheJdksInternalsAndNothingThreadLocals() {
         noClasses()
+                .that()
+                .resideOutsideOfPackage("io.jfabric.agent")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("sun..", "jdk.internal..")

@@ -46,6 +46,11 @@ public record Turns(List<List<Double>> byContestant) {
 
     /** Starts a JVM with this one's class path. It must end when its input does. */
     public static Process launch(Class<?> main, String... arguments) throws IOException {
+        return command(main, arguments).start();
+    }
+
+    /** Returns the command for such a JVM. */
+    public static ProcessBuilder command(Class<?> main, String... arguments) {
         ProcessBuilder java = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
@@ -54,7 +59,7 @@ public record Turns(List<List<Double>> byContestant) {
                 System.getProperty("java.class.path"),
                 main.getName());
         java.command().addAll(List.of(arguments));
-        return java.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        return java.redirectError(ProcessBuilder.Redirect.INHERIT);
     }
 
     /** Gives such a JVM a line, and returns the figure that it answers with. */

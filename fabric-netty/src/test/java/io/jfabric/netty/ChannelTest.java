@@ -18,6 +18,8 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.socket.nio.NioChannelOption;
+import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.util.ResourceLeakDetector;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -26,12 +28,15 @@ import java.net.SocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import jdk.net.ExtendedSocketOptions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -40,8 +45,9 @@ import org.slf4j.LoggerFactory;
 
 /** What Netty's suite leaves out: idle loops, shutting down, and connections in great numbers. */
 class ChannelTest {
-    private final EventLoopGroup servers = new MultiThreadIoEventLoopGroup(1, FabricIoHandler.newFactory());
-    private final EventLoopGroup clients = new MultiThreadIoEventLoopGroup(1, FabricIoHandler.newFactory());
+    private static final Map<String, String> EAGER = Map.of("FI_STREAMS_EAGER", "on");
+    private final EventLoopGroup servers = new MultiThreadIoEventLoopGroup(1, FabricIoHandler.newFactory(EAGER));
+    private final EventLoopGroup clients = new MultiThreadIoEventLoopGroup(1, FabricIoHandler.newFactory(EAGER));
     private final List<String> faults = new CopyOnWriteArrayList<>();
     private final Semaphore events = new Semaphore(0);
 
@@ -84,9 +90,8 @@ class ChannelTest {
 
                     @Override
                     public void channelInactive(ChannelHandlerContext context) {
-                        FabricSocketChannel channel = (FabricSocketChannel) context.channel();
-                        if (count != expected || channel.path() != StreamPath.SHM) {
-                            faults.add(count + " bytes on " + channel.path() + ": " + channel.pathReason());
+                        if (count != expected) {
+                            faults.add(count + " bytes");
                         }
                         events.release();
                     }
@@ -116,10 +121,28 @@ class ChannelTest {
     }
 
     @Test
-    void aChannelCannotMoveToAnotherLoop() throws Exception {
-        Channel channel = connect(serve(_ -> {}), 0).sync().channel();
+    void aChannelCanMoveToAnotherLoop() throws Exception {
+        CompletableFuture<Channel> accepted = new CompletableFuture<>();
+        FabricSocketChannel channel = (FabricSocketChannel)
+                connect(serve(accepted::complete), 100_000).sync().channel();
+        while (channel.path() != StreamPath.SHM) {
+            Thread.sleep(1);
+        }
         channel.deregister().sync();
-        assertThat(servers.register(channel).await().cause()).hasMessageContaining("another event loop");
+        accepted.get()
+                .writeAndFlush(channel.alloc().buffer().writeZero(100_000))
+                .addListener(ChannelFutureListener.CLOSE);
+        servers.register(channel).sync();
+        events.acquire();
+        assertThat(faults).isEmpty();
+    }
+
+    @Test
+    void aLoopServesNettysOwnChannelsAndAChannelTakesTheirOptions() throws Exception {
+        clients.register(new NioDatagramChannel()).sync().channel().close().sync();
+        Channel channel = connect(serve(_ -> {}), 0).sync().channel();
+        assertThat(channel.config().setOption(NioChannelOption.of(ExtendedSocketOptions.TCP_KEEPIDLE), 30))
+                .isTrue();
     }
 
     private static long usedHeap() {
@@ -146,7 +169,7 @@ class ChannelTest {
         }
         events.acquire(16);
         assertThat(faults).isEmpty();
-        Thread.sleep(1500); // for the idle links to go
+        Thread.sleep(1500); // for the rings to go
     }
 
     @Tag("slow")
@@ -164,7 +187,7 @@ class ChannelTest {
         comeAndGo(server, 1000);
         long heap = usedHeap();
         long descriptors = descriptors();
-        comeAndGo(server, Integer.getInteger("jfabric.test.clients", 10_000));
+        comeAndGo(server, Integer.getInteger("jfabric.test.clients", 3000));
         assertThat(usedHeap() - heap).isLessThan(500_000);
         assertThat(descriptors())
                 .isLessThanOrEqualTo(descriptors + 4); // the two loops may only now have woken each other

@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -66,7 +67,8 @@ class GrpcTest {
     private static final MethodDescriptor<byte[], byte[]> CHAT =
             method("Chat", MethodDescriptor.MethodType.BIDI_STREAMING);
 
-    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(2, FabricIoHandler.newFactory());
+    private final EventLoopGroup group =
+            new MultiThreadIoEventLoopGroup(2, FabricIoHandler.newFactory(Map.of("FI_STREAMS_EAGER", "on")));
     private final Deque<Runnable> cleanUp = new ArrayDeque<>();
 
     private static MethodDescriptor<byte[], byte[]> method(String name, MethodDescriptor.MethodType type) {
@@ -93,10 +95,11 @@ class GrpcTest {
 
     /** A server in a process of its own, which ends with its input. */
     public static void main(String[] arguments) throws IOException {
-        IO.println(server(new MultiThreadIoEventLoopGroup(1, FabricIoHandler.newFactory()))
-                .build()
-                .start()
-                .getPort());
+        IO.println(
+                server(new MultiThreadIoEventLoopGroup(1, FabricIoHandler.newFactory(Map.of("FI_STREAMS_EAGER", "on"))))
+                        .build()
+                        .start()
+                        .getPort());
         IO.readln();
         Runtime.getRuntime().halt(0);
     }
@@ -133,16 +136,20 @@ class GrpcTest {
 
     /** Makes calls of up to 3 MiB, and returns what this process has written to sockets, for each byte of its requests. */
     private static double shareOverTcp(ManagedChannel channel) {
-        long before = Loopback.bytesWritten();
         long total = 0;
+        long written = 0;
         for (int size = 0; size < 3 * MIB; size = size + size / 4 + 64) {
+            long before = Loopback.bytesWritten();
             byte[] request = bytes(size, size);
             assertThat(Arrays.mismatch(
                             ClientCalls.blockingUnaryCall(channel, ECHO, CallOptions.DEFAULT, request), request))
                     .isEqualTo(-1);
-            total += size;
+            if (size > 20_000 && size < 200_000) { // when the ends have met, and no call is too large for a ring
+                total += size;
+                written += Loopback.bytesWritten() - before;
+            }
         }
-        return (Loopback.bytesWritten() - before) / (double) total;
+        return written / (double) total;
     }
 
     @Test

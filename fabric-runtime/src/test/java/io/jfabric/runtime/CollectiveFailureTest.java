@@ -60,9 +60,9 @@ class CollectiveFailureTest {
         try (Ranks ranks = new Ranks(SIZE, Ranks.SHM)) {
             ranks.jobs.get(VICTIM).close();
             ranks.run(job -> assertThatThrownBy(() -> {
-collective.accept(job.world()); // in which a rank need not depend on all others
-job.world().barrier();
-})
+                        collective.accept(job.world()); // in which a rank need not depend on all others
+                        job.world().barrier();
+                    })
                     .hasMessageMatching(job.rank() == VICTIM ? "the job is closed" : ".*rank \\d has died or left.*"));
         }
     }

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Listens on a TCP port for {@link StreamSocket}s, and for ordinary TCP clients too. Any thread may use it.
@@ -43,21 +42,14 @@ public final class ServerStreamSocket implements Closeable {
         return (InetSocketAddress) listener.socket().getLocalSocketAddress();
     }
 
-    /**
-     * Waits for a client. Its greeting goes on in the background, so a slow client holds up no other. A fabric client's {@code connect}
-     * returns only after this has.
-     */
+    /** Waits for a client. */
     public StreamSocket accept() throws IOException {
-        return new StreamSocket(SharedLoop.next(), listener.socket().accept().getChannel(), true);
+        return new StreamSocket(listener.socket().accept().getChannel(), true);
     }
 
     /** Sets how long {@link #accept} may wait before it throws a {@link java.net.SocketTimeoutException}. Zero, the default, is no limit. */
     public void setTimeout(Duration timeout) throws IOException {
-        listener.socket()
-                .setSoTimeout(
-                        timeout.isPositive()
-                                ? Math.clamp(TimeUnit.MILLISECONDS.convert(timeout), 1, Integer.MAX_VALUE)
-                                : timeout.isZero() ? 0 : -1);
+        listener.socket().setSoTimeout(StreamSocket.toMillis(timeout));
     }
 
     /** Stops listening. The streams that have been accepted stay open. */

@@ -1,12 +1,12 @@
 package io.jfabric.streams;
 
-/** The path that a stream's bytes take. */
+/** The path that a stream's bytes take now. */
 public enum StreamPath {
-    /** None yet, since the two sides have not finished their greeting. */
+    /** None, since the stream is not connected. */
     UNDECIDED,
     /** Shared memory, between two processes of one host. */
     SHM,
-    /** An EFA card. */
+    /** A network card, by RDMA. */
     CARD,
     /** The TCP connection itself. */
     SOCKET

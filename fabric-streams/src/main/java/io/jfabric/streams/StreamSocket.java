@@ -1,24 +1,28 @@
 package io.jfabric.streams;
 
+import io.jfabric.streams.core.ByteStream;
+import io.jfabric.streams.core.SocketStreams;
+import io.jfabric.streams.meeting.StreamSettings;
+import io.jfabric.streams.ring.TcpFlow;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.SocketOption;
+import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
-import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.ByteChannel;
-import java.nio.channels.Channels;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stream whose calls wait, like a {@link java.net.Socket}. A virtual thread that waits gives up its carrier. One thread may read
@@ -32,71 +36,53 @@ import java.util.concurrent.locks.LockSupport;
  * }
  * }
  *
- * <p>A read returns -1 after the last byte of a peer that has closed the stream or shut its output down. If the peer's process dies
- * while the stream takes a fabric, the read throws a {@link java.net.SocketException} instead. Interrupting a thread that waits closes
- * the stream.
+ * <p>As on a {@code Socket}, an interrupt does not disturb a platform thread's read or write. Interrupting a virtual thread
+ * that waits closes the stream.
  */
 public final class StreamSocket implements ByteChannel, GatheringByteChannel {
-    private static final long CLOSING_STEP_NANOS = 200_000;
+    private static @Nullable StreamSettings defaults;
 
-    private final SharedLoop shared;
-    private final SocketChannel socket;
-    private final StreamChannel channel;
-    private final Waiter reader;
-    private final Waiter writer;
+    private final Waiting tcp;
+    private final ByteStream stream;
+    private final SharedSelector.Entry waits;
     private volatile long timeoutNanos;
 
-    StreamSocket(SharedLoop shared, SocketChannel socket, boolean accepted) throws IOException {
-        this.shared = shared;
-        this.socket = socket;
-        reader = new Waiter(shared, this::updateInterest);
-        writer = new Waiter(shared, this::updateInterest);
-        shared.lock.lock();
+    StreamSocket(SocketChannel channel, boolean isAccepted) throws IOException {
         try {
-            socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
-            channel = accepted ? StreamChannel.accepted(socket) : StreamChannel.client(socket);
-            channel.register(shared.loop, this::ready);
-            shared.wake();
-        } catch (IOException e) {
-            socket.close();
+            tcp = new Waiting(channel.setOption(StandardSocketOptions.TCP_NODELAY, true));
+            stream = new ByteStream(tcp, settings());
+            waits = SharedSelector.enter(channel);
+        } catch (IOException | RuntimeException e) {
+            channel.close();
             throw e;
-        } finally {
-            shared.lock.unlock();
         }
+        tcp.tellConnected(stream, isAccepted);
+    }
+
+    private static synchronized StreamSettings settings() {
+        if (defaults == null) {
+            defaults = FabricSelectorProvider.create(Map.of()).settings;
+        }
+        return defaults;
     }
 
     /**
-     * Connects to a {@link ServerStreamSocket}, or to any other fabric server.
+     * Connects to any TCP server.
      *
-     * @param timeout the longest wait, greeting included; zero is no limit
-     * @throws java.net.ConnectException if the connection is refused, or the server is no fabric server
+     * @param timeout the longest wait; zero is no limit
+     * @throws java.net.ConnectException if the connection is refused
      * @throws java.net.SocketTimeoutException if the time has passed
      */
     public static StreamSocket connect(InetSocketAddress server, Duration timeout) throws IOException {
-        return connect(SharedLoop.next(), server, timeout);
-    }
-
-    static StreamSocket connect(SharedLoop shared, InetSocketAddress server, Duration timeout) throws IOException {
-        long nanos = toNanos(timeout);
-        if (server.isUnresolved()) {
-            throw new UnknownHostException(server.getHostString());
-        }
-        StreamSocket stream = new StreamSocket(shared, SocketChannel.open(), false);
-        stream.writer.begin();
+        int millis = toMillis(timeout);
+        SocketChannel channel = SocketChannel.open();
         try {
-            stream.channel.connect(server);
-            shared.wake();
-            while (!stream.channel.finishConnect()) {
-                stream.writer.pause(nanos, "Connect");
-            }
-            return stream;
+            channel.socket().connect(server, millis);
         } catch (IOException | RuntimeException e) {
-            stream.channel.close();
-            shared.wake();
+            channel.close();
             throw e;
-        } finally {
-            stream.writer.end();
         }
+        return new StreamSocket(channel, false);
     }
 
     private static long toNanos(Duration timeout) {
@@ -106,19 +92,64 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
         return TimeUnit.NANOSECONDS.convert(timeout);
     }
 
-    private void updateInterest() {
-        int writing = channel.isConnected() ? SelectionKey.OP_WRITE : SelectionKey.OP_CONNECT;
-        channel.interest((reader.sleeps() ? SelectionKey.OP_READ : 0) | (writer.sleeps() ? writing : 0));
+    static int toMillis(Duration timeout) {
+        return Math.clamp(Math.ceilDiv(toNanos(timeout), 1_000_000), 0, Integer.MAX_VALUE);
     }
 
-    private void ready(int operations) {
-        if ((operations & SelectionKey.OP_READ) != 0) {
-            reader.signal();
+    /** The JDK's channel would close on an interrupt if it blocked, so it never does. */
+    private final class Waiting extends ChannelTcp {
+        Waiting(SocketChannel channel) {
+            super(channel);
         }
-        if ((operations & ~SelectionKey.OP_READ) != 0) {
-            writer.signal();
+
+        @Override
+        public boolean isBlocking() {
+            return true;
         }
-        updateInterest();
+
+        @Override
+        public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
+            return call(SelectionKey.OP_READ, targets, offset, length);
+        }
+
+        @Override
+        public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
+            return call(SelectionKey.OP_WRITE, sources, offset, length);
+        }
+
+        private long call(int operation, ByteBuffer[] buffers, int offset, int length) throws IOException {
+            boolean reads = operation == SelectionKey.OP_READ;
+            long longest = timeoutNanos == 0 ? Long.MAX_VALUE : timeoutNanos;
+            boolean wasInterrupted = false;
+            try {
+                for (long start = System.nanoTime(); ; ) {
+                    long count = reads ? super.read(buffers, offset, length) : super.write(buffers, offset, length);
+                    if (count != 0 || TcpFlow.remaining(buffers, offset, length) == 0) {
+                        return count;
+                    }
+                    if (Thread.currentThread().isVirtual()
+                            && Thread.currentThread().isInterrupted()) {
+                        close();
+                        throw new ClosedByInterruptException();
+                    }
+                    wasInterrupted |= !Thread.currentThread().isVirtual() && Thread.interrupted();
+                    long left = longest - (System.nanoTime() - start);
+                    if (left <= 0) {
+                        throw new SocketTimeoutException((reads ? "Read" : "Write") + " timed out");
+                    }
+                    waits.await(operation, left);
+                    if (!channel.isOpen()) {
+                        throw new AsynchronousCloseException();
+                    }
+                }
+            } catch (IOException e) {
+                throw e.getClass() == IOException.class ? new SocketException(e.getMessage(), e) : e;
+            } finally {
+                if (wasInterrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+        }
     }
 
     /**
@@ -132,53 +163,19 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
     /** Reads at least one byte if the buffer has room, or returns -1 at the end of the stream. */
     @Override
     public int read(ByteBuffer target) throws IOException {
-        reader.begin();
-        try {
-            int count;
-            while ((count = channel.read(target)) == 0 && target.hasRemaining()) {
-                pause(reader, "Read");
-            }
-            return count;
-        } finally {
-            reader.end();
-        }
+        return stream.read(tcp, target);
     }
 
     /** Writes all of a buffer. */
     @Override
     public int write(ByteBuffer source) throws IOException {
-        int total = source.remaining();
-        writer.begin();
-        try {
-            do {
-                wrote(channel.write(source), source.hasRemaining());
-            } while (source.hasRemaining());
-            return total;
-        } finally {
-            writer.end();
-        }
+        return stream.write(tcp, source);
     }
 
     /** Writes all of some buffers. */
     @Override
     public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
-        Objects.checkFromIndexSize(offset, length, sources.length);
-        int end = offset + length;
-        long total = 0;
-        writer.begin();
-        try {
-            do {
-                long count = channel.write(sources, offset, end - offset);
-                total += count;
-                while (offset < end && !sources[offset].hasRemaining()) {
-                    offset++;
-                }
-                wrote(count, offset < end);
-            } while (offset < end);
-            return total;
-        } finally {
-            writer.end();
-        }
+        return stream.write(tcp, sources, offset, length);
     }
 
     @Override
@@ -186,119 +183,65 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
         return write(sources, 0, sources.length);
     }
 
-    private void wrote(long count, boolean hasMore) throws IOException {
-        if (channel.path() == StreamPath.UNDECIDED) {
-            shared.wake(); // a timer now limits the wait for the greeting
-        }
-        if (count > 0) {
-            writer.progressed();
-            if (hasMore) {
-                writer.giveWay();
-            }
-        } else if (hasMore) {
-            pause(writer, "Write");
-        }
-    }
-
-    private void pause(Waiter waiter, String what) throws IOException {
-        try {
-            waiter.pause(timeoutNanos, what);
-        } catch (ClosedByInterruptException e) {
-            startClosing();
-            throw e;
-        }
-        if (!channel.isOpen()) {
-            throw new AsynchronousCloseException();
-        }
-    }
-
     /** Returns this stream's incoming bytes. Closing them closes the stream. */
     public InputStream inputStream() {
-        return Channels.newInputStream(this);
+        return SocketStreams.input(stream, tcp, this);
     }
 
     /** Returns this stream's outgoing bytes, which are not buffered. Closing them closes the stream. */
     public OutputStream outputStream() {
-        return Channels.newOutputStream(this);
+        return SocketStreams.output(stream, tcp, this);
     }
 
-    /** Discards the bytes that have arrived, and all later ones. Reads then return -1. */
+    /** Stops reading. Reads then return -1. */
     public void shutdownInput() throws IOException {
-        shared.lock.lock();
-        try {
-            channel.shutdownInput();
-            reader.signal();
-        } finally {
-            shared.lock.unlock();
-        }
+        tcp.channel.shutdownInput();
+        stream.inputShutDown();
     }
 
     /** Ends the stream in this direction. The peer reads all that has been written, and then the end. */
     public void shutdownOutput() throws IOException {
-        shared.lock.lock();
-        try {
-            channel.shutdownOutput();
-            writer.signal();
-            shared.wake();
-        } finally {
-            shared.lock.unlock();
-        }
+        stream.stopWriting();
+        tcp.channel.shutdownOutput();
     }
 
-    /** Returns the path that the bytes take. On the server's side, that is decided by the time that a read has returned. */
+    /** Returns the path that the bytes take now. It changes once the stream is busy, and again when it has been idle. */
     public StreamPath path() {
-        return channel.path();
+        return stream.path();
     }
 
     /** Says why the bytes take that path, and not a faster one. The text is for people to read, and may change. */
     public String pathReason() {
-        return channel.pathReason();
+        return stream.pathReason();
     }
 
     /** Returns this side's address of the TCP connection. */
     public InetSocketAddress localAddress() {
-        return (InetSocketAddress) socket.socket().getLocalSocketAddress();
+        return (InetSocketAddress) tcp.channel.socket().getLocalSocketAddress();
     }
 
     /** Returns the peer's address of the TCP connection. */
     public InetSocketAddress remoteAddress() {
-        return (InetSocketAddress) socket.socket().getRemoteSocketAddress();
+        return (InetSocketAddress) tcp.channel.socket().getRemoteSocketAddress();
     }
 
     /** Sets an option of the TCP connection. {@code SO_KEEPALIVE} finds a host that has died, and an {@code SO_LINGER} of 0 makes closing a reset. */
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-        socket.setOption(option, value);
+        tcp.setOption(stream, option, value);
     }
 
     @Override
     public boolean isOpen() {
-        return channel.isOpen();
+        return tcp.channel.isOpen();
     }
 
-    /**
-     * Closes the stream, and ends the calls that wait on it. What has been written arrives even if the process then exits; on a card,
-     * this waits up to 30 seconds for that. Closing again does nothing.
-     */
+    /** Closes the stream, and ends the calls that wait on it. What has been written arrives even if the process then exits. Closing again does nothing. */
     @Override
     public void close() throws IOException {
-        while (startClosing() && !Thread.currentThread().isInterrupted()) {
-            LockSupport.parkNanos(CLOSING_STEP_NANOS);
-        }
-    }
-
-    /** Tells whether bytes have yet to leave. */
-    private boolean startClosing() throws IOException {
-        shared.lock.lock();
         try {
-            if (channel.isOpen()) {
-                channel.close();
-                reader.signal();
-                writer.signal();
-                shared.wake();
-            }
-            return channel.owesBytes();
+            stream.close(tcp.channel);
         } finally {
-            shared.lock.unlock();
+            waits.closed();
         }
     }
 

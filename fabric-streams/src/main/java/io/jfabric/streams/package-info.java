@@ -1,8 +1,6 @@
 /**
- * Connected, ordered byte streams that behave like TCP sockets. The two sides greet each other over a TCP connection, and then move
- * their bytes through shared memory or an EFA card if one of those joins them. Otherwise the bytes stay on the socket.
- *
- * <p>For blocking use, take {@link io.jfabric.streams.StreamSocket} and {@link io.jfabric.streams.ServerStreamSocket}. An event loop
- * takes a {@link io.jfabric.streams.StreamLoop}, and registers a {@link io.jfabric.streams.StreamChannel} for each connection.
+ * TCP sockets whose bytes move to shared memory or a card once they are busy. A
+ * {@link io.jfabric.streams.FabricSelectorProvider} makes channels and selectors, and
+ * {@link io.jfabric.streams.StreamSocket} and {@link io.jfabric.streams.ServerStreamSocket} are for code that blocks.
  */
 package io.jfabric.streams;

@@ -1,82 +1,80 @@
 package io.jfabric.streams;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 
-/** A listener, and loops for its two sides that may take one path only. */
-final class Pair implements AutoCloseable {
-    static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+/** The two ends of a connection in this process. */
+record Pair(FabricChannel client, FabricChannel server) implements AutoCloseable {
+    static final InetSocketAddress ANY = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    static final Map<String, String> EAGER = Map.of("FI_STREAMS_EAGER", "on");
 
-    private static final Map<String, SharedLoop> LOOPS = new HashMap<>();
-
-    final ServerSocketChannel listener = ServerSocketChannel.open().bind(ANY_PORT, 1000);
-    final SharedLoop clients;
-    final SharedLoop servers;
-    private final List<StreamSocket> opened = new CopyOnWriteArrayList<>();
-
-    record Ends(StreamSocket client, StreamSocket server) {}
-
-    Pair(StreamPath path) throws IOException {
-        this(path.name(), path.name());
+    static Pair of(Map<String, String> settings) throws IOException {
+        return of(FabricSelectorProvider.create(settings), FabricSelectorProvider.create(settings));
     }
 
-    Pair(String clientPaths, String serverPaths) throws IOException {
-        clients = loop("client", clientPaths);
-        servers = loop("server", serverPaths);
-    }
-
-    private static synchronized SharedLoop loop(String side, String paths) throws IOException {
-        if (!LOOPS.containsKey(side + paths)) {
-            LOOPS.put(side + paths, new SharedLoop(StreamSettings.of(Map.of("FI_STREAMS_PATHS", paths))));
+    static Pair of(FabricSelectorProvider ofClient, FabricSelectorProvider ofServer) throws IOException {
+        try (ServerSocketChannel listener = ofServer.openServerSocketChannel().bind(ANY)) {
+            FabricChannel client = ofClient.openSocketChannel();
+            client.connect(listener.getLocalAddress());
+            return new Pair(client, (FabricChannel) listener.accept());
         }
-        return LOOPS.get(side + paths);
     }
 
-    static <T> Future<T> background(Callable<T> work) {
-        FutureTask<T> task = new FutureTask<>(work);
-        Thread.ofVirtual().start(task);
-        return task;
+    static void pass(SocketChannel from, SocketChannel to, int count) throws IOException {
+        byte[] bytes = new byte[count];
+        ThreadLocalRandom.current().nextBytes(bytes);
+        from.write(ByteBuffer.wrap(bytes));
+        assertThat(Arrays.mismatch(to.socket().getInputStream().readNBytes(count), bytes))
+                .isEqualTo(-1);
     }
 
-    InetSocketAddress address() {
-        return (InetSocketAddress) listener.socket().getLocalSocketAddress();
+    /** Keeps both directions busy until something is true. The test's time limit catches the rest. */
+    Pair talkUntil(BooleanSupplier condition) throws IOException {
+        while (!condition.getAsBoolean()) {
+            pass(client, server, 40_000);
+            pass(server, client, 40_000);
+        }
+        return this;
     }
 
-    StreamSocket accept() throws IOException {
-        return own(new StreamSocket(servers, listener.accept(), true));
+    Pair movedTo(StreamPath path) throws IOException {
+        return talkUntil(() -> client.path() == path && server.path() == path);
     }
 
-    StreamSocket connect() throws IOException {
-        return own(StreamSocket.connect(clients, address(), PATIENCE));
+    static long rings() throws IOException {
+        return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                .filter(line -> line.contains("jfabric-stream"))
+                .count();
     }
 
-    private StreamSocket own(StreamSocket stream) {
-        stream.setTimeout(PATIENCE);
-        opened.add(stream);
-        return stream;
+    static long descriptors() {
+        return new File("/proc/self/fd").list().length;
     }
 
-    Ends open() throws Exception {
-        Future<StreamSocket> server = background(this::accept);
-        return new Ends(connect(), server.get());
+    static void await(Callable<Boolean> condition) throws Exception {
+        while (!condition.call()) {
+            Thread.sleep(5);
+        }
     }
 
     @Override
     public void close() throws IOException {
-        listener.close();
-        for (StreamSocket stream : opened) {
-            stream.close();
+        try (server) {
+            client.close();
         }
     }
 }

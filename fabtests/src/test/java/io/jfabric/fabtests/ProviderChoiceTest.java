@@ -29,7 +29,8 @@ class ProviderChoiceTest {
         Run run = Run.of(command.start());
         assertThat(run.success()).hasSize(2).allMatch(line -> line.endsWith(",\"path\":\"" + path + "\"}"));
         assertThat(run.err())
-                .containsExactly("fabtests: timing the path " + path + " (provider " + (path.equals("tcp") ? "tcp" : "efa") + ", fabric efa-soft, domain lo)");
+                .containsExactly("fabtests: timing the path " + path + " (provider "
+                        + (path.equals("tcp") ? "tcp" : "efa") + ", fabric efa-soft, domain lo)");
     }
 
     @ParameterizedTest

@@ -86,6 +86,7 @@ public final class Descriptor implements AutoCloseable {
     }
 
     /** Makes such a call without allocating, and returns -1 for any error. */
-    synchronized long attempt(Syscall syscall, long second, long third, long fourth, long fifth) { return syscall.attempt(MemorySegment.NULL, number, second, third, fourth, fifth, 0);
+    synchronized long attempt(Syscall syscall, long second, long third, long fourth, long fifth) {
+        return syscall.attempt(MemorySegment.NULL, number, second, third, fourth, fifth, 0);
     }
 }

@@ -40,7 +40,7 @@ public final class TcpSocket implements ByteSocket.Inet {
     private static final int TCP_RTO_MAX_MS = 44;
     private static final int LONGEST_RTO_MILLIS = 120_000;
     private static final int SIOCOUTQ = 0x5411;
- private static final MemorySegment ON = Arena.global().allocateFrom(JAVA_INT, 1);
+    private static final MemorySegment ON = Arena.global().allocateFrom(JAVA_INT, 1);
     private static final int SHUT_RDWR = 2;
     private static final int MSG_NOSIGNAL = 0x4000;
     private static final int POLLRDHUP = 0x2000;

@@ -184,9 +184,10 @@ final class MemoryDevice implements Device {
             }
             switch (events.poll()) {
                 case Finished(Request request, Failure failure) -> listener.finished(request, failure);
-                case Written(End from, int length, long data) when !from.dropped ->
-                    listener.written(from, length, data);
-                case Lost(End path) when !path.dropped -> {
+                case Written(End from, int length, long data)
+                when !from.dropped -> listener.written(from, length, data);
+                case Lost(End path)
+                when !path.dropped -> {
                     drop(path);
                     listener.lost(path, RESET);
                 }

@@ -41,12 +41,12 @@ final class GrpcProgram implements Program {
             .setFullMethodName("Timed/Echo")
             .build();
 
-    private final NettyTransport transport;
+    private final Contestant transport;
     private final EventLoopGroup group;
     private final byte[] request;
     private @Nullable ManagedChannel channel;
 
-    GrpcProgram(NettyTransport transport, Work work) {
+    GrpcProgram(Contestant transport, Work work) {
         this.transport = transport;
         group = transport.newGroup();
         request = new byte[work.size];

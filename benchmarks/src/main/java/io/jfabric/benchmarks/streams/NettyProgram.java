@@ -2,8 +2,6 @@ package io.jfabric.benchmarks.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jfabric.netty.FabricSocketChannel;
-import io.jfabric.streams.StreamPath;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
@@ -24,14 +22,15 @@ import org.jspecify.annotations.Nullable;
 final class NettyProgram implements Program {
     private static final long PAUSE_MICROS = 2000;
 
-    private final NettyTransport transport;
+    private final Contestant transport;
     private final Work work;
     private final EventLoopGroup group;
     private final ByteBuf message;
     private @Nullable Client client;
     private long waited;
+    private @Nullable InetSocketAddress server;
 
-    NettyProgram(NettyTransport transport, Work work) {
+    NettyProgram(Contestant transport, Work work) {
         this.transport = transport;
         this.work = work;
         group = transport.newGroup();
@@ -83,10 +82,7 @@ final class NettyProgram implements Program {
         Bootstrap bootstrap = new Bootstrap().group(group).channel(transport.clientType());
         client = new Client();
         client.channel = bootstrap.handler(client).connect(server).sync().channel();
-        if (client.channel instanceof FabricSocketChannel own
-                && (own.path() == StreamPath.SHM) != (transport == NettyTransport.NETTY)) {
-            throw new IllegalStateException(own.pathReason());
-        }
+        this.server = server;
         if (work == Work.CROWDED_ECHO) {
             addIdleConnections(bootstrap, server);
         }
@@ -109,8 +105,15 @@ final class NettyProgram implements Program {
     }
 
     @Override
-    public void run(int count) {
-        waited = requireNonNull(client).start(count).join();
+    public void run(int count) throws InterruptedException {
+        if (work != Work.CONNECT) {
+            waited = requireNonNull(client).start(count).join();
+        }
+        for (int i = 0; i < count && work == Work.CONNECT; i++) {
+            requireNonNull(client).start(1).join();
+            requireNonNull(client.channel).close();
+            connect(requireNonNull(server));
+        }
     }
 
     /** Returns the nanoseconds of the last run of {@link Work#WAKE}, without its pauses. */
@@ -146,8 +149,8 @@ final class NettyProgram implements Program {
         }
 
         private void ask() {
-            unwritten = work == Work.STREAM ? Work.BURST : 1;
-            unread = work == Work.STREAM ? 1 : work.size;
+            unwritten = work.burst();
+            unread = work.answerSize();
             sentAt = work == Work.WAKE ? System.nanoTime() : 0;
             write();
         }

@@ -9,15 +9,16 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
-/** Has a pair of JVMs for each transport take turns, and takes each lead over epoll within its round. The arguments choose works. */
+/** Has a pair of JVMs for each transport take turns, and takes each lead over its rival within its round. The arguments choose works. */
 final class Streams {
     private static final int ROUNDS = 31;
     private static final int TURN_MILLIS = 50;
+    private static final int FRESH_JVMS = 7;
 
     private Streams() {}
 
     static void main(String[] arguments) throws Exception {
-        IO.println("work          transport      µs  epoll µs   lead (quartiles)");
+        IO.println("work          contestant           µs  rival µs   lead (quartiles)");
         for (Work work : arguments.length == 0
                 ? List.of(Work.values())
                 : Stream.of(arguments)
@@ -33,31 +34,41 @@ final class Streams {
     }
 
     private static void compare(Work work, List<Process> started) throws Exception {
-        List<NettyTransport> transports = work == Work.ECHO || work == Work.STREAM
-                ? List.of(NettyTransport.values())
-                : List.of(NettyTransport.EPOLL, NettyTransport.NETTY);
+        List<Contestant> all = Stream.concat(work.ours.stream().map(Contestant::rival), work.ours.stream())
+                .distinct()
+                .toList();
         List<Callable<Double>> clients = new ArrayList<>();
-        for (NettyTransport transport : transports) {
-            started.add(Turns.launch(Side.class, transport.name(), work.name()));
-            Process client = Turns.launch(
-                    Side.class,
-                    transport.name(),
-                    work.name(),
-                    started.getLast().inputReader().readLine());
-            started.add(client);
-            clients.add(() -> Turns.ask(client, TURN_MILLIS));
+        for (Contestant one : all) {
+            started.add(one.launch(one.name(), work.name()));
+            String port = started.getLast().inputReader().readLine();
+            Callable<Double> connect = () -> {
+                started.add(one.launch(one.name(), work.name(), port));
+                return Double.parseDouble(started.getLast().inputReader().readLine());
+            };
+            if (work == Work.FIRST_CONNECT) {
+                clients.add(connect);
+            } else {
+                connect.call();
+                Process client = started.getLast();
+                clients.add(() -> Turns.ask(client, TURN_MILLIS));
+            }
         }
-        Turns turns = Turns.take(work.isGrpc() || work == Work.WAKE ? 400 : 60, ROUNDS, clients);
-        for (int i = 1; i < transports.size(); i++) {
+        Turns turns = work == Work.FIRST_CONNECT
+                ? Turns.take(1, FRESH_JVMS, clients)
+                : Turns.take(
+                        work.isGrpc() || work == Work.WAKE ? Integer.getInteger("warm", 300) : 40, ROUNDS, clients);
+        for (Contestant one : work.ours) {
+            int i = all.indexOf(one);
+            int rival = all.indexOf(one.rival());
             report(
-                    "%-13s %-9s %7.2f %9.2f %6.2f (%.2f to %.2f)",
+                    "%-13s %-13s %9.2f %9.2f %6.2f (%.2f to %.2f)",
                     work,
-                    transports.get(i),
+                    one,
                     turns.median(i),
-                    turns.median(0),
-                    turns.ratio(0, i, 0.5),
-                    turns.ratio(0, i, 0.25),
-                    turns.ratio(0, i, 0.75));
+                    turns.median(rival),
+                    turns.ratio(rival, i, 0.5),
+                    turns.ratio(rival, i, 0.25),
+                    turns.ratio(rival, i, 0.75));
         }
     }
 }

@@ -1,0 +1,223 @@
+package io.jfabric.streams.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.streams.StreamPath;
+import io.jfabric.streams.meeting.Ends;
+import io.jfabric.streams.meeting.Meeting;
+import io.jfabric.streams.meeting.RingMemory;
+import io.jfabric.streams.meeting.StreamSettings;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches how busy a stream is, and meanwhile takes it from TCP to a meeting, to rings, and back. The steps run on one
+ * daemon thread, which exists only while some stream is busy.
+ */
+final class Move {
+    /** A call earns one point, and one more for each 16 KiB. A stream is busy if it earns so many within a second. */
+    private static final int BUSY_POINTS = 256;
+
+    private static final int BYTES_A_POINT = 16 << 10;
+    private static final long SECOND = 1_000_000_000;
+
+    /** A stream that has not been busy for so long gives up its meeting or its rings, and one that has failed tries again. */
+    private static final long IDLE_NANOS = 5 * SECOND;
+
+    private static final long FIRST_PAUSE_NANOS = 1_000_000;
+    private static final long LONGEST_PAUSE_NANOS = SECOND / 2;
+
+    private static final class Background {
+        static final ScheduledThreadPoolExecutor THREAD = new ScheduledThreadPoolExecutor(1, task -> {
+            Thread thread = Thread.ofPlatform()
+                    .daemon()
+                    .name("jfabric-streams")
+                    .inheritInheritableThreadLocals(false)
+                    .unstarted(task);
+            thread.setContextClassLoader(Move.class.getClassLoader());
+            return thread;
+        });
+
+        static {
+            THREAD.setKeepAliveTime(1, TimeUnit.SECONDS);
+            THREAD.allowCoreThreadTimeOut(true);
+            THREAD.setRemoveOnCancelPolicy(true);
+        }
+    }
+
+    private enum Phase {
+        ON_TCP,
+        MEETING,
+        MOVED,
+        CLOSED
+    }
+
+    /** Weak, so that a socket that the program has lost is still closed by the collector. */
+    private final WeakReference<ByteStream> stream;
+
+    private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.ON_TCP);
+    private volatile StreamSettings settings;
+    private volatile @Nullable Ends ends;
+    private volatile String reason = "it has not been busy";
+    private volatile long busyAt;
+    private volatile long restsUntil = System.nanoTime();
+
+    // The reader and the writer race for these two, which only costs accuracy.
+    private long points;
+    private long countedSince = restsUntil;
+
+    // These belong to the steps.
+    private @Nullable Meeting meeting;
+    private @Nullable RingMemory memory;
+    private @Nullable Future<?> nextStep;
+    private long pause;
+    private long metAt;
+    private boolean isReported;
+
+    Move(ByteStream stream, StreamSettings settings) {
+        this.stream = new WeakReference<>(stream);
+        this.settings = settings;
+    }
+
+    void connected(Ends value) {
+        ends = value;
+        beforeCall();
+    }
+
+    void use(StreamSettings value) {
+        settings = value;
+        beforeCall();
+    }
+
+    boolean isConnected() {
+        return ends != null;
+    }
+
+    String reason() {
+        return settings.paths().isEmpty() ? settings.refusal() : reason;
+    }
+
+    /** An eager stream meets in the program's own calls, so that even a short one moves. */
+    void beforeCall() {
+        if (settings.isEager() && phase.get() != Phase.MOVED) {
+            start(System.nanoTime());
+            if (phase.get() == Phase.MEETING) {
+                step();
+            }
+        }
+    }
+
+    void afterCall(long count) {
+        if (count > 0 && (points += 1 + count / BYTES_A_POINT) >= BUSY_POINTS) {
+            long now = System.nanoTime();
+            if ((now - countedSince) / points < SECOND / BUSY_POINTS) {
+                busyAt = now;
+                if (start(now)) {
+                    Background.THREAD.execute(this::step);
+                }
+            }
+            points = 0;
+            countedSince = now;
+        }
+    }
+
+    private boolean start(long now) {
+        return phase.get() == Phase.ON_TCP
+                && ends != null
+                && now - restsUntil >= 0
+                && !settings.paths().isEmpty()
+                && phase.compareAndSet(Phase.ON_TCP, Phase.MEETING);
+    }
+
+    void closed() {
+        Phase last = phase.getAndSet(Phase.CLOSED);
+        if (last == Phase.MEETING || last == Phase.MOVED) {
+            Background.THREAD.execute(this::step);
+        }
+    }
+
+    private synchronized void step() {
+        ByteStream owner = stream.get();
+        boolean isClosed = owner == null || phase.get() == Phase.CLOSED;
+        boolean isBusy = !isClosed && (settings.isEager() || System.nanoTime() - busyAt < IDLE_NANOS);
+        if (memory != null) {
+            watch(owner, isBusy, isClosed);
+        } else if (owner != null && isBusy && phase.get() == Phase.MEETING) {
+            meet(owner);
+        } else if (phase.get() != Phase.ON_TCP) {
+            stay(reason, 0);
+        }
+        if (nextStep != null) {
+            nextStep.cancel(false);
+        }
+        boolean goesOn = memory != null || phase.get() == Phase.MEETING;
+        pause = goesOn ? Math.clamp(pause + pause / 2, FIRST_PAUSE_NANOS, LONGEST_PAUSE_NANOS) : 0;
+        nextStep = goesOn ? Background.THREAD.schedule(this::step, pause, TimeUnit.NANOSECONDS) : null;
+    }
+
+    private void meet(ByteStream owner) {
+        try {
+            reason = "the other end has not come to meet it: that is an ordinary socket or a proxy, or is not busy";
+            if (meeting == null) {
+                meeting = Meeting.start(requireNonNull(ends), settings);
+            }
+            memory = meeting.poll();
+            if (memory != null) {
+                endMeeting();
+                owner.attach(memory, settings.spinNanos());
+                metAt = System.nanoTime();
+                phase.compareAndSet(Phase.MEETING, Phase.MOVED);
+            }
+        } catch (IOException | RuntimeException | LinkageError e) {
+            stay(Objects.requireNonNullElse(e.getMessage(), e.toString()), IDLE_NANOS);
+        }
+    }
+
+    private void watch(@Nullable ByteStream owner, boolean isBusy, boolean isClosed) {
+        StreamPath path = owner == null ? StreamPath.SOCKET : owner.path();
+        if (path != StreamPath.SOCKET && !isReported) {
+            isReported = true;
+            report("moves to " + path);
+        }
+        // A writer on a card learns only from its first large write that the peer has the rings.
+        boolean isWanted = isBusy
+                && (isReported || requireNonNull(memory).mirror() != null || System.nanoTime() - metAt < IDLE_NANOS);
+        if (owner == null || owner.tryDetach(isWanted, isClosed)) {
+            stay(isClosed ? "it is closed" : "it has been idle, and has given its rings back", 0);
+        }
+    }
+
+    private void stay(String why, long restNanos) {
+        reason = why;
+        endMeeting();
+        if (memory != null) {
+            memory.release().run();
+            memory = null;
+        }
+        if (phase.get() != Phase.CLOSED || !isReported) {
+            report("stays on TCP, because " + why);
+        }
+        isReported = false;
+        restsUntil = System.nanoTime() + restNanos;
+        phase.updateAndGet(now -> now == Phase.CLOSED ? now : Phase.ON_TCP);
+    }
+
+    private void endMeeting() {
+        try (Meeting _ = meeting) {
+            meeting = null;
+        } catch (IOException e) {
+            report("could not tidy up after its meeting: " + e);
+        }
+    }
+
+    private void report(String what) {
+        Ends both = requireNonNull(ends);
+        settings.log().accept("the stream from " + both.local() + " to " + both.remote() + " " + what);
+    }
+}

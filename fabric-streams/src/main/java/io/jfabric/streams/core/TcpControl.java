@@ -1,0 +1,16 @@
+package io.jfabric.streams.core;
+
+import java.io.IOException;
+
+/** What a {@link ByteStream} needs of its socket, apart from reads and writes. */
+public interface TcpControl {
+    boolean noDelay() throws IOException;
+
+    void setNoDelay(boolean value) throws IOException;
+
+    /** Makes the close that follows do what it would do if bytes were unread. */
+    void resetOnClose() throws IOException;
+
+    /** Takes word that the stream has rings now, or that its peer may have been told that the reader is awake. */
+    default void ringsChanged() {}
+}
