@@ -66,7 +66,7 @@ public final class Installer {
 
     /** The method that has called the hook declares the exception. */
     @SuppressWarnings("unchecked")
-    private static <E extends Throwable> E undeclared(Throwable failure) throws E {
+    private static <E extends Throwable> RuntimeException undeclared(Throwable failure) throws E {
         throw (E) failure;
     }
 }

@@ -22,6 +22,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.URI;
@@ -66,7 +67,7 @@ enum Program {
     GRPC {
         @Override
         void serve(int port, Path directory) throws IOException {
-            NettyServerBuilder.forAddress(new InetSocketAddress(HOST, port))
+            NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.ofLiteral(HOST), port))
                     .addService(ServerServiceDefinition.builder("Test")
                             .addMethod(grpcEcho(), ServerCalls.asyncUnaryCall((bytes, answer) -> {
                                 answer.onNext(bytes);
@@ -265,7 +266,7 @@ enum Program {
 
     /** Answers every question with the address of loopback (RFC 1035, section 4.1). */
     private static InetSocketAddress startNameServer() throws IOException {
-        DatagramChannel socket = DatagramChannel.open().bind(new InetSocketAddress(HOST, 0));
+        DatagramChannel socket = DatagramChannel.open().bind(new InetSocketAddress(InetAddress.ofLiteral(HOST), 0));
         Thread.ofPlatform().daemon().start(new FutureTask<>(() -> {
             for (ByteBuffer message = ByteBuffer.allocate(4096); ; ) {
                 SocketAddress asker = socket.receive(message.clear());

@@ -17,7 +17,8 @@ class NettyManualTest {
         String surroundings = """
         import io.grpc.*; import io.grpc.netty.*; import io.jfabric.netty.*; import io.jfabric.streams.*;
         import io.netty.channel.*; import java.net.*; import java.nio.channels.*; import java.time.*;
-        import java.util.function.*; import org.apache.arrow.flight.*;
+        import java.nio.channels.spi.*; import java.util.*; import java.util.function.*;
+        import org.apache.arrow.flight.*;
         class Snippets {
             BindableService greeter; EventLoopGroup group; ManagedChannel channel;
             org.apache.arrow.memory.BufferAllocator allocator; Location location; FlightProducer producer;

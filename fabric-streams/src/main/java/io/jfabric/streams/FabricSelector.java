@@ -264,7 +264,9 @@ final class FabricSelector extends AbstractSelector {
         while (found.isEmpty() && !mustReturn() && now - start < longest && isActiveAt(now)) {
             if (mustAskKernel || now - askedAt >= KERNEL_PERIOD_NANOS) {
                 askKernel();
-            } else if (!Patience.pause(now - start)) { break; }
+            } else if (!Patience.pause(now - start)) {
+                break;
+            }
             lookAtRings(false);
             now = found.isEmpty() ? System.nanoTime() : now;
         }

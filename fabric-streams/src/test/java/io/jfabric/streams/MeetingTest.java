@@ -103,7 +103,7 @@ class MeetingTest {
                 stream.outputStream().write(new byte[1000]);
                 stream.inputStream().readNBytes(1000);
             }
-            System.exit(100 + stream.path().ordinal());
+            System.exit(stream.path() == StreamPath.SHM ? 101 : 100);
         }
     }
 
@@ -122,6 +122,6 @@ class MeetingTest {
                 "network namespaces");
         ProcessBuilder launch = Jvm.of(Contained.class, List.of("-Djfabric.shm.dir=" + (shares ? directory : "")));
         launch.command().addAll(0, script);
-        assertThat(run(launch) - 100).isEqualTo((shares ? StreamPath.SHM : StreamPath.SOCKET).ordinal());
+        assertThat(run(launch)).isEqualTo(shares ? 101 : 100);
     }
 }

@@ -11,6 +11,11 @@ import java.util.stream.Stream;
 
 /** Has a pair of JVMs for each transport take turns, and takes each lead over its rival within its round. The arguments choose works. */
 final class Streams {
+    private static final int WARM_UP = 120;
+
+    /** For the works with few operations a second, whose code the JIT compiler reaches late. */
+    private static final int LONG_WARM_UP = 400;
+
     private static final int ROUNDS = 31;
     private static final int TURN_MILLIS = 50;
     private static final int FRESH_JVMS = 7;
@@ -55,8 +60,7 @@ final class Streams {
         }
         Turns turns = work == Work.FIRST_CONNECT
                 ? Turns.take(1, FRESH_JVMS, clients)
-                : Turns.take(
-                        work.isGrpc() || work == Work.WAKE ? Integer.getInteger("warm", 300) : 40, ROUNDS, clients);
+                : Turns.take(work.isGrpc() || work == Work.WAKE ? LONG_WARM_UP : WARM_UP, ROUNDS, clients);
         for (Contestant one : work.ours) {
             int i = all.indexOf(one);
             int rival = all.indexOf(one.rival());

@@ -134,7 +134,8 @@ public final class ByteStream {
         long before = received.count();
         try {
             moved.in().open();
-            long count = moved.in().read(tcp, targets, offset, length, moved.out().pollNanos());
+            long count =
+                    moved.in().read(tcp, targets, offset, length, moved.out().pollNanos());
             if (count < 0
                     && reading == Reading.OPEN
                     && !moved.in().hasEnded()
@@ -307,7 +308,8 @@ public final class ByteStream {
         Rings moved = rings;
         return moved != null
                 && moved.path() == StreamPath.SHM
-                && Math.min(now - moved.out().lastWrite(), now - moved.in().lastData()) < moved.out().pollNanos();
+                && Math.min(now - moved.out().lastWrite(), now - moved.in().lastData())
+                        < moved.out().pollNanos();
     }
 
     public synchronized StreamPath path() {

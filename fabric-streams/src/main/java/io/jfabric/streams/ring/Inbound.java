@@ -14,7 +14,6 @@ public final class Inbound {
     private final Ring ring;
     private final boolean isShared;
     private final TcpFlow flow;
-    
 
     /** The reader's own copy, since the peer could change the ring's. */
     private long cursor;
@@ -26,7 +25,7 @@ public final class Inbound {
         ring = new Ring(memory);
         this.isShared = isShared;
         this.flow = flow;
-        
+
         raise(Ring.ASLEEP);
     }
 
@@ -54,7 +53,8 @@ public final class Inbound {
             long start = System.nanoTime();
             if (tcp.isBlocking()) {
                 for (long waited = 0;
-                        count == 0 && waited < spinNanos && isWatched() && Patience.pause(waited); waited = System.nanoTime() - start) {
+                        count == 0 && waited < spinNanos && isWatched() && Patience.pause(waited);
+                        waited = System.nanoTime() - start) {
                     count = drain(tcp, targets, offset, length);
                 }
             } else if (start - lastData < Patience.QUIET_NANOS) {

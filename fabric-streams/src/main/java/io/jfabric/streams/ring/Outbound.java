@@ -21,7 +21,7 @@ public final class Outbound {
 
     private static final int WAKING_FACTOR = 3;
 
-private final Ring ring;
+    private final Ring ring;
     private final @Nullable Mirror mirror;
     private final TcpFlow flow;
     private final long spinNanos;
@@ -35,7 +35,8 @@ private final Ring ring;
     private long cursor;
 
     private long stalledAt = -1;
-    private long lastWrite = System.nanoTime(); private boolean hasWoken;
+    private long lastWrite = System.nanoTime();
+    private boolean hasWoken;
 
     /** Takes a ring that is shared with the reader, or else the local copy of one. */
     public Outbound(MemorySegment memory, @Nullable Mirror mirror, TcpFlow flow, long spinNanos) {
@@ -49,7 +50,8 @@ private final Ring ring;
     public long write(TcpIo tcp, ByteBuffer[] sources, int offset, int length, long left) throws IOException {
         long now = System.nanoTime();
         boolean isQuiet = now - lastWrite > Math.max(Patience.QUIET_NANOS, spinNanos);
-        lastWrite = now; hasWoken = true;
+        lastWrite = now;
+        hasWoken = true;
         if (hasEnded() || (mirror != null && left < LEAST_FOR_CARD) || !isOpenToWriter()) {
             return writeTcp(tcp, sources, offset, length, left);
         }
@@ -69,7 +71,9 @@ private final Ring ring;
                     if (wakes && !wake(tcp)) {
                         break;
                     }
-                    commit(sources, offset, piece, published); hasWoken = wakes; return piece;
+                    commit(sources, offset, piece, published);
+                    hasWoken = wakes;
+                    return piece;
                 }
             }
         }
@@ -242,8 +246,10 @@ private final Ring ring;
         return lastWrite;
     }
 
-/** Returns the time for which to poll for an answer. A sleeper's takes longer, and to miss it would keep both sides sleeping in turn. */
-public long pollNanos() { return hasWoken ? WAKING_FACTOR * spinNanos : spinNanos; }
+    /** Returns the time for which to poll for an answer. A sleeper's takes longer, and to miss it would keep both sides sleeping in turn. */
+    public long pollNanos() {
+        return hasWoken ? WAKING_FACTOR * spinNanos : spinNanos;
+    }
 
     /** Says that the connection can take no more bytes, on either path. */
     public static final class BrokenRing extends SocketException {
