@@ -6,8 +6,10 @@ import io.jfabric.streams.core.ByteStream;
 import io.jfabric.streams.core.SocketStreams;
 import io.jfabric.streams.core.StreamsTcp;
 import io.jfabric.streams.core.TcpControl;
+import io.jfabric.streams.meeting.Ends;
 import io.jfabric.streams.meeting.StreamSettings;
 import io.jfabric.streams.ring.TcpIo;
+import java.io.Closeable;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import sun.net.PlatformSocketImpl;
 
 /** The JDK's own implementation of a {@link Socket} or a {@link ServerSocket}, with a {@link ByteStream} in its streams. */
-final class FabricSocketImpl extends SocketImpl implements PlatformSocketImpl, TcpControl {
+final class FabricSocketImpl extends SocketImpl implements PlatformSocketImpl, TcpControl, Closeable {
     /** The methods that the JDK's implementation has only for its own package, by their names and numbers of parameters. */
     private static final Map<String, Method[]> METHODS = new HashMap<>();
 
@@ -48,6 +50,7 @@ final class FabricSocketImpl extends SocketImpl implements PlatformSocketImpl, T
 
     private final SocketImpl jdk;
     private final ByteStream stream;
+    private boolean isAccepted;
 
     FabricSocketImpl(SocketImpl jdk, StreamSettings settings) {
         this.jdk = jdk;
@@ -93,27 +96,29 @@ final class FabricSocketImpl extends SocketImpl implements PlatformSocketImpl, T
     @Override
     protected void connect(SocketAddress remote, int millis) throws IOException {
         call("connect", remote, millis);
-        connected(false);
+        stream.connected();
     }
 
     @Override
     protected void accept(SocketImpl fresh) throws IOException {
         if (fresh instanceof FabricSocketImpl own) {
             call("accept", own.jdk);
-            own.connected(true);
+            own.isAccepted = true;
+            own.stream.connected();
         } else {
             call("accept", fresh);
         }
     }
 
-    private void connected(boolean isAccepted) {
+    @Override
+    public @Nullable Ends ends() {
         try {
-            stream.connected(
+            return new Ends(
                     new InetSocketAddress((InetAddress) jdk.getOption(SO_BINDADDR), getLocalPort()),
                     new InetSocketAddress(getInetAddress(), getPort()),
                     isAccepted);
-        } catch (SocketException closedMeanwhile) {
-            // so it has nothing to move
+        } catch (SocketException closed) {
+            return null;
         }
     }
 
@@ -133,12 +138,12 @@ final class FabricSocketImpl extends SocketImpl implements PlatformSocketImpl, T
 
     @Override
     protected InputStream getInputStream() throws IOException {
-        return SocketStreams.input(stream, tcp(), this::close);
+        return SocketStreams.input(stream, tcp(), this);
     }
 
     @Override
     protected OutputStream getOutputStream() throws IOException {
-        return SocketStreams.output(stream, tcp(), this::close);
+        return SocketStreams.output(stream, tcp(), this);
     }
 
     @Override
@@ -147,7 +152,7 @@ final class FabricSocketImpl extends SocketImpl implements PlatformSocketImpl, T
     }
 
     @Override
-    protected void close() throws IOException {
+    public void close() throws IOException {
         stream.close(() -> call("close"));
     }
 

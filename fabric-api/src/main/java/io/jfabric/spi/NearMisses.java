@@ -34,14 +34,12 @@ final class NearMisses {
     }
 
     private static void warn(Set<String> names, String kind, String meant) {
-        names.stream()
-                .filter(name -> Setting.hasPrefix(name)
-                        && isNearMiss(Setting.canonicalName(name), Setting.canonicalName(meant)))
-                .forEach(name -> System.getLogger("io.jfabric")
-                        .log(
-                                Level.WARNING,
-                                "the " + kind + " " + name + " is not a setting, and has no effect; did you mean "
-                                        + meant + "?"));
+        for (String name : names) {
+            if (Setting.hasPrefix(name) && isNearMiss(Setting.canonicalName(name), Setting.canonicalName(meant))) {
+                String warning = "the " + kind + " " + name + " is not a setting, and has no effect";
+                System.getLogger("io.jfabric").log(Level.WARNING, warning + "; did you mean " + meant + "?");
+            }
+        }
     }
 
     private static boolean isNearMiss(String name, String setting) {

@@ -2,6 +2,7 @@ package io.jfabric.streams;
 
 import io.jfabric.streams.core.ByteStream;
 import io.jfabric.streams.core.TcpControl;
+import io.jfabric.streams.meeting.Ends;
 import io.jfabric.streams.ring.TcpIo;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -9,13 +10,16 @@ import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
 
 /** The JDK's channel under a stream. */
 class ChannelTcp implements TcpIo, TcpControl {
     final SocketChannel channel;
+    private final boolean isAccepted;
 
-    ChannelTcp(SocketChannel channel) {
+    ChannelTcp(SocketChannel channel, boolean isAccepted) {
         this.channel = channel;
+        this.isAccepted = isAccepted;
     }
 
     @Override
@@ -65,11 +69,12 @@ class ChannelTcp implements TcpIo, TcpControl {
         channel.setOption(StandardSocketOptions.SO_LINGER, 0);
     }
 
-    void tellConnected(ByteStream stream, boolean isAccepted) {
-        if (channel.socket().getLocalSocketAddress() instanceof InetSocketAddress local
-                && channel.socket().getRemoteSocketAddress() instanceof InetSocketAddress remote) {
-            stream.connected(local, remote, isAccepted);
-        }
+    @Override
+    public @Nullable Ends ends() {
+        return channel.socket().getLocalSocketAddress() instanceof InetSocketAddress local
+                        && channel.socket().getRemoteSocketAddress() instanceof InetSocketAddress remote
+                ? new Ends(local, remote, isAccepted)
+                : null;
     }
 
     <T> void setOption(ByteStream stream, SocketOption<T> name, T value) throws IOException {

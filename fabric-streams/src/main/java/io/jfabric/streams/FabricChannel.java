@@ -30,7 +30,6 @@ public final class FabricChannel extends SocketChannel {
     final SocketChannel jdk;
     final ByteStream stream;
     private final ChannelTcp tcp;
-    private final boolean isAccepted;
     private final Object keysLock = new Object();
     private volatile FabricKey[] keys = NO_KEYS;
     private @Nullable Socket adaptor;
@@ -38,8 +37,7 @@ public final class FabricChannel extends SocketChannel {
     FabricChannel(FabricSelectorProvider provider, SocketChannel jdk, boolean isAccepted) {
         super(provider);
         this.jdk = jdk;
-        this.isAccepted = isAccepted;
-        tcp = new ChannelTcp(jdk) {
+        tcp = new ChannelTcp(jdk, isAccepted) {
             @Override
             public void ringsChanged() {
                 for (FabricKey key : keys) {
@@ -91,7 +89,7 @@ public final class FabricChannel extends SocketChannel {
 
     boolean noteConnection(boolean isConnected) {
         if (isConnected) {
-            tcp.tellConnected(stream, isAccepted);
+            stream.connected();
         }
         return isConnected;
     }

@@ -1,6 +1,5 @@
 package io.jfabric.streams;
 
-import io.jfabric.os.Log;
 import io.jfabric.streams.meeting.StreamSettings;
 import java.io.IOException;
 import java.net.ProtocolFamily;
@@ -45,7 +44,7 @@ public final class FabricSelectorProvider extends SelectorProvider {
      * @throws RuntimeException if a setting is wrong
      */
     public static FabricSelectorProvider create(Map<String, String> settings) {
-        return create(settings, message -> new Log("io.jfabric.streams").log(System.Logger.Level.DEBUG, message));
+        return create(settings, new DebugLog());
     }
 
     /** Returns a provider that gives those sentences to a consumer instead. */

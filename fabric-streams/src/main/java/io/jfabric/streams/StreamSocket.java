@@ -19,6 +19,7 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.GatheringByteChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -49,19 +50,19 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
 
     StreamSocket(SocketChannel channel, boolean isAccepted) throws IOException {
         try {
-            tcp = new Waiting(channel.setOption(StandardSocketOptions.TCP_NODELAY, true));
+            tcp = new Waiting(channel.setOption(StandardSocketOptions.TCP_NODELAY, true), isAccepted);
             stream = new ByteStream(tcp, settings());
             waits = SharedSelector.enter(channel);
         } catch (IOException | RuntimeException e) {
             channel.close();
             throw e;
         }
-        tcp.tellConnected(stream, isAccepted);
+        stream.connected();
     }
 
     private static synchronized StreamSettings settings() {
         if (defaults == null) {
-            defaults = FabricSelectorProvider.create(Map.of()).settings;
+            defaults = StreamSettings.of(Map.of(), SelectorProvider.provider(), new DebugLog());
         }
         return defaults;
     }
@@ -98,8 +99,8 @@ public final class StreamSocket implements ByteChannel, GatheringByteChannel {
 
     /** The JDK's channel would close on an interrupt if it blocked, so it never does. */
     private final class Waiting extends ChannelTcp {
-        Waiting(SocketChannel channel) {
-            super(channel);
+        Waiting(SocketChannel channel, boolean isAccepted) {
+            super(channel, isAccepted);
         }
 
         @Override

@@ -7,7 +7,6 @@ import io.jfabric.Datatype;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
-import io.jfabric.core.atomic.Arithmetic;
 import io.jfabric.hmem.IoCursor;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -40,13 +39,15 @@ public final class OneSided {
     public OneSided() {}
 
     /** Returns libfabric's number for a type, which is also ours on any wire. */
+    @SuppressWarnings("EnumOrdinal") // the constants are in libfabric's order
     public static int number(Datatype type) {
-        return Arithmetic.number(type);
+        return type.ordinal();
     }
 
     /** Returns libfabric's number for an operator. */
+    @SuppressWarnings("EnumOrdinal")
     public static int number(AtomicOperator operator) {
-        return Arithmetic.number(operator);
+        return operator.ordinal();
     }
 
     /** Appends a range of the peer's memory. */

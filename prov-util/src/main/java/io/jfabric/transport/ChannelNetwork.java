@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,7 +51,7 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
     /** The sockets whose events are for the domain's thread: those that it reads, and those with a greeting left to send. */
     private final Set<ChannelSocket> attended = ConcurrentHashMap.newKeySet();
 
-    private final Map<MemorySegment, ByteBuffer> packetChunks = new IdentityHashMap<>();
+    private final IdentityHashMap<MemorySegment, ByteBuffer> packetChunks = new IdentityHashMap<>();
     private final Runnable wake;
     private final Runnable serveNow;
     private final Runnable serveIfUnpolled;
@@ -114,9 +115,10 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
                 return;
             }
             transport.poll();
-            for (ChannelSocket socket : attended) {
+            for (Iterator<ChannelSocket> each = attended.iterator(); each.hasNext(); ) {
+                ChannelSocket socket = each.next();
                 if (socket.flush() && socket.reader == null) {
-                    attended.remove(socket);
+                    each.remove();
                 } else if (socket.reader != null && (socket.equals(listener) ? !backlog.isEmpty() : socket.mayRead)) {
                     readers.add(socket.reader);
                 }

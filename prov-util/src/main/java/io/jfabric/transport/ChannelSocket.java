@@ -48,7 +48,8 @@ final class ChannelSocket extends LinkedQueue.Node implements ByteSocket {
         private MemorySegment segment = MemorySegment.NULL;
         private ByteBuffer buffer = ByteBuffer.allocate(0);
 
-        @SuppressWarnings("ReferenceEquality") // equal segments may differ in length and in scope
+        @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"
+        }) // equal segments may differ in length and in scope
         ByteBuffer of(MemorySegment wanted) {
             if (wanted != segment) {
                 segment = wanted;

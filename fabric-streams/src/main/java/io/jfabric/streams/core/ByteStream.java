@@ -12,7 +12,6 @@ import io.jfabric.streams.ring.TcpFlow;
 import io.jfabric.streams.ring.TcpIo;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -66,8 +65,13 @@ public final class ByteStream {
     }
 
     /** Takes word that the socket is connected, which may come more than once. */
-    public void connected(InetSocketAddress local, InetSocketAddress remote, boolean isAccepted) {
-        move.connected(new Ends(local, remote, isAccepted));
+    public void connected() {
+        move.connected();
+    }
+
+    @Nullable
+    Ends ends() {
+        return control.ends();
     }
 
     /** Takes other settings for the next meeting. */

@@ -63,6 +63,7 @@ final class Move {
 
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.ON_TCP);
     private volatile StreamSettings settings;
+    private volatile boolean isConnected;
     private volatile @Nullable Ends ends;
     private volatile String reason = "it has not been busy";
     private volatile long busyAt;
@@ -85,8 +86,8 @@ final class Move {
         this.settings = settings;
     }
 
-    void connected(Ends value) {
-        ends = value;
+    void connected() {
+        isConnected = true;
         beforeCall();
     }
 
@@ -96,7 +97,7 @@ final class Move {
     }
 
     boolean isConnected() {
-        return ends != null;
+        return isConnected;
     }
 
     String reason() {
@@ -129,10 +130,21 @@ final class Move {
 
     private boolean start(long now) {
         return phase.get() == Phase.ON_TCP
-                && ends != null
+                && isConnected
                 && now - restsUntil >= 0
                 && !settings.paths().isEmpty()
+                && findEnds()
                 && phase.compareAndSet(Phase.ON_TCP, Phase.MEETING);
+    }
+
+    /** This may cost a system call, which a short connection is spared. */
+    private boolean findEnds() {
+        ByteStream owner = stream.get();
+        Ends found = ends != null || owner == null ? null : owner.ends();
+        if (found != null) {
+            ends = found;
+        }
+        return ends != null;
     }
 
     void closed() {

@@ -1,9 +1,15 @@
 package io.jfabric.streams.core;
 
+import io.jfabric.streams.meeting.Ends;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** What a {@link ByteStream} needs of its socket, apart from reads and writes. */
 public interface TcpControl {
+    /** Returns the connection's addresses, or nothing if the socket has been closed. */
+    @Nullable
+    Ends ends();
+
     boolean noDelay() throws IOException;
 
     void setNoDelay(boolean value) throws IOException;

@@ -87,8 +87,8 @@ public final class DefaultServedAccess implements ServedAccess {
         if ((kind & Flags.ATOMIC) != 0) {
             type = Objects.requireNonNullElse(Arithmetic.type(typeNumber), type);
             operator = Objects.requireNonNullElse(Arithmetic.operator(operatorNumber), operator);
-            if (Arithmetic.number(type) != typeNumber
-                    || Arithmetic.number(operator) != operatorNumber
+            if (OneSided.number(type) != typeNumber
+                    || OneSided.number(operator) != operatorNumber
                     || !Arithmetic.isValid(Flags.form(kind), type, operator)) {
                 judge(Verdict.DENIED);
             }

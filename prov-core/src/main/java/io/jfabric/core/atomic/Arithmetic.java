@@ -15,18 +15,6 @@ public final class Arithmetic {
 
     private Arithmetic() {}
 
-    /** Returns libfabric's number for a type, which is also ours on any wire. */
-    @SuppressWarnings("EnumOrdinal") // the constants are in libfabric's order
-    public static int number(Datatype type) {
-        return type.ordinal();
-    }
-
-    /** Returns libfabric's number for an operator. */
-    @SuppressWarnings("EnumOrdinal")
-    public static int number(AtomicOperator operator) {
-        return operator.ordinal();
-    }
-
     /** Returns the type with a number, or {@code null}. */
     public static @Nullable Datatype type(int number) {
         return number >= 0 && number < TYPES.length ? TYPES[number] : null;
