@@ -39,7 +39,7 @@ public final class Launchers {
         }
         if (System.getenv("PMIX_NAMESPACE") != null) {
             claimLauncher();
-            return new Pmix(JobSettings.PMIX_LIBRARY.get(Map.of()));
+            return new Pmix(new PmixLibrary(JobSettings.PMIX_LIBRARY.get(Map.of())));
         }
         if (System.getenv("MASTER_ADDR") != null
                 && System.getenv("WORLD_SIZE") != null
@@ -56,13 +56,6 @@ public final class Launchers {
                     "the launcher has started several ranks, but offers neither PMI_FD nor PMIx; set FI_JOB_DIR, FI_JOB_RANK and FI_JOB_SIZE");
         }
         return new Alone();
-    }
-
-    static void checkRank(int rank, int size) {
-        if (rank < 0 || rank >= size) {
-            throw new FabricException(
-                    Errno.EINVAL, "a job of " + size + " has no rank " + rank + "; ranks count from 0");
-        }
     }
 
     static String text(String name) {
@@ -92,15 +85,9 @@ public final class Launchers {
         return Integer.parseInt(text.strip());
     }
 
-    record Alone() implements Rendezvous {
-        @Override
-        public int rank() {
-            return 0;
-        }
-
-        @Override
-        public int size() {
-            return 1;
+    static final class Alone extends Rendezvous {
+        Alone() {
+            super(0, 1);
         }
 
         @Override

@@ -17,25 +17,19 @@ import org.jspecify.annotations.Nullable;
  * <p>What a rank puts is hidden until all are in the barrier, so it cannot show who is missing. Names are published at
  * once: a rank that has had to wait publishes one, and one that gives up looks for the others'.
  */
-final class Pmi implements Rendezvous {
+final class Pmi extends Rendezvous {
     private static final int SLICE_MILLIS = 100;
     private static final int ABORT_MILLIS = 2000;
     private static final int PATIENT_SLICES = 5;
     private static final Duration REPLY_TIME = Duration.ofSeconds(60);
 
     private final InheritedSocket socket;
-    private final int rank;
-    private final int size;
     private final String space;
     private final StringBuilder unread = new StringBuilder();
     private boolean inBarrier;
 
     Pmi(int descriptor, int rank, int size) {
-        if (rank >= size) {
-            throw new FabricException(Errno.EINVAL, "PMI_RANK is " + rank + ", and PMI_SIZE only " + size);
-        }
-        this.rank = rank;
-        this.size = size;
+        super(rank, size);
         try {
             socket = new InheritedSocket(descriptor);
         } catch (OsException e) {
@@ -46,16 +40,6 @@ final class Pmi implements Rendezvous {
         }
         ask("init pmi_version=1 pmi_subversion=1").requireSuccess();
         space = ask("get_my_kvsname").requireSuccess().get("kvsname");
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
     }
 
     @Override

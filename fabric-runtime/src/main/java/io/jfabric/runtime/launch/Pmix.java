@@ -8,25 +8,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /** A job under a PMIx launcher, such as Open MPI's {@code mpirun}. */
-final class Pmix implements Rendezvous {
+final class Pmix extends Rendezvous {
     private static final int SLICE_MILLIS = 100;
 
     private final PmixLibrary library;
-    private final int size;
 
-    Pmix(String file) {
-        library = new PmixLibrary(file);
-        size = library.size();
-    }
-
-    @Override
-    public int rank() {
-        return library.rank();
-    }
-
-    @Override
-    public int size() {
-        return size;
+    Pmix(PmixLibrary library) {
+        super(library.rank(), library.size());
+        this.library = library;
     }
 
     @Override
@@ -41,7 +30,7 @@ final class Pmix implements Rendezvous {
             if (deadline.hasPassed()) {
                 throw deadline.missed(
                         size,
-                        other -> other != rank() && library.find(other, key, 1).isEmpty());
+                        other -> other != rank && library.find(other, key, 1).isEmpty());
             }
             fence.exceptionally(_ -> null)
                     .completeOnTimeout(null, SLICE_MILLIS, TimeUnit.MILLISECONDS)

@@ -33,14 +33,12 @@ import org.jspecify.annotations.Nullable;
  * Each rank has a random token, and rank 0's is the call. Rank 0 takes only answers to its call, and a rank takes only
  * a roster that has its token, so nothing stale is ever believed. Files appear whole, by renaming.
  */
-public final class SharedDirectory implements Rendezvous {
+public final class SharedDirectory extends Rendezvous {
     private static final Duration ABORT_PERIOD = Duration.ofSeconds(1);
     private static final long FIRST_PAUSE_NANOS = 500_000;
     private static final long LONGEST_PAUSE_NANOS = 100_000_000;
 
     private final Path directory;
-    private final int rank;
-    private final int size;
     private final String token = Long.toHexString(Linux.randomLong());
     private final Set<Path> written = new HashSet<>();
     private final Map<Integer, String> words = new TreeMap<>();
@@ -50,20 +48,8 @@ public final class SharedDirectory implements Rendezvous {
 
     /** Checks the arguments, and touches no file yet. */
     public SharedDirectory(Path directory, int rank, int size) {
-        Launchers.checkRank(rank, size);
+        super(rank, size);
         this.directory = directory;
-        this.rank = rank;
-        this.size = size;
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
     }
 
     @Override

@@ -14,31 +14,17 @@ import java.util.Map;
  * A job whose ranks each keep a TCP connection to rank 0, for launchers that offer no way to meet. Rank 0 gathers the words of a
  * round and sends all of them back. After the last round, it passes on an abort, and ends the job if a rank hangs up without a goodbye.
  */
-final class Star implements Rendezvous {
+final class Star extends Rendezvous {
     private static final String GOODBYE = "goodbye";
     private static final int LAST_ROUND = 1;
 
-    private final int rank;
-    private final int size;
     private final RankZeroPort port;
     private volatile Map<Integer, Line> lines = Map.of();
     private volatile boolean closed;
 
     Star(int rank, int size, RankZeroPort port) {
-        Launchers.checkRank(rank, size);
-        this.rank = rank;
-        this.size = size;
+        super(rank, size);
         this.port = port;
-    }
-
-    @Override
-    public int rank() {
-        return rank;
-    }
-
-    @Override
-    public int size() {
-        return size;
     }
 
     @Override
