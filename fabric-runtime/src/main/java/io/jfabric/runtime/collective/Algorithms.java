@@ -83,9 +83,7 @@ final class Algorithms {
     }
 
     void allgatherv(Steps steps, Span from, Span to, int root) {
-        Cuts whole = steps.targetCuts.in(to, steps.size);
-        steps.copy(from.memory(), from.byteOffset(), whole.memory, whole.starts[steps.rank], from.byteSize());
-        steps.unevenMoves.circulate(whole);
+        steps.unevenMoves.allgather(from, steps.targetCuts.in(to, steps.size));
     }
 
     void allToAllv(Steps steps, Span from, Span to, int root) {

@@ -22,6 +22,16 @@ final class Cuts {
         parts.locate(ranks, starts, lengths);
     }
 
+    /** Cuts some elements into equal parts. */
+    Cuts evenly(Span whole, int ranks) {
+        reserve(ranks);
+        for (int rank = 0; rank < ranks; rank++) {
+            lengths[rank] = whole.count() / ranks;
+            starts[rank] = rank * lengths[rank];
+        }
+        return in(whole, ranks);
+    }
+
     /** Turns those into bytes of the span that stands for the parts' whole. */
     Cuts in(Span whole, int ranks) {
         memory = whole.memory();

@@ -50,12 +50,12 @@ final class Moves {
                     blocks.start(child + tree.spanOfChild(distance)) - start);
         }
         steps.finish();
-        circulate(steps, data, blocks, tree.self, root);
+        circulate(data, blocks, root);
     }
 
-    /** Passes each rank's block round the ring, which is cut before the rank that has them all, if one has. */
-    static void circulate(Steps steps, Span data, Blocks blocks, int own, int complete) {
-        for (int step = 0, block = own; step < steps.size - 1; step++) {
+    /** Passes each rank's block round the ring, which is cut before the rank that has them all. */
+    private void circulate(Span data, Blocks blocks, int complete) {
+        for (int step = 0, block = tree.self; step < steps.size - 1; step++) {
             if (steps.after(1) != complete) {
                 steps.send(
                         steps.after(1), data.memory(), data.byteOffset() + blocks.start(block), blocks.length(block));
@@ -84,15 +84,8 @@ final class Moves {
             if (tree.isRoot()) {
                 putInRankOrder(held, whole, block);
             }
-        } else if (tree.isRoot()) {
-            steps.copy(
-                    part.memory(), part.byteOffset(), whole.memory(), whole.byteOffset() + steps.rank * block, block);
-            for (int step = 1; step < steps.size; step++) {
-                steps.receive(steps.after(step), whole.memory(), whole.byteOffset() + steps.after(step) * block, block);
-                pace(steps, step);
-            }
         } else {
-            steps.send(root, part.memory(), part.byteOffset(), block);
+            steps.unevenMoves.gather(part, steps.targetCuts.evenly(whole, steps.size), root);
         }
     }
 
@@ -110,15 +103,8 @@ final class Moves {
                 steps.send(steps.after(distance), held, distance * block, tree.spanOfChild(distance) * block);
             }
             steps.copy(held, 0, part.memory(), part.byteOffset(), block);
-        } else if (tree.isRoot()) {
-            for (int step = 1; step < steps.size; step++) {
-                steps.send(steps.after(step), whole.memory(), whole.byteOffset() + steps.after(step) * block, block);
-                pace(steps, step);
-            }
-            steps.copy(
-                    whole.memory(), whole.byteOffset() + steps.rank * block, part.memory(), part.byteOffset(), block);
         } else {
-            steps.receive(root, part.memory(), part.byteOffset(), block);
+            steps.unevenMoves.scatter(steps.sourceCuts.evenly(whole, steps.size), part, root);
         }
         steps.finish();
     }
@@ -127,9 +113,7 @@ final class Moves {
     void allgather(Span part, Span whole) {
         long block = part.byteSize();
         if (Blocks.isLarge(block * steps.size, steps.size)) {
-            steps.copy(
-                    part.memory(), part.byteOffset(), whole.memory(), whole.byteOffset() + steps.rank * block, block);
-            circulate(steps, whole, cut.of(block * steps.size, 1, steps.size), steps.rank, -1);
+            steps.unevenMoves.allgather(part, steps.targetCuts.evenly(whole, steps.size));
             return;
         }
         Memory held = steps.first.atLeast(block * steps.size);
@@ -148,20 +132,9 @@ final class Moves {
         long block = source.byteSize() / steps.size;
         if (block <= FORWARDED_BLOCK && steps.size > 3) {
             forward(source, target, block);
-            return;
-        }
-        steps.copy(
-                source.memory(),
-                source.byteOffset() + steps.rank * block,
-                target.memory(),
-                target.byteOffset() + steps.rank * block,
-                block);
-        for (int step = 1; step < steps.size; step++) {
-            int to = steps.after(step);
-            int from = steps.after(-step);
-            steps.send(to, source.memory(), source.byteOffset() + to * block, block);
-            steps.receive(from, target.memory(), target.byteOffset() + from * block, block);
-            pace(steps, step);
+        } else {
+            steps.unevenMoves.allToAll(
+                    steps.sourceCuts.evenly(source, steps.size), steps.targetCuts.evenly(target, steps.size));
         }
     }
 

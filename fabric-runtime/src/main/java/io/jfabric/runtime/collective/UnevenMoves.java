@@ -1,6 +1,6 @@
 package io.jfabric.runtime.collective;
 
-/** The collectives that move parts of different lengths. An empty part is still sent, so that counts which do not fit are noticed. */
+/** The collectives that move parts as they lie, which suits large ones and those of different lengths. An empty part is still sent, so that counts which do not fit are noticed. */
 final class UnevenMoves {
     private final Steps steps;
 
@@ -32,6 +32,12 @@ final class UnevenMoves {
             Moves.pace(steps, step);
         }
         steps.copy(whole.memory, whole.starts[root], part.memory(), part.byteOffset(), part.byteSize());
+    }
+
+    /** Round the ring. */
+    void allgather(Span part, Cuts whole) {
+        steps.copy(part.memory(), part.byteOffset(), whole.memory, whole.starts[steps.rank], part.byteSize());
+        circulate(whole);
     }
 
     /** Passes each rank's part, which is in its place, round the ring. */
