@@ -1,7 +1,5 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.Info;
@@ -16,22 +14,13 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Runs the conformance kit on an installed provider. */
-@Command
-final class ConformanceCommand implements Runnable {
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
+final class ConformanceCommand extends Subcommand implements Runnable {
     @Mixin
     ProviderOptions provider = new ProviderOptions();
 
@@ -52,7 +41,7 @@ final class ConformanceCommand implements Runnable {
 
     @Override
     public void run() {
-        var line = requireNonNull(spec).commandLine();
+        var line = line();
         rules = rules.isEmpty() ? usualRules : rules;
         Info info = Fabric.require(provider.hints().threading(Threading.DOMAIN));
         Hints hints = Hints.rdm()

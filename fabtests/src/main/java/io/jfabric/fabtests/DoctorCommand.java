@@ -1,7 +1,5 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.gson.JsonObject;
 import io.jfabric.fabtests.doctor.Doctor;
 import io.jfabric.fabtests.doctor.Finding;
@@ -10,22 +8,14 @@ import io.jfabric.fabtests.doctor.KernelCopy;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** Prints the doctor's findings, and fails only if something that should work does not. */
-@Command
-final class DoctorCommand implements Callable<Integer> {
+final class DoctorCommand extends Subcommand implements Callable<Integer> {
     enum Output {
         TABLE,
         JSON
     }
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default), or json: one object a line.")
     Output format = Output.TABLE;
@@ -46,7 +36,7 @@ final class DoctorCommand implements Callable<Integer> {
     }
 
     private void print(Finding finding) {
-        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+        PrintWriter out = line().getOut();
         failures += finding.status() == Status.FAILED ? 1 : 0;
         if (format == Output.JSON) {
             JsonObject object = new JsonObject();

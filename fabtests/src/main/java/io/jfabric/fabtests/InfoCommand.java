@@ -1,7 +1,5 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Capability;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
@@ -16,21 +14,12 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** The counterpart of {@code fi_info}. */
-@Command
-final class InfoCommand implements Runnable {
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
+final class InfoCommand extends Subcommand implements Runnable {
     @Mixin
     ProviderOptions provider = new ProviderOptions();
 
@@ -60,7 +49,7 @@ final class InfoCommand implements Runnable {
 
     @Override
     public void run() {
-        PrintWriter out = requireNonNull(spec).commandLine().getOut();
+        PrintWriter out = line().getOut();
         if (list) {
             Fabric.providers().forEach(name -> out.println(name + ":"));
         } else if (interfaces) {
@@ -83,7 +72,7 @@ final class InfoCommand implements Runnable {
             List<Info> matches = Fabric.getInfo(hints);
             return matches.isEmpty() ? List.of(Fabric.require(hints)) : matches; // which throws, with the reasons
         } catch (IllegalArgumentException e) {
-            throw new ParameterException(requireNonNull(spec).commandLine(), e.getMessage(), e);
+            throw new ParameterException(line(), e.getMessage(), e);
         }
     }
 

@@ -1,25 +1,14 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.runtime.Job;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** Checks a job: every rank runs this under a launcher. */
-@Command
-final class MultinodeCommand implements Runnable {
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
+final class MultinodeCommand extends Subcommand implements Runnable {
     @Mixin
     ProviderOptions provider = new ProviderOptions();
 
@@ -31,7 +20,7 @@ final class MultinodeCommand implements Runnable {
 
     @Override
     public void run() {
-        CommandLine line = requireNonNull(spec).commandLine();
+        CommandLine line = line();
         if (rounds < 1) {
             throw new ParameterException(line, "-I must be at least 1");
         }

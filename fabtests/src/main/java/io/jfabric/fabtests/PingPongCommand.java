@@ -1,7 +1,5 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Capability;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
@@ -18,17 +16,13 @@ import io.jfabric.spi.Setting;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** The counterpart of {@code fi_pingpong}, with its flags. */
-@Command
-final class PingPongCommand implements Runnable {
+final class PingPongCommand extends Subcommand implements Runnable {
     private static final int PORT = 47592;
 
     enum Type {
@@ -39,10 +33,6 @@ final class PingPongCommand implements Runnable {
         MSG,
         TAGGED
     }
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
 
     @Mixin
     ProviderOptions provider = new ProviderOptions();
@@ -88,7 +78,7 @@ final class PingPongCommand implements Runnable {
 
     @Override
     public void run() {
-        var line = requireNonNull(spec).commandLine();
+        var line = line();
         List<Long> sizes;
         try {
             sizes = sizes();

@@ -1,7 +1,5 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.Capability;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
@@ -11,20 +9,11 @@ import io.jfabric.fabtests.measure.Dialect;
 import io.jfabric.fabtests.measure.FabtestsPairing;
 import io.jfabric.fabtests.measure.Plan;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** One side of the simplest test, in which the client sends one message. */
-@Command
-final class RdmCommand implements Runnable {
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
+final class RdmCommand extends Subcommand implements Runnable {
     @Mixin
     ProviderOptions provider = new ProviderOptions();
 
@@ -33,7 +22,7 @@ final class RdmCommand implements Runnable {
 
     @Override
     public void run() {
-        var line = requireNonNull(spec).commandLine();
+        var line = line();
         try {
             control.check();
         } catch (IllegalArgumentException e) {

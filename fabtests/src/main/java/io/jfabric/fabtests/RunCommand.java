@@ -1,7 +1,6 @@
 package io.jfabric.fabtests;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 
 import io.jfabric.fabtests.control.TestFailure;
 import java.io.BufferedReader;
@@ -22,23 +21,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** Starts the ranks of a job on this host. They meet in a private directory. */
-@Command
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends Subcommand implements Callable<Integer> {
     private static final int MAX_RANKS = 4096;
     private static final Duration GRACE = Duration.ofSeconds(3);
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
 
     @Option(
             names = {"-n", "-np"},
@@ -65,7 +55,7 @@ final class RunCommand implements Callable<Integer> {
     /** Returns 0 if all ranks have, and otherwise the exit code of the first that failed. */
     @Override
     public Integer call() throws IOException, InterruptedException {
-        var line = requireNonNull(spec).commandLine();
+        var line = line();
         if (size < 1 || size > MAX_RANKS) {
             throw new ParameterException(line, "-n must be from 1 to " + MAX_RANKS + ", not " + size);
         }

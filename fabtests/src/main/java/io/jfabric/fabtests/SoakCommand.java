@@ -1,7 +1,6 @@
 package io.jfabric.fabtests;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Capability;
 import io.jfabric.Domain;
@@ -20,23 +19,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** Mixed checked traffic among processes that are killed, paused and restarted. */
-@Command
-final class SoakCommand implements Callable<Integer> {
+final class SoakCommand extends Subcommand implements Callable<Integer> {
     private static final String WORKER = "--worker";
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
 
     @Mixin
     ProviderOptions provider = new ProviderOptions();
@@ -63,7 +53,7 @@ final class SoakCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        CommandLine line = requireNonNull(spec).commandLine();
+        CommandLine line = line();
         if (seconds < 1) {
             throw new ParameterException(line, "--seconds must be at least 1");
         }

@@ -1,7 +1,5 @@
 package io.jfabric.fabtests;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.DeviceId;
 import io.jfabric.Fabric;
 import io.jfabric.FabricException;
@@ -28,22 +26,14 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** One side of a timed test. */
-@Command
-final class TestCommand implements Runnable {
+final class TestCommand extends Subcommand implements Runnable {
     private static final int MAX_WINDOW = 1 << 16;
     private static final int MAX_THREADS = 1024;
-
-    @Spec
-    @Nullable
-    CommandSpec spec;
 
     @Mixin
     ProviderOptions provider = new ProviderOptions();
@@ -119,7 +109,7 @@ final class TestCommand implements Runnable {
 
     @Override
     public void run() {
-        var line = requireNonNull(spec).commandLine();
+        var line = line();
         Plan plan;
         try {
             control.check();
