@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** Times each {@link Program} with the agent and without it, in turns. {@code benchmarks/run agent} runs this. */
 final class Gains {
-    private static final int WARM_UPS = 100;
+    private static final int WARM_UPS = 300;
     private static final int ROUNDS = 31;
     private static final int TURN_MILLIS = 100;
 

@@ -133,50 +133,25 @@ final class AccessPosts {
         guard.enter();
         try {
             checks.checkAtomic(kind, target, at, type, operator, result, resultOffset);
-            return open(
-                    kind | defaults,
-                    peers.of(to),
-                    target,
-                    at,
-                    type,
-                    operator,
-                    operand,
-                    compare,
-                    result,
-                    resultOffset,
-                    context);
+            DefaultPeerState peer = peers.of(to);
+            PostChecks.checkOwner(peer, target);
+            PooledOperation atomic = operations.open(kind | defaults, peer, 0, context);
+            try {
+                atomic.messageSize = type.byteSize();
+                OneSided parts = atomic.oneSided();
+                parts.addRange(target, at, type.byteSize());
+                parts.type = type;
+                parts.operator = operator;
+                parts.setScalars(atomic, operand, compare);
+                parts.results.add(result, resultOffset, atomic.is(Flags.READ) ? type.byteSize() : 0);
+            } catch (OutOfMemoryError e) {
+                operations.abandon(atomic);
+                throw e;
+            }
+            return submit(atomic);
         } finally {
             guard.leave();
         }
-    }
-
-    private boolean open(
-            long flags,
-            DefaultPeerState peer,
-            RemoteRegion target,
-            long at,
-            Datatype type,
-            AtomicOperator operator,
-            long operand,
-            long compare,
-            Memory result,
-            long resultOffset,
-            long context) {
-        PostChecks.checkOwner(peer, target);
-        PooledOperation atomic = operations.open(flags, peer, 0, context);
-        try {
-            atomic.messageSize = type.byteSize();
-            OneSided parts = atomic.oneSided();
-            parts.addRange(target, at, type.byteSize());
-            parts.type = type;
-            parts.operator = operator;
-            parts.setScalars(atomic, operand, compare);
-            parts.results.add(result, resultOffset, atomic.is(Flags.READ) ? type.byteSize() : 0);
-        } catch (OutOfMemoryError e) {
-            operations.abandon(atomic);
-            throw e;
-        }
-        return submit(atomic);
     }
 
     /** Posts a read, write or atomic of any shape. */
