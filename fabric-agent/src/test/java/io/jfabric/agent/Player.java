@@ -176,11 +176,23 @@ final class Player {
             case "linger" -> socket.setSoLinger(true, count);
             case "shutdownInput" -> socket.shutdownInput();
             case "shutdownOutput" -> socket.shutdownOutput();
-            case "close" -> socket.close();
+            case "close" -> close(style % 2 == 0);
             case "pause" -> Thread.sleep(count);
             default -> throw new AssertionError(step);
         }
         return "done";
+    }
+
+    /** The JDK ends the output first if a selector has the channel. Whether an earlier read has had to register it is chance. */
+    private void close(boolean isRegistered) throws IOException {
+        if (channel != null && channel.isOpen() && !channel.isBlocking()) {
+            configure(true);
+            configure(false);
+            if (isRegistered) {
+                channel.register(selector, 0);
+            }
+        }
+        socket.close();
     }
 
     private void configure(boolean blocks) throws IOException {
