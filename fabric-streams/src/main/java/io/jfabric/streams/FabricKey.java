@@ -11,7 +11,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.spi.AbstractSelectionKey;
 import org.jspecify.annotations.Nullable;
 
-/** A channel's registration with a {@link FabricSelector}. It stands for one of the JDK's, which the next selection makes. */
+/** A channel's registration with a {@link FabricSelector}. It stands for one of the JDK's, which the next selection makes unless it is a stream's. */
 final class FabricKey extends AbstractSelectionKey {
     private final FabricSelector selector;
     private final SelectableChannel channel;

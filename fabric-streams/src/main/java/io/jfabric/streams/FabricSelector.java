@@ -68,14 +68,15 @@ final class FabricSelector extends AbstractSelector {
         }
         key.attach(attachment);
         keys.add(key);
-        newcomers.add(key);
         if (channel instanceof FabricChannel own) {
             own.add(key);
+            key.registerWith(jdk); // at once, since the JDK closes a registered channel in another way
             own.stream.use(settings);
             if (own.stream.inbound() != null) {
                 poll(key);
             }
         }
+        newcomers.add(key);
         if (!isOpen()) {
             key.cancel();
             throw new ClosedSelectorException();
@@ -196,10 +197,10 @@ final class FabricSelector extends AbstractSelector {
             remove((FabricKey) gone.get(i));
         }
         for (FabricKey key; (key = newcomers.poll()) != null; ) {
-            if (key.isValid()) {
+            if (key.isValid() && key.stream() == null) {
                 key.registerWith(jdk);
-                mustAskKernel = true;
             }
+            mustAskKernel = true;
         }
         if (!gone.isEmpty()) {
             askKernel(); // which closes the descriptors of closed channels
