@@ -85,7 +85,7 @@ class ProviderChoiceTest {
     void theDoctorWarnsToo() throws Exception {
         ProcessBuilder command = Run.command("doctor");
         command.environment().put("FI_SHM_DISABLE_CAM", "1");
-        assertThat(Run.of(command.start()).err())
+        assertThat(Run.of(command.start()).out())
                 .filteredOn(line -> line.contains("did you mean FI_SHM_DISABLE_CMA?"))
                 .hasSize(1);
     }
