@@ -189,7 +189,8 @@ public final class AsyncEndpoint implements AutoCloseable {
                 peer,
                 (on, context) -> peer == null
                         ? on.tryReceive(memory, byteOffset, byteCount, context)
-                        : on.tryReceive(peer, memory, byteOffset, byteCount, context));
+                        : on.tryReceive(peer, memory, byteOffset, byteCount, context),
+                null);
     }
 
     /**
@@ -215,7 +216,8 @@ public final class AsyncEndpoint implements AutoCloseable {
                 peer,
                 (on, context) -> peer == null
                         ? on.tryReceiveTagged(tag, memory, byteOffset, byteCount, context)
-                        : on.tryReceiveTagged(peer, tag, memory, byteOffset, byteCount, context));
+                        : on.tryReceiveTagged(peer, tag, memory, byteOffset, byteCount, context),
+                null);
     }
 
     /**
@@ -272,7 +274,7 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     private Post receivingReply(Peer peer, long tag, Memory memory, long byteOffset, long byteCount) {
         Objects.requireNonNull(peer);
-        return new ReplyReceive(
+        return new Receive.Plain(
                 peer,
                 receivingTagged(peer, tag, memory, byteOffset, byteCount),
                 receivingTagged(peer, tag, Memory.NONE, 0, 0));

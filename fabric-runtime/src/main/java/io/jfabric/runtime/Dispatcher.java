@@ -67,11 +67,7 @@ final class Dispatcher implements CompletionHandler {
     }
 
     private Thread newThread() {
-        return Thread.ofPlatform()
-                .name("jfabric-async")
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(this::run);
+        return Threads.daemon("jfabric-async", this::run);
     }
 
     /** Posts or queues an operation, or returns {@code null} if the queue is full. */
@@ -180,8 +176,8 @@ final class Dispatcher implements CompletionHandler {
                     : (!hasClaimed(request) && unqueue(request)) || unpost(request, aborts))) {
                 return false;
             }
-            if (request.post instanceof ReplyReceive reply) {
-                sink(request.lane, reply);
+            if (request.post instanceof Receive.Plain reply && reply.sink() != null) {
+                sink(request.lane, reply.sink());
             }
             return true;
         } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
@@ -227,15 +223,11 @@ final class Dispatcher implements CompletionHandler {
                 && posted.remove(request.context) != null;
     }
 
-    private void sink(Object lane, ReplyReceive reply) {
-        try {
-            var _ = offer(lane, reply.sink(), Integer.MAX_VALUE);
-        } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
-            // and no reply is awaited
-        }
-    }
+    private void sink(Object lane, AsyncEndpoint.Post sink) { try { var _ = offer(lane, sink, Integer.MAX_VALUE); } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
+// and no reply is awaited
+} }
 
-    boolean cancelSend(Peer peer, Request request) {
+boolean cancelSend(Peer peer, Request request) {
         try {
             return endpoint.cancelSend(peer, request.context);
         } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {

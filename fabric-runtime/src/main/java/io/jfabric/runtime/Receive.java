@@ -10,8 +10,8 @@ interface Receive extends AsyncEndpoint.Post {
     @Nullable
     Peer from();
 
-    /** One into the caller's buffer. */
-    record Plain(@Nullable Peer from, AsyncEndpoint.Post post) implements Receive {
+    /** One into the caller's buffer. If that of a reply is withdrawn, {@code sink} takes its place and drops the reply. */
+    record Plain(@Nullable Peer from, AsyncEndpoint.Post post, AsyncEndpoint.@Nullable Post sink) implements Receive {
         @Override
         public boolean tryOn(Endpoint endpoint, long context) {
             return post.tryOn(endpoint, context);

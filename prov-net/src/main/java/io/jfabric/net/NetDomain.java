@@ -51,12 +51,7 @@ final class NetDomain implements TransportDomain {
         this.usesShm = usesShm;
         tuning = NetSettings.tuning(settings, card.attributes());
         shm = new ShmHost(info, address -> check(address, card));
-        try {
-            context = card.openContext(info);
-        } catch (RuntimeException e) {
-            shm.close();
-            throw e;
-        }
+        context = card.openContext(info);
     }
 
     private static void check(Address address, Card card) {
@@ -109,7 +104,7 @@ final class NetDomain implements TransportDomain {
             if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !usesShm) {
                 return new Engine(host, device, card.attributes(), tuning, clock);
             }
-            near = shm.open(host, device.address());
+            near = shm.openTransport(host, device.address(), options);
             return new HybridTransport(near, new Engine(host, device, card.attributes(), tuning, clock));
         } catch (RuntimeException e) {
             if (near != null) {

@@ -3,9 +3,12 @@ package io.jfabric.shm;
 import io.jfabric.Address;
 import io.jfabric.Info;
 import io.jfabric.Limit;
+import io.jfabric.ServiceName;
 import io.jfabric.core.CreditAccount;
 import io.jfabric.core.Failures;
+import io.jfabric.core.Options;
 import io.jfabric.core.Region;
+import io.jfabric.core.TransportDomain;
 import io.jfabric.core.TransportHost;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SocketLoop;
@@ -16,6 +19,7 @@ import io.jfabric.shm.receive.Receiver;
 import io.jfabric.shm.region.RegionTable;
 import io.jfabric.shm.ring.RingLayout;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.shm.socket.ShmAddresses;
 import io.jfabric.shm.socket.ShmSettings;
 import io.jfabric.spi.Setting;
 import java.util.List;
@@ -23,8 +27,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a domain needs to reach the processes of its host, whether it is shm's own or another provider's. */
-public final class ShmHost implements AutoCloseable {
+/** A shm domain, or the part of another provider's domain that reaches the processes of its host. */
+public final class ShmHost implements TransportDomain {
     /** The settings that this reads. */
     public static final List<Setting<?>> SETTINGS = Stream.concat(
                     Stream.of(CreditAccount.CAP), ShmSettings.ALL.stream())
@@ -50,7 +54,7 @@ public final class ShmHost implements AutoCloseable {
     private final ShmSettings settings;
     private final RegionTable regions = new RegionTable();
     private final Consumer<Address> addressCheck;
-    private @Nullable SocketLoop socketLoop;
+    private final SocketLoop socketLoop = new SocketLoop("jfabric-sockets");
 
     /** Makes a host for a domain whose addresses are those for which {@code addressCheck} does not throw. */
     public ShmHost(Info info, Consumer<Address> addressCheck) {
@@ -58,28 +62,33 @@ public final class ShmHost implements AutoCloseable {
         this.addressCheck = addressCheck;
     }
 
-    /** Opens an endpoint's transport. */
-    public ShmTransport open(TransportHost host, Address address) {
-        return new ShmTransport(host, address, addressCheck, settings, socketLoop(), regions);
+    @Override
+    public Address resolve(ServiceName name) {
+        return ShmAddresses.resolve(name);
     }
 
-    /** Returns the thread that the domain's endpoints share for their sockets, which starts with the first of them. */
-    public synchronized SocketLoop socketLoop() {
-        if (socketLoop == null) {
-            socketLoop = new SocketLoop("jfabric-sockets");
-        }
+    @Override
+    public void checkAddress(Address address) {
+        addressCheck.accept(address);
+    }
+
+    @Override
+    public ShmTransport openTransport(TransportHost host, @Nullable Address address, Options options) {
+        return new ShmTransport(
+                host, address == null ? ShmAddresses.random() : address, addressCheck, settings, socketLoop, regions);
+    }
+
+    /** Returns the thread that the domain's endpoints share for their sockets. */
+    public SocketLoop socketLoop() {
         return socketLoop;
     }
 
-    /** Ends that thread. */
     @Override
-    public synchronized void close() {
-        if (socketLoop != null) {
-            socketLoop.close();
-        }
+    public void close() {
+        socketLoop.close();
     }
 
-    /** Allocates a region that the peers can map. */
+    @Override
     public Region allocate(Region.Owner domain, long byteSize) {
         try {
             return regions.allocate(domain, byteSize);

@@ -71,6 +71,6 @@ public final class ShmProvider implements Provider {
 
     @Override
     public Domain open(Info info) {
-        return new DefaultDomain(info, new ShmDomain(info));
+        return new DefaultDomain(info, new ShmHost(info, ShmAddresses::check));
     }
 }

@@ -28,10 +28,7 @@ public final class ExitWait implements AutoCloseable {
     public ExitWait open() {
         synchronized (OPEN) {
             if (hook == null) {
-                Thread fresh = Thread.ofPlatform()
-                        .name("jfabric-exit")
-                        .inheritInheritableThreadLocals(false)
-                        .unstarted(ExitWait::runAll);
+                Thread fresh = Threads.daemon("jfabric-exit", ExitWait::runAll);
                 try {
                     Runtime.getRuntime().addShutdownHook(fresh);
                     hook = fresh;

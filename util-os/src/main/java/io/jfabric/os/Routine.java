@@ -21,18 +21,16 @@ import java.util.function.Function;
 @SuppressWarnings("restricted")
 public final class Routine {
     private static final FunctionDescriptor SIGNATURE =
-            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
     private static final long RTLD_DEFAULT = 0;
 
     /** Linked on first use, since a machine without the library never needs them. */
     private static final class Handles {
         static final MethodHandle PLAIN = Linker.nativeLinker().downcallHandle(SIGNATURE);
-        static final MethodHandle WIDE =
-                Linker.nativeLinker().downcallHandle(SIGNATURE.appendArgumentLayouts(JAVA_LONG));
+
         static final MethodHandle WITH_ERRNO = Linker.nativeLinker()
-                .downcallHandle(
-                        SIGNATURE.appendArgumentLayouts(JAVA_LONG, JAVA_LONG), Linker.Option.captureCallState("errno"));
+                .downcallHandle(SIGNATURE.appendArgumentLayouts(JAVA_LONG), Linker.Option.captureCallState("errno"));
     }
 
     private final String name;
@@ -82,19 +80,13 @@ public final class Routine {
 
     /** Calls a function of up to four arguments, without allocating. */
     public long call(long a, long b, long c, long d) {
-        try {
-            return (long) Handles.PLAIN.invokeExact(entry, a, b, c, d);
-        } catch (RuntimeException | Error unchecked) {
-            throw unchecked;
-        } catch (Throwable impossible) {
-            throw new AssertionError(impossible);
-        }
+        return call(a, b, c, d, 0);
     }
 
     /** Calls a function of five arguments. */
     public long call(long a, long b, long c, long d, long e) {
         try {
-            return (long) Handles.WIDE.invokeExact(entry, a, b, c, d, e);
+            return (long) Handles.PLAIN.invokeExact(entry, a, b, c, d, e);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {

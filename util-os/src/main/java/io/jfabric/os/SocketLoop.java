@@ -1,5 +1,7 @@
 package io.jfabric.os;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Map;
@@ -15,7 +17,6 @@ public final class SocketLoop implements AutoCloseable {
     private static final long NANOS_PER_MILLI = 1_000_000;
     private static final long SHORTAGE_NANOS = 100 * NANOS_PER_MILLI;
 
-    private final Poller poller = new Poller();
     private final Map<Long, Runnable> readers = new ConcurrentHashMap<>();
     private final Map<Descriptor, Long> keys = new ConcurrentHashMap<>();
     private final Timers timers = new Timers(this::wakeIfElsewhere);
@@ -23,22 +24,28 @@ public final class SocketLoop implements AutoCloseable {
     private final AtomicLong lastKey = new AtomicLong();
     private final LongConsumer read = this::read;
     private final Thread thread;
+    private volatile @Nullable Poller poller;
     private volatile boolean closed;
 
-    /** Starts the thread. */
+    /** Makes a loop, which starts with its first socket or task. That call may throw an {@link OsException}. */
     public SocketLoop(String threadName) {
-        thread = Thread.ofPlatform()
-                .name(threadName)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(this::run);
-        thread.start();
+        thread = Threads.daemon(threadName, this::run);
+    }
+
+    private synchronized Poller started() {
+        Poller running = poller;
+        if (running == null) {
+            running = new Poller();
+            poller = running;
+            thread.start();
+        }
+        return running;
     }
 
     /** Runs {@code reader} whenever the socket can be read. It may run once more just after {@link #forget}. */
     public void watch(Descriptor socket, Runnable reader) {
         try {
-            poller.add(socket, keyOf(socket, reader));
+            started().add(socket, keyOf(socket, reader));
         } catch (OsException e) {
             forget(socket);
             throw e;
@@ -47,7 +54,7 @@ public final class SocketLoop implements AutoCloseable {
 
     /** Runs {@code reader} once, when the descriptor can next be read. */
     public void watchOnce(Descriptor descriptor, Runnable reader) {
-        poller.arm(descriptor, keyOf(descriptor, reader));
+        started().arm(descriptor, keyOf(descriptor, reader));
     }
 
     private long keyOf(Descriptor descriptor, Runnable reader) {
@@ -58,26 +65,28 @@ public final class SocketLoop implements AutoCloseable {
 
     /** Stops watching a descriptor, before it is closed. */
     public void forget(Descriptor descriptor) {
-        Long key = keys.remove(descriptor);
+        Long key = poller == null ? null : keys.remove(descriptor);
         if (key != null) {
-            poller.remove(descriptor);
+            requireNonNull(poller).remove(descriptor);
             readers.remove(key);
         }
     }
 
     /** Runs an action after a pause. */
     public void after(Duration pause, Runnable action) {
+        var _ = started();
         timers.after(pause.toNanos(), action);
     }
 
     /** Returns a trigger, which allocates nothing. It runs an action after a pause, unless that is already due to run. */
     public Runnable timer(Duration pause, Runnable action) {
+        var _ = started();
         return timers.timer(pause.toNanos(), action)::schedule;
     }
 
     private void wakeIfElsewhere() {
         if (!Thread.currentThread().equals(thread)) {
-            poller.wake();
+            requireNonNull(poller).wake();
         }
     }
 
@@ -97,7 +106,8 @@ public final class SocketLoop implements AutoCloseable {
         if (nanos <= 0) {
             runSafely(runDue);
         } else {
-            poller.await(nanos == Long.MAX_VALUE ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI), read);
+            requireNonNull(poller)
+                    .await(nanos == Long.MAX_VALUE ? -1 : (int) Math.ceilDiv(nanos, NANOS_PER_MILLI), read);
         }
     }
 
@@ -118,8 +128,11 @@ public final class SocketLoop implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        poller.wake();
-        Threads.join(thread);
-        poller.close();
+        Poller running = poller;
+        if (running != null) {
+            running.wake();
+            Threads.join(thread);
+            running.close();
+        }
     }
 }

@@ -2,9 +2,18 @@ package io.jfabric.os;
 
 import java.time.Duration;
 
-/** What the providers' own threads have in common. */
+/** What jfabric's own threads have in common. */
 public final class Threads {
     private Threads() {}
+
+    /** Returns a daemon that has not been started, and that has none of the caller's inheritable thread-locals. */
+    public static Thread daemon(String name, Runnable task) {
+        return Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(task);
+    }
 
     /** Waits for a thread for at most some time, and tells whether it has ended. An interrupt is kept for later. */
     public static boolean join(Thread thread, Duration longest) {
@@ -25,16 +34,6 @@ public final class Threads {
 
     /** Waits for a thread that has been told to end. An interrupt is kept for later. */
     public static void join(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        while (!join(thread, Duration.ofDays(1))) {}
     }
 }

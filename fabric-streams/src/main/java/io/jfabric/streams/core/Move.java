@@ -2,6 +2,7 @@ package io.jfabric.streams.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.os.Threads;
 import io.jfabric.streams.StreamPath;
 import io.jfabric.streams.meeting.Ends;
 import io.jfabric.streams.meeting.Meeting;
@@ -35,11 +36,7 @@ final class Move {
 
     private static final class Background {
         static final ScheduledThreadPoolExecutor THREAD = new ScheduledThreadPoolExecutor(1, task -> {
-            Thread thread = Thread.ofPlatform()
-                    .daemon()
-                    .name("jfabric-streams")
-                    .inheritInheritableThreadLocals(false)
-                    .unstarted(task);
+            Thread thread = Threads.daemon("jfabric-streams", task);
             thread.setContextClassLoader(Move.class.getClassLoader());
             return thread;
         });

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.WaitObject;
-import io.jfabric.core.waiting.Relay;
 import io.jfabric.core.waiting.Waitable;
+import io.jfabric.os.SocketLoop;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -20,7 +20,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
     private final Consumer<DefaultCompletionQueue> onClose;
 
     /** Makes an empty queue, which has a lock if more than one thread may use it. */
-    public DefaultCompletionQueue(int size, boolean locks, Relay relay, Consumer<DefaultCompletionQueue> onClose) {
+    public DefaultCompletionQueue(int size, boolean locks, SocketLoop relay, Consumer<DefaultCompletionQueue> onClose) {
         super("completion queue", relay);
         if (size < 1 || size > MAX_SIZE) {
             throw new IllegalArgumentException("a queue's size must be from 1 to " + MAX_SIZE + ", not " + size);

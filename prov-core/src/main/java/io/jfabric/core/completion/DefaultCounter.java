@@ -3,8 +3,8 @@ package io.jfabric.core.completion;
 import io.jfabric.Counter;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.core.waiting.Relay;
 import io.jfabric.core.waiting.Waitable;
+import io.jfabric.os.SocketLoop;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,7 +21,7 @@ public final class DefaultCounter extends Waitable implements Counter {
     private volatile long reported;
 
     /** Makes a counter at zero, which more than one thread may use if it is {@code shared}. */
-    public DefaultCounter(boolean shared, Relay relay, Consumer<DefaultCounter> onClose) {
+    public DefaultCounter(boolean shared, SocketLoop relay, Consumer<DefaultCounter> onClose) {
         super("counter", relay);
         this.shared = shared;
         this.onClose = onClose;

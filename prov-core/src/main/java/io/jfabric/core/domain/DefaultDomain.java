@@ -31,9 +31,9 @@ import io.jfabric.core.endpoint.EndpointSetup;
 import io.jfabric.core.endpoint.RdmEndpoint;
 import io.jfabric.core.peer.AddressTable;
 import io.jfabric.core.waiting.ProgressThread;
-import io.jfabric.core.waiting.Relay;
 import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
+import io.jfabric.os.SocketLoop;
 import java.lang.System.Logger.Level;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,7 +43,10 @@ import org.jspecify.annotations.Nullable;
 /** All of a domain but its transports and its memory. Its monitor guards the lists of children, and no data path. */
 public final class DefaultDomain implements Domain, Region.Owner {
     final TransportDomain transports;
-    private final Relay relay = new Relay();
+
+    /** The thread for the waits that the kernel cannot end itself. Most domains never start it. */
+    private final SocketLoop relay = new SocketLoop("jfabric-relay");
+
     private final Info info;
     private final Set<RdmEndpoint> endpoints = new LinkedHashSet<>();
     private final Set<AddressTable> tables = new LinkedHashSet<>();

@@ -12,13 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages of one kind, tagged or untagged, that wait for a receive. Each is in several queues at once. */
 final class UnexpectedQueue {
+    /** The messages in the order of their arrival, in one queue for each value of some parts of their tags and sources. */
+    private record Index(long tagMask, long sourceMask, KeyedQueues queues) {
+        void add(UnexpectedMessage message) {
+            queues.add(message.tag & tagMask, message.source & sourceMask, message.id);
+        }
+    }
+
     private final KeyedQueues byArrival = new KeyedQueues();
 
-    // Each index is made by the first search that needs it: most programs need only one.
-    private @Nullable KeyedQueues byTag;
-    private @Nullable KeyedQueues byTagAndSource;
+    /** Each further index is made by the first search that needs it: most programs need only one. */
+    private final List<Index> indexes = new ArrayList<>(List.of(new Index(0, 0, byArrival)));
 
-    private @Nullable KeyedQueues bySource;
     private UnexpectedMessage[] messages = {};
     private int[] free = {};
     private int freeCount;
@@ -39,15 +44,8 @@ final class UnexpectedQueue {
         message.size = size;
         message.arrival = arrival;
         sender.hold();
-        byArrival.add(0, DefaultPeerState.ANY, message.id);
-        if (byTag != null) {
-            byTag.add(tag, DefaultPeerState.ANY, message.id);
-        }
-        if (byTagAndSource != null) {
-            byTagAndSource.add(tag, message.source, message.id);
-        }
-        if (bySource != null) {
-            bySource.add(0, message.source, message.id);
+        for (int i = 0; i < indexes.size(); i++) {
+            indexes.get(i).add(message);
         }
         return message;
     }
@@ -55,15 +53,8 @@ final class UnexpectedQueue {
     /** Moves the newest message to the place that its arrival gives it. */
     void sortIn(UnexpectedMessage message) {
         IntPredicate later = id -> messages[id].arrival > message.arrival;
-        byArrival.moveUp(0, DefaultPeerState.ANY, message.id, later);
-        if (byTag != null) {
-            byTag.moveUp(message.tag, DefaultPeerState.ANY, message.id, later);
-        }
-        if (byTagAndSource != null) {
-            byTagAndSource.moveUp(message.tag, message.source, message.id, later);
-        }
-        if (bySource != null) {
-            bySource.moveUp(0, message.source, message.id, later);
+        for (Index index : indexes) {
+            index.queues.moveUp(message.tag & index.tagMask, message.source & index.sourceMask, message.id, later);
         }
     }
 
@@ -77,34 +68,23 @@ final class UnexpectedQueue {
         if (isEmpty()) {
             return null;
         }
-        int id;
-        if (ignore == -1 && from != null) {
-            if (bySource == null) {
-                bySource = index(0, true);
-            }
-            id = bySource.first(0, from.id());
-        } else if (ignore != 0) {
-            id = search(tag, ignore, from);
-        } else if (from == null) {
-            if (byTag == null) {
-                byTag = index(-1, false);
-            }
-            id = byTag.first(tag, DefaultPeerState.ANY);
-        } else {
-            if (byTagAndSource == null) {
-                byTagAndSource = index(-1, true);
-            }
-            id = byTagAndSource.first(tag, from.id());
-        }
+        int id = ignore == 0 || ignore == -1
+                ? index(~ignore, from == null ? 0 : -1)
+                        .first(tag & ~ignore, from == null ? DefaultPeerState.ANY : from.id())
+                : search(tag, ignore, from);
         return id == KeyedQueues.NONE ? null : messages[id];
     }
 
-    private KeyedQueues index(long tagMask, boolean withSource) {
-        KeyedQueues index = new KeyedQueues();
-        inOrder()
-                .forEach(message -> index.add(
-                        message.tag & tagMask, withSource ? message.source : DefaultPeerState.ANY, message.id));
-        return index;
+    private KeyedQueues index(long tagMask, long sourceMask) {
+        for (int i = 0; i < indexes.size(); i++) {
+            if (indexes.get(i).tagMask == tagMask && indexes.get(i).sourceMask == sourceMask) {
+                return indexes.get(i).queues;
+            }
+        }
+        Index index = new Index(tagMask, sourceMask, new KeyedQueues());
+        inOrder().forEach(index::add);
+        indexes.add(index);
+        return index.queues;
     }
 
     private int search(long tag, long ignore, @Nullable DefaultPeerState from) {
@@ -140,15 +120,9 @@ final class UnexpectedQueue {
     }
 
     private void unlist(UnexpectedMessage message) {
-        byArrival.remove(0, DefaultPeerState.ANY, message.id);
-        if (byTag != null) {
-            byTag.remove(message.tag, DefaultPeerState.ANY, message.id);
-        }
-        if (byTagAndSource != null) {
-            byTagAndSource.remove(message.tag, message.source, message.id);
-        }
-        if (bySource != null) {
-            bySource.remove(0, message.source, message.id);
+        for (int i = 0; i < indexes.size(); i++) {
+            Index index = indexes.get(i);
+            index.queues.remove(message.tag & index.tagMask, message.source & index.sourceMask, message.id);
         }
     }
 

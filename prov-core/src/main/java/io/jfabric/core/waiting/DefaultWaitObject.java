@@ -5,6 +5,7 @@ import io.jfabric.FabricException;
 import io.jfabric.WaitObject;
 import io.jfabric.os.DescriptorChannel;
 import io.jfabric.os.OsException;
+import io.jfabric.os.SocketLoop;
 import io.jfabric.os.WaitSet;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,13 +18,13 @@ final class DefaultWaitObject implements WaitObject {
     final WaitSet waitSet;
     private final Waitable owner;
     private final Sleepers sleepers;
-    private final Relay relay;
+    private final SocketLoop relay;
     private final SelectableChannel channel;
     private final AtomicBoolean armed = new AtomicBoolean();
     private final AtomicBoolean timed = new AtomicBoolean();
 
     /** Takes a wait set over, and closes it if this fails. */
-    DefaultWaitObject(Waitable owner, Sleepers sleepers, Relay relay, WaitSet waitSet) {
+    DefaultWaitObject(Waitable owner, Sleepers sleepers, SocketLoop relay, WaitSet waitSet) {
         this.owner = owner;
         this.sleepers = sleepers;
         this.relay = relay;
@@ -68,7 +69,7 @@ final class DefaultWaitObject implements WaitObject {
     private boolean fireAfter(long nanos) {
         if (!timed.getAndSet(true)) {
             try {
-                relay.loop().after(Duration.ofNanos(nanos), () -> {
+                relay.after(Duration.ofNanos(nanos), () -> {
                     timed.set(false);
                     fire();
                 });

@@ -1,6 +1,7 @@
 package io.jfabric.core.waiting;
 
 import io.jfabric.os.Log;
+import io.jfabric.os.SocketLoop;
 import io.jfabric.os.Threads;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.locks.LockSupport;
@@ -13,13 +14,9 @@ public final class ProgressThread extends Waitable implements AutoCloseable {
     private volatile boolean stopping;
 
     /** Starts the thread. */
-    public ProgressThread(Relay relay) {
+    public ProgressThread(SocketLoop relay) {
         super("domain", relay);
-        thread = Thread.ofPlatform()
-                .name("jfabric-progress")
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(this::run);
+        thread = Threads.daemon("jfabric-progress", this::run);
         thread.start();
     }
 

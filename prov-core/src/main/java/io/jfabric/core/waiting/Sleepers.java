@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.WaitObject;
 import io.jfabric.core.Failures;
 import io.jfabric.os.OsException;
+import io.jfabric.os.SocketLoop;
 import io.jfabric.os.WaitSet;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,13 +21,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One platform thread, the leader, sleeps in the kernel on the endpoints' descriptors, so that a peer wakes it with
  * no thread in between. Other threads park, and the leader unparks them when it leaves. A virtual thread must not block
- * its carrier, so while there is no leader, the {@link Relay} watches the descriptors for it.
+ * its carrier, so while there is no leader, the domain's relay thread watches the descriptors for it.
  */
 final class Sleepers {
     /** The longest sleep while the descriptors cannot be watched. */
     private static final long NAP_NANOS = 10_000_000;
 
-    private final Relay relay;
+    private final SocketLoop relay;
     private final Runnable onRelayedEvent = this::onRelayedEvent;
 
     /** The threads between {@link #enlist} and {@link #delist}, and the wait objects that are armed. */
@@ -42,7 +43,7 @@ final class Sleepers {
     private boolean hasLeader;
     private boolean closed;
 
-    Sleepers(Relay relay) {
+    Sleepers(SocketLoop relay) {
         this.relay = relay;
     }
 
@@ -90,7 +91,7 @@ final class Sleepers {
             waitSet = newWaitSet();
         }
         if (self.isVirtual()) {
-            relay.loop().watchOnce(waitSet.descriptor(), onRelayedEvent);
+            relay.watchOnce(waitSet.descriptor(), onRelayedEvent);
             return null;
         }
         hasLeader = true;

@@ -2,6 +2,7 @@ package io.jfabric.core.waiting;
 
 import io.jfabric.CompletionHandler;
 import io.jfabric.WaitObject;
+import io.jfabric.os.SocketLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -43,7 +44,7 @@ public abstract class Waitable {
     private boolean worked;
 
     /** Makes one without endpoints, whose name says what it is. */
-    protected Waitable(String name, Relay relay) {
+    protected Waitable(String name, SocketLoop relay) {
         sleepers = new Sleepers(relay);
         this.name = name;
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jfabric.Errno;
-import io.jfabric.core.waiting.Relay;
+import io.jfabric.os.SocketLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,8 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class DefaultCompletionQueueTest {
-    private final DefaultCompletionQueue queue = new DefaultCompletionQueue(2, true, new Relay(), _ -> {});
+    private final DefaultCompletionQueue queue =
+            new DefaultCompletionQueue(2, true, new SocketLoop("jfabric-relay"), _ -> {});
     private final List<Long> seen = new ArrayList<>();
 
     private void add(long... contexts) {

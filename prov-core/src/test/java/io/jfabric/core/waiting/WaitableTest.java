@@ -3,6 +3,7 @@ package io.jfabric.core.waiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.CompletionHandler;
+import io.jfabric.os.SocketLoop;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -13,7 +14,7 @@ class WaitableTest {
     void aWakeIsNotLostToALockThatParksTheWaiter() throws InterruptedException {
         AtomicBoolean arrived = new AtomicBoolean();
         AtomicBoolean read = new AtomicBoolean();
-        Waitable waitable = new Waitable("test", new Relay()) {
+        Waitable waitable = new Waitable("test", new SocketLoop("jfabric-relay")) {
             @Override
             protected boolean isReady(long goal, long mark) {
                 return read.get();

@@ -113,7 +113,7 @@ public final class Header {
     public int write(MemorySegment packet, long at, int room) {
         codec.start(packet, at, room, true);
         codec.int32(firstWord(type, flags));
-        type.layout.transcribe(codec, this);
+        Layouts.transcribe(codec, this);
         return (int) (codec.position() - at);
     }
 
@@ -129,7 +129,7 @@ public final class Header {
         data = 0;
         offset = 0;
         extensions = 0;
-        type.layout.transcribe(codec, this);
+        Layouts.transcribe(codec, this);
         payload = packet;
         payloadOffset = codec.position();
         payloadLength = (int) (at + packetLength - payloadOffset);

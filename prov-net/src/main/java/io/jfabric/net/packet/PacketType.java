@@ -5,47 +5,57 @@ import org.jspecify.annotations.Nullable;
 
 /** The types of packet, with their numbers. {@code DC} marks a delivery-complete form. */
 public enum PacketType {
-    CTS(3, new ReplyLayouts.Cts()),
-    CTS_DATA(4, new ReplyLayouts.CtsData()),
-    READ_RESPONSE(5, new ReplyLayouts.ReadResponse()),
-    END_OF_READ(7, new ReplyLayouts.EndOfRead()),
-    ATOMIC_RESPONSE(8, new ReplyLayouts.AtomicResponse()),
-    HANDSHAKE(9, new ReplyLayouts.Handshake()),
-    RECEIPT(10, new ReplyLayouts.Receipt()),
-    READ_NACK(11, new ReplyLayouts.EndOfRead()),
-    CREDIT(62, new ReplyLayouts.Credit()),
+    /** Clear to send: the receiver grants a window. */
+    CTS(3),
+    /** Bytes within a window. */
+    CTS_DATA(4),
+    /** The first bytes of a read. */
+    READ_RESPONSE(5),
+    /** The receiver has read the sender's buffers, or in a {@link #READ_NACK} will not. */
+    END_OF_READ(7),
+    ATOMIC_RESPONSE(8),
+    /** The answer to a peer's first packet. */
+    HANDSHAKE(9),
+    RECEIPT(10),
+    READ_NACK(11),
+    /** jfabric's own: the total of eager credit that the peer may spend. */
+    CREDIT(62),
     /** jfabric's own: its sender will answer nothing more. */
-    CUT_OFF(61, new ReplyLayouts.Refusal()),
-    REFUSAL(63, new ReplyLayouts.Refusal()),
-    EAGER(64, new RequestLayouts.EagerMessage(), Kind.MESSAGE, false),
-    EAGER_TAGGED(65, new RequestLayouts.EagerMessage(), Kind.TAGGED, false),
-    MEDIUM(66, new RequestLayouts.MediumMessage(), Kind.MESSAGE, false),
-    MEDIUM_TAGGED(67, new RequestLayouts.MediumMessage(), Kind.TAGGED, false),
-    LONG_CTS(68, new RequestLayouts.LongCtsMessage(), Kind.MESSAGE, false),
-    LONG_CTS_TAGGED(69, new RequestLayouts.LongCtsMessage(), Kind.TAGGED, false),
-    EAGER_WRITE(70, new RequestLayouts.EagerWrite(), Kind.RMA, false),
-    LONG_CTS_WRITE(71, new RequestLayouts.LongCtsWrite(), Kind.RMA, false),
-    SHORT_READ(72, new RequestLayouts.Read(), Kind.RMA, false),
-    LONG_CTS_READ(73, new RequestLayouts.Read(), Kind.RMA, false),
-    WRITE_ATOMIC(74, new RequestLayouts.Atomic(), Kind.ATOMIC, false),
-    FETCH_ATOMIC(75, new RequestLayouts.Atomic(), Kind.ATOMIC, false),
-    COMPARE_ATOMIC(76, new RequestLayouts.Atomic(), Kind.ATOMIC, false),
-    LONG_READ(128, new RequestLayouts.LongReadMessage(), Kind.MESSAGE, false),
-    LONG_READ_TAGGED(129, new RequestLayouts.LongReadMessage(), Kind.TAGGED, false),
-    LONG_READ_WRITE(130, new RequestLayouts.LongReadWrite(), Kind.RMA, false),
-    DC_EAGER(133, new RequestLayouts.EagerMessage(), Kind.MESSAGE, true),
-    DC_EAGER_TAGGED(134, new RequestLayouts.EagerMessage(), Kind.TAGGED, true),
-    DC_MEDIUM(135, new RequestLayouts.MediumMessage(), Kind.MESSAGE, true),
-    DC_MEDIUM_TAGGED(136, new RequestLayouts.MediumMessage(), Kind.TAGGED, true),
-    DC_LONG_CTS(137, new RequestLayouts.LongCtsMessage(), Kind.MESSAGE, true),
-    DC_LONG_CTS_TAGGED(138, new RequestLayouts.LongCtsMessage(), Kind.TAGGED, true),
-    DC_EAGER_WRITE(139, new RequestLayouts.EagerWrite(), Kind.RMA, true),
-    DC_LONG_CTS_WRITE(140, new RequestLayouts.LongCtsWrite(), Kind.RMA, true),
-    DC_WRITE_ATOMIC(141, new RequestLayouts.Atomic(), Kind.ATOMIC, true),
-    RUNT_READ(145, new RequestLayouts.RuntReadMessage(), Kind.MESSAGE, false),
-    RUNT_READ_TAGGED(146, new RequestLayouts.RuntReadMessage(), Kind.TAGGED, false),
+    CUT_OFF(61),
+    /** jfabric's own: the transfer that the packet's receiver knows by the send id has failed. */
+    REFUSAL(63),
+    EAGER(64, Kind.MESSAGE, false),
+    EAGER_TAGGED(65, Kind.TAGGED, false),
+    /** One of the segments of a message that are all sent at once. */
+    MEDIUM(66, Kind.MESSAGE, false),
+    MEDIUM_TAGGED(67, Kind.TAGGED, false),
+    LONG_CTS(68, Kind.MESSAGE, false),
+    LONG_CTS_TAGGED(69, Kind.TAGGED, false),
+    /** With no ranges, it only asks for a handshake or shows that the peer is there. */
+    EAGER_WRITE(70, Kind.RMA, false),
+    LONG_CTS_WRITE(71, Kind.RMA, false),
+    SHORT_READ(72, Kind.RMA, false),
+    LONG_CTS_READ(73, Kind.RMA, false),
+    WRITE_ATOMIC(74, Kind.ATOMIC, false),
+    FETCH_ATOMIC(75, Kind.ATOMIC, false),
+    COMPARE_ATOMIC(76, Kind.ATOMIC, false),
+    LONG_READ(128, Kind.MESSAGE, false),
+    LONG_READ_TAGGED(129, Kind.TAGGED, false),
+    LONG_READ_WRITE(130, Kind.RMA, false),
+    DC_EAGER(133, Kind.MESSAGE, true),
+    DC_EAGER_TAGGED(134, Kind.TAGGED, true),
+    DC_MEDIUM(135, Kind.MESSAGE, true),
+    DC_MEDIUM_TAGGED(136, Kind.TAGGED, true),
+    DC_LONG_CTS(137, Kind.MESSAGE, true),
+    DC_LONG_CTS_TAGGED(138, Kind.TAGGED, true),
+    DC_EAGER_WRITE(139, Kind.RMA, true),
+    DC_LONG_CTS_WRITE(140, Kind.RMA, true),
+    DC_WRITE_ATOMIC(141, Kind.ATOMIC, true),
+    /** A segment of the first bytes of a message whose rest the receiver is to read. */
+    RUNT_READ(145, Kind.MESSAGE, false),
+    RUNT_READ_TAGGED(146, Kind.TAGGED, false),
     /** jfabric's own: the send of the long message whose id is its tag has been cancelled. */
-    CANCEL(250, new RequestLayouts.EagerMessage(), Kind.TAGGED, false);
+    CANCEL(250, Kind.TAGGED, false);
 
     /** The flags that say what a request is. */
     private static final class Kind {
@@ -69,16 +79,13 @@ public enum PacketType {
 
     final int flags;
 
-    @SuppressWarnings("ImmutableEnumChecker") // layouts have no state
-    final Layout layout;
-
-    PacketType(int number, Layout layout) {
-        this(number, layout, 0, false);
+    PacketType(int number) {
+        this(number, 0, false);
     }
 
-    PacketType(int number, Layout layout, int flags, boolean wantsReceipt) {
+    PacketType(int number, int flags, boolean wantsReceipt) {
         this.number = number;
-        this.layout = layout;
+
         this.flags = flags;
         this.wantsReceipt = wantsReceipt;
     }
@@ -100,6 +107,10 @@ public enum PacketType {
     /** Tells whether this packet starts a transfer. */
     public boolean isRequest() {
         return flags != 0;
+    }
+
+    boolean isMessage() {
+        return (flags & Kind.MESSAGE) != 0;
     }
 
     /** Tells whether this packet starts a tagged message. */

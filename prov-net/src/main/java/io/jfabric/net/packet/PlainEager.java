@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * The commonest header, written and read without a {@link Header}: an eager message that wants no receipt, between
- * peers that know each other. It is one case of {@link RequestLayouts.EagerMessage}.
+ * peers that know each other. It is one case of {@link Layouts}.
  *
  * <pre>
  * type, version and flags (4) | message id (4) | tag (8, if tagged) | data (8, if any) | connection id (4)

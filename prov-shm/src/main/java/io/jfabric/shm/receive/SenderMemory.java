@@ -3,8 +3,10 @@ package io.jfabric.shm.receive;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.IpcCache;
 import io.jfabric.os.Window;
+import io.jfabric.shm.layout.RegionFile;
 import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.layout.ShmLink;
+import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.shm.socket.MappedRegions;
@@ -33,7 +35,7 @@ final class SenderMemory {
         this.deviceImports = deviceImports;
         this.pid = connection.pid();
         this.link = connection.link();
-        this.regions = new MappedRegions(connection);
+        this.regions = connection.regions;
         this.puller = puller;
     }
 
@@ -48,11 +50,23 @@ final class SenderMemory {
         for (int i = 0; i < message.sourceCount(); i++) {
             if (message.key(i) == RendezvousPayload.NO_REGION) {
                 access = Access.PULL;
-            } else if (regions.find(message.key(i), message.start(i), message.byteCount(i)) == RingReader.NONE) {
-                return regions.isAwaited(message.key(i)) ? Access.AWAITED : Access.NONE;
+            } else if (addressOf(message.key(i), message.start(i), message.byteCount(i)) == RingReader.NONE) {
+                return regions.isComing(message.key(i)) ? Access.AWAITED : Access.NONE;
             }
         }
         return access == Access.PULL && !(puller.isUsable() && target.deviceBufferCount() == 0) ? Access.NONE : access;
+    }
+
+    /** Returns the address of a range of a region, or {@link RingReader#NONE} if that is not mapped. */
+    private long addressOf(long key, long byteOffset, long byteCount) {
+        MappedRegions.Grant grant = regions.find(key);
+        if (grant == null || grant.file() == null) {
+            return RingReader.NONE;
+        }
+        if ((byteOffset | byteCount) < 0 || byteOffset > grant.byteSize() - byteCount) {
+            throw new ProtocolViolation("a message lies outside its region");
+        }
+        return grant.file().address() + RegionFile.dataOffset() + byteOffset;
     }
 
     /** Fills the target up to a position, and returns {@code false} if what it wrote there cannot be trusted. */
@@ -79,7 +93,7 @@ final class SenderMemory {
         if (key == RendezvousPayload.NO_REGION) {
             return puller.pull(from, target, count);
         }
-        long address = regions.find(key, from, count);
+        long address = addressOf(key, from, count);
         if (address == RingReader.NONE) {
             return false;
         }

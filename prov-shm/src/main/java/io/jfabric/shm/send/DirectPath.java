@@ -8,6 +8,7 @@ import io.jfabric.core.Region;
 import io.jfabric.core.TransportHost;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.ring.RingWriter;
+import io.jfabric.shm.socket.MappedRegions;
 import io.jfabric.spi.Failure;
 
 /** Runs accesses in mappings of the receiver's regions, which it asks for on first use. */
@@ -20,14 +21,14 @@ final class DirectPath {
         NOT_MAPPED
     }
 
-    private final RegionViews views;
+    private final MappedRegions views;
     private final RequestWriter requests;
     private final Receipts receipts;
     private final ShmRoute route;
     private final TransportHost host;
     private final MappedRegion[] mappings = new MappedRegion[OneSided.MAX_RANGES];
 
-    DirectPath(RegionViews views, RequestWriter requests, ShmRoute route, TransportHost host) {
+    DirectPath(MappedRegions views, RequestWriter requests, ShmRoute route, TransportHost host) {
         this.views = views;
         this.requests = requests;
         this.receipts = requests.receipts;
@@ -42,7 +43,7 @@ final class DirectPath {
             return Outcome.NOT_MAPPED;
         }
         for (int i = 0; i < parts.rangeCount(); i++) {
-            MappedRegion mapping = views.find(parts.region(i).key());
+            MappedRegion mapping = views.viewOf(parts.region(i).key());
             if (mapping == null) {
                 return views.isComing(parts.region(i).key()) ? Outcome.NOT_YET : Outcome.NOT_MAPPED;
             }

@@ -24,7 +24,7 @@ final class OutboundLink {
     private final Receipts receipts;
     private final SourceWriter sources;
     private final AccessWriter accesses;
-    private final RegionViews views;
+
     private final DirectPath direct;
     private final Meter announced;
 
@@ -43,8 +43,8 @@ final class OutboundLink {
         sources = new SourceWriter(requests, connection, regions, host, mayStream);
         rendezvous = new RendezvousSender(connection, requests, sources, route);
         accesses = new AccessWriter(requests, sources, rendezvous, route, host.meter(AccessWriter.PROTOCOL));
-        views = new RegionViews(connection);
-        direct = new DirectPath(views, requests, route, host);
+
+        direct = new DirectPath(connection.regions, requests, route, host);
     }
 
     /** Takes an operation as far as it can go, and tells whether later ones may now start. */
@@ -93,7 +93,7 @@ final class OutboundLink {
 
     @Nullable
     MappedRegion findMapping(long key) {
-        return views.find(key);
+        return connection.regions.viewOf(key);
     }
 
     /** See {@link RendezvousSender#cancel}. */
@@ -108,7 +108,7 @@ final class OutboundLink {
     /** Stops the peer from reading our memory, and this side from using the peer's. */
     void retire() {
         sources.withdraw();
-        views.forgetAll();
+        connection.regions.forgetAll();
         requests.retire();
     }
 

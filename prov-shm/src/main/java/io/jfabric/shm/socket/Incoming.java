@@ -17,15 +17,13 @@ import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.region.SharedRegion;
 import io.jfabric.shm.ring.ProtocolViolation;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's side of a link's socket. The endpoint hears of it once the greeting has come. */
 public final class Incoming extends ShmConnection {
 
-    /** The answers that the endpoint has yet to take. */
-    final Queue<MappedRegions.Grant> grants = new ConcurrentLinkedQueue<>();
+    /** Regions that are used in turn would else all miss. */
+    private static final int MISSES_PER_REPLACEMENT = 64;
 
     private final int pid;
     private final int doorbellBit;
@@ -36,7 +34,7 @@ public final class Incoming extends ShmConnection {
     private volatile long largestMapped = -1;
 
     Incoming(Port port, UnixSocket socket, int pid, int doorbellBit) {
-        super(port, socket);
+        super(port, socket, MISSES_PER_REPLACEMENT);
         this.pid = pid;
         this.doorbellBit = doorbellBit;
     }
@@ -88,17 +86,22 @@ public final class Incoming extends ShmConnection {
     }
 
     private void keepRegion(long key, @Nullable Descriptor file) {
-        MappedRegions.Grant grant = new MappedRegions.Grant(key, null, 0);
+        MappedRegions.Grant grant = MappedRegions.Grant.denial(key);
         try {
             if (file != null) {
                 long size = Math.min(checkedSize(file, RegionFile.dataOffset()), RegionFile.MAX_REGION);
-                grant = new MappedRegions.Grant(key, openRegion(file, size, false), size - RegionFile.dataOffset());
+                grant = new MappedRegions.Grant(
+                        key, openRegion(file, size, false), size - RegionFile.dataOffset(), null);
             }
         } catch (OsException e) {
             port.warn("cannot map a peer's region, so its messages take a slower path: " + e.getMessage());
         }
-        grants.add(grant);
-        port.wake();
+        regions.answer(grant);
+    }
+
+    @Override
+    ControlMessage requestFor(long key) {
+        return new ControlMessage.RegionRequest(key);
     }
 
     /** Has the sender's socket thread answer the link's {@link LoanWord}, and tells whether it has been told to. */

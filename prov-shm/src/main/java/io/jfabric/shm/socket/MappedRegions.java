@@ -1,27 +1,26 @@
 package io.jfabric.shm.socket;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jfabric.bufpool.index.KeyedQueues;
+import io.jfabric.core.MappedRegion;
 import io.jfabric.os.Window;
-import io.jfabric.shm.layout.RegionFile;
-import io.jfabric.shm.ring.ProtocolViolation;
-import io.jfabric.shm.ring.RingReader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sender's regions that a receiver has mapped or asked for, to read messages from. Keys are never reused, so no
- * entry can be stale. The mappings are {@link Window}s, since closing a shared arena would interrupt every thread.
+ * The peer's regions that one side of a link has mapped, asked for or been denied. Keys are never reused, so no entry
+ * can be stale. The mappings are {@link Window}s, since closing a shared arena would interrupt every thread.
  */
 public final class MappedRegions {
     private static final int MAX_REGIONS = 256;
 
-    /** Once the table is full, one miss in this many gets a place. Regions used in turn would else all miss. */
-    private static final int MISSES_PER_REPLACEMENT = 64;
+    /** The answers that the endpoint has yet to take. */
+    private final Queue<Grant> answers = new ConcurrentLinkedQueue<>();
 
-    private final Incoming connection;
+    private final ShmConnection connection;
+    private final int missesPerReplacement;
     private final KeyedQueues placeByKey = new KeyedQueues();
     private final List<Grant> places = new ArrayList<>();
     private int misses;
@@ -31,69 +30,81 @@ public final class MappedRegions {
      *
      * @param file the region's file, or {@code null} if it cannot be had
      * @param byteSize the number of the user's bytes in it; negative in what stands for an answer that has not come
+     * @param view the file as the target of accesses, if the region has been shared
      */
-    record Grant(long key, @Nullable Window file, long byteSize) {
-        boolean isAwaited() {
+    public record Grant(
+            long key,
+            @Nullable Window file,
+            long byteSize,
+            @Nullable MappedRegion view) {
+        static Grant denial(long key) {
+            return new Grant(key, null, 0, null);
+        }
+
+        /** Tells whether the answer has yet to come. */
+        public boolean isAwaited() {
             return byteSize < 0;
         }
 
         boolean isRevoked() {
             return file != null && Window.getAcquire(file.address()) != 0; // pairs with RegionFile.revoke
         }
+
+        void forget() {
+            if (view != null) {
+                view.forget();
+            }
+        }
     }
 
-    /** Starts with none. */
-    public MappedRegions(Incoming connection) {
+    /** Starts with none. Once the table is full, one miss in so many gets a place. */
+    MappedRegions(ShmConnection connection, int missesPerReplacement) {
         this.connection = connection;
+        this.missesPerReplacement = missesPerReplacement;
     }
 
-    /**
-     * Returns the address of a range of a region, or {@link RingReader#NONE} if that is not mapped. A region that is new
-     * is asked for, which may drop the mapping of another.
-     *
-     * @throws ProtocolViolation if the range lies outside the region
-     */
-    public long find(long key, long byteOffset, long byteCount) {
-        Grant grant = grantOf(key);
-        if (grant == null) {
-            request(key);
-            return RingReader.NONE;
-        }
-        if (grant.isAwaited()) {
-            takeGrants();
-            grant = requireNonNull(grantOf(key));
-        }
-        Window file = grant.file();
-        if (file == null) {
-            return RingReader.NONE;
-        }
-        if ((byteOffset | byteCount) < 0 || byteOffset > grant.byteSize() - byteCount) {
-            throw new ProtocolViolation("a message lies outside its region");
-        }
-        return file.address() + RegionFile.dataOffset() + byteOffset;
+    /** Socket loop: takes an answer. */
+    void answer(Grant grant) {
+        answers.add(grant);
+        connection.port.wake();
     }
 
-    /** Tells whether a region has been asked for, and {@link #find} has not yet seen the answer. */
-    public boolean isAwaited(long key) {
-        Grant grant = grantOf(key);
-        return grant != null && grant.isAwaited();
+    /** Returns the entry of a region, or {@code null} if it has not been asked for. */
+    public @Nullable Grant find(long key) {
+        Grant grant = entryOf(key);
+        if (grant == null || !grant.isAwaited()) {
+            return grant;
+        }
+        takeAnswers();
+        return entryOf(key);
     }
 
-    private @Nullable Grant grantOf(long key) {
+    /** Returns the mapping of a shared region, if there is one. */
+    public @Nullable MappedRegion viewOf(long key) {
+        Grant grant = find(key);
+        return grant == null ? null : grant.view();
+    }
+
+    private @Nullable Grant entryOf(long key) {
         int place = placeByKey.first(key, 0);
         return place == KeyedQueues.NONE ? null : places.get(place);
     }
 
-    private void request(long key) {
-        takeGrants();
+    /** Tells whether {@link #find} may yet give a region, which this asks for if it is new. It may drop other mappings. */
+    public boolean isComing(long key) {
+        Grant grant = entryOf(key);
+        if (grant != null) {
+            return grant.isAwaited();
+        }
+        takeAnswers();
         int place = vacantPlace();
         if (place == KeyedQueues.NONE) {
-            return;
+            return false;
         }
-        Grant awaited = new Grant(key, null, -1);
+        Grant awaited = new Grant(key, null, -1, null);
         placeByKey.reserve(place);
-        if (!connection.trySend(new ControlMessage.RegionRequest(key), null)) {
-            return;
+        if (!connection.trySend(connection.requestFor(key), null)) {
+            return false;
         }
         if (place == places.size()) {
             places.add(awaited);
@@ -103,6 +114,7 @@ public final class MappedRegions {
             unmap(old);
         }
         placeByKey.add(key, 0, place);
+        return true;
     }
 
     private int vacantPlace() {
@@ -114,14 +126,15 @@ public final class MappedRegions {
         if (places.size() < MAX_REGIONS) {
             return places.size();
         }
-        return ++misses % MISSES_PER_REPLACEMENT == 0
-                ? Math.floorMod(misses / MISSES_PER_REPLACEMENT, MAX_REGIONS)
+        return ++misses % missesPerReplacement == 0
+                ? Math.floorMod(misses / missesPerReplacement, MAX_REGIONS)
                 : KeyedQueues.NONE;
     }
 
-    private void takeGrants() {
-        for (Grant grant; (grant = connection.grants.poll()) != null; ) {
-            if (isAwaited(grant.key())) {
+    private void takeAnswers() {
+        for (Grant grant; (grant = answers.poll()) != null; ) {
+            Grant entry = entryOf(grant.key());
+            if (entry != null && entry.isAwaited()) {
                 places.set(placeByKey.first(grant.key(), 0), grant);
             } else {
                 unmap(grant);
@@ -130,8 +143,14 @@ public final class MappedRegions {
     }
 
     private void unmap(Grant grant) {
+        grant.forget();
         if (grant.file() != null) {
             connection.unmap(grant.file());
         }
+    }
+
+    /** Stops all use of the mappings, which close with their connection. */
+    public void forgetAll() {
+        places.forEach(Grant::forget);
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
-import io.jfabric.core.MappedRegion;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
@@ -18,20 +17,14 @@ import io.jfabric.shm.layout.RegionView;
 import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.layout.WakeWord;
 import io.jfabric.shm.ring.ProtocolViolation;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /** The sender's side of a link's socket. */
 public final class Outgoing extends ShmConnection {
-    /** The receiver's answer to {@link #requestShare}, which has neither part if the region cannot be mapped. */
-    public record Answer(
-            long key, @Nullable Window window, @Nullable MappedRegion region) {}
 
     /** The receiver's process id as seen from here, or 0. */
     int pid;
 
-    private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
     private @Nullable ShmLink link;
     private @Nullable WakeWord ownWakeWord;
     private @Nullable Loans loans;
@@ -39,7 +32,7 @@ public final class Outgoing extends ShmConnection {
     private int doorbellBit;
 
     Outgoing(Port port, UnixSocket socket) {
-        super(port, socket);
+        super(port, socket, 1); // an access that is not mapped needs the receiver's help
     }
 
     /** Makes the link and sends it; returns {@code false} if the kernel wants that tried again later. */
@@ -58,8 +51,8 @@ public final class Outgoing extends ShmConnection {
         switch (message) {
             case ControlMessage.Welcome(int bit) when doorbell == null -> welcome(bit, file);
 
-            case ControlMessage.ShareGrant(RemoteRegion terms) -> answer(map(terms, file));
-            case ControlMessage.ShareDenial(long key) -> answer(new Answer(key, null, null));
+            case ControlMessage.ShareGrant(RemoteRegion terms) -> regions.answer(map(terms, file));
+            case ControlMessage.ShareDenial(long key) -> regions.answer(MappedRegions.Grant.denial(key));
             case ControlMessage.RegionRequest(long key) -> grantRegion(key);
             default -> throw new ProtocolViolation("a receiver has sent a control message out of turn");
         }
@@ -78,25 +71,21 @@ public final class Outgoing extends ShmConnection {
         }
     }
 
-    private Answer map(RemoteRegion terms, @Nullable Descriptor file) {
+    private MappedRegions.Grant map(RemoteRegion terms, @Nullable Descriptor file) {
         try {
             if (file != null) {
                 long size = RegionFile.size(Math.min(terms.byteSize(), RegionFile.MAX_REGION));
                 Window window = openRegion(file, size, terms.allows(RemoteAccess.WRITE));
-                return new Answer(
+                return new MappedRegions.Grant(
                         terms.key(),
                         window,
+                        terms.byteSize(),
                         new RegionView(window.address(), terms, link().closedWord(), port.mappedAccesses));
             }
         } catch (OsException e) {
             port.warn("cannot map a peer's region, so the peer must run the accesses to it: " + e.getMessage());
         }
-        return new Answer(terms.key(), null, null);
-    }
-
-    private void answer(Answer answer) {
-        answers.add(answer);
-        port.wake();
+        return MappedRegions.Grant.denial(terms.key());
     }
 
     private void welcome(int bit, @Nullable Descriptor file) {
@@ -154,14 +143,9 @@ public final class Outgoing extends ShmConnection {
         }
     }
 
-    /** Asks to map a region that the receiver has shared, and tells whether the question went out. */
-    public boolean requestShare(long key) {
-        return trySend(new ControlMessage.ShareRequest(key), null);
-    }
-
-    /** Returns the next answer, or {@code null}. */
-    public @Nullable Answer pollAnswer() {
-        return answers.poll();
+    @Override
+    ControlMessage requestFor(long key) {
+        return new ControlMessage.ShareRequest(key);
     }
 
     /** Reads the socket now, so that a refusal which has been sent is known. */

@@ -19,6 +19,9 @@ public abstract sealed class ShmConnection permits Incoming, Outgoing {
     final Port port;
     final UnixSocket socket;
 
+    /** The peer's regions. */
+    public final MappedRegions regions;
+
     /** Whether the peer is of this process's user, and so could read all of its memory anyway. */
     boolean isOfThisUser;
 
@@ -37,13 +40,17 @@ public abstract sealed class ShmConnection permits Incoming, Outgoing {
     private volatile boolean ended;
     private volatile @Nullable String refusal;
 
-    ShmConnection(Port port, UnixSocket socket) {
+    ShmConnection(Port port, UnixSocket socket, int missesPerReplacement) {
+        regions = new MappedRegions(this, missesPerReplacement);
         this.port = port;
         this.socket = socket;
     }
 
     /** Acts on a message. The file that came with it is closed afterwards. */
     abstract void handle(ControlMessage message, @Nullable Descriptor file);
+
+    /** Returns the message that asks for one of the peer's regions. */
+    abstract ControlMessage requestFor(long key);
 
     /** Answers the question in the link's {@link LoanWord}, if this side is to. */
     void answerLoan() {}
@@ -215,7 +222,7 @@ public abstract sealed class ShmConnection permits Incoming, Outgoing {
     }
 
     /** Closes one of this connection's windows early. */
-    public final void unmap(Window window) {
+    final void unmap(Window window) {
         synchronized (port) {
             windows.remove(window);
         }
