@@ -223,11 +223,15 @@ final class Dispatcher implements CompletionHandler {
                 && posted.remove(request.context) != null;
     }
 
-    private void sink(Object lane, AsyncEndpoint.Post sink) { try { var _ = offer(lane, sink, Integer.MAX_VALUE); } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
-// and no reply is awaited
-} }
+    private void sink(Object lane, AsyncEndpoint.Post sink) {
+        try {
+            var _ = offer(lane, sink, Integer.MAX_VALUE);
+        } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {
+            // and no reply is awaited
+        }
+    }
 
-boolean cancelSend(Peer peer, Request request) {
+    boolean cancelSend(Peer peer, Request request) {
         try {
             return endpoint.cancelSend(peer, request.context);
         } catch (IllegalArgumentException | IllegalStateException peerOrEndpointHasGone) {

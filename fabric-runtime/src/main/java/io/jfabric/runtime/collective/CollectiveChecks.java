@@ -54,7 +54,7 @@ record CollectiveChecks(Messenger messenger, int rank, int size) {
     void checkPart(Values own, Parts parts, Cuts cuts, boolean isWritten) {
         messenger.checkUsable(parts.whole(), isWritten);
         cuts.locate(parts, size);
-        checkCount(own, parts.whole(), cuts.lengths[rank]);
+        checkCount(own, parts.whole(), cuts.lengths[rank] / parts.whole().type().byteSize());
     }
 
     private static void checkCount(Values values, Values like, long count) {

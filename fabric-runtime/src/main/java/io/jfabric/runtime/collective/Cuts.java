@@ -1,11 +1,10 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Memory;
 import io.jfabric.runtime.Parts;
 
-/** Where each rank's part lies in some memory, in bytes. Reused. */
+/** A span, and where each rank's part lies in it, in bytes. Reused. */
 final class Cuts {
-    Memory memory = Memory.NONE;
+    Span whole = new Span();
     long[] starts = {};
     long[] lengths = {};
 
@@ -16,29 +15,34 @@ final class Cuts {
         }
     }
 
-    /** Reads the application's parts, as elements so far, or throws if they are wrong. */
+    /** Reads the application's parts, or throws if they are wrong. */
     void locate(Parts parts, int ranks) {
         reserve(ranks);
         parts.locate(ranks, starts, lengths);
+        for (int rank = 0; rank < ranks; rank++) {
+            starts[rank] *= parts.whole().type().byteSize();
+            lengths[rank] *= parts.whole().type().byteSize();
+        }
     }
 
-    /** Cuts some elements into equal parts. */
-    Cuts evenly(Span whole, int ranks) {
+    /** Cuts a span into parts that differ by one element at most, the longer ones first. */
+    Cuts evenly(Span span, int ranks) {
         reserve(ranks);
         for (int rank = 0; rank < ranks; rank++) {
-            lengths[rank] = whole.count() / ranks;
-            starts[rank] = rank * lengths[rank];
+            starts[rank] = rank == 0 ? 0 : end(rank - 1);
+            lengths[rank] = (span.count() / ranks + (rank < span.count() % ranks ? 1 : 0))
+                    * span.type().byteSize();
         }
-        return in(whole, ranks);
+        return in(span);
     }
 
-    /** Turns those into bytes of the span that stands for the parts' whole. */
-    Cuts in(Span whole, int ranks) {
-        memory = whole.memory();
-        for (int rank = 0; rank < ranks; rank++) {
-            starts[rank] = whole.byteOffset() + starts[rank] * whole.type().byteSize();
-            lengths[rank] *= whole.type().byteSize();
-        }
+    /** Takes the span in which the parts lie. */
+    Cuts in(Span span) {
+        whole = span;
         return this;
+    }
+
+    long end(int part) {
+        return starts[part] + lengths[part];
     }
 }

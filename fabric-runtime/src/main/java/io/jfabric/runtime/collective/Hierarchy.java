@@ -1,7 +1,5 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Datatype;
-import io.jfabric.Memory;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;
@@ -70,12 +68,12 @@ final class Hierarchy {
     }
 
     void barrier(Steps steps) {
-        Span nothing = steps.partial.set(Memory.NONE, 0, 0, Datatype.INT8);
-        onHost(steps).reductions.reduce(nothing, nothing, 0);
+
+        onHost(steps).reductions.reduce(Span.NONE, Span.NONE, 0);
         if (leads(steps)) {
             steps.moves.barrier();
         }
-        onHost(steps).moves.broadcast(nothing, 0);
+        onHost(steps).moves.broadcast(Span.NONE, 0);
     }
 
     void broadcast(Steps steps, Span data, int root) {
@@ -92,16 +90,15 @@ final class Hierarchy {
     }
 
     void reduce(Steps steps, Span source, Span target, int root) {
-        Span sum = steps.partial.set(
-                steps.third.atLeast(local.rank == 0 ? source.byteSize() : 0), 0, source.count(), source.type());
+        Span sum = local.rank == 0 ? steps.third.like(source) : Span.NONE;
         onHost(steps).reductions.reduce(source, sum, 0);
         if (leads(steps)) {
             steps.reductions.reduce(sum, rank == root ? target : sum, hostOf[root]);
         }
         if (rank == root && local.rank != 0) {
-            onHost(steps).receive(0, target.memory(), target.byteOffset(), source.byteSize());
+            onHost(steps).receive(0, target);
         } else if (rank != root && local.rank == 0 && hostOf[rank] == hostOf[root]) {
-            onHost(steps).send(placeOf[root], sum.memory(), 0, source.byteSize());
+            onHost(steps).send(placeOf[root], sum);
         }
     }
 
@@ -119,25 +116,17 @@ final class Hierarchy {
             return false;
         }
         long block = part.byteSize();
-        onHost(steps)
-                .moves
-                .gather(
-                        part,
-                        steps.partial.set(
-                                whole.memory(),
-                                whole.byteOffset() + (rank - local.rank) * block,
-                                part.count() * steps.size,
-                                part.type()),
-                        0);
+        long start = whole.byteOffset() + (rank - local.rank) * block;
+        Span ours = steps.partial.set(whole.memory(), start, part.count() * local.members.length, part.type());
+        onHost(steps).moves.gather(part, ours, 0);
         if (leads(steps)) {
-            Cuts hosts = steps.targetCuts;
+            Cuts hosts = steps.targetCuts.in(whole);
             hosts.reserve(ranksOn.length);
-            hosts.memory = whole.memory();
             for (int host = 0; host < ranksOn.length; host++) {
-                hosts.starts[host] = host == 0 ? whole.byteOffset() : hosts.starts[host - 1] + hosts.lengths[host - 1];
+                hosts.starts[host] = host == 0 ? 0 : hosts.end(host - 1);
                 hosts.lengths[host] = ranksOn[host] * block;
             }
-            steps.unevenMoves.circulate(hosts);
+            steps.unevenMoves.circulate(hosts, steps.rank, UnevenMoves.NOBODY);
         }
         onHost(steps).moves.broadcast(whole, 0);
         return true;

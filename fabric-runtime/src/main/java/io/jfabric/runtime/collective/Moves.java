@@ -1,18 +1,15 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Memory;
-
 /** The collectives that only move bytes. */
 final class Moves {
     /** The partners that a rank deals with at once, where it has all to deal with. */
-    static final int WINDOW = 16;
+    private static final int WINDOW = 16;
 
     /** The largest block for which an all-to-all gains by passing blocks on. */
     private static final long FORWARDED_BLOCK = 256;
 
     private final Steps steps;
     private final Tree tree;
-    private final Blocks cut = new Blocks();
 
     Moves(Steps steps) {
         this.steps = steps;
@@ -22,109 +19,86 @@ final class Moves {
     /** By dissemination: after each step, a rank has heard of twice as many. */
     void barrier() {
         for (int distance = 1; distance < steps.size; distance *= 2) {
-            steps.send(steps.after(distance), Memory.NONE, 0, 0);
-            steps.receive(steps.after(-distance), Memory.NONE, 0, 0);
+            steps.send(steps.after(distance), Span.NONE);
+            steps.receive(steps.after(-distance), Span.NONE);
             steps.finish();
         }
     }
 
     /** Down the tree; or scattered down it, and then round the ring. */
     void broadcast(Span data, int root) {
-        Memory memory = data.memory();
-        long offset = data.byteOffset();
         tree.plant(root);
-        if (steps.size <= 2 || !Blocks.isLarge(data.byteSize(), steps.size)) {
-            tree.broadcast(memory, offset, data.byteSize());
+        if (steps.size <= 2 || !steps.isLarge(data.byteSize())) {
+            tree.broadcast(data);
             return;
         }
-        Blocks blocks = cut.of(data.byteSize(), 1, steps.size);
-        long start = blocks.start(tree.self);
-        tree.receiveFromAbove(memory, offset + start, blocks.start(tree.self + tree.span) - start);
+        Cuts blocks = steps.targetCuts.evenly(data, steps.size);
+        long start = blocks.starts[tree.self];
+        tree.receiveFromAbove(data, start, blocks.end(tree.self + tree.span - 1) - start);
         for (int distance = tree.farthestChild(); distance > 0; distance /= 2) {
             int child = tree.self + distance;
-            start = blocks.start(child);
-            steps.send(
-                    steps.after(distance),
-                    memory,
-                    offset + start,
-                    blocks.start(child + tree.spanOfChild(distance)) - start);
+            start = blocks.starts[child];
+            steps.send(steps.after(distance), data, start, blocks.end(child + tree.spanOfChild(distance) - 1) - start);
         }
         steps.finish();
-        circulate(data, blocks, root);
-    }
-
-    /** Passes each rank's block round the ring, which is cut before the rank that has them all. */
-    private void circulate(Span data, Blocks blocks, int complete) {
-        for (int step = 0, block = tree.self; step < steps.size - 1; step++) {
-            if (steps.after(1) != complete) {
-                steps.send(
-                        steps.after(1), data.memory(), data.byteOffset() + blocks.start(block), blocks.length(block));
-            }
-            block = Math.floorMod(block - 1, steps.size);
-            if (steps.rank != complete) {
-                steps.receive(
-                        steps.after(-1), data.memory(), data.byteOffset() + blocks.start(block), blocks.length(block));
-            }
-            steps.finish();
-        }
+        steps.unevenMoves.circulate(blocks, tree.self, root);
     }
 
     /** Up the tree; or straight to the root. */
     void gather(Span part, Span whole, int root) {
         long block = part.byteSize();
+        if (steps.isLarge(block * steps.size)) {
+            steps.unevenMoves.gather(part, steps.targetCuts.evenly(whole, steps.rank == root ? steps.size : 0), root);
+            return;
+        }
         tree.plant(root);
-        if (!Blocks.isLarge(block * steps.size, steps.size)) {
-            Memory held = steps.first.atLeast(block * tree.span);
-            steps.copy(part.memory(), part.byteOffset(), held, 0, block);
-            for (int distance = 1; distance < tree.span; distance *= 2) {
-                steps.receive(steps.after(distance), held, distance * block, tree.spanOfChild(distance) * block);
-            }
-            steps.finish();
-            tree.sendUp(held, 0, tree.span * block);
-            if (tree.isRoot()) {
-                putInRankOrder(held, whole, block);
-            }
-        } else {
-            steps.unevenMoves.gather(part, steps.targetCuts.evenly(whole, steps.size), root);
+        Span held = steps.first.of(block * tree.span);
+        steps.copy(part, held);
+        for (int distance = 1; distance < tree.span; distance *= 2) {
+            steps.receive(steps.after(distance), held, distance * block, tree.spanOfChild(distance) * block);
+        }
+        steps.finish();
+        tree.sendUp(held);
+        if (tree.isRoot()) {
+            rotate(held, whole, steps.rank * block);
         }
     }
 
     /** Down the tree; or straight from the root. */
     void scatter(Span whole, Span part, int root) {
         long block = part.byteSize();
-        tree.plant(root);
-        if (!Blocks.isLarge(block * steps.size, steps.size)) {
-            Memory held = steps.first.atLeast(block * tree.span);
-            if (tree.isRoot()) {
-                takeInRingOrder(whole, held, block);
-            }
-            tree.receiveFromAbove(held, 0, tree.span * block);
-            for (int distance = tree.farthestChild(); distance > 0; distance /= 2) {
-                steps.send(steps.after(distance), held, distance * block, tree.spanOfChild(distance) * block);
-            }
-            steps.copy(held, 0, part.memory(), part.byteOffset(), block);
-        } else {
-            steps.unevenMoves.scatter(steps.sourceCuts.evenly(whole, steps.size), part, root);
+        if (steps.isLarge(block * steps.size)) {
+            steps.unevenMoves.scatter(steps.sourceCuts.evenly(whole, steps.rank == root ? steps.size : 0), part, root);
+            return;
         }
-        steps.finish();
+        tree.plant(root);
+        Span held = steps.first.of(block * tree.span);
+        if (tree.isRoot()) {
+            rotate(whole, held, (steps.size - steps.rank) * block);
+        }
+        tree.receiveFromAbove(held, 0, held.byteSize());
+        for (int distance = tree.farthestChild(); distance > 0; distance /= 2) {
+            steps.send(steps.after(distance), held, distance * block, tree.spanOfChild(distance) * block);
+        }
+        steps.copy(held, 0, part, 0, block);
     }
 
     /** By Bruck's doubling; or round the ring. */
     void allgather(Span part, Span whole) {
         long block = part.byteSize();
-        if (Blocks.isLarge(block * steps.size, steps.size)) {
+        if (steps.isLarge(block * steps.size)) {
             steps.unevenMoves.allgather(part, steps.targetCuts.evenly(whole, steps.size));
             return;
         }
-        Memory held = steps.first.atLeast(block * steps.size);
-        steps.copy(part.memory(), part.byteOffset(), held, 0, block);
+        Span held = steps.first.like(whole);
+        steps.copy(part, held);
         for (int distance = 1; distance < steps.size; distance *= 2) {
             long count = Math.min(distance, steps.size - distance) * block;
             steps.send(steps.after(-distance), held, 0, count);
             steps.receive(steps.after(distance), held, distance * block, count);
             steps.finish();
         }
-        putInRankOrder(held, whole, block);
+        rotate(held, whole, steps.rank * block);
     }
 
     /** By Bruck's forwarding; or straight to each partner. */
@@ -140,9 +114,9 @@ final class Moves {
 
     /** A block travels by the powers of two in the distance that it has to go, which is its place throughout. */
     private void forward(Span source, Span target, long block) {
-        Memory held = steps.first.atLeast(block * steps.size);
-        Memory parcels = steps.second.atLeast(block * steps.size);
-        takeInRingOrder(source, held, block);
+        Span held = steps.first.like(source);
+        Span parcels = steps.second.like(source);
+        rotate(source, held, (steps.size - steps.rank) * block);
         for (int distance = 1; distance < steps.size; distance *= 2) {
             long length = 0;
             for (int place = distance; place < steps.size; place = (place + 1) | distance, length += block) {
@@ -158,7 +132,7 @@ final class Moves {
         for (int place = 0; place < steps.size; place++) {
             steps.copy(held, place * block, parcels, steps.after(-place) * block, block);
         }
-        steps.copy(parcels, 0, target.memory(), target.byteOffset(), steps.size * block);
+        steps.copy(parcels, target);
     }
 
     /** Waits after each window of a loop over the other ranks, and after the last of them. */
@@ -168,14 +142,9 @@ final class Moves {
         }
     }
 
-    /** Copies blocks so that this rank's comes first. */
-    private void takeInRingOrder(Span whole, Memory held, long block) {
-        steps.copy(whole.memory(), whole.byteOffset() + steps.rank * block, held, 0, (steps.size - steps.rank) * block);
-        steps.copy(whole.memory(), whole.byteOffset(), held, (steps.size - steps.rank) * block, steps.rank * block);
-    }
-
-    private void putInRankOrder(Memory held, Span whole, long block) {
-        steps.copy(held, 0, whole.memory(), whole.byteOffset() + steps.rank * block, (steps.size - steps.rank) * block);
-        steps.copy(held, (steps.size - steps.rank) * block, whole.memory(), whole.byteOffset(), steps.rank * block);
+    /** Copies a span so that its start comes to an offset, and its end wraps round. */
+    private void rotate(Span from, Span to, long offset) {
+        steps.copy(from, 0, to, offset, from.byteSize() - offset);
+        steps.copy(from, from.byteSize() - offset, to, 0, offset);
     }
 }

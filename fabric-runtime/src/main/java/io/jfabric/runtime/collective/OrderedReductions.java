@@ -1,7 +1,5 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Memory;
-
 /** The collectives that combine values in the order of the ranks, as scans and the application's own functions need. */
 final class OrderedReductions {
     private final Steps steps;
@@ -12,63 +10,58 @@ final class OrderedReductions {
         tree = new Tree(steps);
     }
 
-    /** Up the tree under rank 0, whose subtrees are runs of ranks. Returns where the result starts there, in scratch space. */
-    Memory reduceToFirst(Span source) {
-        long length = source.byteSize();
-        Memory sum = steps.third.atLeast(length);
+    /** Up the tree under rank 0, whose subtrees are runs of ranks. Returns the scratch space that has the result there. */
+    Span reduceToFirst(Span source) {
+        Span sum = steps.third.like(source);
         tree.plant(0);
-        steps.copy(source.memory(), source.byteOffset(), sum, 0, length);
+        steps.copy(source, sum);
         for (int distance = 1; distance < tree.span; distance *= 2) {
-            Memory later = steps.first.atLeast(length);
-            steps.receive(steps.after(distance), later, 0, length);
-            steps.finish();
-            steps.combine(sum, 0, later, sum, 0, length);
+            steps.combine(sum, steps.fetch(steps.after(distance), source), sum);
         }
-        tree.sendUp(sum, 0, length);
+        tree.sendUp(sum);
         return sum;
     }
 
     /** The same, and then on to the root. */
     void reduce(Span source, Span target, int root) {
-        Memory sum = reduceToFirst(source);
+        Span sum = reduceToFirst(source);
         if (root == 0 && steps.rank == 0) {
-            steps.copy(sum, 0, target.memory(), target.byteOffset(), source.byteSize());
+            steps.copy(sum, target);
         } else if (steps.rank == 0) {
-            steps.send(root, sum, 0, source.byteSize());
+            steps.send(root, sum);
         } else if (steps.rank == root) {
-            steps.receive(0, target.memory(), target.byteOffset(), source.byteSize());
+            steps.receive(0, target);
         }
         steps.finish();
     }
 
     /** By doubling: after each step, a rank has combined twice as many of those before it. An exclusive scan then passes that on by one. */
     void scan(Span source, Span target, boolean exclusive) {
-        long length = source.byteSize();
-        Memory sum = steps.first.atLeast(length);
-        Memory earlier = steps.second.atLeast(length);
-        steps.copy(source.memory(), source.byteOffset(), sum, 0, length);
+        Span sum = steps.first.like(source);
+        Span earlier = steps.second.like(source);
+        steps.copy(source, sum);
         for (int distance = 1; distance < steps.size; distance *= 2) {
-            pass(distance, sum, earlier, 0, length);
+            pass(distance, sum, earlier);
             if (steps.rank >= distance) {
-                steps.combine(earlier, 0, sum, earlier, 0, length);
-                Memory spent = sum;
+                steps.combine(earlier, sum, earlier);
+                Span spent = sum;
                 sum = earlier;
                 earlier = spent;
             }
         }
         if (exclusive) {
-            pass(1, sum, target.memory(), target.byteOffset(), length);
+            pass(1, sum, target);
         } else {
-            steps.copy(sum, 0, target.memory(), target.byteOffset(), length);
+            steps.copy(sum, target);
         }
     }
 
-    private void pass(int distance, Memory outgoing, Memory incoming, long at, long length) {
+    private void pass(int distance, Span outgoing, Span incoming) {
         if (steps.rank + distance < steps.size) {
-            steps.send(steps.rank + distance, outgoing, 0, length);
+            steps.send(steps.rank + distance, outgoing);
         }
         if (steps.rank >= distance) {
-            steps.receive(steps.rank - distance, incoming, at, length);
+            steps.receive(steps.rank - distance, incoming);
         }
         steps.finish();
     }

@@ -1,7 +1,5 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Memory;
-
 /** The collectives that combine the values of all ranks. */
 final class Reductions {
     /** The most of a block that goes round the ring at once. It bounds the scratch space, which stays in the cache. */
@@ -9,55 +7,38 @@ final class Reductions {
 
     private final Steps steps;
     private final Tree tree;
-    private final Blocks cut = new Blocks();
+    private final Cuts blocks = new Cuts();
 
     Reductions(Steps steps) {
         this.steps = steps;
         tree = new Tree(steps);
     }
 
-    private boolean isLarge(Span values) {
-        return steps.size > 1 && Blocks.isLarge(values.byteSize(), steps.size);
-    }
-
-    private Blocks blocksOf(Span values) {
-        return cut.of(values.count(), values.type().byteSize(), steps.size);
-    }
-
-    /** By recursive doubling; or round the ring twice, once to combine and once to spread. */
-    void allreduce(Span source, Span target) {
-        if (isLarge(source)) {
-            allreduceByRing(source, target);
-        } else {
-            reduceByDoubling(source, target.memory(), target.byteOffset());
+    /** Cuts some values into a block for each rank, if they are large. */
+    private boolean tryCut(Span values) {
+        if (steps.size == 1 || !steps.isLarge(values.byteSize())) {
+            return false;
         }
+        blocks.evenly(values, steps.size);
+        return true;
     }
 
-    /** Each segment is spread as soon as it has been combined, while it is in the cache. */
-    private void allreduceByRing(Span source, Span target) {
-        Blocks blocks = blocksOf(source);
-        for (long skip = 0; skip < blocks.length(0); skip += SEGMENT) {
-            long own = blocks.start(steps.rank) + skip;
-            steps.combine(
-                    source.memory(),
-                    source.byteOffset() + own,
-                    circulateSums(source, blocks, skip),
-                    target.memory(),
-                    target.byteOffset() + own,
-                    segment(blocks, steps.rank, skip));
+    /**
+     * By recursive doubling; or round the ring twice, once to combine and once to spread. Each segment is spread as soon
+     * as it has been combined, while it is in the cache.
+     */
+    void allreduce(Span source, Span target) {
+        if (!tryCut(source)) {
+            reduceByDoubling(source, target);
+            return;
+        }
+        for (long skip = 0; skip < blocks.lengths[0]; skip += SEGMENT) {
+            reduceOwnSegment(skip, target, blocks.starts[steps.rank] + skip);
             for (int step = 0; step < steps.size - 1; step++) {
                 int out = steps.after(-step);
                 int in = steps.after(-step - 1);
-                steps.send(
-                        steps.after(1),
-                        target.memory(),
-                        target.byteOffset() + blocks.start(out) + skip,
-                        segment(blocks, out, skip));
-                steps.receive(
-                        steps.after(-1),
-                        target.memory(),
-                        target.byteOffset() + blocks.start(in) + skip,
-                        segment(blocks, in, skip));
+                steps.send(steps.after(1), target, blocks.starts[out] + skip, segment(out, skip));
+                steps.receive(steps.after(-1), target, blocks.starts[in] + skip, segment(in, skip));
                 steps.finish();
             }
         }
@@ -65,152 +46,107 @@ final class Reductions {
 
     /** The same, without the spreading. */
     void reduceScatter(Span source, Span target) {
-        if (isLarge(source) || steps.size == 1) {
-            reduceOwnBlock(source, blocksOf(source), target.memory(), target.byteOffset());
+        if (tryCut(source)) {
+            for (long skip = 0; skip < blocks.lengths[0]; skip += SEGMENT) {
+                reduceOwnSegment(skip, target, skip);
+            }
         } else {
-            Memory all = steps.second.atLeast(source.byteSize());
-            reduceByDoubling(source, all, 0);
-            steps.copy(all, steps.rank * target.byteSize(), target.memory(), target.byteOffset(), target.byteSize());
+            Span all = steps.second.like(source);
+            reduceByDoubling(source, all);
+            steps.copy(all, steps.rank * target.byteSize(), target, 0, target.byteSize());
         }
     }
 
     /** Up the tree; or round the ring, and then straight to the root. */
     void reduce(Span source, Span target, int root) {
+        if (tryCut(source)) {
+            reduceByRing(target, root);
+            return;
+        }
         tree.plant(root);
-        if (isLarge(source)) {
-            reduceByRing(source, target, root);
-        } else {
-            reduceByTree(source, target);
-        }
-    }
-
-    private void reduceByTree(Span source, Span target) {
-        long length = source.byteSize();
-        Memory sum = tree.isRoot() ? target.memory() : steps.second.atLeast(length);
-        long at = tree.isRoot() ? target.byteOffset() : 0;
-        steps.copy(source.memory(), source.byteOffset(), sum, at, length);
+        Span sum = tree.isRoot() ? target : steps.second.like(source);
+        steps.copy(source, sum);
         for (int distance = 1; distance < tree.span; distance *= 2) {
-            steps.combine(sum, at, receive(steps.after(distance), length), sum, at, length);
+            steps.combine(sum, steps.fetch(steps.after(distance), source), sum);
         }
-        tree.sendUp(sum, at, length);
+        tree.sendUp(sum);
     }
 
-    private void reduceByRing(Span source, Span target, int root) {
-        Blocks blocks = blocksOf(source);
-        for (long skip = 0; skip < blocks.length(0); skip += SEGMENT) {
-            long length = segment(blocks, steps.rank, skip);
-            Memory partial = circulateSums(source, blocks, skip);
-            long own = source.byteOffset() + blocks.start(steps.rank) + skip;
+    private void reduceByRing(Span target, int root) {
+        for (long skip = 0; skip < blocks.lengths[0]; skip += SEGMENT) {
             if (steps.rank == root) {
-                steps.combine(
-                        source.memory(),
-                        own,
-                        partial,
-                        target.memory(),
-                        target.byteOffset() + blocks.start(steps.rank) + skip,
-                        length);
+                reduceOwnSegment(skip, target, blocks.starts[root] + skip);
                 for (int step = 1; step < steps.size; step++) {
                     int from = steps.after(step);
-                    steps.receive(
-                            from,
-                            target.memory(),
-                            target.byteOffset() + blocks.start(from) + skip,
-                            segment(blocks, from, skip));
+                    steps.receive(from, target, blocks.starts[from] + skip, segment(from, skip));
                     Moves.pace(steps, step);
                 }
             } else {
-                steps.combine(source.memory(), own, partial, partial, 0, length);
-                steps.send(root, partial, 0, length);
+                Span partial = circulateSums(skip);
+                addTo(partial, steps.rank, skip);
+                steps.send(root, partial, 0, segment(steps.rank, skip));
                 steps.finish();
             }
         }
     }
 
-    /**
-     * The ranks beyond the largest power of two leave their values with one below it, and get the result from there.
-     */
-    private void reduceByDoubling(Span source, Memory target, long at) {
+    /** The ranks beyond the largest power of two leave their values with one below it, and get the result from there. */
+    private void reduceByDoubling(Span source, Span target) {
         int core = Integer.highestOneBit(steps.size);
-        long length = source.byteSize();
-        Memory sum = source.memory();
-        long sumAt = source.byteOffset();
+        Span sum = source;
         if (steps.size == 1) {
-            steps.copy(sum, sumAt, target, at, length);
+            steps.copy(source, target);
         } else if (steps.rank >= core) {
-            steps.send(steps.rank - core, sum, sumAt, length);
+            steps.send(steps.rank - core, source);
             steps.finish();
-            steps.receive(steps.rank - core, target, at, length);
+            steps.receive(steps.rank - core, target);
         } else if (steps.rank + core < steps.size) {
-            steps.combine(sum, sumAt, receive(steps.rank + core, length), target, at, length);
+            steps.combine(source, steps.fetch(steps.rank + core, source), target);
             sum = target;
-            sumAt = at;
         }
         for (int distance = 1; distance < core && steps.rank < core; distance *= 2) {
-            steps.send(steps.rank ^ distance, sum, sumAt, length);
-            steps.combine(sum, sumAt, receive(steps.rank ^ distance, length), target, at, length);
+            steps.send(steps.rank ^ distance, sum);
+            steps.combine(sum, steps.fetch(steps.rank ^ distance, source), target);
             sum = target;
-            sumAt = at;
         }
         if (steps.rank + core < steps.size) {
-            steps.send(steps.rank + core, target, at, length);
+            steps.send(steps.rank + core, target);
         }
         steps.finish();
     }
 
-    private Memory receive(int from, long length) {
-        Memory theirs = steps.first.atLeast(length);
-        steps.receive(from, theirs, 0, length);
-        steps.finish();
-        return theirs;
+    private void reduceOwnSegment(long skip, Span target, long at) {
+        long own = blocks.starts[steps.rank] + skip;
+        steps.combine(blocks.whole, own, circulateSums(skip), target, at, segment(steps.rank, skip));
     }
 
-    private void reduceOwnBlock(Span source, Blocks blocks, Memory target, long at) {
-        long own = source.byteOffset() + blocks.start(steps.rank);
-        if (steps.size == 1) {
-            steps.copy(source.memory(), own, target, at, source.byteSize());
-            return;
-        }
-        for (long skip = 0; skip < blocks.length(0); skip += SEGMENT) {
-            steps.combine(
-                    source.memory(),
-                    own + skip,
-                    circulateSums(source, blocks, skip),
-                    target,
-                    at + skip,
-                    segment(blocks, steps.rank, skip));
-        }
-    }
-
-    /**
-     * Sends one segment of each block round the ring, and returns this rank's with the values of all the others in it.
-     */
-    private Memory circulateSums(Span source, Blocks blocks, long skip) {
-        Memory incoming = steps.first.atLeast(segment(blocks, 0, skip));
-        Memory spare = steps.size == 2 ? Memory.NONE : steps.second.atLeast(segment(blocks, 0, skip));
+    /** Sends one segment of each block round the ring, and returns this rank's with the values of all the others in it. */
+    private Span circulateSums(long skip) {
+        Span incoming = steps.first.of(segment(0, skip));
+        Span spare = steps.second.of(steps.size == 2 ? 0 : segment(0, skip));
         int block = steps.after(-1);
-        steps.send(
-                steps.after(1),
-                source.memory(),
-                source.byteOffset() + blocks.start(block) + skip,
-                segment(blocks, block, skip));
+        steps.send(steps.after(1), blocks.whole, blocks.starts[block] + skip, segment(block, skip));
         while (true) {
             block = Math.floorMod(block - 1, steps.size);
-            long length = segment(blocks, block, skip);
-            steps.receive(steps.after(-1), incoming, 0, length);
+            steps.receive(steps.after(-1), incoming, 0, segment(block, skip));
             steps.finish();
             if (block == steps.rank) {
                 return incoming;
             }
-            Memory sum = incoming;
-            steps.combine(source.memory(), source.byteOffset() + blocks.start(block) + skip, sum, sum, 0, length);
-            steps.send(steps.after(1), sum, 0, length);
+            Span sum = incoming;
+            addTo(sum, block, skip);
+            steps.send(steps.after(1), sum, 0, segment(block, skip));
             incoming = spare;
             spare = sum;
         }
     }
 
+    private void addTo(Span sum, int block, long skip) {
+        steps.combine(blocks.whole, blocks.starts[block] + skip, sum, sum, 0, segment(block, skip));
+    }
+
     /** Blocks differ by one element at most, so {@code skip} is never past the end of any. */
-    private static long segment(Blocks blocks, int block, long skip) {
-        return Math.min(SEGMENT, blocks.length(block) - skip);
+    private long segment(int block, long skip) {
+        return Math.min(SEGMENT, blocks.lengths[block] - skip);
     }
 }

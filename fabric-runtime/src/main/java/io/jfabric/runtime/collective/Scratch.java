@@ -1,5 +1,6 @@
 package io.jfabric.runtime.collective;
 
+import io.jfabric.Datatype;
 import io.jfabric.Domain;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
@@ -12,8 +13,18 @@ final class Scratch {
     private final @Nullable Domain domain;
     private Memory memory = Memory.wrap(new long[0]);
 
+    private final Span span = new Span();
+
     Scratch(@Nullable Domain domain) {
         this.domain = domain;
+    }
+
+    Span of(long byteSize) {
+        return span.set(atLeast(byteSize), 0, byteSize, Datatype.INT8);
+    }
+
+    Span like(Span other) {
+        return span.set(atLeast(other.byteSize()), 0, other.count(), other.type());
     }
 
     /** Returns at least so many bytes. What an earlier call has returned may be closed, if it is a domain's. */

@@ -6,6 +6,8 @@ import io.jfabric.runtime.Values;
 
 /** Contiguous elements, in the application's memory or in scratch space. Reused. */
 final class Span {
+    static final Span NONE = new Span();
+
     private Memory memory = Memory.NONE;
     private long byteOffset;
     private long count;

@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
  * takes each step at once, for a blocking call. {@link RecordedSteps} keeps them for later.
  */
 class Steps extends Activity {
+    private static final long LARGE = 32 << 10;
+    private static final long LARGE_BLOCK = 1 << 10;
+
+    @Nullable
+    Hierarchy hierarchy;
+
     // The team that the next steps are within.
     int rank;
     int size;
@@ -97,12 +103,63 @@ class Steps extends Activity {
         return other < 0 ? other + size : other < size ? other : other - size;
     }
 
-    final void send(int to, Memory memory, long offset, long length) {
-        sendInJob(members[to], memory, offset, length);
+    /** Tells whether so many bytes take longer than the extra steps of an algorithm that moves them less often. */
+    final boolean isLarge(long byteSize) {
+        return byteSize >= LARGE && byteSize / size >= LARGE_BLOCK;
     }
 
-    final void receive(int from, Memory memory, long offset, long length) {
-        receiveInJob(members[from], memory, offset, length);
+    final void send(int to, Span data) {
+        send(to, data, 0, data.byteSize());
+    }
+
+    final void send(int to, Cuts parts, int part) {
+        send(to, parts.whole, parts.starts[part], parts.lengths[part]);
+    }
+
+    final void send(int to, Span data, long at, long length) {
+        sendInJob(members[to], data.memory(), data.byteOffset() + at, length);
+    }
+
+    final void receive(int from, Span data) {
+        receive(from, data, 0, data.byteSize());
+    }
+
+    final void receive(int from, Cuts parts, int part) {
+        receive(from, parts.whole, parts.starts[part], parts.lengths[part]);
+    }
+
+    final void receive(int from, Span data, long at, long length) {
+        receiveInJob(members[from], data.memory(), data.byteOffset() + at, length);
+    }
+
+    /** Receives a partner's values into scratch space, and waits. */
+    final Span fetch(int from, Span like) {
+        Span theirs = first.like(like);
+        receive(from, theirs);
+        finish();
+        return theirs;
+    }
+
+    final void copy(Span from, Span to) {
+        copy(from, 0, to, 0, from.byteSize());
+    }
+
+    final void copy(Span from, long fromAt, Span to, long toAt, long length) {
+        copy(from.memory(), from.byteOffset() + fromAt, to.memory(), to.byteOffset() + toAt, length);
+    }
+
+    final void combine(Span ours, Span theirs, Span result) {
+        combine(ours, 0, theirs, result, 0, ours.byteSize());
+    }
+
+    final void combine(Span ours, long from, Span theirs, Span result, long to, long length) {
+        combine(
+                ours.memory(),
+                ours.byteOffset() + from,
+                theirs.memory(),
+                result.memory(),
+                result.byteOffset() + to,
+                length);
     }
 
     void sendInJob(int to, Memory memory, long offset, long length) {

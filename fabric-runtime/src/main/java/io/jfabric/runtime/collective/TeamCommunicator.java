@@ -30,7 +30,7 @@ final class TeamCommunicator implements Communicator {
     private final int context;
     private final TeamMessages messages;
     private final CollectiveChecks checks;
-    private final Algorithms algorithms;
+    private final @Nullable Hierarchy hierarchy;
     private final Deque<Steps> started = new ArrayDeque<>();
     private final double[] oneDouble = new double[1];
     private final long[] oneLong = new long[1];
@@ -48,7 +48,7 @@ final class TeamCommunicator implements Communicator {
         messenger = shared.messenger;
         steps = shared.steps;
         checks = new CollectiveChecks(messenger, team.rank, team.members.length);
-        algorithms = new Algorithms(Hierarchy.of(team, shared.hosts));
+        hierarchy = Hierarchy.of(team, shared.hosts);
         messages = new TeamMessages(shared, team, context);
     }
 
@@ -225,7 +225,7 @@ final class TeamCommunicator implements Communicator {
 
     @Override
     public void barrier() {
-        run(Kind.BARRIER, Values.NONE, Values.NONE, Reduction.SUM, 0, 0, (all, s, _, _, _) -> all.barrier(s));
+        run(Kind.BARRIER, Values.NONE, Values.NONE, Reduction.SUM, 0, 0, (s, _, _, _) -> Algorithms.barrier(s));
     }
 
     @Override
@@ -243,7 +243,7 @@ final class TeamCommunicator implements Communicator {
                 Reduction.SUM,
                 root,
                 data.count(),
-                (all, s, _, to, r) -> all.broadcast(s, to, r));
+                (s, _, to, r) -> Algorithms.broadcast(s, to, r));
     }
 
     @Override
@@ -281,7 +281,14 @@ final class TeamCommunicator implements Communicator {
     public void scan(Values source, Values target, Reducer reducer) {
         checks.checkReduction(source, reducer);
         checks.checkTarget(source, target, source.count(), true);
-        run(Kind.SCAN, source, target, reducer, 0, source.count(), Algorithms::scan);
+        run(
+                Kind.SCAN,
+                source,
+                target,
+                reducer,
+                0,
+                source.count(),
+                (s, from, to, _) -> s.orderedReductions.scan(from, to, false));
     }
 
     @Override
@@ -293,7 +300,14 @@ final class TeamCommunicator implements Communicator {
     public void exclusiveScan(Values source, Values target, Reducer reducer) {
         checks.checkReduction(source, reducer);
         checks.checkTarget(source, target, source.count(), true);
-        run(Kind.EXCLUSIVE_SCAN, source, target, reducer, 0, source.count(), Algorithms::exclusiveScan);
+        run(
+                Kind.EXCLUSIVE_SCAN,
+                source,
+                target,
+                reducer,
+                0,
+                source.count(),
+                (s, from, to, _) -> s.orderedReductions.scan(from, to, true));
     }
 
     @Override
@@ -319,7 +333,15 @@ final class TeamCommunicator implements Communicator {
         checks.checkReduction(whole, reducer);
         messenger.checkUsable(target, true);
         checks.checkPart(target, source, steps.sourceCuts, false);
-        run(Kind.REDUCE_SCATTERV, whole, target, reducer, 0, whole.count(), Algorithms::reduceScatterv);
+        run(
+                Kind.REDUCE_SCATTERV,
+                whole,
+                target,
+                reducer,
+                0,
+                whole.count(),
+                (s, from, to, _) ->
+                        s.unevenMoves.scatter(s.sourceCuts.in(s.orderedReductions.reduceToFirst(from)), to, 0));
     }
 
     @Override
@@ -333,7 +355,14 @@ final class TeamCommunicator implements Communicator {
         if (checks.isRoot(root)) {
             checks.checkWhole(whole, part, true);
         }
-        run(Kind.GATHER, part, atRoot(whole, root), Reduction.SUM, root, part.count(), Algorithms::gather);
+        run(
+                Kind.GATHER,
+                part,
+                atRoot(whole, root),
+                Reduction.SUM,
+                root,
+                part.count(),
+                (s, from, to, r) -> s.moves.gather(from, to, r));
     }
 
     @Override
@@ -354,7 +383,7 @@ final class TeamCommunicator implements Communicator {
                 Reduction.SUM,
                 root,
                 0,
-                Algorithms::gatherv);
+                (s, from, to, r) -> s.unevenMoves.gather(from, s.targetCuts.in(to), r));
     }
 
     @Override
@@ -368,7 +397,14 @@ final class TeamCommunicator implements Communicator {
         if (checks.isRoot(root)) {
             checks.checkWhole(whole, part, false);
         }
-        run(Kind.SCATTER, atRoot(whole, root), part, Reduction.SUM, root, part.count(), Algorithms::scatter);
+        run(
+                Kind.SCATTER,
+                atRoot(whole, root),
+                part,
+                Reduction.SUM,
+                root,
+                part.count(),
+                (s, from, to, r) -> s.moves.scatter(from, to, r));
     }
 
     @Override
@@ -389,7 +425,7 @@ final class TeamCommunicator implements Communicator {
                 Reduction.SUM,
                 root,
                 0,
-                Algorithms::scatterv);
+                (s, from, to, r) -> s.unevenMoves.scatter(s.sourceCuts.in(from), to, r));
     }
 
     @Override
@@ -413,7 +449,14 @@ final class TeamCommunicator implements Communicator {
     public void allgatherv(Values part, Parts whole) {
         messenger.checkUsable(part, false);
         checks.checkPart(part, whole, steps.targetCuts, true);
-        run(Kind.ALLGATHERV, part, whole.whole(), Reduction.SUM, 0, 0, Algorithms::allgatherv);
+        run(
+                Kind.ALLGATHERV,
+                part,
+                whole.whole(),
+                Reduction.SUM,
+                0,
+                0,
+                (s, from, to, _) -> s.unevenMoves.allgather(from, s.targetCuts.in(to)));
     }
 
     @Override
@@ -425,7 +468,14 @@ final class TeamCommunicator implements Communicator {
     public void allToAll(Values source, Values target) {
         messenger.checkUsable(source, false);
         checks.checkTarget(source, target, checks.blockOf(source) * size(), true);
-        run(Kind.ALL_TO_ALL, source, target, Reduction.SUM, 0, source.count(), Algorithms::allToAll);
+        run(
+                Kind.ALL_TO_ALL,
+                source,
+                target,
+                Reduction.SUM,
+                0,
+                source.count(),
+                (s, from, to, _) -> s.moves.allToAll(from, to));
     }
 
     @Override
@@ -436,7 +486,14 @@ final class TeamCommunicator implements Communicator {
     @Override
     public void allToAllv(Parts source, Parts target) {
         checks.checkParts(source, target, steps);
-        run(Kind.ALL_TO_ALLV, source.whole(), target.whole(), Reduction.SUM, 0, 0, Algorithms::allToAllv);
+        run(
+                Kind.ALL_TO_ALLV,
+                source.whole(),
+                target.whole(),
+                Reduction.SUM,
+                0,
+                0,
+                (s, from, to, _) -> s.unevenMoves.allToAll(s.sourceCuts.in(from), s.targetCuts.in(to)));
     }
 
     @Override
@@ -469,7 +526,8 @@ final class TeamCommunicator implements Communicator {
             boolean overwrites = (kind == Kind.ALL_TO_ALL || kind == Kind.ALL_TO_ALLV) && source.overlaps(target);
             Span to = steps.target.over(target, steps.packedTarget, false);
             Span from = kind == Kind.BROADCAST ? to : steps.source.over(source, steps.packedSource, overwrites);
-            algorithm.write(algorithms, steps, from, to, root);
+            steps.hierarchy = hierarchy;
+            algorithm.write(steps, from, to, root);
             steps.finish();
             if (!target.isContiguous() && !(kind == Kind.BROADCAST && root == team.rank)) {
                 steps.unpack(target, to.memory());

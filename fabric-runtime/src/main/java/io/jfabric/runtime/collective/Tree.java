@@ -1,7 +1,5 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.Memory;
-
 /**
  * One rank's place in the binomial tree under a root. Ranks are numbered from the root here, and the subtree of number
  * {@code n} is the {@link #span} numbers from {@code n} on. Its children are 1, 2, 4 and so on further.
@@ -40,24 +38,24 @@ final class Tree {
         return Math.min(distance, span - distance);
     }
 
-    void broadcast(Memory memory, long offset, long count) {
-        receiveFromAbove(memory, offset, count);
+    void broadcast(Span data) {
+        receiveFromAbove(data, 0, data.byteSize());
         for (int distance = farthestChild(); distance > 0; distance /= 2) {
-            steps.send(steps.after(distance), memory, offset, count);
+            steps.send(steps.after(distance), data);
         }
         steps.finish();
     }
 
-    void sendUp(Memory memory, long offset, long count) {
+    void sendUp(Span data) {
         if (!isRoot()) {
-            steps.send(parent(), memory, offset, count);
+            steps.send(parent(), data);
             steps.finish();
         }
     }
 
-    void receiveFromAbove(Memory memory, long offset, long count) {
+    void receiveFromAbove(Span data, long offset, long count) {
         if (!isRoot()) {
-            steps.receive(parent(), memory, offset, count);
+            steps.receive(parent(), data, offset, count);
             steps.finish();
         }
     }

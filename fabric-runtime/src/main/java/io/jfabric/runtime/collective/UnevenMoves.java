@@ -2,6 +2,9 @@ package io.jfabric.runtime.collective;
 
 /** The collectives that move parts as they lie, which suits large ones and those of different lengths. An empty part is still sent, so that counts which do not fit are noticed. */
 final class UnevenMoves {
+    /** Stands for the rank that has all parts of a ring, if none has. */
+    static final int NOBODY = -1;
+
     private final Steps steps;
 
     UnevenMoves(Steps steps) {
@@ -9,66 +12,58 @@ final class UnevenMoves {
     }
 
     /** Straight to the root. */
-    void gather(Span part, Cuts whole, int root) {
+    void gather(Span part, Cuts parts, int root) {
         if (steps.rank != root) {
-            steps.send(root, part.memory(), part.byteOffset(), part.byteSize());
+            steps.send(root, part);
             return;
         }
-        steps.copy(part.memory(), part.byteOffset(), whole.memory, whole.starts[root], part.byteSize());
+        steps.copy(part, 0, parts.whole, parts.starts[root], part.byteSize());
         for (int step = 1; step < steps.size; step++) {
-            receive(steps.after(step), whole, steps.after(step));
+            steps.receive(steps.after(step), parts, steps.after(step));
             Moves.pace(steps, step);
         }
     }
 
     /** Straight from the root. */
-    void scatter(Cuts whole, Span part, int root) {
+    void scatter(Cuts parts, Span part, int root) {
         if (steps.rank != root) {
-            steps.receive(root, part.memory(), part.byteOffset(), part.byteSize());
+            steps.receive(root, part);
             return;
         }
         for (int step = 1; step < steps.size; step++) {
-            send(steps.after(step), whole, steps.after(step));
+            steps.send(steps.after(step), parts, steps.after(step));
             Moves.pace(steps, step);
         }
-        steps.copy(whole.memory, whole.starts[root], part.memory(), part.byteOffset(), part.byteSize());
+        steps.copy(parts.whole, parts.starts[root], part, 0, part.byteSize());
     }
 
     /** Round the ring. */
-    void allgather(Span part, Cuts whole) {
-        steps.copy(part.memory(), part.byteOffset(), whole.memory, whole.starts[steps.rank], part.byteSize());
-        circulate(whole);
+    void allgather(Span part, Cuts parts) {
+        steps.copy(part, 0, parts.whole, parts.starts[steps.rank], part.byteSize());
+        circulate(parts, steps.rank, NOBODY);
     }
 
-    /** Passes each rank's part, which is in its place, round the ring. */
-    void circulate(Cuts whole) {
+    /** Passes each rank's own part, which is in its place, round the ring. That is cut before a rank that has them all. */
+    void circulate(Cuts parts, int own, int complete) {
         for (int step = 0; step < steps.size - 1; step++) {
-            send(steps.after(1), whole, steps.after(-step));
-            receive(steps.after(-1), whole, steps.after(-step - 1));
+            if (steps.after(1) != complete) {
+                steps.send(steps.after(1), parts, Math.floorMod(own - step, steps.size));
+            }
+            if (steps.rank != complete) {
+                steps.receive(steps.after(-1), parts, Math.floorMod(own - step - 1, steps.size));
+            }
             steps.finish();
         }
     }
 
     /** Straight to each partner. */
     void allToAll(Cuts source, Cuts target) {
-        steps.copy(
-                source.memory,
-                source.starts[steps.rank],
-                target.memory,
-                target.starts[steps.rank],
-                source.lengths[steps.rank]);
+        int own = steps.rank;
+        steps.copy(source.whole, source.starts[own], target.whole, target.starts[own], source.lengths[own]);
         for (int step = 1; step < steps.size; step++) {
-            receive(steps.after(-step), target, steps.after(-step));
-            send(steps.after(step), source, steps.after(step));
+            steps.receive(steps.after(-step), target, steps.after(-step));
+            steps.send(steps.after(step), source, steps.after(step));
             Moves.pace(steps, step);
         }
-    }
-
-    private void send(int to, Cuts whole, int part) {
-        steps.send(to, whole.memory, whole.starts[part], whole.lengths[part]);
-    }
-
-    private void receive(int from, Cuts whole, int part) {
-        steps.receive(from, whole.memory, whole.starts[part], whole.lengths[part]);
     }
 }
