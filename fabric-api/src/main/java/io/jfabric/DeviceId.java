@@ -1,5 +1,6 @@
 package io.jfabric;
 
+import java.io.Serializable;
 import java.util.Locale;
 
 /**
@@ -9,7 +10,7 @@ import java.util.Locale;
  *     a plug-in
  * @param index the device's number within that interface, from 0
  */
-public record DeviceId(String interfaceName, int index) {
+public record DeviceId(String interfaceName, int index) implements Serializable {
     /**
      * Makes an identifier, and converts the name to lower case. The name must have 1 to 16 letters and digits, and the
      * index must not be negative.

@@ -3,6 +3,7 @@ package io.jfabric;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.spi.Setting;
+import java.io.Serializable;
 import java.lang.invoke.VarHandle;
 import java.util.Collections;
 import java.util.HashMap;
@@ -19,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Hints are immutable: each method that takes arguments returns a changed copy, as in
  * {@code Hints.rdm().need(TAGGED).prefer(HMEM)}.
  */
-public final class Hints {
+@SuppressWarnings("serial") // its sets and maps are the JDK's own
+public final class Hints implements Serializable {
+    private static final long serialVersionUID = 1;
+
     // Not final so that a copy can be changed, which happens only before it is returned.
     private Set<Capability> needed = Set.of();
     private Set<Capability> preferred = Set.of();

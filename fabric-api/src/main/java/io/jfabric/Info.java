@@ -18,36 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("AvoidCommonTypeNames") // ProcessHandle.Info is nested, and never imported implicitly
 public final class Info {
-    private final Provider provider;
-    private final String fabricName;
-    private final String domainName;
-    private final Set<Capability> capabilities;
-    private final Set<Mode> modes;
-    private final Set<Ordering> ordering;
-    private final Map<Limit, Long> limits;
-    private final List<Long> boundaries;
-    private final Map<String, String> settings;
-    private final Threading threading;
-    private final Progress progress;
-    private final @Nullable Address source;
-    private final @Nullable Address destination;
-    private final @Nullable Nic nic;
+    /** A copy that nothing else has, and that never changes. */
+    private final Builder own;
 
     private Info(Builder builder) {
-        provider = builder.provider;
-        fabricName = builder.fabricName;
-        domainName = builder.domainName;
-        capabilities = builder.capabilities;
-        modes = builder.modes;
-        ordering = builder.ordering;
-        limits = Map.copyOf(builder.limits);
-        boundaries = builder.boundaries;
-        settings = builder.settings;
-        threading = builder.threading;
-        progress = builder.progress;
-        source = builder.source;
-        destination = builder.destination;
-        nic = builder.nic;
+        own = builder.copy();
     }
 
     /** Returns a builder for a new {@code Info}. This is for providers; applications get theirs from {@link Fabric}. */
@@ -57,67 +32,56 @@ public final class Info {
 
     /** Returns a builder that starts with this object's attributes. This is for providers. */
     public Builder toBuilder() {
-        Builder builder = new Builder(provider, fabricName, domainName);
-        builder.limits.putAll(limits);
-        return builder.capabilities(capabilities)
-                .modes(modes)
-                .ordering(ordering)
-                .boundaries(boundaries)
-                .settings(settings)
-                .threading(threading)
-                .progress(progress)
-                .source(source)
-                .destination(destination)
-                .nic(nic);
+        return own.copy();
     }
 
     Provider provider() {
-        return provider;
+        return own.provider;
     }
 
     /** Returns the provider's name. */
     public String providerName() {
-        return provider.name();
+        return own.provider.name();
     }
 
     /** Returns the name of the network. Endpoints can talk only within one fabric. */
     public String fabricName() {
-        return fabricName;
+        return own.fabricName;
     }
 
     /** Returns the name of the domain, such as that of a network card. */
     public String domainName() {
-        return domainName;
+        return own.domainName;
     }
 
     /** Returns the network card of the domain, if it has one. */
     public Optional<Nic> nic() {
-        return Optional.ofNullable(nic);
+        return Optional.ofNullable(own.nic);
     }
 
     /** Returns the capabilities that the domain's endpoints have. */
     public Set<Capability> capabilities() {
-        return capabilities;
+        return own.capabilities;
     }
 
     /** Tells whether endpoints have a capability. Use this to check for one that the hints only preferred. */
     public boolean has(Capability capability) {
-        return capabilities.contains(capability);
+        return own.capabilities.contains(capability);
     }
 
     /** Returns the requirements that the provider places on the application. */
     public Set<Mode> modes() {
-        return modes;
+        return own.modes;
     }
 
     /** Returns the ordering guarantees that the provider gives. */
     public Set<Ordering> ordering() {
-        return ordering;
+        return own.ordering;
     }
 
     /** Returns the value of a limit, which is 0 for a feature that the provider lacks. */
     public long limit(Limit limit) {
-        return limits.getOrDefault(limit, 0L);
+        return own.limits.getOrDefault(limit, 0L);
     }
 
     /**
@@ -125,40 +89,40 @@ public final class Info {
      * only speed.
      */
     public List<Long> boundaries() {
-        return boundaries;
+        return own.boundaries;
     }
 
     /**
      * Returns the settings that the {@link Hints} gave, as opposed to those from system properties or the environment.
      */
     public Map<String, String> settings() {
-        return settings;
+        return own.settings;
     }
 
     /** Returns the threading level, which says whether the application must serialize its calls. */
     public Threading threading() {
-        return threading;
+        return own.threading;
     }
 
     /** Returns the progress model, which says whether the application must drive progress. */
     public Progress progress() {
-        return progress;
+        return own.progress;
     }
 
     /** Returns the address of {@link Hints#source()}, which an endpoint takes unless it is given another. */
     public Optional<Address> source() {
-        return Optional.ofNullable(source);
+        return Optional.ofNullable(own.source);
     }
 
     /** Returns the address of {@link Hints#destination()}, ready to be inserted in an address vector. */
     public Optional<Address> destination() {
-        return Optional.ofNullable(destination);
+        return Optional.ofNullable(own.destination);
     }
 
     @Override
     public String toString() {
-        return "Info[provider " + providerName() + ", fabric " + fabricName + ", domain " + domainName + ", "
-                + capabilities + "]";
+        return "Info[provider " + providerName() + ", fabric " + own.fabricName + ", domain " + own.domainName + ", "
+                + own.capabilities + "]";
     }
 
     /** Collects the attributes of an {@link Info}. Each method replaces the attribute of its name. */
@@ -253,6 +217,21 @@ public final class Info {
         /** Returns an {@code Info} with these attributes. */
         public Info build() {
             return new Info(this);
+        }
+
+        private Builder copy() {
+            Builder copy = new Builder(provider, fabricName, domainName);
+            copy.limits.putAll(limits);
+            return copy.capabilities(capabilities)
+                    .modes(modes)
+                    .ordering(ordering)
+                    .boundaries(boundaries)
+                    .settings(settings)
+                    .threading(threading)
+                    .progress(progress)
+                    .source(source)
+                    .destination(destination)
+                    .nic(nic);
         }
 
         private static <E extends Enum<E>> Set<E> sortedCopy(Set<E> values) {

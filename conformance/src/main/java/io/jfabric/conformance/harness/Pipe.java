@@ -1,7 +1,6 @@
 package io.jfabric.conformance.harness;
 
 import io.jfabric.Address;
-import io.jfabric.Hints;
 import io.jfabric.RemoteRegion;
 import java.io.IOException;
 import java.io.InputStream;
@@ -86,7 +85,7 @@ final class Pipe {
             return switch (value) {
                 case Address address -> new AddressForm(address.toText());
                 case RemoteRegion region -> new RegionForm(region.toText());
-                case Hints hints -> HintsForm.of(hints);
+
                 default -> value;
             };
         }

@@ -1,6 +1,7 @@
 package io.jfabric.core.completion;
 
 import io.jfabric.os.Membarrier;
+import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * middle, and the revoker runs it for both. Each revocation makes the next bias harder to earn.
  */
 public final class BiasedLock {
-    private static final VarHandle DEPTH = depthHandle();
+    private static final VarHandle DEPTH =
+            ConstantBootstraps.fieldVarHandle(MethodHandles.lookup(), "depth", VarHandle.class, Bias.class, int.class);
     private static final long LONGEST_STREAK = 1 << 20;
     private static final long PAUSE_NANOS = 20_000;
 
@@ -41,14 +43,6 @@ public final class BiasedLock {
     /** Makes a lock whose first bias takes so many uses in a row. */
     public BiasedLock(long firstStreak) {
         neededStreak = firstStreak;
-    }
-
-    private static VarHandle depthHandle() {
-        try {
-            return MethodHandles.lookup().findVarHandle(Bias.class, "depth", int.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.toString(), e);
-        }
     }
 
     @SuppressWarnings("ReferenceEquality")

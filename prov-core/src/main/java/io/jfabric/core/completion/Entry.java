@@ -3,13 +3,15 @@ package io.jfabric.core.completion;
 import io.jfabric.Completion;
 import io.jfabric.CompletionHandler;
 import io.jfabric.Peer;
+import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** A place in a queue, which a handler sees directly if it holds a success. */
 final class Entry implements Completion {
-    private static final VarHandle LENT = lentHandle();
+    private static final VarHandle LENT = ConstantBootstraps.fieldVarHandle(
+            MethodHandles.lookup(), "lent", VarHandle.class, Entry.class, boolean.class);
 
     long context;
     long flags;
@@ -26,14 +28,6 @@ final class Entry implements Completion {
 
     /** Set under the queue's guard as a handler gets this entry, and cleared without the guard when it returns. */
     boolean lent;
-
-    private static VarHandle lentHandle() {
-        try {
-            return MethodHandles.lookup().findVarHandle(Entry.class, "lent", boolean.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.toString(), e);
-        }
-    }
 
     /** Pairs with the release in {@link #handTo}: the handler's reads come before the entry is overwritten. */
     boolean isLent() {

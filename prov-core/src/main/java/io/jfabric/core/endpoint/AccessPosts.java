@@ -19,7 +19,8 @@ import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.operation.PooledOperation;
 
 /**
- * The posts of reads, writes and atomics. A read or write of one range takes its peer's lane if it can. All else goes to the {@link PostRouter}.
+ * The posts of sends, reads, writes and atomics. One of a single buffer takes its peer's lane if it can. All else goes
+ * to the {@link PostRouter}.
  */
 final class AccessPosts {
     /** What the checks take for the operator of an access that is no atomic. */
@@ -53,6 +54,80 @@ final class AccessPosts {
         this.progress = progress;
 
         this.defaults = defaults;
+    }
+
+    boolean send(long kind, Peer to, long tag, Memory memory, long offset, long count, long context) {
+        guard.enter();
+        try {
+            checks.checkBeforeCopy(kind, memory, offset, count);
+            DefaultPeerState peer = peers.of(to);
+            return tryLane(peer, kind | defaults, tag, 0, memory, offset, count, context)
+                    || submit(kind, peer, tag, memory, offset, count, context);
+        } finally {
+            guard.leave();
+        }
+    }
+
+    /** The short path, which needs no operation. */
+    private boolean tryLane(
+            DefaultPeerState peer,
+            long flags,
+            long tag,
+            long data,
+            Memory memory,
+            long offset,
+            long count,
+            long context) {
+        Lane lane = peer.lane();
+        if (lane == null
+                || !writer.canTransmit(flags)
+                || ((flags & Flags.INJECT) == 0 && !dispatcher.hasRoomFor(peer))) {
+            return false;
+        }
+        int outcome = lane.trySend(flags, tag, data, memory, offset, count, context);
+        if (outcome == Lane.COMPLETE) {
+            writer.outgoing(flags, context, count, tag, null);
+        } else if (outcome == Lane.PENDING && (flags & Flags.INJECT) != 0) {
+            peer.countIn(flags);
+        }
+        return outcome != Lane.DECLINED;
+    }
+
+    private boolean submit(
+            long kind, DefaultPeerState peer, long tag, Memory memory, long offset, long count, long context) {
+        checks.checkOutgoing(kind, memory, offset, count);
+        PooledOperation send = operations.open(kind | defaults, peer, tag, context);
+        send.buffers.add(memory, offset, count);
+        send.messageSize = count;
+        return submit(send);
+    }
+
+    boolean send(long kind, long tag, Transfer transfer) {
+        guard.enter();
+        try {
+            long flags = checks.checkOutgoing(kind, defaults, transfer);
+            DefaultPeerState peer = peers.of(PostChecks.destination(transfer));
+            return tryLane(peer, flags, tag, transfer) || submit(peer, flags, tag, transfer);
+        } finally {
+            guard.leave();
+        }
+    }
+
+    private boolean tryLane(DefaultPeerState peer, long flags, long tag, Transfer transfer) {
+        Ranges<Memory> buffers = transfer.buffers();
+        if (buffers.size() > 1 || (flags & Flags.FENCE) != 0) {
+            return false;
+        }
+        Memory memory = buffers.size() == 0 ? Memory.NONE : buffers.get(0);
+        long offset = buffers.size() == 0 ? 0 : buffers.byteOffset(0);
+        return tryLane(peer, flags, tag, transfer.data(), memory, offset, transfer.byteCount(), transfer.context());
+    }
+
+    private boolean submit(DefaultPeerState peer, long flags, long tag, Transfer transfer) {
+        PooledOperation send = operations.open(flags, peer, tag, transfer.context(), transfer.buffers());
+        send.messageSize = transfer.byteCount();
+        send.data = transfer.data();
+        return submit(send);
     }
 
     /** Posts a read or a write of one range. */
@@ -113,8 +188,8 @@ final class AccessPosts {
         return submit(access);
     }
 
-    private boolean submit(PooledOperation access) {
-        return dispatcher.trySubmit(access) || progress.refuse();
+    private boolean submit(PooledOperation operation) {
+        return dispatcher.trySubmit(operation) || progress.refuse();
     }
 
     /** Posts an atomic on one element. */

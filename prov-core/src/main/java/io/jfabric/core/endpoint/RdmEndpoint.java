@@ -54,10 +54,9 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     private static final long FETCH = Flags.ATOMIC | Flags.READ;
     private static final long COMPARE = FETCH | Flags.COMPARE;
 
-    private final SendPosts sends;
     private final ReceivePosts receives;
     private final MappedPosts mapped;
-    private final AccessPosts accesses;
+    private final AccessPosts transmits;
     private final Sharing sharing;
     private final Withdrawals withdrawals;
     private final ProgressEngine progress;
@@ -98,9 +97,9 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
         progress = new ProgressEngine(
                 guard, checks, transport, writer, dispatcher, losses, setup.receiveQueue(), this::close);
         long defaults = setup.transmitDefaults();
-        sends = new SendPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
+
         mapped = new MappedPosts(guard, checks, peers, writer, order, defaults);
-        accesses = new AccessPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
+        transmits = new AccessPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
         receives = new ReceivePosts(
                 guard,
                 checks,
@@ -134,42 +133,42 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
 
     @Override
     public boolean trySend(Peer peer, Memory memory, long offset, long count, long context) {
-        return sends.send(SEND, peer, 0, memory, offset, count, context);
+        return transmits.send(SEND, peer, 0, memory, offset, count, context);
     }
 
     @Override
     public boolean trySend(Transfer transfer) {
-        return sends.send(SEND, 0, transfer);
+        return transmits.send(SEND, 0, transfer);
     }
 
     @Override
     public boolean tryInject(Peer peer, Memory memory, long offset, long count) {
-        return sends.send(SEND | Flags.INJECTED, peer, 0, memory, offset, count, 0);
+        return transmits.send(SEND | Flags.INJECTED, peer, 0, memory, offset, count, 0);
     }
 
     @Override
     public boolean tryInject(Transfer transfer) {
-        return sends.send(SEND | Flags.INJECTED, 0, transfer);
+        return transmits.send(SEND | Flags.INJECTED, 0, transfer);
     }
 
     @Override
     public boolean trySendTagged(Peer peer, long tag, Memory memory, long offset, long count, long context) {
-        return sends.send(SEND_TAGGED, peer, tag, memory, offset, count, context);
+        return transmits.send(SEND_TAGGED, peer, tag, memory, offset, count, context);
     }
 
     @Override
     public boolean trySendTagged(Transfer transfer) {
-        return sends.send(SEND_TAGGED, transfer.tag(), transfer);
+        return transmits.send(SEND_TAGGED, transfer.tag(), transfer);
     }
 
     @Override
     public boolean tryInjectTagged(Peer peer, long tag, Memory memory, long offset, long count) {
-        return sends.send(SEND_TAGGED | Flags.INJECTED, peer, tag, memory, offset, count, 0);
+        return transmits.send(SEND_TAGGED | Flags.INJECTED, peer, tag, memory, offset, count, 0);
     }
 
     @Override
     public boolean tryInjectTagged(Transfer transfer) {
-        return sends.send(SEND_TAGGED | Flags.INJECTED, transfer.tag(), transfer);
+        return transmits.send(SEND_TAGGED | Flags.INJECTED, transfer.tag(), transfer);
     }
 
     @Override
@@ -251,35 +250,35 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     public boolean tryWrite(
             Peer peer, RemoteRegion target, long at, Memory memory, long offset, long count, long context) {
         return mapped.tryWrite(WRITE, peer, target, at, memory, offset, count, context)
-                || accesses.post(WRITE, peer, target, at, memory, offset, count, context);
+                || transmits.post(WRITE, peer, target, at, memory, offset, count, context);
     }
 
     @Override
     public boolean tryWrite(Transfer transfer) {
-        return accesses.post(WRITE, transfer);
+        return transmits.post(WRITE, transfer);
     }
 
     @Override
     public boolean tryInjectWrite(Peer peer, RemoteRegion target, long at, Memory memory, long offset, long count) {
         return mapped.tryWrite(WRITE | Flags.INJECTED, peer, target, at, memory, offset, count, 0)
-                || accesses.post(WRITE | Flags.INJECTED, peer, target, at, memory, offset, count, 0);
+                || transmits.post(WRITE | Flags.INJECTED, peer, target, at, memory, offset, count, 0);
     }
 
     @Override
     public boolean tryInjectWrite(Transfer transfer) {
-        return accesses.post(WRITE | Flags.INJECTED, transfer);
+        return transmits.post(WRITE | Flags.INJECTED, transfer);
     }
 
     @Override
     public boolean tryRead(
             Peer peer, RemoteRegion source, long at, Memory memory, long offset, long count, long context) {
         return mapped.tryRead(READ, peer, source, at, memory, offset, count, context)
-                || accesses.post(READ, peer, source, at, memory, offset, count, context);
+                || transmits.post(READ, peer, source, at, memory, offset, count, context);
     }
 
     @Override
     public boolean tryRead(Transfer transfer) {
-        return accesses.post(READ, transfer);
+        return transmits.post(READ, transfer);
     }
 
     @Override
@@ -296,7 +295,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
 
     @Override
     public boolean tryAtomic(Transfer transfer) {
-        return accesses.post(UPDATE, transfer);
+        return transmits.post(UPDATE, transfer);
     }
 
     @Override
@@ -307,7 +306,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
 
     @Override
     public boolean tryInjectAtomic(Transfer transfer) {
-        return accesses.post(UPDATE | Flags.INJECTED, transfer);
+        return transmits.post(UPDATE | Flags.INJECTED, transfer);
     }
 
     @Override
@@ -326,7 +325,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
 
     @Override
     public boolean tryFetchAtomic(Transfer transfer) {
-        return accesses.post(FETCH, transfer);
+        return transmits.post(FETCH, transfer);
     }
 
     @Override
@@ -346,7 +345,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
 
     @Override
     public boolean tryCompareAtomic(Transfer transfer) {
-        return accesses.post(COMPARE, transfer);
+        return transmits.post(COMPARE, transfer);
     }
 
     private boolean atomic(
@@ -362,7 +361,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
             long resultOffset,
             long context) {
         return mapped.tryAtomic(kind, peer, target, at, type, operator, operand, compare, result, resultOffset, context)
-                || accesses.atomic(
+                || transmits.atomic(
                         kind, peer, target, at, type, operator, operand, compare, result, resultOffset, context);
     }
 
