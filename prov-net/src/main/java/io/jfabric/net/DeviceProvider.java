@@ -25,7 +25,7 @@ import io.jfabric.net.packet.Header;
 import io.jfabric.net.packet.RangeList;
 import io.jfabric.net.protocol.peer.Tuning;
 import io.jfabric.os.Linux;
-import io.jfabric.shm.ShmHost;
+import io.jfabric.shm.ShmDomain;
 import io.jfabric.spi.Provider;
 import io.jfabric.spi.Setting;
 import java.util.ArrayList;
@@ -89,7 +89,7 @@ public abstract class DeviceProvider implements Provider {
     /** Returns the settings that the engine reads. To add your own, return them together with these. */
     @Override
     public List<Setting<?>> settings() {
-        return Stream.concat(ShmHost.SETTINGS.stream(), NetSettings.ALL.stream())
+        return Stream.concat(ShmDomain.SETTINGS.stream(), NetSettings.ALL.stream())
                 .toList();
     }
 
@@ -137,7 +137,7 @@ public abstract class DeviceProvider implements Provider {
                 tuning.readThreshold() - 1,
                 tuning.copyLimit(),
                 (long) tuning.window() * (card.packetSize() - Header.DATA)));
-        boundaries.addAll(usesSharedMemory(settings) ? ShmHost.BOUNDARIES : List.of());
+        boundaries.addAll(usesSharedMemory(settings) ? ShmDomain.BOUNDARIES : List.of());
         return Info.builder(this, card.fabricName(), card.domainName())
                 .capabilities(
                         card.has(Trait.LOCAL_ONLY)
@@ -151,9 +151,9 @@ public abstract class DeviceProvider implements Provider {
                 .threading(Threading.SAFE)
                 .progress(Progress.AUTO)
                 .limit(Limit.MESSAGE_SIZE, Long.MAX_VALUE)
-                .limit(Limit.INJECT_SIZE, Math.min(message, ShmHost.MAX_INJECT))
-                .limit(Limit.TAGGED_INJECT_SIZE, Math.min(message, ShmHost.MAX_INJECT))
-                .limit(Limit.RMA_INJECT_SIZE, Math.min(write, ShmHost.MAX_INJECT))
+                .limit(Limit.INJECT_SIZE, Math.min(message, ShmDomain.MAX_INJECT))
+                .limit(Limit.TAGGED_INJECT_SIZE, Math.min(message, ShmDomain.MAX_INJECT))
+                .limit(Limit.RMA_INJECT_SIZE, Math.min(write, ShmDomain.MAX_INJECT))
                 .limit(Limit.ATOMIC_INJECT_SIZE, OneSided.MAX_ATOMIC_BYTES)
                 .limit(Limit.ATOMIC_SIZE, OneSided.MAX_ATOMIC_BYTES)
                 .limit(Limit.REMOTE_IOV_COUNT, RangeList.MAX)

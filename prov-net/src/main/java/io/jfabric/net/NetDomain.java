@@ -19,7 +19,7 @@ import io.jfabric.net.device.Device;
 import io.jfabric.net.protocol.Engine;
 import io.jfabric.net.protocol.peer.Tuning;
 import io.jfabric.os.Log;
-import io.jfabric.shm.ShmHost;
+import io.jfabric.shm.ShmDomain;
 import io.jfabric.shm.ShmTransport;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
@@ -38,7 +38,7 @@ final class NetDomain implements TransportDomain {
     private final Card card;
     private final Card.Context context;
     private final Tuning tuning;
-    private final ShmHost shm;
+    private final ShmDomain shm;
     private final boolean usesShm;
 
     /** Why other hosts cannot reach its endpoints, until the first has said so. */
@@ -50,7 +50,7 @@ final class NetDomain implements TransportDomain {
         this.card = card;
         this.usesShm = usesShm;
         tuning = NetSettings.tuning(settings, card.attributes());
-        shm = new ShmHost(info, address -> check(address, card));
+        shm = new ShmDomain(info, address -> check(address, card));
         context = card.openContext(info);
     }
 

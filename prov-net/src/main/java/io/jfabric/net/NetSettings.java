@@ -5,7 +5,7 @@ import io.jfabric.core.TransportDomain;
 import io.jfabric.net.device.Attributes;
 import io.jfabric.net.packet.Header;
 import io.jfabric.net.protocol.peer.Tuning;
-import io.jfabric.shm.ShmHost;
+import io.jfabric.shm.ShmDomain;
 import io.jfabric.spi.Setting;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -56,9 +56,9 @@ final class NetSettings {
             "The packets, reads and writes that an endpoint gives its device at once.");
     static final Setting<Long> SENDS = Setting.size(
             "FI_EFA_TX_SIZE",
-            ShmHost.MAX_PENDING,
+            ShmDomain.MAX_PENDING,
             1,
-            ShmHost.MAX_PENDING,
+            ShmDomain.MAX_PENDING,
             "The operations that may be pending to one peer before a post is refused.");
     static final Setting<Long> RECEIVES = Setting.size(
             "FI_EFA_RX_SIZE",

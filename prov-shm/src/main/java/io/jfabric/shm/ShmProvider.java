@@ -31,7 +31,7 @@ public final class ShmProvider implements Provider {
     private final Info offer = Info.builder(this, NAME, NAME)
             .capabilities(EnumSet.complementOf(EnumSet.of(Capability.REMOTE_COMM)))
             .ordering(EnumSet.complementOf(EnumSet.of(Ordering.READ_AFTER_SEND, Ordering.WRITE_AFTER_SEND)))
-            .boundaries(ShmHost.BOUNDARIES)
+            .boundaries(ShmDomain.BOUNDARIES)
             .threading(Threading.SAFE)
             .progress(Progress.AUTO)
             .limit(Limit.MESSAGE_SIZE, Long.MAX_VALUE)
@@ -43,7 +43,7 @@ public final class ShmProvider implements Provider {
             .limit(Limit.REMOTE_IOV_COUNT, OneSided.MAX_RANGES)
             .limit(Limit.IOV_COUNT, RendezvousPayload.MAX_SOURCES)
             .limit(Limit.DATA_SIZE, Long.BYTES)
-            .limit(Limit.PENDING_SENDS, ShmHost.MAX_PENDING)
+            .limit(Limit.PENDING_SENDS, ShmDomain.MAX_PENDING)
             .limit(Limit.PENDING_RECEIVES, TransportDomain.PENDING_RECEIVES)
             .build();
 
@@ -57,7 +57,7 @@ public final class ShmProvider implements Provider {
 
     @Override
     public List<Setting<?>> settings() {
-        return ShmHost.SETTINGS;
+        return ShmDomain.SETTINGS;
     }
 
     @Override
@@ -71,6 +71,6 @@ public final class ShmProvider implements Provider {
 
     @Override
     public Domain open(Info info) {
-        return new DefaultDomain(info, new ShmHost(info, ShmAddresses::check));
+        return new DefaultDomain(info, new ShmDomain(info, ShmAddresses::check));
     }
 }

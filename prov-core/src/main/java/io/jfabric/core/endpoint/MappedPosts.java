@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The short path of reads, writes and atomics on regions that are mapped in this process: the access runs within its
- * post. Each method returns {@code false}, with nothing done, if the access must be left to {@link AccessPosts}.
+ * post. Each method returns {@code false}, with nothing done, if the access must be left to {@link TransmitPosts}.
  */
 final class MappedPosts {
     private final Guard guard;

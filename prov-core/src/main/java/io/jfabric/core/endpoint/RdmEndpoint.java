@@ -56,7 +56,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
 
     private final ReceivePosts receives;
     private final MappedPosts mapped;
-    private final AccessPosts transmits;
+    private final TransmitPosts transmits;
     private final Sharing sharing;
     private final Withdrawals withdrawals;
     private final ProgressEngine progress;
@@ -99,7 +99,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
         long defaults = setup.transmitDefaults();
 
         mapped = new MappedPosts(guard, checks, peers, writer, order, defaults);
-        transmits = new AccessPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
+        transmits = new TransmitPosts(guard, checks, peers, operations, writer, dispatcher, progress, defaults);
         receives = new ReceivePosts(
                 guard,
                 checks,

@@ -1,8 +1,8 @@
 /**
  * The endpoint, from a post to its transport.
  *
- * <p>{@code RdmEndpoint} passes a post to {@code SendPosts}, {@code ReceivePosts}, {@code MappedPosts} or
- * {@code AccessPosts}. That takes the
+ * <p>{@code RdmEndpoint} passes a post to {@code TransmitPosts}, {@code ReceivePosts} or
+ * {@code MappedPosts}. That takes the
  * guard, and has {@code PostChecks} refuse a caller's mistakes. A receive then goes to the matcher. An access to a
  * mapped region runs at once. Anything else takes
  * its peer's lane if it can, and otherwise goes through the {@code PostRouter} to the peer's route. The

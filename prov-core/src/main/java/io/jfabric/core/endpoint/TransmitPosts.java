@@ -22,7 +22,7 @@ import io.jfabric.core.operation.PooledOperation;
  * The posts of sends, reads, writes and atomics. One of a single buffer takes its peer's lane if it can. All else goes
  * to the {@link PostRouter}.
  */
-final class AccessPosts {
+final class TransmitPosts {
     /** What the checks take for the operator of an access that is no atomic. */
     private static final AtomicOperator NONE = AtomicOperator.READ;
 
@@ -36,7 +36,7 @@ final class AccessPosts {
 
     private final long defaults;
 
-    AccessPosts(
+    TransmitPosts(
             Guard guard,
             PostChecks checks,
             PeerTable peers,

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A shm domain, or the part of another provider's domain that reaches the processes of its host. */
-public final class ShmHost implements TransportDomain {
+public final class ShmDomain implements TransportDomain {
     /** The settings that this reads. */
     public static final List<Setting<?>> SETTINGS = Stream.concat(
                     Stream.of(CreditAccount.CAP), ShmSettings.ALL.stream())
@@ -57,7 +57,7 @@ public final class ShmHost implements TransportDomain {
     private final SocketLoop socketLoop = new SocketLoop("jfabric-sockets");
 
     /** Makes a host for a domain whose addresses are those for which {@code addressCheck} does not throw. */
-    public ShmHost(Info info, Consumer<Address> addressCheck) {
+    public ShmDomain(Info info, Consumer<Address> addressCheck) {
         settings = ShmSettings.read(info.settings());
         this.addressCheck = addressCheck;
     }
