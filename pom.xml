@@ -256,6 +256,7 @@
             <useModulePath>false</useModulePath>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+            <forkCount>2</forkCount>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
