@@ -1,6 +1,7 @@
 package io.jfabric.core.completion;
 
 import io.jfabric.core.waiting.Waitable;
+import io.jfabric.os.BiasedLock;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.jfabric.stress.race;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import io.jfabric.core.completion.BiasedLock;
+import io.jfabric.os.BiasedLock;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;

@@ -1,6 +1,5 @@
-package io.jfabric.core.completion;
+package io.jfabric.os;
 
-import io.jfabric.os.Membarrier;
 import java.lang.invoke.ConstantBootstraps;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

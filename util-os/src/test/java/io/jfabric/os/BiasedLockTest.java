@@ -1,8 +1,7 @@
-package io.jfabric.core.completion;
+package io.jfabric.os;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jfabric.os.Threads;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
