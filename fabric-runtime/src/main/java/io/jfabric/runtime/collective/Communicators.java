@@ -20,7 +20,7 @@ public final class Communicators {
     final Steps steps;
 
     final Transmission transmission;
-    final ArrayViews views = new ArrayViews();
+    final WeakCache views = new WeakCache();
 
     /** A number for each rank of the job, which is equal for those that shared memory joins. */
     final int[] hosts;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Remembers the views of arrays that have been used, so that using one again makes no garbage. It keeps no array alive. */
-final class ArrayViews {
+final class WeakCache {
     private static final int SLOTS = 256;
 
     private final List<WeakReference<Values>> views =
