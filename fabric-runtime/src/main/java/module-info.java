@@ -8,6 +8,7 @@ module io.jfabric.runtime {
     requires transitive io.jfabric.hmem;
     requires io.jfabric.efa; // so that jlink keeps the providers
     requires io.jfabric.os;
+    requires java.management;
 
     exports io.jfabric.runtime;
 }

@@ -1,6 +1,6 @@
 package io.jfabric;
 
-/** The type of an atomic's elements ({@code enum fi_datatype}), in the machine's byte order. */
+/** The type of the elements of an atomic or a reduction ({@code enum fi_datatype}), in the machine's byte order. */
 public enum Datatype {
     /** {@code byte}. */
     INT8(1),
@@ -21,7 +21,11 @@ public enum Datatype {
     /** {@code float}. */
     FLOAT(4),
     /** {@code double}. */
-    DOUBLE(8);
+    DOUBLE(8),
+    /** IEEE's half precision, as in {@link Float#floatToFloat16}. It has reductions, but no atomics. */
+    FLOAT16(2),
+    /** The upper half of a {@code float}. It has reductions, but no atomics. */
+    BFLOAT16(2);
 
     private final int byteSize;
 
@@ -32,5 +36,10 @@ public enum Datatype {
     /** Returns the size of one element in bytes. The target of an atomic must be aligned to this size. */
     public int byteSize() {
         return byteSize;
+    }
+
+    /** Tells whether the elements are floating-point numbers, and not integers. */
+    public boolean isFloatingPoint() {
+        return compareTo(FLOAT) >= 0;
     }
 }

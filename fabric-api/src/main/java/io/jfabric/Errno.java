@@ -43,6 +43,8 @@ public enum Errno {
     EAVAIL,
     /** A wait timed out. */
     ETIMEDOUT,
+    /** All ranks of a job wait for each other. */
+    EDEADLK,
     /** Any other failure; the message says what. */
     EOTHER
 }

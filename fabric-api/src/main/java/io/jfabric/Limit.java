@@ -25,7 +25,7 @@ public enum Limit {
     DATA_SIZE,
     /**
      * The most sends, RMA operations and atomics that may be pending to one peer before a post is refused
-     * ({@code tx_attr.size}).
+     * ({@code tx_attr.size}). jfabric's providers raise it to as much as 262,144 if the hints ask for that.
      */
     PENDING_SENDS,
     /** The most receives that may be pending on an endpoint before a post is refused ({@code rx_attr.size}). */

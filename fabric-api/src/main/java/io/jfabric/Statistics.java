@@ -19,6 +19,7 @@ public final class Statistics {
     private final long refusedPosts;
     private final long pendingOperations;
     private final long unexpectedMessages;
+    private final long arrivingMessages;
     private final long discardedMessages;
     private final long stagedBytes;
     private final long registeredBytes;
@@ -28,6 +29,7 @@ public final class Statistics {
         refusedPosts = builder.refusedPosts;
         pendingOperations = builder.pendingOperations;
         unexpectedMessages = builder.unexpectedMessages;
+        arrivingMessages = builder.arrivingMessages;
         discardedMessages = builder.discardedMessages;
         stagedBytes = builder.stagedBytes;
         registeredBytes = builder.registeredBytes;
@@ -72,6 +74,11 @@ public final class Statistics {
         return unexpectedMessages;
     }
 
+    /** Returns the number of messages that have matched a receive, and whose bytes are still on their way. */
+    public long arrivingMessages() {
+        return arrivingMessages;
+    }
+
     /**
      * Returns the number of unexpected messages that were dropped because their senders had gone or were disconnected.
      */
@@ -107,6 +114,7 @@ public final class Statistics {
         private long refusedPosts;
         private long pendingOperations;
         private long unexpectedMessages;
+        private long arrivingMessages;
         private long discardedMessages;
         private long stagedBytes;
         private long registeredBytes;
@@ -139,6 +147,12 @@ public final class Statistics {
         /** Adds unexpected messages. */
         public Builder unexpectedMessages(long count) {
             unexpectedMessages += count;
+            return this;
+        }
+
+        /** Adds arriving messages. */
+        public Builder arrivingMessages(long count) {
+            arrivingMessages += count;
             return this;
         }
 

@@ -152,9 +152,9 @@ final class Script {
             peer.unread += count;
             if (peerRuns && carries(self, peer)) {
                 play(peer, "available", peer.unread);
-} else if (peer.isClosed) {
-play(self, "writeUntilFailure", 0); // a busy kernel sends its reset late
-}
+            } else if (peer.isClosed) {
+                play(self, "writeUntilFailure", 0); // a busy kernel sends its reset late
+            }
         }
     }
 

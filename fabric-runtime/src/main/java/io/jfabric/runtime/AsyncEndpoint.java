@@ -91,7 +91,9 @@ public final class AsyncEndpoint implements AutoCloseable {
 
     private static AsyncEndpoint open(
             Domain domain, AddressVector peers, int queueLimit, Consumer<EndpointBuilder> setUp) {
-        checkThreading(domain);
+        if (domain.info().threading() != Threading.SAFE) {
+            throw new IllegalStateException("an asynchronous endpoint needs Threading.SAFE");
+        }
         if (queueLimit < 1) {
             throw new IllegalArgumentException("the queue's limit must be at least 1, not " + queueLimit);
         }
@@ -103,12 +105,6 @@ public final class AsyncEndpoint implements AutoCloseable {
         } catch (RuntimeException e) {
             completions.close();
             throw e;
-        }
-    }
-
-    static void checkThreading(Domain domain) {
-        if (domain.info().threading() != Threading.SAFE) {
-            throw new IllegalStateException("an asynchronous endpoint needs Threading.SAFE");
         }
     }
 

@@ -9,10 +9,10 @@ import io.jfabric.FabricException;
  *
  * <p>Each collective has a blocking form, whose buffers may be reused when it returns. It also has a non-blocking
  * {@code start} form like {@code MPI_Ibcast}, whose {@link PendingRequest} owns the buffers until it ends. Several
- * collectives may be in progress at once. If the one that was started 4,096 calls earlier is still in progress, a new
- * call first waits for it. {@link Communicator} says which threads may call.
+ * collectives may be in progress at once.  {@link Communicator} says which threads may call.
  *
- * <p>A call throws a {@link FabricException} if a rank has died, or if it detects that the ranks made different calls.
+ * <p>A call throws a {@link FabricException} if a rank has died, or if the ranks have made different calls. A difference
+ * that makes no rank wait fails a later call, or at the latest {@link Job#close}.
  * Its buffers may then be reused, and every later call on any communicator of this job fails too.
  *
  * <p>A floating-point result depends on the number of ranks, their hosts and the number of elements. Given those, it is
@@ -51,13 +51,15 @@ public interface CollectiveOperations {
 
     /**
      * Combines {@code source} from all ranks, and splits the result into equal blocks
-     * ({@code MPI_Reduce_scatter_block}). Rank <i>i</i> gets block <i>i</i> in {@code target}.
+     * ({@code MPI_Reduce_scatter_block}). Rank <i>i</i> gets block <i>i</i> in {@code target}. To work in place, pass
+     * the first block of the source as the target, or this rank's own.
      */
     void reduceScatter(Values source, Values target, Reducer reducer);
 
     /**
      * Combines {@code source} from all ranks, and puts part <i>i</i> of the result in rank <i>i</i>'s {@code target}
-     * ({@code MPI_Reduce_scatter}). All ranks must divide the source into the same parts.
+     * ({@code MPI_Reduce_scatter}). All ranks must divide the source into the same parts. The target may be a slice
+     * of the source.
      */
     void reduceScatterv(Parts source, Values target, Reducer reducer);
 

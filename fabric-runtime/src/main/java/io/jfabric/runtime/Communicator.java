@@ -1,6 +1,6 @@
 package io.jfabric.runtime;
 
-import io.jfabric.FabricException;
+import io.jfabric.Datatype;
 
 /**
  * A group of a {@link Job}'s ranks that exchange messages and run collectives ({@code MPI_Comm}). The messages and
@@ -13,9 +13,10 @@ import io.jfabric.FabricException;
  * long sum = world.allreduce(token[0], Reduction.SUM);
  * }
  *
- * <p>Only one thread at a time may use a job's communicators and their requests, as under
- * {@code MPI_THREAD_SERIALIZED}. A call that waits also drives the progress of {@link Job#endpoint()}. If a waiting
- * call is interrupted, all of the job's communicators fail.
+ * <p>Any thread, a virtual one too, may call at any time, as under {@code MPI_THREAD_MULTIPLE}. The collectives of one
+ * communicator must still start in the same order on all ranks, so give each thread a {@link #duplicate} for its own.
+ * A call that waits also drives the progress of {@link Job#endpoint()}. If a waiting call is interrupted, all of the
+ * job's communicators fail.
  *
  * <p>A wrong argument throws the JDK's usual exception before anything is sent. A blocking call allocates nothing if
  * its buffers have been used before.
@@ -23,7 +24,10 @@ import io.jfabric.FabricException;
  * <p>Do not implement this interface or those that it extends, because later releases may add methods.
  */
 public interface Communicator extends PointToPoint, CollectiveOperations, AutoCloseable {
-    /** Returns this process's rank in this communicator, from 0. */
+    /** The colour of a rank that wants no communicator, and the rank of a process in one that it is not in ({@code MPI_UNDEFINED}). */
+    int UNDEFINED = Integer.MIN_VALUE;
+
+    /** Returns this process's rank in this communicator, from 0; or {@link #UNDEFINED}. */
     int rank();
 
     /** Returns the number of ranks. */
@@ -37,7 +41,8 @@ public interface Communicator extends PointToPoint, CollectiveOperations, AutoCl
      * in ({@code MPI_Comm_split}). The new ranks are ordered by {@code key}, and then by their rank here. All ranks
      * must call this.
      *
-     * @throws FabricException if a rank has 4,095 communicators that it has not closed
+     * <p>For the colour {@link #UNDEFINED}, the result stands for {@code MPI_COMM_NULL}. Its size is 0, its rank is
+     * {@code UNDEFINED}, and it can only be closed.
      */
     Communicator split(int colour, int key);
 
@@ -53,6 +58,53 @@ public interface Communicator extends PointToPoint, CollectiveOperations, AutoCl
      */
     Communicator duplicate();
 
+    /** Returns the group of this communicator's ranks ({@code MPI_Comm_group}). */
+    default Group group() {
+        return Group.of(this);
+    }
+
+    /**
+     * Returns a communicator of some of this one's ranks, in the group's order ({@code MPI_Comm_create},
+     * {@code MPI_Comm_create_group}). Only the group's members need call this. Any other rank at once gets what
+     * {@link #split} gives for {@link #UNDEFINED}.
+     */
+    Communicator create(Group group);
+
+    /**
+     * Joins the ranks by directed edges ({@code MPI_Dist_graph_create_adjacent}). All ranks must call this, and both ends of
+     * an edge must name it.
+     *
+     * @param sources the ranks that send to this one
+     * @param destinations the ranks that this one sends to
+     */
+    Graph graph(int[] sources, int[] destinations);
+
+    /**
+     * Joins the ranks by the edges that any of them gives, each edge once ({@code MPI_Dist_graph_create}). Edge <i>i</i> leads
+     * from {@code from[i]} to {@code to[i]}. Each rank's sources and destinations are in ascending order. All ranks must call this.
+     */
+    default Graph graphOfEdges(int[] from, int[] to) {
+        return Edges.toGraph(this, from, to);
+    }
+
+    /**
+     * Makes a window in new, zeroed memory ({@code MPI_Win_allocate}). This is the fastest kind. All ranks must call this, with
+     * one type and any counts.
+     */
+    Window allocateWindow(long count, Datatype type);
+
+    /**
+     * Makes a window in new, zeroed memory that every rank can also load and store ({@code MPI_Win_allocate_shared}). All ranks
+     * must call this, and must be on {@linkplain #splitByHost one host}.
+     */
+    Window allocateSharedWindow(long count, Datatype type);
+
+    /**
+     * Makes a window of the caller's own values ({@code MPI_Win_create}). They may have no gaps, and may not be confined to a
+     * thread. All ranks must call this, with one type and any counts.
+     */
+    Window createWindow(Values values);
+
     /**
      * Lays the ranks out as a Cartesian grid, in row-major order ({@code MPI_Cart_create}). All ranks must call this.
      *
@@ -65,8 +117,8 @@ public interface Communicator extends PointToPoint, CollectiveOperations, AutoCl
     }
 
     /**
-     * Frees this communicator ({@code MPI_Comm_free}). Its requests must have ended first. The call does not wait for
-     * other ranks. Closing again does nothing. Closing {@link Job#world()} also does nothing, because that communicator
+     * Frees this communicator ({@code MPI_Comm_free}). Its requests go on, and the messages that nothing
+     * has received are dropped. The call does not wait for other ranks. Closing again does nothing. Closing {@link Job#world()} also does nothing, because that communicator
      * lasts as long as its job.
      */
     @Override

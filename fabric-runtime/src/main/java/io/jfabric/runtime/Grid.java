@@ -1,5 +1,6 @@
 package io.jfabric.runtime;
 
+import io.jfabric.runtime.collective.Neighbourhood;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -69,6 +70,18 @@ public final class Grid implements AutoCloseable {
      */
     public Communicator communicator() {
         return communicator;
+    }
+
+    /**
+     * Returns the graph of this grid's neighbours, on the grid's own communicator. For each dimension in turn, a rank's sources
+     * and destinations are the rank before it and the rank after it. Beyond an edge that does not wrap, a neighbour is
+     * {@link Communicator#NO_RANK}, and its block is left alone.
+     */
+    public Graph neighbours() {
+        int[] ranks = IntStream.range(0, 2 * sizes.length)
+                .map(i -> neighbour(i / 2, i % 2 == 0 ? -1 : 1))
+                .toArray();
+        return new Neighbourhood(communicator, ranks, ranks, true);
     }
 
     /** Returns the number of ranks along each dimension. */

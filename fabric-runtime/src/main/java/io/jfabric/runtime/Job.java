@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.Capability;
-import io.jfabric.CompletionLevel;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointBuilder;
-import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.Hints;
+import io.jfabric.Limit;
 import io.jfabric.Ordering;
 import io.jfabric.Peer;
 import io.jfabric.Threading;
+import io.jfabric.os.Threads;
 import io.jfabric.runtime.collective.Communicators;
 import io.jfabric.runtime.collective.Messenger;
 import io.jfabric.runtime.launch.Deadline;
@@ -25,13 +25,13 @@ import io.jfabric.runtime.launch.Launchers;
 import io.jfabric.runtime.launch.Placement;
 import io.jfabric.runtime.launch.Rendezvous;
 import io.jfabric.runtime.launch.SharedDirectory;
-import io.jfabric.runtime.launch.Unwinding;
 import io.jfabric.spi.Setting;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +52,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A job on one host uses the shm provider, and any other job uses efa. The ranks of a host are spread over the
  * network cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
+ *
+ * <p>An uncaught exception ends every rank of a job that has several, with the exit code 1.
  */
 public final class Job implements AutoCloseable {
     private static final Setting<Duration> TIMEOUT = Setting.time(
@@ -63,6 +65,9 @@ public final class Job implements AutoCloseable {
             "The time for which a rank waits for the others to join.");
     private static final int QUEUE_SIZE = 256;
 
+    /** How long the shutdown hooks may take after an uncaught exception. */
+    private static final Duration EXIT_TIME = Duration.ofSeconds(10);
+
     private final Rendezvous rendezvous;
     private final Domain domain;
     private final AddressVector addresses;
@@ -72,8 +77,9 @@ public final class Job implements AutoCloseable {
     private final Messenger messenger;
     private final Communicator world;
 
+    private final UncaughtExceptions uncaught = new UncaughtExceptions(this::endAfterException);
     private @Nullable AsyncEndpoint async;
-    private boolean closed;
+    private volatile boolean closed;
 
     private Job(
             Rendezvous rendezvous,
@@ -88,23 +94,23 @@ public final class Job implements AutoCloseable {
         AddressVector ownAddresses = domain.openAddressVector();
         CompletionQueue ownCompletions = domain.openCompletionQueue(QUEUE_SIZE);
 
+        CompletionQueue whileWaiting = domain.openCompletionQueue(1);
         EndpointBuilder builder =
-                domain.endpoint().bind(addresses).bind(completions).alsoDrivenBy(ownCompletions);
+                domain.endpoint().bind(addresses).bind(completions).alsoDrivenBy(whileWaiting);
         setUp.accept(domain, builder);
         endpoint = builder.enable();
-        Endpoint own = domain.endpoint()
-                .bind(ownAddresses)
-                .bind(ownCompletions)
-                .alsoDrivenBy(completions)
-                .option(EndpointOption.COMPLETION_LEVEL, CompletionLevel.TRANSMIT)
-                .enable();
-
+        Endpoint own = domain.endpoint().bind(ownAddresses).bind(ownCompletions).enable();
         List<String> words = rendezvous.exchange(
-                1, endpoint.address().toText() + "," + own.address().toText(), deadline);
+                endpoint.address().toText() + "," + own.address().toText(), deadline);
+        rendezvous.endMeeting();
         peers = insert(addresses, words, 0);
-        messenger = new Messenger(rank(), domain, own, ownCompletions, insert(ownAddresses, words, 1));
+        messenger = new Messenger(
+                rank(), domain, own, ownCompletions, insert(ownAddresses, words, 1), whileWaiting, this::followAbort);
         world = new Communicators(messenger, hosts).world();
         world.barrier(); // which proves the network, and that nobody needs the rendezvous any more
+        if (size() > 1) {
+            uncaught.install();
+        }
     }
 
     private static List<Peer> insert(AddressVector vector, List<String> words, int which) {
@@ -185,9 +191,45 @@ public final class Job implements AutoCloseable {
         System.out.flush();
         System.err.println("jfabric: rank " + rank() + " aborts the job with the code " + code);
         try {
-            rendezvous.abort(code);
+            abortOthers(code);
         } finally {
             Runtime.getRuntime().halt(code);
+        }
+    }
+
+    /** A launcher that has been told of this rank's good end takes no word back, and rank 0 may have left a star. */
+    private void abortOthers(int code) {
+        try {
+            if (!closed) {
+                rendezvous.abort(code);
+            }
+        } finally {
+            if (size() > 1) {
+                messenger.abortOthers(code);
+            }
+        }
+    }
+
+    private void followAbort(int code) {
+        System.out.flush();
+        try {
+            if (!closed) {
+                rendezvous.abort(code);
+            }
+        } finally {
+            Runtime.getRuntime().halt(code);
+        }
+    }
+
+    /** The exit has a thread of its own, since this one may be a shutdown hook, for which it would wait. */
+    private void endAfterException() {
+        try {
+            abortOthers(1);
+        } finally {
+            Thread exit = Threads.daemon("jfabric-exit", () -> System.exit(1));
+            exit.start();
+            boolean _ = Threads.join(exit, EXIT_TIME);
+            Runtime.getRuntime().halt(1);
         }
     }
 
@@ -196,14 +238,14 @@ public final class Job implements AutoCloseable {
      * {@link #completions()}, and the application must post all operations through it and none directly on
      * {@link #endpoint()}.
      *
-     * @throws IllegalStateException if the job is closed, or its threading is not {@link Threading#SAFE}
+     * @throws IllegalStateException if the job is closed
      */
     public synchronized AsyncEndpoint async() {
         if (closed) {
             throw new IllegalStateException("the job is closed");
         }
         if (async == null) {
-            AsyncEndpoint.checkThreading(domain);
+
             async = new AsyncEndpoint(endpoint, completions, AsyncEndpoint.DEFAULT_QUEUE_LIMIT);
         }
         return async;
@@ -216,11 +258,10 @@ public final class Job implements AutoCloseable {
 
     /**
      * Closes the domain and all that is in it, and tells the launcher that this rank has finished. It does not wait for
-     * other ranks. If they may still send to this one or access its memory, call {@link Communicator#barrier()} first.
+     * other ranks to do so. If they may still send to this one or access its memory, call {@link Communicator#barrier()} first.
      * Closing again does nothing.
      *
-     * <p>If an exception is propagating out of the {@code try} statement that closes the job, the launcher is not told.
-     * The launcher then ends the other ranks when this process exits.
+     * @throws FabricException after closing, if the ranks have made different collective calls and no call has said so
      */
     @Override
     public void close() {
@@ -230,16 +271,15 @@ public final class Job implements AutoCloseable {
             }
             closed = true;
         }
-        boolean failed = Unwinding.isUnderWay();
-        messenger.leave(!failed);
+        Optional<FabricException> disagreement = messenger.leave();
         if (async != null) {
             async.close();
         }
         domain.close();
-        if (failed) {
-            rendezvous.desert();
-        } else {
-            rendezvous.close();
+        rendezvous.close();
+        uncaught.jobHasClosed();
+        if (disagreement.isPresent()) {
+            throw disagreement.get();
         }
     }
 
@@ -258,8 +298,9 @@ public final class Job implements AutoCloseable {
         private Builder() {}
 
         /**
-         * Sets the hints for choosing the job's fabric. The job adds its own: it needs tagged messages and directed
-         * receives, and it takes untagged messages, RMA, atomics and device memory if the provider has them.
+         * Sets the hints for choosing the job's fabric. The job adds its own: it needs messages, tagged messages and
+         * directed receives, and it takes RMA, atomics and device memory if the provider has them. Its threading is always
+         * {@link Threading#SAFE}, since it has a thread of its own.
          */
         public Builder hints(Hints value) {
             hints = requireNonNull(value);
@@ -307,15 +348,17 @@ public final class Job implements AutoCloseable {
         public Job join() {
             Deadline deadline = new Deadline(timeout == null ? TIMEOUT.get(Map.of()) : timeout);
             Hints wanted = (hints.nearDevice().isPresent() ? hints : hints.nearCaller())
-                    .need(Capability.TAGGED, Capability.DIRECTED_RECV)
-                    .prefer(Capability.MSG, Capability.RMA, Capability.ATOMIC, Capability.HMEM)
+                    .threading(Threading.SAFE)
+                    .atLeast(Limit.PENDING_SENDS, Messenger.PENDING_SENDS)
+                    .need(Capability.MSG, Capability.TAGGED, Capability.DIRECTED_RECV)
+                    .prefer(Capability.RMA, Capability.ATOMIC, Capability.HMEM)
                     .order(Ordering.SEND_AFTER_SEND);
             // After a failure it stays open, so that the launcher ends the job when this process exits.
             Rendezvous meeting = rendezvous.get();
-            List<String> places = meeting.exchange(0, Placement.ofThisRank(wanted), deadline);
-            Domain domain = Domain.open(Placement.choose(wanted, places, meeting.rank()));
+            Placement placement = Placement.agree(meeting, wanted, deadline);
+            Domain domain = Domain.open(placement.info());
             try {
-                return new Job(meeting, domain, Placement.hostNumbers(places), setUp, deadline);
+                return new Job(meeting, domain, placement.hosts(), setUp, deadline);
             } catch (RuntimeException e) {
                 domain.close();
                 throw e;

@@ -16,16 +16,23 @@ final class Locations {
 
     private Locations() {}
 
-    /** Returns what keeps the greater value for a sign of 1, and the lesser for -1. */
+    /** Returns what keeps the greater value for a sign of 1, and the lesser for -1. A NaN beats any number. */
     static Reducer.Merge keeping(int sign) {
         return (type, earlier, later, count) -> {
             for (long i = 0; i < count; i += 2) {
-                int order = sign * compare(type, later, earlier, i);
+                int byNaN = Boolean.compare(isNaN(type, later, i), isNaN(type, earlier, i));
+                int order = byNaN != 0 ? byNaN : sign * compare(type, later, earlier, i);
                 if (order > 0 || (order == 0 && compare(type, later, earlier, i + 1) < 0)) {
                     MemorySegment.copy(later, i * type.byteSize(), earlier, i * type.byteSize(), 2L * type.byteSize());
                 }
             }
         };
+    }
+
+    private static boolean isNaN(Datatype type, MemorySegment values, long index) {
+        return type == Datatype.FLOAT
+                ? Float.isNaN(values.getAtIndex(JAVA_FLOAT, index))
+                : type == Datatype.DOUBLE && Double.isNaN(values.getAtIndex(JAVA_DOUBLE, index));
     }
 
     private static int compare(Datatype type, MemorySegment a, MemorySegment b, long index) {

@@ -7,8 +7,11 @@ import java.util.List;
 
 /**
  * A send, a receive or a collective that has been started ({@code MPI_Request}). The request owns its buffers until it
- * has ended. It makes progress only while this rank is inside a call to one of its communicators or requests.
- * {@link Communicator} says which threads may call.
+ * has ended. It goes on while the rank computes or sleeps. Any thread may wait for it, except that a request which
+ * fills memory that is confined to a thread must be ended by that thread.
+ *
+ * <p>A call that starts a request never waits for another rank. A rank may have 250,000 sends and collectives under way,
+ * and 1,000,000 receives. A call beyond that throws a {@link FabricException} with {@code ENOMEM}, and starts nothing.
  */
 public interface PendingRequest {
     /**
@@ -62,6 +65,6 @@ public interface PendingRequest {
 
     /** Waits for one request in a list, as {@link #awaitAny(PendingRequest...)} does. */
     static int awaitAny(List<? extends PendingRequest> requests) {
-        return Activity.awaitAny(requests);
+        return Activity.awaitAny(PersistentRequest.unwrap(requests));
     }
 }

@@ -1,5 +1,6 @@
 package io.jfabric.runtime;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code ETRUNC} means that a message was too long. The receive buffer holds its first bytes, and the
  *       communicator can still be used.
  *   <li>{@code ECONNRESET} means that the call needs a rank that has died or left the job.
- *   <li>A receive from {@link #ANY_SOURCE} also fails when a rank dies, if this rank has exchanged a message with it.
+ *       Polls throw it too. A receive or a probe for {@link #ANY_SOURCE} needs any one of the other ranks.
+ *   <li>{@code EDEADLK} means that all ranks of the job wait for each other.
+ *   <li>A receive from {@link #ANY_SOURCE} also fails when a rank dies, if this rank has had a message from it.
  *       After that, every call on any communicator of this job fails.
  * </ul>
  */
@@ -35,6 +38,9 @@ public interface PointToPoint {
      * has posted its receive.
      */
     void send(Values data, int destination, int tag);
+
+    /** Sends a message, and returns once the destination has received it ({@code MPI_Ssend}). */
+    void sendSynchronous(Values data, int destination, int tag);
 
     /** Receives a message, and returns its number of elements ({@code MPI_Recv}). */
     default long receive(Values data, int source, int tag) {
@@ -65,11 +71,11 @@ public interface PointToPoint {
             int receiveTag,
             @Nullable Status status);
 
-    /**
-     * Starts a send ({@code MPI_Isend}). If 16,384 sends to this destination are already pending, the call first waits
-     * for one of them to end.
-     */
+    /** Starts a send ({@code MPI_Isend}). */
     PendingRequest startSend(Values data, int destination, int tag);
+
+    /** Starts {@link #sendSynchronous} ({@code MPI_Issend}). */
+    PendingRequest startSendSynchronous(Values data, int destination, int tag);
 
     /** Starts a receive ({@code MPI_Irecv}). */
     PendingRequest startReceive(Values data, int source, int tag);
@@ -82,6 +88,39 @@ public interface PointToPoint {
      * describes it in {@code status} without receiving it.
      */
     boolean tryProbe(int source, int tag, Status status);
+
+    /** Takes a matching message that has arrived, so that no other receive or probe finds it ({@code MPI_Improbe}). */
+    Optional<Message> tryProbeMatched(int source, int tag);
+
+    /** Waits for a matching message, and takes it so that no other receive or probe finds it ({@code MPI_Mprobe}). */
+    default Message probeMatched(int source, int tag) {
+        Optional<Message> found = tryProbeMatched(source, tag);
+        while (found.isEmpty()) { // another thread may take what the probe has seen
+            probe(source, tag, new Status());
+            found = tryProbeMatched(source, tag);
+        }
+        return found.get();
+    }
+
+    /** Receives a message of any size into a new array. A program can thus send objects in an encoding of its own. */
+    default byte[] receiveBytes(int source, int tag) {
+        return receiveBytes(source, tag, null);
+    }
+
+    /**
+     * Receives a message of any size into a new array, and fills in {@code status} unless that is {@code null}. A message
+     * that no array can hold is dropped, and fails the call with {@code ETRUNC}.
+     */
+    default byte[] receiveBytes(int source, int tag, @Nullable Status status) {
+        Message message = probeMatched(source, tag);
+        Status found = message.status();
+        if (status != null) {
+            status.set(found.source(), found.tag(), found.byteCount());
+        }
+        byte[] bytes = new byte[found.byteCount() > Integer.MAX_VALUE - Long.BYTES ? 0 : (int) found.byteCount()];
+        var _ = message.receive(Values.of(bytes));
+        return bytes;
+    }
 
     /** Sends an array. */
     void send(byte[] data, int destination, int tag);

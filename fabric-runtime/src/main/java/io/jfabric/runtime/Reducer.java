@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Reducer permits Reduction, Reducer.Custom {
     /**
      * Finds the minimum and its location ({@code MPI_MINLOC}). The elements are read as pairs of a value and a
-     * location. The pair with the least value is kept, and a tie goes to the least location. The elements must be
+     * location. The pair with the least value is kept, and a tie goes to the least location. As in {@link Reduction#MIN},
+     * a NaN is kept in place of any number. The elements must be
      * {@code int}s, {@code long}s, {@code float}s or {@code double}s.
      */
     Reducer MIN_WITH_LOCATION = new Custom(null, 2, Locations.keeping(-1));

@@ -18,5 +18,10 @@ public enum Reduction implements Reducer {
     /** The bitwise OR. Integers only. */
     BITWISE_OR,
     /** The bitwise exclusive OR. Integers only. */
-    BITWISE_XOR
+    BITWISE_XOR,
+    /**
+     * The sum divided by the number of ranks ({@code ncclAvg}). Floating-point values only, and not for scans. Values of
+     * {@code FLOAT16} are divided first, so that their sum does not overflow.
+     */
+    AVERAGE
 }

@@ -115,7 +115,12 @@ class CollectiveFailureTest {
             Thread.currentThread().interrupt();
             assertThatThrownBy(ranks.jobs.get(0).world()::barrier).hasMessageContaining("rank 0 was interrupted");
             assertThat(Thread.interrupted()).isTrue();
-            assertThatThrownBy(ranks.jobs.get(1).world()::barrier).hasMessageContaining("rank 0 was interrupted");
+            Communicator other = ranks.jobs.get(1).world();
+            assertThatThrownBy(() -> {
+                        other.barrier(); // which rank 0 has entered
+                        other.barrier();
+                    })
+                    .hasMessageContaining("rank 0 was interrupted");
         }
     }
 

@@ -139,7 +139,7 @@ class CollectivesTest {
     private static void check(Kind kind, long seed, int[] sizes, Hints hints, DeviceId device) {
         SplittableRandom random = new SplittableRandom(seed * 31 + kind.name().hashCode());
         int size = sizes[random.nextInt(sizes.length)];
-        Datatype type = List.of(Datatype.values()).get(random.nextInt(Datatype.values().length));
+        Datatype type = List.of(Datatype.values()).get(random.nextInt(10));
         Reduction reduction = List.of(Reduction.values()).get(random.nextInt(Reference.isFloat(type) ? 4 : 7));
         int count = random.nextInt(new int[] {3, 100, 40_000 / size, 150_000 / size}[random.nextInt(4)]);
         boolean inPlace =

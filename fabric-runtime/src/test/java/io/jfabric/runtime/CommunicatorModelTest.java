@@ -3,8 +3,6 @@ package io.jfabric.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Hints;
-import io.jfabric.runtime.collective.Communicators;
-import io.jfabric.runtime.collective.Messenger;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -63,10 +61,12 @@ class CommunicatorModelTest {
 
     /** Returns a world that takes its ranks to be on some hosts. */
     private static Communicator asIfOn(int[] hosts, Job job) throws Exception {
-        return new Communicators(
-                        (Messenger) ReflectionSupport.tryToReadFieldValue(Job.class.getDeclaredField("messenger"), job)
-                                .get(),
-                        hosts)
-                .world();
+        System.arraycopy(hosts, 0, read(read(job.world(), "shared"), "hosts"), 0, hosts.length);
+        return job.world().duplicate();
+    }
+
+    private static Object read(Object owner, String field) throws Exception {
+        return ReflectionSupport.tryToReadFieldValue(owner.getClass().getDeclaredField(field), owner)
+                .get();
     }
 }

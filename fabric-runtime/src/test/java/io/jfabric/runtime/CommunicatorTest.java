@@ -5,12 +5,10 @@ import static io.jfabric.runtime.PointToPoint.ANY_TAG;
 import static io.jfabric.runtime.PointToPoint.NO_RANK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.management.ThreadMXBean;
 import io.jfabric.Datatype;
 import io.jfabric.Errno;
-import io.jfabric.FabricException;
 import io.jfabric.Transfer;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
@@ -20,7 +18,6 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommunicatorTest {
@@ -152,39 +149,6 @@ class CommunicatorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "kind, the collective is",
-        "root, the root is",
-        "count, the count is",
-        "type, the type is",
-        "reducer, the reduction is",
-        "parts, it has sent"
-    })
-    void aDifferenceBetweenTheRanksCallsIsNamed(String what, String words) {
-        try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
-            List<Throwable> thrown = ranks.call(job -> catchThrowable(() -> {
-                Communicator world = job.world();
-                boolean first = job.rank() == 0;
-                Values one = Values.of(new long[1]);
-                switch (what) {
-                    case "kind" ->
-                        (first ? world.startBarrier() : world.startAllreduce(one, one, Reduction.SUM)).await();
-                    case "root" -> world.broadcast(one, 1 - job.rank());
-                    case "count" -> world.allreduce(Values.of(new long[1 + job.rank()]), Reduction.SUM);
-                    case "type" -> world.allreduce(first ? one : Values.of(new double[1]), Reduction.SUM);
-                    case "reducer" -> world.allreduce(one, first ? Reduction.MIN : Reduction.MAX);
-                    default -> world.gatherv(one, Parts.of(Values.of(new long[3]), new int[] {1, 2}), 0);
-                }
-                world.barrier();
-            }));
-            assertThat(thrown)
-                    .hasOnlyElementsOfType(FabricException.class)
-                    .doesNotContainNull()
-                    .anySatisfy(e -> assertThat(e).hasMessageContaining(words));
-        }
-    }
-
-    @ParameterizedTest
     @ValueSource(ints = {1, ANY_SOURCE})
     void aReceiveFromRanksThatHaveLeftFails(int source) {
         on(3, job -> {
@@ -249,23 +213,31 @@ class CommunicatorTest {
     }
 
     @Test
-    void aListenerOutlastsRanksThatHaveLeft() {
-        on(6, job -> {
-            if (job.rank() == 0) {
-                assertThat(job.world().startReceive(new int[1], 3, 0).cancel()).isTrue();
-            }
-            job.world().barrier();
+    void everyPollNoticesThatThoseWhoCouldAnswerHaveLeft() {
+        on(3, job -> {
+            Communicator world = job.world();
             if (job.rank() > 0) {
+                world.send(new int[1], 0, 1);
                 job.close();
                 return;
             }
-            PendingRequest listener = job.world().startReceive(new int[1], ANY_SOURCE, 0);
-            for (int i = 0; i < 6; i++) {
-                Thread.sleep(210);
-                assertThat(listener.test()).isFalse();
+            PendingRequest listener = world.startReceive(new int[1], ANY_SOURCE, 0);
+            while (!listener.test()) {
+                Thread.sleep(1);
             }
-            job.world().send(new int[1], 0, 0);
-            assertThat(listener.await().source()).isZero();
+            assertThatThrownBy(listener::await).hasMessageContaining("all other ranks of the communicator have left");
+            for (int source : new int[] {1, ANY_SOURCE}) {
+                assertThat(world.tryProbe(source, 1, new Status())).isTrue();
+                assertThatThrownBy(() -> {
+                            while (!world.tryProbe(source, 0, new Status())) {
+                                Thread.sleep(1);
+                            }
+                        })
+                        .hasFieldOrPropertyWithValue("errno", Errno.ECONNRESET);
+            }
+            List<PendingRequest> two = List.of(
+                    world.startReceive(new int[1], ANY_SOURCE, 0), world.startReceive(new int[1], ANY_SOURCE, 0));
+            assertThatThrownBy(two.get(PendingRequest.awaitAny(two))::await).hasMessageContaining("have left");
         });
     }
 

@@ -57,6 +57,9 @@ class JobEndTest {
         "srun, ends, 0",
         "torchrun, aborts, 7",
         "srun, throws, 1",
+        "torchrun, catches, 0",
+        "torchrun, fails-in-pool, 1",
+        "directory, throws, 1",
         "directory, aborts, 7",
         "directory, dies, 1"
     })
@@ -64,8 +67,9 @@ class JobEndTest {
         List<Process> ranks = new ArrayList<>();
         try {
             for (String rank : List.of("2", "1", "0")) {
-                ranks.add(Launch.java(Ending.class, variables(launcher, rank), end)
-                        .start());
+                ProcessBuilder process = Launch.java(Ending.class, variables(launcher, rank), end);
+                process.command().add(1, "-Duser.home=" + directory);
+                ranks.add(process.start());
             }
             for (Process rank : ranks) {
                 assertThat(rank.waitFor(Duration.ofSeconds(60))).isTrue();

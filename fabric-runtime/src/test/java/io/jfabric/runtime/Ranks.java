@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -42,6 +43,10 @@ final class Ranks implements AutoCloseable {
     }
 
     static <T> List<T> together(int size, IntFunction<Callable<T>> tasks) {
+        return together(size, Duration.ofMinutes(1), tasks);
+    }
+
+    static <T> List<T> together(int size, Duration patience, IntFunction<Callable<T>> tasks) {
         List<CompletableFuture<T>> results = new ArrayList<>();
         CompletableFuture<Object> failure = new CompletableFuture<>();
         for (int rank = 0; rank < size; rank++) {
@@ -57,7 +62,7 @@ final class Ranks implements AutoCloseable {
             });
         }
         CompletableFuture.anyOf(failure, CompletableFuture.allOf(results.toArray(CompletableFuture<?>[]::new)))
-                .orTimeout(60, TimeUnit.SECONDS)
+                .orTimeout(patience.toSeconds(), TimeUnit.SECONDS)
                 .join();
         return results.stream().map(CompletableFuture::join).toList();
     }

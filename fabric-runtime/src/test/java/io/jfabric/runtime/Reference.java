@@ -64,6 +64,7 @@ final class Reference {
             case BITWISE_AND -> a & b;
             case BITWISE_OR -> a | b;
             case BITWISE_XOR -> a ^ b;
+            case AVERAGE -> throw new AssertionError(reduction);
         };
     }
 

@@ -105,7 +105,7 @@ public abstract class DeviceProvider implements Provider {
             try {
 
                 Info match = HintMatcher.match(
-                        offer(card.attributes(), hints.settings())
+                        offer(card.attributes(), hints)
                                 .nic(card.nic(hints).orElse(null))
                                 .build(),
                         hints,
@@ -124,7 +124,8 @@ public abstract class DeviceProvider implements Provider {
         return matches;
     }
 
-    private Info.Builder offer(Attributes card, Map<String, String> settings) {
+    private Info.Builder offer(Attributes card, Hints hints) {
+        Map<String, String> settings = hints.settings();
         Tuning tuning = NetSettings.tuning(settings, card);
         long message = (long) card.packetSize() - Header.MAX_MESSAGE;
         long write = (long) card.packetSize() - Header.MAX_ACCESS;
@@ -159,7 +160,7 @@ public abstract class DeviceProvider implements Provider {
                 .limit(Limit.REMOTE_IOV_COUNT, RangeList.MAX)
                 .limit(Limit.IOV_COUNT, RangeList.MAX)
                 .limit(Limit.DATA_SIZE, card.dataSize())
-                .limit(Limit.PENDING_SENDS, NetSettings.SENDS.get(settings))
+                .limit(Limit.PENDING_SENDS, ShmDomain.pendingSends(hints, NetSettings.SENDS.get(settings)))
                 .limit(Limit.PENDING_RECEIVES, NetSettings.RECEIVES.get(settings));
     }
 

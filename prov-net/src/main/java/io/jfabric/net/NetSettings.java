@@ -56,7 +56,7 @@ final class NetSettings {
             "The packets, reads and writes that an endpoint gives its device at once.");
     static final Setting<Long> SENDS = Setting.size(
             "FI_EFA_TX_SIZE",
-            ShmDomain.MAX_PENDING,
+            ShmDomain.PENDING_SENDS,
             1,
             ShmDomain.MAX_PENDING,
             "The operations that may be pending to one peer before a post is refused.");

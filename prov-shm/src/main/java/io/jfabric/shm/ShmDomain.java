@@ -1,6 +1,7 @@
 package io.jfabric.shm;
 
 import io.jfabric.Address;
+import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Limit;
 import io.jfabric.ServiceName;
@@ -37,7 +38,10 @@ public final class ShmDomain implements TransportDomain {
     /** The longest inject. */
     public static final int MAX_INJECT = CreditAccount.EAGER_LIMIT;
 
-    /** The {@link Limit#PENDING_SENDS}. */
+    /** The {@link Limit#PENDING_SENDS}, unless the hints ask for more. */
+    public static final int PENDING_SENDS = 1 << 14;
+
+    /** The most that they can get. */
     public static final int MAX_PENDING = ShmLink.MAX_PENDING;
 
     /** The {@link Info#boundaries()}. */
@@ -76,6 +80,11 @@ public final class ShmDomain implements TransportDomain {
     public ShmTransport openTransport(TransportHost host, @Nullable Address address, Options options) {
         return new ShmTransport(
                 host, address == null ? ShmAddresses.random() : address, addressCheck, settings, socketLoop, regions);
+    }
+
+    /** Returns the {@link Limit#PENDING_SENDS} for some hints, given the usual one. */
+    public static long pendingSends(Hints hints, long usual) {
+        return Math.clamp(hints.minimum(Limit.PENDING_SENDS), usual, MAX_PENDING);
     }
 
     /** Returns the thread that the domain's endpoints share for their sockets. */

@@ -43,7 +43,6 @@ public final class ShmProvider implements Provider {
             .limit(Limit.REMOTE_IOV_COUNT, OneSided.MAX_RANGES)
             .limit(Limit.IOV_COUNT, RendezvousPayload.MAX_SOURCES)
             .limit(Limit.DATA_SIZE, Long.BYTES)
-            .limit(Limit.PENDING_SENDS, ShmDomain.MAX_PENDING)
             .limit(Limit.PENDING_RECEIVES, TransportDomain.PENDING_RECEIVES)
             .build();
 
@@ -66,7 +65,10 @@ public final class ShmProvider implements Provider {
         if (obstacle.isPresent()) {
             throw new FabricException(Errno.ENOSYS, obstacle.get());
         }
-        return List.of(HintMatcher.match(offer, hints, ShmAddresses::resolve));
+        Info sized = offer.toBuilder()
+                .limit(Limit.PENDING_SENDS, ShmDomain.pendingSends(hints, ShmDomain.PENDING_SENDS))
+                .build();
+        return List.of(HintMatcher.match(sized, hints, ShmAddresses::resolve));
     }
 
     @Override

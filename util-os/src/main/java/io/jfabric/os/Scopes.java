@@ -58,6 +58,12 @@ public final class Scopes {
         return !segment.isAccessibleBy(NO_OWNER);
     }
 
+    /** Returns the same bytes for any thread to use. The caller sees to it that they are not freed meanwhile. */
+    @SuppressWarnings("restricted")
+    public static MemorySegment unconfined(MemorySegment segment) {
+        return segment.reinterpret(Arena.ofAuto(), null);
+    }
+
     /** Has an action run whenever the arena of a {@linkplain #watch watched} segment closes, on the thread that closes it. */
     public static void addListener(Runnable listener) {
         LISTENERS.add(listener);

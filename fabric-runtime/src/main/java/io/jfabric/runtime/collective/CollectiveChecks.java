@@ -3,75 +3,88 @@ package io.jfabric.runtime.collective;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Datatype;
+import io.jfabric.Memory;
 import io.jfabric.runtime.Parts;
 import io.jfabric.runtime.Reducer;
 import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Values;
 
 /** Refuses the arguments of a collective that cannot be right, before anything is sent. */
-record CollectiveChecks(Messenger messenger, int rank, int size) {
+record CollectiveChecks(Buffers buffers, Team team) {
     boolean isRoot(int root) {
-        if (root < 0 || root >= size) {
-            throw new IllegalArgumentException("a communicator of " + size + " has no rank " + root);
-        }
-        return root == rank;
+        team.checkRank(root);
+        return root == team.rank;
     }
 
-    long blockOf(Values source) {
-        if (source.count() % size != 0) {
-            throw new IllegalArgumentException(source + " cannot be cut into " + size + " equal blocks");
+    /** Returns the count of each of some equal blocks. */
+    static long blockOf(Values whole, int blocks) {
+        if (blocks > 0 && whole.count() % blocks != 0) {
+            throw new IllegalArgumentException(whole + " cannot be cut into " + blocks + " equal blocks");
         }
-        return source.count() / size;
+        return blocks == 0 ? 0 : whole.count() / blocks;
     }
 
     void checkReduction(Values source, Reducer reducer) {
-        messenger.checkUsable(source, false);
-        boolean floats = source.type() == Datatype.FLOAT || source.type() == Datatype.DOUBLE;
-        if (floats
-                && (reducer == Reduction.BITWISE_AND
-                        || reducer == Reduction.BITWISE_OR
-                        || reducer == Reduction.BITWISE_XOR)) {
-            throw new IllegalArgumentException(reducer + " needs integers, not " + source.type());
+        buffers.check(source, false);
+        boolean isBitwise =
+                reducer == Reduction.BITWISE_AND || reducer == Reduction.BITWISE_OR || reducer == Reduction.BITWISE_XOR;
+        if (source.type().isFloatingPoint() ? isBitwise : reducer == Reduction.AVERAGE) {
+            throw new IllegalArgumentException(reducer + " needs " + (isBitwise ? "integers" : "floating-point values")
+                    + ", not " + source.type());
         }
         if (requireNonNull(reducer) instanceof Reducer.Custom custom && !custom.accepts(source)) {
             throw new IllegalArgumentException(reducer + " cannot combine " + source);
         }
     }
 
-    void checkTarget(Values source, Values target, long count, boolean mayBeSource) {
-        messenger.checkUsable(target, true);
-        checkCount(target, source, count);
-        if (source.overlaps(target) && !(mayBeSource && source.startsWith(target))) {
+    void checkScan(Values source, Values target, Reducer reducer) {
+        if (reducer == Reduction.AVERAGE) {
+            throw new IllegalArgumentException("a scan cannot take an AVERAGE");
+        }
+        checkReduction(source, reducer);
+        checkTarget(source, target, source.count());
+    }
+
+    /** Checks a target that may start where the source does or, if it is one block of that, at this rank's. */
+    void checkTarget(Values source, Values target, long count) {
+        buffers.check(target, true);
+        checkCount(target, source.type(), count);
+        if (source.overlaps(target)
+                && !source.startsWith(target)
+                && (count == source.count()
+                        || addressOf(target) - addressOf(source) != team.rank * target.byteSize())) {
             throw new IllegalArgumentException("the source and the target overlap");
         }
     }
 
-    void checkWhole(Values whole, Values part, boolean isWritten) {
-        messenger.checkUsable(whole, isWritten);
-        checkCount(whole, part, part.count() * size);
+    private static long addressOf(Values values) {
+        Memory memory = values.memory();
+        return values.byteOffset()
+                + (memory.isDevice() ? memory.devicePointer() : memory.segment().address());
     }
 
-    void checkPart(Values own, Parts parts, Cuts cuts, boolean isWritten) {
-        messenger.checkUsable(parts.whole(), isWritten);
-        cuts.locate(parts, size);
-        checkCount(own, parts.whole(), cuts.lengths[rank] / parts.whole().type().byteSize());
+    void checkWhole(Values whole, Values part, int parts, boolean isWritten) {
+        buffers.check(whole, isWritten);
+        checkCount(whole, part.type(), part.count() * parts);
     }
 
-    private static void checkCount(Values values, Values like, long count) {
-        if (values.count() != count || values.type() != like.type()) {
-            throw new IllegalArgumentException(count + " " + like.type() + " values are needed, not " + values);
-        }
+    /** Checks some parts, and locates them. */
+    Values locate(Parts parts, int count, Cuts cuts, boolean isWritten) {
+        buffers.check(parts.whole(), isWritten);
+        cuts.locate(parts, count);
+        return parts.whole();
     }
 
-    void checkParts(Parts source, Parts target, Steps steps) {
-        messenger.checkUsable(source.whole(), false);
-        messenger.checkUsable(target.whole(), true);
-        steps.sourceCuts.locate(source, size);
-        steps.targetCuts.locate(target, size);
-        if (source.whole().type() != target.whole().type()
-                || steps.sourceCuts.lengths[rank] != steps.targetCuts.lengths[rank]) {
-            throw new IllegalArgumentException(
-                    "the source and the target differ in their type, or in the count of this rank's own part");
+    /** Does the same for a part for each rank, of which this one's must be like some values. */
+    Values locate(Parts parts, Values own, Cuts cuts, boolean isWritten) {
+        Values whole = locate(parts, team.members.length, cuts, isWritten);
+        checkCount(own, whole.type(), cuts.lengths[team.rank] / whole.type().byteSize());
+        return whole;
+    }
+
+    static void checkCount(Values values, Datatype type, long count) {
+        if (values.count() != count || values.type() != type) {
+            throw new IllegalArgumentException(count + " " + type + " values are needed, not " + values);
         }
     }
 }

@@ -13,6 +13,7 @@ import io.jfabric.hmem.Hmem;
 import io.jfabric.runtime.Reduction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +30,20 @@ final class Combiner {
     private final float[][] floats = new float[2][CHUNK / Float.BYTES];
     private final long[][] longs = new long[2][CHUNK / Long.BYTES];
     private final int[][] ints = new int[2][CHUNK / Integer.BYTES];
+    private final short[] halves = new short[CHUNK / Float.BYTES];
     private @Nullable Memory stage;
     private Datatype type = Datatype.DOUBLE;
     private Reduction reduction = Reduction.SUM;
+
+    /** What {@link Reduction#AVERAGE} divides by. */
+    private int divisor;
+
+    /** Divides floating-point elements in place. */
+    void divide(Datatype elements, Memory memory, long offset, long length, int by) {
+        choose(elements, Reduction.AVERAGE);
+        divisor = by;
+        combine(memory, offset, Memory.NONE, memory, offset, length);
+    }
 
     void choose(Datatype newType, Reduction newReduction) {
         if (type != newType || reduction != newReduction) {
@@ -59,7 +71,7 @@ final class Combiner {
 
     private void combine(
             MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, long length) {
-        if (length == type.byteSize()) {
+        if (length == type.byteSize() && reduction != Reduction.AVERAGE) {
             combineOne(a, aAt, b, bAt, target, to);
         } else if (type == Datatype.DOUBLE
                 && reduction == Reduction.SUM
@@ -109,10 +121,15 @@ final class Combiner {
         for (long done = 0; done < length; done += (long) most * size) {
             int count = (int) Math.min(most, (length - done) / size);
             load(a, aAt + done, 0, count);
-            load(b, bAt + done, 1, count);
+            if (reduction == Reduction.AVERAGE) {
+                Arrays.fill(doubles[1], divisor);
+                Arrays.fill(floats[1], divisor);
+            } else {
+                load(b, bAt + done, 1, count);
+            }
             switch (type) {
                 case DOUBLE -> Kernels.apply(reduction, doubles[0], doubles[1], count);
-                case FLOAT -> Kernels.apply(reduction, floats[0], floats[1], count);
+                case FLOAT, FLOAT16, BFLOAT16 -> Kernels.apply(reduction, floats[0], floats[1], count);
                 case INT64, UINT64 ->
                     Kernels.apply(reduction, longs[0], longs[1], count, type == Datatype.UINT64 ? Long.MIN_VALUE : 0);
                 default ->
@@ -129,6 +146,10 @@ final class Combiner {
             case INT64, UINT64 -> MemorySegment.copy(source, JAVA_LONG_UNALIGNED, at, longs[side], 0, count);
             case INT32, UINT32 -> MemorySegment.copy(source, JAVA_INT_UNALIGNED, at, ints[side], 0, count);
             case INT16, UINT16, INT8, UINT8 -> widen(source, at, ints[side], count);
+            case FLOAT16, BFLOAT16 -> {
+                MemorySegment.copy(source, JAVA_SHORT_UNALIGNED, at, halves, 0, count);
+                Kernels.widen(type, halves, floats[side], count);
+            }
         }
     }
 
@@ -149,6 +170,10 @@ final class Combiner {
             case INT64, UINT64 -> MemorySegment.copy(longs[0], 0, target, JAVA_LONG_UNALIGNED, at, count);
             case INT32, UINT32 -> MemorySegment.copy(ints[0], 0, target, JAVA_INT_UNALIGNED, at, count);
             case INT16, UINT16, INT8, UINT8 -> narrow(ints[0], target, at, count);
+            case FLOAT16, BFLOAT16 -> {
+                Kernels.narrow(type, floats[0], halves, count);
+                MemorySegment.copy(halves, 0, target, JAVA_SHORT_UNALIGNED, at, count);
+            }
         }
     }
 

@@ -3,77 +3,119 @@ package io.jfabric.runtime.collective;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.runtime.Communicator;
-import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Values;
-import java.util.Arrays;
-import java.util.BitSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** What the communicators of one rank share, and where their numbers come from. */
+/** What the communicators of one rank share. */
 public final class Communicators {
-    /** Each communicator counts its calls from elsewhere, so a late inquiry about the last user of its context means nothing to it. */
-    private static final long SEQUENCE_STRIDE = 0x9e37_79b1L;
+    /** The most started sends and collectives, which the endpoint takes even if all are for one rank. */
+    static final int MAX_SENDS = 250_000;
+
+    static final int MAX_RECEIVES = 1_000_000;
+
+    private static final long WORLD = 0x6a66616272696321L;
 
     final Messenger messenger;
-
-    /** The steps and the transmission of every blocking call, of which there is one at a time. */
-    final Steps steps;
-
-    final Transmission transmission;
-    final WeakCache views = new WeakCache();
+    final WeakCache<Values> views = new WeakCache<>();
 
     /** A number for each rank of the job, which is equal for those that shared memory joins. */
     final int[] hosts;
 
-    /** A bit for each context that this rank is not using. The first is that of the world. */
-    final long[] freeContexts = new long[Tags.CONTEXTS / Long.SIZE];
+    // What the next blocking call uses, unless one is using it.
+    private final List<Steps> spareSteps = new ArrayList<>();
+    private @Nullable Transmission spareTransmission;
 
-    private final Team all;
-    private long generation;
+    private final AtomicLong lastContext = new AtomicLong();
+    private int sends;
+    private int receives;
+    private int synchronousSends;
 
     /** Starts with no communicator. */
     public Communicators(Messenger messenger, int[] hosts) {
         this.messenger = messenger;
         this.hosts = hosts;
-        all = new Team(IntStream.range(0, hosts.length).toArray(), messenger.rank);
-        steps = new Steps(messenger, messenger.domain);
-        transmission = new Transmission(messenger, false);
-        messenger.open(steps);
-        messenger.open(transmission);
-        Arrays.fill(freeContexts, -1);
-        freeContexts[0] = -1 << 1;
     }
 
-    /** Returns the communicator of all ranks. */
+    /** Makes the communicator of all ranks. */
     public Communicator world() {
-        return of(all, 0, 0);
+        return of(IntStream.range(0, hosts.length).toArray(), new int[hosts.length], WORLD);
     }
 
-    /** Makes a communicator of some of another's ranks, all of which call this. */
-    Communicator of(Team team, Communicator parent) {
-        generation = parent.allreduce(generation + 1, Reduction.MAX);
-        return of(team, takeContext(parent), (int) (generation * SEQUENCE_STRIDE));
+    TeamCommunicator of(int[] members, int[] contexts, long id) {
+        return new TeamCommunicator(this, new Team(members, contexts, messenger.rank, id));
     }
 
-    private Communicator of(Team team, int context, int firstSequence) {
-        return new TeamCommunicator(this, team, context, firstSequence);
+    /** Returns a number that no other communicator of this rank has had. */
+    int newContext() {
+        long context = lastContext.incrementAndGet();
+        if (context > Integer.MAX_VALUE) {
+            throw new FabricException(Errno.ENOMEM, "a rank can make " + Integer.MAX_VALUE + " communicators in all");
+        }
+        return (int) context;
     }
 
-    /** Takes a context that no rank of a communicator is using. All of them call this. */
-    private int takeContext(Communicator parent) {
-        long[] common = freeContexts.clone();
-        parent.allreduce(Values.of(common), Reduction.BITWISE_AND);
-        int context = BitSet.valueOf(common).nextSetBit(0);
-        if (context < 0) {
+    int nextSynchronousSend() {
+        return ++synchronousSends;
+    }
+
+    Steps takeSteps() {
+        return spareSteps.isEmpty() ? messenger.open(new Steps(messenger, messenger.domain)) : spareSteps.removeLast();
+    }
+
+    void giveBack(Steps steps) {
+        spareSteps.add(steps);
+    }
+
+    Transmission takeTransmission() {
+        Transmission spare = spareTransmission;
+        if (spare == null || spare.isTaken) {
+            spare = messenger.open(new Transmission(this, Transmission.Use.BLOCKING));
+            spareTransmission = spareTransmission == null ? spare : spareTransmission;
+        }
+        spare.isTaken = true;
+        return spare;
+    }
+
+    void giveBack(Transmission call) {
+        call.isTaken = false;
+        if (!call.equals(spareTransmission)) {
+            messenger.close(call);
+        }
+    }
+
+    /** Throws if there is no room for another request. */
+    void checkRoom(boolean isReceive) {
+        if (isReceive ? receives == MAX_RECEIVES : sends == MAX_SENDS) {
+            var _ = messenger.waits.poll();
+        }
+        if (isReceive ? receives == MAX_RECEIVES : sends == MAX_SENDS) {
             throw new FabricException(
                     Errno.ENOMEM,
-                    "the ranks have " + (Tags.CONTEXTS - 1) + " communicators; close those that are no longer needed");
+                    "a rank may have " + (isReceive ? MAX_RECEIVES + " receives" : MAX_SENDS + " sends and collectives")
+                            + " under way",
+                    "wait for some of them first",
+                    null);
         }
-        freeContexts[context / Long.SIZE] &= ~(1L << context);
-        return context;
     }
 
-    void giveBack(int context) {
-        freeContexts[context / Long.SIZE] |= 1L << context;
+    void started(Activity request, boolean isReceive) {
+        messenger.open(request);
+        count(isReceive, 1);
+        messenger.progressThread.addClient();
+    }
+
+    void ended(Activity request, boolean isReceive) {
+        messenger.close(request);
+        count(isReceive, -1);
+        messenger.progressThread.clients--;
+    }
+
+    private void count(boolean isReceive, int change) {
+        receives += isReceive ? change : 0;
+        sends += isReceive ? 0 : change;
     }
 }

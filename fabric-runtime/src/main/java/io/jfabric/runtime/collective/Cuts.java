@@ -1,14 +1,18 @@
 package io.jfabric.runtime.collective;
 
+import io.jfabric.Datatype;
 import io.jfabric.runtime.Parts;
+import java.util.Arrays;
 
 /** A span, and where each rank's part lies in it, in bytes. Reused. */
 final class Cuts {
     Span whole = new Span();
+    int count;
     long[] starts = {};
     long[] lengths = {};
 
     void reserve(int ranks) {
+        count = ranks;
         if (starts.length < ranks) {
             starts = new long[ranks];
             lengths = new long[ranks];
@@ -27,13 +31,23 @@ final class Cuts {
 
     /** Cuts a span into parts that differ by one element at most, the longer ones first. */
     Cuts evenly(Span span, int ranks) {
+        evenly(span.count(), span.type(), ranks);
+        return in(span);
+    }
+
+    void evenly(long elements, Datatype type, int ranks) {
         reserve(ranks);
         for (int rank = 0; rank < ranks; rank++) {
             starts[rank] = rank == 0 ? 0 : end(rank - 1);
-            lengths[rank] = (span.count() / ranks + (rank < span.count() % ranks ? 1 : 0))
-                    * span.type().byteSize();
+            lengths[rank] = (elements / ranks + (rank < elements % ranks ? 1 : 0)) * type.byteSize();
         }
-        return in(span);
+    }
+
+    /** Makes each rank's part the whole. */
+    void repeat(long byteSize, int ranks) {
+        reserve(ranks);
+        Arrays.fill(starts, 0, ranks, 0);
+        Arrays.fill(lengths, 0, ranks, byteSize);
     }
 
     /** Takes the span in which the parts lie. */

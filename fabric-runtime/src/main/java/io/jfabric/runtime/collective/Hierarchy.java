@@ -40,7 +40,9 @@ final class Hierarchy {
                         .filter(isMember)
                         .map(other -> all.members[other])
                         .toArray(),
-                all.members[all.rank]);
+                all.contexts,
+                all.members[all.rank],
+                all.id);
     }
 
     /** Returns the hierarchy of a team, or {@code null} if it has one host, or one rank on each. */
@@ -49,7 +51,7 @@ final class Hierarchy {
         int[] hostOf = IntStream.of(all.members)
                 .map(member -> numbers.computeIfAbsent(hostsInJob[member], _ -> numbers.size()))
                 .toArray();
-        return numbers.size() == 1 || numbers.size() == hostOf.length
+        return numbers.size() <= 1 || numbers.size() == hostOf.length
                 ? null
                 : new Hierarchy(all, hostOf, numbers.size());
     }

@@ -1,10 +1,12 @@
 package io.jfabric.runtime.collective;
 
+import io.jfabric.Datatype;
+import io.jfabric.runtime.Bfloat16;
 import io.jfabric.runtime.Reduction;
 
 /**
  * The loops that combine array {@code b} into array {@code a}. Each must stand alone to be vectorized. Integers are
- * compared with {@code flip} applied, which is the sign bit if they are unsigned.
+ * compared with {@code flip} applied, which is the sign bit if they are unsigned. The loop of an average is its last step, the division.
  */
 final class Kernels {
     private Kernels() {}
@@ -31,6 +33,11 @@ final class Kernels {
                     a[i] = Math.max(a[i], b[i]);
                 }
             }
+            case AVERAGE -> {
+                for (int i = 0; i < count; i++) {
+                    a[i] /= b[i];
+                }
+            }
             default -> throw new AssertionError(reduction);
         }
     }
@@ -55,6 +62,11 @@ final class Kernels {
             case MAX -> {
                 for (int i = 0; i < count; i++) {
                     a[i] = Math.max(a[i], b[i]);
+                }
+            }
+            case AVERAGE -> {
+                for (int i = 0; i < count; i++) {
+                    a[i] /= b[i];
                 }
             }
             default -> throw new AssertionError(reduction);
@@ -98,6 +110,7 @@ final class Kernels {
                     a[i] ^= b[i];
                 }
             }
+            case AVERAGE -> throw new AssertionError(reduction);
         }
     }
 
@@ -137,6 +150,31 @@ final class Kernels {
                 for (int i = 0; i < count; i++) {
                     a[i] ^= b[i];
                 }
+            }
+            case AVERAGE -> throw new AssertionError(reduction);
+        }
+    }
+
+    static void widen(Datatype type, short[] halves, float[] floats, int count) {
+        if (type == Datatype.FLOAT16) {
+            for (int i = 0; i < count; i++) {
+                floats[i] = Float.float16ToFloat(halves[i]);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                floats[i] = Bfloat16.toFloat(halves[i]);
+            }
+        }
+    }
+
+    static void narrow(Datatype type, float[] floats, short[] halves, int count) {
+        if (type == Datatype.FLOAT16) {
+            for (int i = 0; i < count; i++) {
+                halves[i] = Float.floatToFloat16(floats[i]);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                halves[i] = Bfloat16.fromFloat(floats[i]);
             }
         }
     }

@@ -6,7 +6,6 @@ import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Domain;
 import io.jfabric.Endpoint;
-import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.FailedCompletion;
@@ -14,163 +13,202 @@ import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
 import io.jfabric.Transfer;
-import io.jfabric.runtime.Values;
-import java.time.Duration;
+import io.jfabric.os.BiasedLock;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of one rank's communicators and collectives, on an endpoint that carries nothing else. Ranks are those of the job here.
+ * The operations of one rank's communicators, on an endpoint that carries nothing else. Ranks are those of the job here.
  *
- * <p>A rank that gives up tells its partners and closes its endpoint. That frees its buffers, and fails whoever waits for it. A rank
- * that leaves in good order says goodbye to them, by which one that waits for any sender tells that from a death.
+ * <p>One lock guards this object, its parts and all activities. Whichever thread polls handles the ends of all threads'
+ * operations. A rank that gives up tells its partners and closes its endpoint, which frees its buffers and fails whoever
+ * waits for it.
  */
 public final class Messenger implements CompletionHandler {
+    /** The operations to one rank that the endpoint must take. */
+    public static final int PENDING_SENDS = 1 << 18;
+
     static final int ANYONE = -1;
+    static final long CHECK_MILLIS = 200;
 
-    private static final int POLLS_BEFORE_YIELDING = 64;
-    private static final int POLLS_BEFORE_SLEEPING = 4096;
+    private static final int MAX_RANKS = 1 << 19;
     private static final int INJECTS_PER_POLL = 256;
-    private static final Duration GOODBYE_PATIENCE = Duration.ofSeconds(1);
-    private static final Duration CHECK_PERIOD = Duration.ofMillis(200);
+    private static final int FIRST_STREAK = 4096;
 
-    // A context is an activity's slot, the partner plus 1, and the low bits of the length. Slot 0 stands for a watch.
+    // A context is an activity's slot, the partner plus 1, and a number of the activity's own. No activity has slot 0.
     private static final int SLOT = 40;
     private static final int PARTNER = 20;
     private static final long LOW_BITS = (1 << PARTNER) - 1;
 
-    /** Why a rank has given up. */
-    enum Cause {
-        GONE(Errno.ECONNRESET, "has died or left the job"),
-        DIFFERS(
-                Errno.EINVAL,
-                "and a partner are in different collectives, or have given different counts, types, roots or reductions"),
-        INTERRUPTED(Errno.ECANCELED, "was interrupted"),
-        BROKEN(Errno.EREMOTEIO, "has failed");
-
-        final Errno errno;
-        final String text;
-
-        Cause(Errno errno, String text) {
-            this.errno = errno;
-            this.text = text;
-        }
-    }
-
     final int rank;
     final Domain domain;
     final Endpoint endpoint;
+    final Peer[] peers;
+    final BiasedLock lock = new BiasedLock(FIRST_STREAK);
     final Combiner combiner = new Combiner();
-    final boolean takesDevices;
+    final Buffers buffers;
+    final CallLog log;
+    final Departures departures;
+    final Control control;
+    final Waits waits;
+    final ProgressThread progressThread;
+    final Deadlocks deadlocks;
+
+    /** The ranks that have been sent something. */
+    final BitSet partners = new BitSet();
+
+    /** A count of the application's calls, and of the ends of their operations. */
+    long events;
+
+    /** A count of the rounds of {@linkplain Activity#check checks}. */
+    long checks;
+
     private final CompletionQueue completions;
-    private final Peer[] peers;
     private final long injectSize;
     private final Transfer transfer = new Transfer();
-    private final Envelope envelope = new Envelope();
-    private final BitSet partners = new BitSet();
-    /** Partners that may not know that they are, since a receive from them has been cancelled. */
-    private final BitSet excused = new BitSet();
-
-    private final BitSet watched = new BitSet();
-    private final BitSet departed = new BitSet();
     private final BitSet freeSlots = new BitSet();
     private final Deque<Activity> resumable = new ArrayDeque<>();
     private @Nullable Activity[] activities = new Activity[1];
+    private int lowestFreeSlot;
     private int injects;
     private long lastCheck = System.nanoTime();
-    private boolean suspects;
     private boolean resumes;
+    private @Nullable Runnable verdict;
     private @Nullable FabricException failure;
-    private volatile boolean closed;
+    private boolean isFailureKnown;
+    private boolean isClosed;
 
-    /** Takes over an endpoint, whose sends must complete only when they need nothing more from this process. */
-    public Messenger(int rank, Domain domain, Endpoint endpoint, CompletionQueue completions, List<Peer> peers) {
-        if (peers.size() > Tags.MAX_RANKS) {
-            throw new FabricException(Errno.EINVAL, "a job may have " + Tags.MAX_RANKS + " ranks, not " + peers.size());
+    /**
+     * Takes over an endpoint, and starts a thread that drives it while the application does not.
+     *
+     * @param application a queue that drives the application's endpoint, and that has no entries
+     * @param onAbort what ends this process with a code, when another rank has asked for that
+     */
+    public Messenger(
+            int rank,
+            Domain domain,
+            Endpoint endpoint,
+            CompletionQueue completions,
+            List<Peer> peers,
+            CompletionQueue application,
+            IntConsumer onAbort) {
+        if (peers.size() > MAX_RANKS) {
+            throw new FabricException(Errno.EINVAL, "a job may have " + MAX_RANKS + " ranks, not " + peers.size());
         }
         this.rank = rank;
         this.domain = domain;
         this.endpoint = endpoint;
         this.completions = completions;
         this.peers = peers.toArray(Peer[]::new);
-        takesDevices = domain.info().has(Capability.HMEM);
-        // On a network, an inject may still need progress after its call has returned.
+        // The failure of an inject does not say whom it was for, which matters where a link can break.
         injectSize =
                 domain.info().has(Capability.REMOTE_COMM) ? -1 : domain.info().limit(Limit.TAGGED_INJECT_SIZE);
+        buffers = new Buffers(domain.info().has(Capability.HMEM));
+        log = new CallLog(peers.size());
+        departures = new Departures(this);
+        control = new Control(this, onAbort);
+        waits = new Waits(this, application);
+        deadlocks = new Deadlocks(this);
+        progressThread = new ProgressThread(this, completions);
+        control.listen();
+        progressThread.start();
+    }
+
+    /** Starts a call of the application's. */
+    void enter() {
+        lock.lock();
+        events++;
+    }
+
+    void exit() {
+        lock.unlock();
+    }
+
+    boolean isUsable() {
+        return failure == null && !isClosed;
     }
 
     /** Throws if no call can be made any more. */
     void checkUsable() {
-        if (closed) {
-            throw new IllegalStateException("the job is closed");
-        }
-        if (failure != null) {
-            throw new FabricException(
-                    failure.errno(), "an earlier collective has failed: " + failure.getMessage(), failure);
+        if (!isUsable()) {
+            throw refusal(isFailureKnown ? "an earlier collective has failed: " : "");
         }
     }
 
-    /** Throws unless some values can be sent, or received into. */
-    void checkUsable(Values values, boolean isWritten) {
-        Memory memory = values.memory();
-        if (!memory.isAlive() || (memory.isDevice() && !takesDevices)) {
-            throw new IllegalStateException(
-                    memory.isAlive() ? "the job's provider has no HMEM" : "the memory has been closed");
-        }
-        if (isWritten && memory.isReadOnly()) {
-            throw new IllegalArgumentException("the target is read-only");
+    /** Throws if a call cannot go on. */
+    void checkStillUsable() {
+        if (!isUsable()) {
+            throw refusal("");
         }
     }
 
-    void open(Activity activity) {
+    private RuntimeException refusal(String prefix) {
+        if (isClosed || failure == null) {
+            return new IllegalStateException("the job is closed");
+        }
+        isFailureKnown = true;
+        return new FabricException(failure.errno(), prefix + failure.getMessage(), failure.getCause());
+    }
+
+    <A extends Activity> A open(A activity) {
         if (freeSlots.isEmpty()) {
             freeSlots.set(activities.length, 2 * activities.length);
             activities = Arrays.copyOf(activities, 2 * activities.length);
         }
-        activity.slot = freeSlots.nextSetBit(0);
+        activity.slot = freeSlots.nextSetBit(lowestFreeSlot);
+        lowestFreeSlot = activity.slot + 1;
         freeSlots.clear(activity.slot);
         activities[activity.slot] = activity;
+        return activity;
     }
 
     void close(Activity activity) {
         activities[activity.slot] = null;
         freeSlots.set(activity.slot);
+        lowestFreeSlot = Math.min(lowestFreeSlot, activity.slot);
     }
 
-    private static long context(int slot, int partner, long length) {
-        return (long) slot << SLOT | (partner + 1L) << PARTNER | (length & LOW_BITS);
+    static long context(Activity owner, int partner, int number) {
+        return (long) owner.slot << SLOT | (partner + 1L) << PARTNER | number;
     }
 
     static int partnerIn(long context) {
         return (int) ((context >>> PARTNER) & LOW_BITS) - 1;
     }
 
-    /** Tells whether a receive has got as many bytes as it had room for. */
-    static boolean isFull(Completion receive) {
-        return ((receive.context() ^ receive.byteCount()) & LOW_BITS) == 0;
+    static int numberIn(long context) {
+        return (int) (context & LOW_BITS);
     }
 
-    void send(Activity owner, int to, long tag, Memory memory, long offset, long count) {
+    /** Sends a message, and tells whether that is still pending. */
+    boolean send(Activity owner, int to, long tag, Memory memory, long offset, long count) {
         partners.set(to);
         if (count <= injectSize && endpoint.tryInjectTagged(peers[to], tag, memory, offset, count)) {
             if (++injects % INJECTS_PER_POLL == 0) {
-                poll(); // or a rank that only sends would never hear of a failure
+                var _ = waits.poll(); // or a rank that only sends would never hear of a failure
+                checkStillUsable();
             }
-            return;
+            return false;
         }
-        while (!endpoint.trySendTagged(peers[to], tag, memory, offset, count, context(owner.slot, to, count))) {
+        while (!endpoint.trySendTagged(peers[to], tag, memory, offset, count, context(owner, to, 0))) {
             makeRoom();
         }
         owner.pending++;
+        return true;
     }
 
     /** Posts a receive, and returns its context. */
-    long receive(Activity owner, int from, long tag, long ignore, Memory memory, long offset, long count) {
-        long context = context(owner.slot, from, count);
+    long receive(Activity owner, int from, int number, long tag, long ignore, Memory memory, long offset, long count) {
+        long context = context(owner, from, number);
         boolean exact = from != ANYONE && ignore == 0;
         while (!(exact
                 ? endpoint.tryReceiveTagged(peers[from], tag, memory, offset, count, context)
@@ -179,180 +217,123 @@ public final class Messenger implements CompletionHandler {
             makeRoom();
         }
         owner.pending++;
-        if (from != ANYONE) {
-            partners.set(from);
-        }
         return context;
     }
 
-    /** Posts a wait for a message, and returns its context. */
-    long probe(Activity owner, int from, long tag, long ignore) {
-        long context = context(owner.slot, from, 0);
-        while (!endpoint.tryProbe(filter(from, tag, ignore).context(context))) {
+    /** Makes any other post, whose transfer is the owner's. */
+    void post(Activity owner, BiPredicate<Endpoint, Transfer> post, Transfer described) {
+        while (!post.test(endpoint, described)) {
             makeRoom();
         }
         owner.pending++;
-        return context;
     }
 
-    /** Takes note of the sender of a message that a receive for anyone has got. */
-    void heard(int sender) {
-        partners.set(sender);
-    }
-
-    /** Describes a message that waits, in an envelope that is reused; or returns {@code null}. */
-    @Nullable
-    Envelope peek(int from, long tag, long ignore) {
-        return endpoint.peek(filter(from, tag, ignore), envelope) ? envelope : null;
-    }
-
-    private Transfer filter(int from, long tag, long ignore) {
+    /** Returns a transfer that is reused, and that selects some messages. */
+    Transfer filter(int from, long tag, long ignore) {
         return transfer.clear()
                 .peer(from == ANYONE ? null : peers[from])
                 .tag(tag)
                 .ignore(ignore);
     }
 
-    /** Tells a rank that is waited for which call this one is in, unless there is no room. */
-    void inquire(int of, long tag, int sequence) {
-        boolean _ = endpoint.tryInjectTagged(filter(of, Tags.INQUIRY | tag, 0).data(Integer.toUnsignedLong(sequence)));
+    /** Reads the queue, whose unread entries are what makes the endpoint refuse a post. */
+    void makeRoom() {
+        var _ = completions.poll(this, Integer.MAX_VALUE);
+        checkStillUsable();
     }
 
-    /** Compares the inquiries that have come with the collectives that are under way, and drops them. */
-    void readInquiries() {
-        while (endpoint.claim(filter(ANYONE, Tags.INQUIRY, ~Tags.INQUIRY), envelope)) {
-            long tag = envelope.tag() & Long.MAX_VALUE;
-            int sequence = (int) envelope.data();
-            int sender = envelope.source() == null ? ANYONE : envelope.source().index();
-            endpoint.discard(envelope);
-            for (Activity activity : activities) {
-                if (activity instanceof Steps steps) {
-                    steps.compare(sender, tag, sequence);
-                }
-            }
-        }
-    }
-
-    /** The rank that has no room may itself wait for a non-blocking collective of this one. */
-    private void makeRoom() {
-        poll();
-        if (!resumes) {
-            resume();
-        }
-    }
-
-    private int poll() {
+    /** Handles the operations that have ended, goes on with the activities that waited for them, and returns a count. */
+    int poll() {
         int count = completions.poll(this, Integer.MAX_VALUE);
-        if (suspects) {
-            suspects = false;
-            partners.stream().forEach(this::watch);
+        if (verdict != null) {
+            drain();
+            verdict.run();
         }
-        return count;
+        return resumable.isEmpty() || resumes ? count : count + resume();
     }
 
-    /** Takes one step of a wait that has taken so many. It soon yields, since the rank that it waits for may need this core. */
-    @SuppressWarnings("ThreadPriorityCheck") // only the speed depends on it
-    void step(int polls) {
-        if (failure != null) {
-            checkUsable();
-        }
-        if (!resumable.isEmpty()) {
-            resume();
-        } else if (polls >= POLLS_BEFORE_SLEEPING || polls < 0) {
-            sleep();
-        } else if (poll() == 0 && polls >= POLLS_BEFORE_YIELDING) {
-            Thread.yield();
+    /** Reads all that other ranks have said, which may explain a failure. */
+    void drain() {
+        for (long heard = -1; heard != control.heard; ) {
+            heard = control.heard;
+            var _ = completions.poll(this, Integer.MAX_VALUE);
         }
     }
 
-    /** Moves everything on without waiting. */
+    /** Moves everything on for the application, without waiting. */
     void progress() {
         checkUsable();
-        poll();
-        resume();
+        var _ = waits.poll();
         checkIfDue();
+        checkStillUsable();
     }
 
-    private void resume() {
+    /** Goes on with the activities that have been scheduled, and returns their number. */
+    int resume() {
+        int count = 0;
         resumes = true;
         try {
-            while (!resumable.isEmpty()) {
-                resumable.remove().resume();
+            for (Activity next; isUsable() && (next = resumable.poll()) != null; count++) {
+                next.resume();
+                waits.changed(next);
             }
         } catch (RuntimeException | Error e) {
             abort(e);
-            throw e;
         } finally {
             resumes = false;
         }
+        return count;
     }
 
     void schedule(Activity activity) {
         resumable.add(activity);
     }
 
-    private void sleep() {
-        try {
-            if (poll() == 0) {
-                completions.await(this, Integer.MAX_VALUE, CHECK_PERIOD);
-            }
-            checkIfDue();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw giveUp(Cause.INTERRUPTED, rank, "", e);
+    void checkIfDue() {
+        long now = System.nanoTime();
+        if (now - lastCheck < TimeUnit.MILLISECONDS.toNanos(CHECK_MILLIS)) {
+            return;
         }
-    }
-
-    private void checkIfDue() {
-        if (System.nanoTime() - lastCheck >= CHECK_PERIOD.toNanos()) {
-            lastCheck = System.nanoTime();
-            readInquiries();
-            for (Activity activity : activities) {
-                if (activity != null && activity.pending > 0) {
-                    activity.check();
-                }
+        lastCheck = now;
+        checks++;
+        drain();
+        for (Activity activity : activities) {
+            if (activity != null && activity.pending > 0 && isUsable()) {
+                activity.check();
             }
         }
-    }
-
-    /** Sees to it that a rank's end is noticed, and tells whether it has left. If it has died, this rank gives up. */
-    boolean watch(int other) {
-        if (other != rank
-                && !watched.get(other)
-                && endpoint.tryReceiveTagged(peers[other], Tags.GOODBYE, Memory.NONE, 0, 0, context(0, other, 0))) {
-            watched.set(other);
+        if (isUsable()) {
+            waits.wakeDependants();
+            deadlocks.check(now);
         }
-        return other == rank || departed.get(other);
     }
 
     @Override
     public void onCompletion(Completion done) {
         Activity owner = activities[(int) (done.context() >>> SLOT)];
-        if (owner == null) {
-            departed.set(partnerIn(done.context()));
-        } else {
+        if (owner != null && isUsable()) {
             owner.pending--;
             owner.ended(done);
+            noteEnd(owner);
         }
     }
 
-    /** A failed inject does not say whom it was for. A rank that has never been a partner owes no goodbye. */
     @Override
     public void onError(FailedCompletion failed) {
         Activity owner = activities[(int) (failed.context() >>> SLOT)];
-        int partner = partnerIn(failed.context());
-        if (owner != null) {
-            if (partner != ANYONE && failed.errno() == Errno.ECANCELED) {
-                excused.set(partner);
-            }
+        if (owner != null && isUsable()) {
             owner.pending--;
-            owner.failed(failed, partner);
-        } else if (partner == ANYONE && meansGone(failed) && notice() == null) {
-            suspects = true;
-        } else if (partner == ANYONE || (partners.get(partner) && !excused.get(partner))) {
-            throw giveUp(failed, partner);
-        } else {
-            departed.set(partner);
+            owner.failed(failed, partnerIn(failed.context()));
+            noteEnd(owner);
+        } else if (isUsable()) {
+            departures.sendsWereLost(failed);
+        }
+    }
+
+    private void noteEnd(Activity owner) {
+        if (!owner.isInternal()) {
+            events++;
+            waits.changed(owner);
         }
     }
 
@@ -360,70 +341,79 @@ public final class Messenger implements CompletionHandler {
         return failed.errno() == Errno.ECONNRESET || failed.errno() == Errno.ECONNREFUSED;
     }
 
-    private @Nullable Envelope notice() {
-        return peek(ANYONE, Tags.NOTICE, Tags.NOTICE_DETAILS);
-    }
-
-    /** Gives up because of a failure, for the reason that a partner has given if one has. */
-    FabricException giveUp(FailedCompletion failed, int partner) {
-        Envelope notice = notice();
-        if (notice != null) {
-            Cause[] causes = Cause.values();
-            return giveUp(
-                    causes[(int) Math.min((notice.tag() & Tags.NOTICE_DETAILS) >>> Integer.SIZE, causes.length - 1)],
-                    (int) notice.tag(),
-                    "",
-                    null);
-        }
+    /** Gives up because of a failure, once the handlers have returned; and for a better reason if a partner has given one. */
+    void giveUpSoon(FailedCompletion failed, int partner) {
         boolean theirs = partner != ANYONE && (meansGone(failed) || failed.errno() == Errno.EREMOTEIO);
-        return giveUp(
-                meansGone(failed) ? Cause.GONE : Cause.BROKEN,
-                theirs ? partner : rank,
-                failed.message(),
-                failed.toException());
+        String reason = "rank " + (theirs ? partner : rank)
+                + (meansGone(failed) ? " has died or left the job (" : " has failed (") + failed.message() + ")";
+        FabricException cause = failed.toException();
+        if (verdict == null) {
+            verdict = () -> giveUpAfter(meansGone(failed) ? Errno.ECONNRESET : Errno.EREMOTEIO, reason, cause);
+        }
     }
 
-    /** Gives up after an exception in mid-collective, unless that has been done. */
+    /** Gives up for what may only be a consequence of what a partner has told. */
+    void giveUpAfter(Errno errno, String reason, @Nullable Throwable cause) {
+        FabricException told = control.notice;
+        giveUp(told == null ? errno : told.errno(), told == null ? reason : told.reason(), cause);
+    }
+
+    /** Gives up because two ranks' collectives do not fit. */
+    void disagree(int partner, String how) {
+        giveUp(
+                Errno.EINVAL,
+                "ranks " + rank + " and " + partner
+                        + " are in different collectives, or have given different counts, types, roots or reductions: "
+                        + how,
+                null);
+    }
+
+    /** Gives up after an exception in mid-call. */
     void abort(Throwable thrown) {
-        if (failure == null) {
-            var _ = giveUp(Cause.BROKEN, rank, String.valueOf(thrown.getMessage()), thrown);
+        giveUp(Errno.EREMOTEIO, "rank " + rank + " has failed (" + thrown + ")", thrown);
+    }
+
+    /** Fails all calls, present and future, unless that has been done. */
+    void giveUp(Errno errno, String reason, @Nullable Throwable cause) {
+        if (isUsable()) {
+            failure = new FabricException(errno, reason, cause);
+            try {
+                control.tellOfFailure(failure);
+            } finally {
+                stop();
+            }
         }
     }
 
-    @SuppressWarnings("EnumOrdinal") // all ranks run one release
-    FabricException giveUp(Cause cause, int culprit, String detail, @Nullable Throwable reason) {
-        failure = new FabricException(
-                cause.errno,
-                "the collective has failed: rank " + culprit + " " + cause.text
-                        + (detail.isEmpty() ? "" : " (" + detail + ")"),
-                reason);
-        tellPartners(
-                Tags.NOTICE | (long) cause.ordinal() << Integer.SIZE | culprit,
-                Duration.ZERO); // one that is not reached blames this rank instead
+    private void stop() {
         endpoint.close();
-        return failure;
+        waits.wakeAll();
+        progressThread.stop();
     }
 
-    private void tellPartners(long tag, Duration patience) {
-        long start = System.nanoTime();
+    /** Says goodbye to the partners, closes the endpoint, and returns a disagreement that no call has thrown. */
+    public Optional<FabricException> leave() {
+        enter();
         try {
-            partners.stream().forEach(partner -> {
-                while (!endpoint.tryInjectTagged(peers[partner], tag, Memory.NONE, 0, 0)
-                        && System.nanoTime() - start < patience.toNanos()) {
-                    completions.poll(_ -> {}, 1);
-                }
-            });
-        } catch (IllegalStateException | FabricException closedAlready) {
-            // which tells the partners as well
+            if (isUsable()) {
+                departures.leave();
+            }
+        } catch (RuntimeException e) {
+            abort(e); // the application has closed the domain
+        } finally {
+            isClosed = true;
+            stop();
+            exit();
         }
+        progressThread.join();
+        return Optional.ofNullable(failure)
+                .filter(found -> !isFailureKnown && found.errno() == Errno.EINVAL)
+                .map(found -> new FabricException(found.errno(), found.reason()));
     }
 
-    /** Takes word that the job is closing, after this rank has done its part or after an exception. */
-    public void leave(boolean inGoodOrder) {
-        closed = true;
-        if (inGoodOrder) {
-            tellPartners(Tags.GOODBYE, GOODBYE_PATIENCE);
-        }
+    /** Tells the other ranks to end, from an endpoint of its own. Any thread may call this, also after {@link #leave}. */
+    public void abortOthers(int code) {
+        Control.abort(domain.info(), rank, Stream.of(peers).map(Peer::address).toList(), code);
     }
 
     /** Returns {@link Endpoint#dump} of the endpoint, with its tags explained. */

@@ -7,20 +7,29 @@ import io.jfabric.runtime.Status;
 import io.jfabric.runtime.Values;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.jspecify.annotations.Nullable;
 
-/** The steps of a non-blocking collective. They are recorded first, and then taken whenever this rank drives its messenger. */
+/** The steps of a non-blocking collective. They are recorded first, and then taken by whichever thread polls. */
 final class RecordedSteps extends Steps implements PendingRequest {
     /** Marks a wait among the steps, and is never run. */
     private static final Runnable WAIT = Thread::onSpinWait;
 
+    private final Communicators shared;
     private final Deque<Runnable> left = new ArrayDeque<>();
-    private boolean over;
+    private @Nullable Runnable landing;
+    private boolean isOver;
 
     /** Whether it waits for its messages, and has not been queued to go on. */
     private boolean waits;
 
-    RecordedSteps(Messenger messenger) {
-        super(messenger, null);
+    RecordedSteps(Communicators shared) {
+        super(shared.messenger, null);
+        this.shared = shared;
+    }
+
+    @Override
+    boolean blocks() {
+        return false;
     }
 
     @Override
@@ -49,14 +58,20 @@ final class RecordedSteps extends Steps implements PendingRequest {
     }
 
     @Override
-    void unpack(Values values, Memory packed) {
-        left.add(() -> super.unpack(values, packed));
+    void divide(Memory memory, long offset, long length, int divisor) {
+        left.add(() -> super.divide(memory, offset, length, divisor));
     }
 
+    @Override
+    void unpack(Values values, @Nullable Cuts parts) {
+        landing = () -> super.unpack(values, parts);
+    }
+
+    /** Takes the first steps. That is no poll of the application's, so the progress thread stays at work. */
     PendingRequest start() {
-        messenger.open(this);
+        shared.started(this, false);
         messenger.schedule(this);
-        messenger.progress();
+        var _ = messenger.resume();
         return this;
     }
 
@@ -69,11 +84,11 @@ final class RecordedSteps extends Steps implements PendingRequest {
                 waits = true;
                 return;
             } else {
-                forgetReceives();
+                forgetPartners();
             }
         }
-        over = true;
-        messenger.close(this);
+        isOver = true;
+        shared.ended(this, false);
     }
 
     @Override
@@ -86,23 +101,22 @@ final class RecordedSteps extends Steps implements PendingRequest {
     }
 
     @Override
+    void land() {
+        if (landing != null) {
+            landing.run();
+            landing = null;
+        }
+    }
+
+    @Override
     boolean isOver() {
-        return over;
+        return isOver;
     }
 
     @Override
     public Status await() {
-        reported = true;
-        awaitEnd();
+        awaitRequest();
         return new Status();
-    }
-
-    @Override
-    public boolean test() {
-        if (!over) {
-            messenger.progress();
-        }
-        return over;
     }
 
     @Override

@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 final class Scratch {
     private static final long LEAST = 64 << 10;
 
+    private static final Memory EMPTY = Memory.wrap(new long[0]);
+
     private final @Nullable Domain domain;
-    private Memory memory = Memory.wrap(new long[0]);
+    private Memory memory = EMPTY;
 
     private final Span span = new Span();
 

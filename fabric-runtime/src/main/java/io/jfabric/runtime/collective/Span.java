@@ -3,6 +3,7 @@ package io.jfabric.runtime.collective;
 import io.jfabric.Datatype;
 import io.jfabric.Memory;
 import io.jfabric.runtime.Values;
+import org.jspecify.annotations.Nullable;
 
 /** Contiguous elements, in the application's memory or in scratch space. Reused. */
 final class Span {
@@ -45,10 +46,10 @@ final class Span {
         return type;
     }
 
-    /** Takes some values, or a packed copy. A target with gaps is packed as well, since a collective may read it or fill only parts of it. */
-    Span over(Values values, Scratch scratch, boolean copies) {
-        if (values.isContiguous() && !copies) {
-            return set(values.memory(), values.byteOffset(), values.count(), values.type());
+    /** Takes some values where they lie in some memory, or with none a packed copy. A target is packed as well, since a collective may read it or fill only parts of it. */
+    Span over(Values values, @Nullable Memory inPlace, Scratch scratch) {
+        if (inPlace != null) {
+            return set(inPlace, values.byteOffset(), values.count(), values.type());
         }
         Memory packed = scratch.atLeast(values.byteSize());
         values.pack(packed, 0);

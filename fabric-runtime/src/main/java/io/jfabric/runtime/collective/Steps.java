@@ -4,15 +4,14 @@ import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
 import io.jfabric.Datatype;
 import io.jfabric.Domain;
-import io.jfabric.Envelope;
 import io.jfabric.Errno;
-import io.jfabric.FabricException;
 import io.jfabric.FailedCompletion;
 import io.jfabric.Memory;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.runtime.Reducer;
 import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Values;
+import io.jfabric.runtime.collective.CallLog.Kind;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * takes each step at once, for a blocking call. {@link RecordedSteps} keeps them for later.
  */
 class Steps extends Activity {
+    private static final int CHECKS_PER_REPORT = 64;
     private static final long LARGE = 32 << 10;
     private static final long LARGE_BLOCK = 1 << 10;
 
@@ -45,18 +45,24 @@ class Steps extends Activity {
     final UnevenMoves unevenMoves;
     final Reductions reductions;
     final OrderedReductions orderedReductions;
-    int[] members = {};
+    /** The value of a call on one number. */
+    final long[] number = new long[1];
+
+    final Values asLong = Values.of(number);
+    final Values asDouble = Values.of(asLong.memory(), Datatype.DOUBLE);
+
+    private int[] members = {};
+    private @Nullable Team team;
+    private Kind kind = Kind.BARRIER;
     private Datatype type = Datatype.INT8;
     private Reducer reducer = Reduction.SUM;
     private long tag;
-    int sequence;
-    private long count;
     private int checks;
 
-    /** The contexts of the receives since the last wait. */
-    private long[] awaited = new long[2];
-
-    private int awaitedCount;
+    // The partners of the operations since the last wait, and the lengths of those that are receives.
+    private int[] partners = new int[2];
+    private long[] lengths = new long[2];
+    private int partnerCount;
 
     /** Makes steps whose scratch space is a domain's memory, or with none the heap. */
     Steps(Messenger messenger, @Nullable Domain domain) {
@@ -73,22 +79,35 @@ class Steps extends Activity {
     }
 
     @SuppressWarnings("ReferenceEquality") // to spare the collector's barrier
-    final void begin(long newTag, int newSequence, Datatype newType, Reducer newReducer, long newCount) {
+    final void begin(
+            Team newTeam,
+            @Nullable Hierarchy newHierarchy,
+            Kind newKind,
+            long newTag,
+            Datatype newType,
+            Reducer newReducer) {
         tag = newTag;
-        sequence = newSequence;
-        count = newCount;
-        if (type != newType || reducer != newReducer) {
+        if (team != newTeam || kind != newKind || type != newType || reducer != newReducer) {
+            team = newTeam;
+            hierarchy = newHierarchy;
+            kind = newKind;
             type = newType;
             reducer = newReducer;
         }
+        within(newTeam);
+    }
+
+    /** Tells whether the call returns only when all steps have been taken. */
+    boolean blocks() {
+        return true;
     }
 
     @SuppressWarnings("ReferenceEquality")
-    final void within(Team team) {
-        if (members != team.members) {
-            members = team.members;
+    final void within(Team part) {
+        if (members != part.members) {
+            members = part.members;
         }
-        rank = team.rank;
+        rank = part.rank;
         size = members.length;
     }
 
@@ -162,25 +181,38 @@ class Steps extends Activity {
                 length);
     }
 
+    final void divide(Span values, int divisor) {
+        divide(values.memory(), values.byteOffset(), values.byteSize(), divisor);
+    }
+
     void sendInJob(int to, Memory memory, long offset, long length) {
-        messenger.send(this, to, tag, memory, offset, length);
+        if (messenger.send(this, to, tag, memory, offset, length)) {
+            var _ = note(to, 0);
+        }
     }
 
     void receiveInJob(int from, Memory memory, long offset, long length) {
-        if (awaitedCount == awaited.length) {
-            awaited = Arrays.copyOf(awaited, 2 * awaitedCount);
+        var _ = messenger.receive(this, from, note(from, length), tag, 0, memory, offset, length);
+    }
+
+    private int note(int partner, long length) {
+        if (partnerCount == partners.length) {
+            partners = Arrays.copyOf(partners, 2 * partnerCount);
+            lengths = Arrays.copyOf(lengths, 2 * partnerCount);
         }
-        awaited[awaitedCount++] = messenger.receive(this, from, tag, 0, memory, offset, length);
+        partners[partnerCount] = partner;
+        lengths[partnerCount] = length;
+        return partnerCount++;
     }
 
     /** Waits for all that has been posted. */
     void finish() {
-        awaitEnd();
-        forgetReceives();
+        messenger.waits.await(this);
+        forgetPartners();
     }
 
-    final void forgetReceives() {
-        awaitedCount = 0;
+    final void forgetPartners() {
+        partnerCount = 0;
         checks = 0;
     }
 
@@ -200,65 +232,67 @@ class Steps extends Activity {
         }
     }
 
-    void unpack(Values values, Memory packed) {
-        values.unpack(packed, 0);
+    void divide(Memory memory, long offset, long length, int divisor) {
+        messenger.combiner.divide(type, memory, offset, length, divisor);
+    }
+
+    /** Copies a target that was packed back to the application's values. What lies between their parts is not this call's to write. */
+    void unpack(Values values, @Nullable Cuts parts) {
+        if (parts == null || !values.isContiguous()) {
+            values.unpack(target.memory(), 0);
+            return;
+        }
+        for (int i = 0; i < parts.count; i++) {
+            Hmem.copy(
+                    target.memory(),
+                    parts.starts[i],
+                    values.memory(),
+                    values.byteOffset() + parts.starts[i],
+                    parts.lengths[i]);
+        }
     }
 
     @Override
     void ended(Completion done) {
-        if (!Messenger.isFull(done)) {
-            throw differs(
-                    Messenger.partnerIn(done.context()),
-                    "it has sent " + done.byteCount() + " bytes, which is fewer than the count here");
+        if (done.is(CompletionFlag.RECEIVE)) {
+            int partner = Messenger.partnerIn(done.context());
+            messenger.departures.senders.set(partner);
+            checkLength(partner, done.byteCount(), lengths[Messenger.numberIn(done.context())]);
+        }
+    }
+
+    private void checkLength(int partner, long sent, long expected) {
+        if (sent != expected) {
+            pending++; // so that it never counts as over
+            messenger.disagree(
+                    partner,
+                    "in " + kind + ", the second has sent " + sent + " bytes where the first has a count for "
+                            + expected);
         }
     }
 
     @Override
     final void failed(FailedCompletion failure, int partner) {
         if (failure.errno() == Errno.ETRUNC) {
-            throw differs(
-                    partner,
-                    "it has sent " + (failure.byteCount() + failure.discardedBytes())
-                            + " bytes, where the count here is for " + failure.byteCount());
+            checkLength(partner, failure.byteCount() + failure.discardedBytes(), failure.byteCount());
+        } else {
+            pending++;
+            messenger.giveUpSoon(failure, partner);
         }
-        long theirs = failure.is(CompletionFlag.RECEIVE) ? tagWaitingFrom(partner) : tag;
-        if (theirs != tag) {
-            throw differs(partner, Tags.difference(tag, theirs, count));
-        }
-        throw messenger.giveUp(failure, partner);
     }
 
-    /** A pair's messages arrive in order, so one of the same collective that waits while a receive does too is of another call. */
+    /** Shows the partners this rank's calls, less and less often. One that differs may wait too, or may have gone on. */
     @Override
     final void check() {
-        checks++;
-        for (int i = 0; i < awaitedCount; i++) {
-            int partner = Messenger.partnerIn(awaited[i]);
-            long theirs = tagWaitingFrom(partner);
-            if (theirs != tag && messenger.endpoint.cancel(awaited[i])) {
-                throw differs(partner, Tags.difference(tag, theirs, count));
-            }
-            if (checks == 2) {
-                messenger.inquire(
-                        partner, tag,
-                        sequence); // in case it only waits too, as where each takes the other for the root
+        if (++checks > 1 && (Integer.bitCount(checks) == 1 || checks % CHECKS_PER_REPORT == 0)) {
+            for (int i = 0; i < partnerCount && messenger.isUsable(); i++) {
+                messenger.control.reportTo(partners[i]);
             }
         }
     }
 
-    private long tagWaitingFrom(int partner) {
-        Envelope waiting = messenger.peek(partner, tag, Tags.CALL);
-        return waiting == null ? tag : waiting.tag();
-    }
-
-    /** Compares another rank's call with this one, if they are the same collective of one communicator. */
-    final void compare(int partner, long theirs, int theirSequence) {
-        if (pending > 0 && theirSequence == sequence && theirs != tag && ((theirs ^ tag) & ~Tags.CALL) == 0) {
-            throw differs(partner, Tags.difference(tag, theirs, count));
-        }
-    }
-
-    private FabricException differs(int partner, String how) {
-        return messenger.giveUp(Messenger.Cause.DIFFERS, messenger.rank, "with rank " + partner + ", " + how, null);
+    @Override
+    final String describe() {
+        return "in " + kind + " of " + team;
     }
 }

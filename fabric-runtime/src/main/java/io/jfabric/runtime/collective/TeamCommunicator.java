@@ -1,66 +1,55 @@
 package io.jfabric.runtime.collective;
 
+import static io.jfabric.runtime.Reduction.SUM;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Datatype;
 import io.jfabric.runtime.Communicator;
+import io.jfabric.runtime.Graph;
+import io.jfabric.runtime.Group;
+import io.jfabric.runtime.Message;
 import io.jfabric.runtime.Parts;
 import io.jfabric.runtime.PendingRequest;
 import io.jfabric.runtime.Reducer;
-import io.jfabric.runtime.Reduction;
 import io.jfabric.runtime.Status;
 import io.jfabric.runtime.Values;
-import io.jfabric.runtime.collective.Algorithms.Algorithm;
-import io.jfabric.runtime.collective.Tags.Kind;
-import java.util.ArrayDeque;
+import io.jfabric.runtime.Window;
+import io.jfabric.runtime.collective.CallLog.Kind;
 import java.util.Comparator;
-import java.util.Deque;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A communicator. It checks and numbers each collective, and has its algorithm write the steps. Messages go to its {@link TeamMessages}. */
+/** A communicator. It checks the arguments of each call, and passes that on to its {@link TeamCalls} or {@link TeamMessages}. */
 final class TeamCommunicator implements Communicator {
-    private static final int CALLS_PER_SWEEP = 1024;
-
-    private final Messenger messenger;
+    final Messenger messenger;
+    final TeamCalls calls;
 
     private final Communicators shared;
     private final Team team;
-    private final int context;
     private final TeamMessages messages;
     private final CollectiveChecks checks;
-    private final @Nullable Hierarchy hierarchy;
-    private final Deque<Steps> started = new ArrayDeque<>();
-    private final double[] oneDouble = new double[1];
-    private final long[] oneLong = new long[1];
-    private final Values doubleValue = Values.of(oneDouble);
-    private final Values longValue = Values.of(oneLong);
-    private Steps steps;
-    private int sequence;
-    private boolean closed;
+    private final Buffers buffers;
 
-    TeamCommunicator(Communicators shared, Team team, int context, int firstSequence) {
+    /** How many communicators have been created of each group, by its hash. */
+    private final Map<Long, Integer> creations = new ConcurrentHashMap<>();
+
+    TeamCommunicator(Communicators shared, Team team) {
         this.shared = shared;
         this.team = team;
-        this.context = context;
-        sequence = firstSequence;
         messenger = shared.messenger;
-        steps = shared.steps;
-        checks = new CollectiveChecks(messenger, team.rank, team.members.length);
-        hierarchy = Hierarchy.of(team, shared.hosts);
-        messages = new TeamMessages(shared, team, context);
+        buffers = messenger.buffers;
+        calls = new TeamCalls(shared, team);
+        checks = calls.checks;
+        messages = new TeamMessages(shared, team);
     }
 
     private TeamMessages messages() {
-        checkOpen();
+        calls.checkOpen();
         return messages;
-    }
-
-    private void checkOpen() {
-        if (closed) {
-            throw new IllegalStateException("the communicator is closed");
-        }
     }
 
     @Override
@@ -79,39 +68,88 @@ final class TeamCommunicator implements Communicator {
     }
 
     @Override
-    public Communicator split(int colour, int key) {
-        int[] all = new int[2 * size()];
-        allgather(Values.of(new int[] {colour, key}), Values.of(all));
-        int[] members = IntStream.range(0, size())
-                .filter(other -> all[2 * other] == colour)
+    public TeamCommunicator split(int colour, int key) {
+        calls.checkOpen();
+        int[] all = new int[3 * size()];
+        allgather(Values.of(new int[] {colour, key, shared.newContext()}), Values.of(all));
+        int[] ranks = IntStream.range(0, size())
+                .filter(other -> all[3 * other] == colour && colour != UNDEFINED)
                 .boxed()
-                .sorted(Comparator.comparingInt(other -> all[2 * other + 1]))
-                .mapToInt(this::worldRank)
+                .sorted(Comparator.comparingInt(other -> all[3 * other + 1]))
+                .mapToInt(Integer::intValue)
                 .toArray();
-        return shared.of(new Team(members, shared.messenger.rank), this);
+        return shared.of(
+                IntStream.of(ranks).map(this::worldRank).toArray(),
+                IntStream.of(ranks).map(other -> all[3 * other + 2]).toArray(),
+                CallLog.mix(~team.hash, colour));
     }
 
     @Override
     public Communicator splitByHost() {
-        return split(shared.hosts[shared.messenger.rank], 0);
+        return split(shared.hosts[messenger.rank], 0);
     }
 
     @Override
-    public Communicator duplicate() {
-        return shared.of(team, this);
+    public TeamCommunicator duplicate() {
+        return split(0, 0);
+    }
+
+    /** A collective needs no contexts, so the new communicator can gather its own. */
+    @Override
+    public Communicator create(Group group) {
+        calls.checkOpen();
+        if (group.difference(group()).size() > 0) {
+            throw new IllegalArgumentException(group + " has ranks that this communicator has not");
+        }
+        int[] members = IntStream.range(0, group.rank() == UNDEFINED ? 0 : group.size())
+                .map(group::worldRank)
+                .toArray();
+        int[] contexts = new int[members.length];
+        long hash = IntStream.of(members).asLongStream().reduce(~team.id, CallLog::mix);
+        Communicator created = shared.of(members, contexts, CallLog.mix(hash, creations.merge(hash, 1, Integer::sum)));
+        if (members.length > 0) {
+            contexts[group.rank()] = shared.newContext();
+            created.allgather(Values.of(contexts).slice(group.rank(), 1), Values.of(contexts));
+        }
+        return created;
+    }
+
+    @Override
+    public Graph graph(int[] sources, int[] destinations) {
+        return Neighbourhood.over(this, sources, destinations);
+    }
+
+    @Override
+    public Window allocateWindow(long count, Datatype type) {
+        return TeamWindow.allocate(this, count, type);
+    }
+
+    @Override
+    public Window allocateSharedWindow(long count, Datatype type) {
+        return TeamWindow.allocateShared(this, shared.hosts, count, type);
+    }
+
+    @Override
+    public Window createWindow(Values values) {
+        return TeamWindow.over(this, values);
     }
 
     @Override
     public void close() {
-        if (!closed && context > 0) {
-            closed = true;
-            shared.giveBack(context);
+        if (size() > 0 && team.contexts[rank()] != 0) {
+            calls.close();
+            messages.discardLeftovers();
         }
     }
 
     @Override
     public void send(Values data, int destination, int tag) {
-        messages().send(data, destination, tag);
+        messages().send(requireNonNull(data), destination, tag, false);
+    }
+
+    @Override
+    public void sendSynchronous(Values data, int destination, int tag) {
+        messages().send(requireNonNull(data), destination, tag, true);
     }
 
     @Override
@@ -141,12 +179,17 @@ final class TeamCommunicator implements Communicator {
 
     @Override
     public PendingRequest startSend(Values data, int destination, int tag) {
-        return messages().start(requireNonNull(data), destination, tag, false);
+        return messages().startSend(requireNonNull(data), destination, tag, false);
+    }
+
+    @Override
+    public PendingRequest startSendSynchronous(Values data, int destination, int tag) {
+        return messages().startSend(requireNonNull(data), destination, tag, true);
     }
 
     @Override
     public PendingRequest startReceive(Values data, int source, int tag) {
-        return messages().start(requireNonNull(data), source, tag, true);
+        return messages().startReceive(requireNonNull(data), source, tag);
     }
 
     @Override
@@ -157,6 +200,11 @@ final class TeamCommunicator implements Communicator {
     @Override
     public boolean tryProbe(int source, int tag, Status status) {
         return messages().tryProbe(source, tag, status);
+    }
+
+    @Override
+    public Optional<Message> tryProbeMatched(int source, int tag) {
+        return Optional.ofNullable(messages().tryProbeMatched(source, tag));
     }
 
     @Override
@@ -211,351 +259,331 @@ final class TeamCommunicator implements Communicator {
 
     @Override
     public double allreduce(double value, Reducer reducer) {
-        oneDouble[0] = value;
-        allreduce(doubleValue, reducer);
-        return oneDouble[0];
+        return Double.longBitsToDouble(allreduce(Double.doubleToRawLongBits(value), true, reducer));
     }
 
     @Override
     public long allreduce(long value, Reducer reducer) {
-        oneLong[0] = value;
-        allreduce(longValue, reducer);
-        return oneLong[0];
+        return allreduce(value, false, reducer);
+    }
+
+    private long allreduce(long bits, boolean isDouble, Reducer reducer) {
+        Steps steps = calls.begin();
+        try {
+            Values value = isDouble ? steps.asDouble : steps.asLong;
+            checks.checkReduction(value, reducer);
+            steps.number[0] = bits;
+            calls.run(steps, Kind.ALLREDUCE, value, value, null, reducer, 0, 1, Algorithms::allreduce);
+            return steps.number[0];
+        } finally {
+            calls.end(steps);
+        }
     }
 
     @Override
     public void barrier() {
-        run(Kind.BARRIER, Values.NONE, Values.NONE, Reduction.SUM, 0, 0, (s, _, _, _) -> Algorithms.barrier(s));
+        calls.run(Kind.BARRIER, Values.NONE, Values.NONE, SUM, 0, 0, (s, _, _, _) -> Algorithms.barrier(s));
     }
 
     @Override
     public PendingRequest startBarrier() {
-        return start(() -> barrier());
+        return calls.start(() -> barrier());
     }
 
     @Override
     public void broadcast(Values data, int root) {
-        messenger.checkUsable(data, !checks.isRoot(root));
-        run(
-                Kind.BROADCAST,
-                data,
-                data,
-                Reduction.SUM,
-                root,
-                data.count(),
-                (s, _, to, r) -> Algorithms.broadcast(s, to, r));
+        buffers.check(data, !checks.isRoot(root));
+        calls.run(Kind.BROADCAST, data, data, SUM, root, data.count(), (s, _, to, r) -> Algorithms.broadcast(s, to, r));
     }
 
     @Override
     public PendingRequest startBroadcast(Values data, int root) {
-        return start(() -> broadcast(data, root));
+        return calls.start(() -> broadcast(data, root));
     }
 
     @Override
     public void reduce(Values source, Values target, Reducer reducer, int root) {
         checks.checkReduction(source, reducer);
         if (checks.isRoot(root)) {
-            checks.checkTarget(source, target, source.count(), true);
+            checks.checkTarget(source, target, source.count());
         }
-        run(Kind.REDUCE, source, atRoot(target, root), reducer, root, source.count(), Algorithms::reduce);
+        calls.run(Kind.REDUCE, source, atRoot(target, root), reducer, root, source.count(), Algorithms::reduce);
     }
 
     @Override
     public PendingRequest startReduce(Values source, Values target, Reducer reducer, int root) {
-        return start(() -> reduce(source, target, reducer, root));
+        return calls.start(() -> reduce(source, target, reducer, root));
     }
 
     @Override
     public void allreduce(Values source, Values target, Reducer reducer) {
         checks.checkReduction(source, reducer);
-        checks.checkTarget(source, target, source.count(), true);
-        run(Kind.ALLREDUCE, source, target, reducer, 0, source.count(), Algorithms::allreduce);
+        checks.checkTarget(source, target, source.count());
+        calls.run(Kind.ALLREDUCE, source, target, reducer, 0, source.count(), Algorithms::allreduce);
     }
 
     @Override
     public PendingRequest startAllreduce(Values source, Values target, Reducer reducer) {
-        return start(() -> allreduce(source, target, reducer));
+        return calls.start(() -> allreduce(source, target, reducer));
     }
 
     @Override
     public void scan(Values source, Values target, Reducer reducer) {
-        checks.checkReduction(source, reducer);
-        checks.checkTarget(source, target, source.count(), true);
-        run(
+        checks.checkScan(source, target, reducer);
+        calls.run(
                 Kind.SCAN,
                 source,
                 target,
                 reducer,
                 0,
                 source.count(),
-                (s, from, to, _) -> s.orderedReductions.scan(from, to, false));
+                (s, in, out, _) -> s.orderedReductions.scan(in, out, false));
     }
 
     @Override
     public PendingRequest startScan(Values source, Values target, Reducer reducer) {
-        return start(() -> scan(source, target, reducer));
+        return calls.start(() -> scan(source, target, reducer));
     }
 
     @Override
     public void exclusiveScan(Values source, Values target, Reducer reducer) {
-        checks.checkReduction(source, reducer);
-        checks.checkTarget(source, target, source.count(), true);
-        run(
+        checks.checkScan(source, target, reducer);
+        calls.run(
                 Kind.EXCLUSIVE_SCAN,
                 source,
                 target,
                 reducer,
                 0,
                 source.count(),
-                (s, from, to, _) -> s.orderedReductions.scan(from, to, true));
+                (s, in, out, _) -> s.orderedReductions.scan(in, out, true));
     }
 
     @Override
     public PendingRequest startExclusiveScan(Values source, Values target, Reducer reducer) {
-        return start(() -> exclusiveScan(source, target, reducer));
+        return calls.start(() -> exclusiveScan(source, target, reducer));
     }
 
     @Override
     public void reduceScatter(Values source, Values target, Reducer reducer) {
         checks.checkReduction(source, reducer);
-        checks.checkTarget(source, target, checks.blockOf(source), false);
-        run(Kind.REDUCE_SCATTER, source, target, reducer, 0, source.count(), Algorithms::reduceScatter);
+        checks.checkTarget(source, target, CollectiveChecks.blockOf(source, size()));
+        calls.run(Kind.REDUCE_SCATTER, source, target, reducer, 0, source.count(), Algorithms::reduceScatter);
     }
 
     @Override
     public PendingRequest startReduceScatter(Values source, Values target, Reducer reducer) {
-        return start(() -> reduceScatter(source, target, reducer));
+        return calls.start(() -> reduceScatter(source, target, reducer));
     }
 
     @Override
     public void reduceScatterv(Parts source, Values target, Reducer reducer) {
-        Values whole = source.whole();
-        checks.checkReduction(whole, reducer);
-        messenger.checkUsable(target, true);
-        checks.checkPart(target, source, steps.sourceCuts, false);
-        run(
-                Kind.REDUCE_SCATTERV,
-                whole,
-                target,
-                reducer,
-                0,
-                whole.count(),
-                (s, from, to, _) ->
-                        s.unevenMoves.scatter(s.sourceCuts.in(s.orderedReductions.reduceToFirst(from)), to, 0));
+        checks.checkReduction(source.whole(), reducer);
+        buffers.check(target, true);
+        Steps steps = calls.begin();
+        try {
+            Values whole = checks.locate(source, target, steps.sourceCuts, false);
+            calls.run(
+                    steps,
+                    Kind.REDUCE_SCATTERV,
+                    whole,
+                    target,
+                    null,
+                    reducer,
+                    0,
+                    whole.count(),
+                    (s, in, out, _) ->
+                            s.unevenMoves.scatter(s.sourceCuts.in(s.orderedReductions.reduceToFirst(in)), out, 0));
+        } finally {
+            calls.end(steps);
+        }
     }
 
     @Override
     public PendingRequest startReduceScatterv(Parts source, Values target, Reducer reducer) {
-        return start(() -> reduceScatterv(source, target, reducer));
+        return calls.start(() -> reduceScatterv(source, target, reducer));
     }
 
     @Override
     public void gather(Values part, Values whole, int root) {
-        messenger.checkUsable(part, false);
+        buffers.check(part, false);
         if (checks.isRoot(root)) {
-            checks.checkWhole(whole, part, true);
+            checks.checkWhole(whole, part, size(), true);
         }
-        run(
+        calls.run(
                 Kind.GATHER,
                 part,
                 atRoot(whole, root),
-                Reduction.SUM,
+                SUM,
                 root,
                 part.count(),
-                (s, from, to, r) -> s.moves.gather(from, to, r));
+                (s, in, out, r) -> s.moves.gather(in, out, r));
     }
 
     @Override
     public PendingRequest startGather(Values part, Values whole, int root) {
-        return start(() -> gather(part, whole, root));
+        return calls.start(() -> gather(part, whole, root));
     }
 
     @Override
     public void gatherv(Values part, Parts whole, int root) {
-        messenger.checkUsable(part, false);
-        if (checks.isRoot(root)) {
-            checks.checkPart(part, whole, steps.targetCuts, true);
+        buffers.check(part, false);
+        Steps steps = calls.begin();
+        try {
+            Values target = checks.isRoot(root) ? checks.locate(whole, part, steps.targetCuts, true) : Values.NONE;
+            calls.run(
+                    steps,
+                    Kind.GATHERV,
+                    part,
+                    target,
+                    steps.targetCuts,
+                    SUM,
+                    root,
+                    0,
+                    (s, in, out, r) -> s.unevenMoves.gather(in, s.targetCuts.in(out), r));
+        } finally {
+            calls.end(steps);
         }
-        run(
-                Kind.GATHERV,
-                part,
-                root == rank() ? whole.whole() : Values.NONE,
-                Reduction.SUM,
-                root,
-                0,
-                (s, from, to, r) -> s.unevenMoves.gather(from, s.targetCuts.in(to), r));
     }
 
     @Override
     public PendingRequest startGatherv(Values part, Parts whole, int root) {
-        return start(() -> gatherv(part, whole, root));
+        return calls.start(() -> gatherv(part, whole, root));
     }
 
     @Override
     public void scatter(Values whole, Values part, int root) {
-        messenger.checkUsable(part, true);
+        buffers.check(part, true);
         if (checks.isRoot(root)) {
-            checks.checkWhole(whole, part, false);
+            checks.checkWhole(whole, part, size(), false);
         }
-        run(
+        calls.run(
                 Kind.SCATTER,
                 atRoot(whole, root),
                 part,
-                Reduction.SUM,
+                SUM,
                 root,
                 part.count(),
-                (s, from, to, r) -> s.moves.scatter(from, to, r));
+                (s, in, out, r) -> s.moves.scatter(in, out, r));
     }
 
     @Override
     public PendingRequest startScatter(Values whole, Values part, int root) {
-        return start(() -> scatter(whole, part, root));
+        return calls.start(() -> scatter(whole, part, root));
     }
 
     @Override
     public void scatterv(Parts whole, Values part, int root) {
-        messenger.checkUsable(part, true);
-        if (checks.isRoot(root)) {
-            checks.checkPart(part, whole, steps.sourceCuts, false);
+        buffers.check(part, true);
+        Steps steps = calls.begin();
+        try {
+            Values source = checks.isRoot(root) ? checks.locate(whole, part, steps.sourceCuts, false) : Values.NONE;
+            calls.run(
+                    steps,
+                    Kind.SCATTERV,
+                    source,
+                    part,
+                    null,
+                    SUM,
+                    root,
+                    0,
+                    (s, in, out, r) -> s.unevenMoves.scatter(s.sourceCuts.in(in), out, r));
+        } finally {
+            calls.end(steps);
         }
-        run(
-                Kind.SCATTERV,
-                root == rank() ? whole.whole() : Values.NONE,
-                part,
-                Reduction.SUM,
-                root,
-                0,
-                (s, from, to, r) -> s.unevenMoves.scatter(s.sourceCuts.in(from), to, r));
     }
 
     @Override
     public PendingRequest startScatterv(Parts whole, Values part, int root) {
-        return start(() -> scatterv(whole, part, root));
+        return calls.start(() -> scatterv(whole, part, root));
     }
 
     @Override
     public void allgather(Values part, Values whole) {
-        messenger.checkUsable(part, false);
-        checks.checkWhole(whole, part, true);
-        run(Kind.ALLGATHER, part, whole, Reduction.SUM, 0, part.count(), Algorithms::allgather);
+        buffers.check(part, false);
+        checks.checkWhole(whole, part, size(), true);
+        calls.run(Kind.ALLGATHER, part, whole, SUM, 0, part.count(), Algorithms::allgather);
     }
 
     @Override
     public PendingRequest startAllgather(Values part, Values whole) {
-        return start(() -> allgather(part, whole));
+        return calls.start(() -> allgather(part, whole));
     }
 
     @Override
     public void allgatherv(Values part, Parts whole) {
-        messenger.checkUsable(part, false);
-        checks.checkPart(part, whole, steps.targetCuts, true);
-        run(
-                Kind.ALLGATHERV,
-                part,
-                whole.whole(),
-                Reduction.SUM,
-                0,
-                0,
-                (s, from, to, _) -> s.unevenMoves.allgather(from, s.targetCuts.in(to)));
+        buffers.check(part, false);
+        Steps steps = calls.begin();
+        try {
+            Values target = checks.locate(whole, part, steps.targetCuts, true);
+            calls.run(
+                    steps,
+                    Kind.ALLGATHERV,
+                    part,
+                    target,
+                    steps.targetCuts,
+                    SUM,
+                    0,
+                    0,
+                    (s, in, out, _) -> s.unevenMoves.allgather(in, s.targetCuts.in(out)));
+        } finally {
+            calls.end(steps);
+        }
     }
 
     @Override
     public PendingRequest startAllgatherv(Values part, Parts whole) {
-        return start(() -> allgatherv(part, whole));
+        return calls.start(() -> allgatherv(part, whole));
     }
 
     @Override
     public void allToAll(Values source, Values target) {
-        messenger.checkUsable(source, false);
-        checks.checkTarget(source, target, checks.blockOf(source) * size(), true);
-        run(
-                Kind.ALL_TO_ALL,
-                source,
-                target,
-                Reduction.SUM,
-                0,
-                source.count(),
-                (s, from, to, _) -> s.moves.allToAll(from, to));
+        buffers.check(source, false);
+        checks.checkTarget(source, target, CollectiveChecks.blockOf(source, size()) * size());
+        calls.run(
+                Kind.ALL_TO_ALL, source, target, SUM, 0, source.count(), (s, in, out, _) -> s.moves.allToAll(in, out));
     }
 
     @Override
     public PendingRequest startAllToAll(Values source, Values target) {
-        return start(() -> allToAll(source, target));
+        return calls.start(() -> allToAll(source, target));
     }
 
     @Override
     public void allToAllv(Parts source, Parts target) {
-        checks.checkParts(source, target, steps);
-        run(
-                Kind.ALL_TO_ALLV,
-                source.whole(),
-                target.whole(),
-                Reduction.SUM,
-                0,
-                0,
-                (s, from, to, _) -> s.unevenMoves.allToAll(s.sourceCuts.in(from), s.targetCuts.in(to)));
+        Steps steps = calls.begin();
+        try {
+            Values from = checks.locate(source, size(), steps.sourceCuts, false);
+            Values to = checks.locate(target, size(), steps.targetCuts, true);
+            if (from.type() != to.type() || steps.sourceCuts.lengths[rank()] != steps.targetCuts.lengths[rank()]) {
+                throw new IllegalArgumentException(
+                        "the source and the target differ in their type, or in the count of this rank's own part");
+            }
+            calls.run(
+                    steps,
+                    Kind.ALL_TO_ALLV,
+                    from,
+                    to,
+                    steps.targetCuts,
+                    SUM,
+                    0,
+                    0,
+                    (s, in, out, _) -> s.unevenMoves.allToAll(s.sourceCuts.in(in), s.targetCuts.in(out)));
+        } finally {
+            calls.end(steps);
+        }
     }
 
     @Override
     public PendingRequest startAllToAllv(Parts source, Parts target) {
-        return start(() -> allToAllv(source, target));
+        return calls.start(() -> allToAllv(source, target));
     }
 
     private Values atRoot(Values values, int root) {
         return root == rank() ? values : Values.NONE;
     }
 
-    /** Makes a collective record its steps, in place of taking them. */
-    private PendingRequest start(Runnable call) {
-        RecordedSteps recorded = new RecordedSteps(messenger);
-        steps = recorded;
-        try {
-            call.run();
-        } finally {
-            steps = shared.steps;
-        }
-        started.add(recorded);
-        return recorded.start();
-    }
-
-    /** Runs a collective whose arguments have been checked. Every rank has given the same count, or 0 where counts may differ. */
-    private void run(
-            Kind kind, Values source, Values target, Reducer reducer, int root, long count, Algorithm algorithm) {
-        begin(kind, (kind == Kind.SCATTER || kind == Kind.SCATTERV ? target : source).type(), reducer, root, count);
-        try {
-            boolean overwrites = (kind == Kind.ALL_TO_ALL || kind == Kind.ALL_TO_ALLV) && source.overlaps(target);
-            Span to = steps.target.over(target, steps.packedTarget, false);
-            Span from = kind == Kind.BROADCAST ? to : steps.source.over(source, steps.packedSource, overwrites);
-            steps.hierarchy = hierarchy;
-            algorithm.write(steps, from, to, root);
-            steps.finish();
-            if (!target.isContiguous() && !(kind == Kind.BROADCAST && root == team.rank)) {
-                steps.unpack(target, to.memory());
-            }
-        } catch (RuntimeException | Error e) {
-            messenger.abort(e);
-            throw e;
-        }
-    }
-
-    private void begin(Kind kind, Datatype type, Reducer reducer, int root, long count) {
-        checkOpen();
-        messenger.checkUsable();
-        // Two collectives that are under way must differ in the part of their sequence that a tag has.
-        while (!started.isEmpty()
-                && (started.element().isOver() || sequence - started.element().sequence >= Tags.SEQUENCES)) {
-            started.remove().awaitEnd();
-        }
-        steps.begin(
-                Tags.ofCollective(context, sequence, kind, type, reducer, root, count), sequence, type, reducer, count);
-        steps.within(team);
-        if (++sequence % CALLS_PER_SWEEP == 0) {
-            messenger.readInquiries(); // which a rank that never waits would otherwise store for ever
-        }
-    }
-
     @Override
     public String toString() {
-        return "rank " + rank() + " of a communicator of " + size();
+        return size() == 0 ? "a communicator without this rank" : "rank " + rank() + " of a communicator of " + size();
     }
 }

@@ -1,11 +1,16 @@
 package io.jfabric.runtime.collective;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
+import io.jfabric.Endpoint;
+import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.FailedCompletion;
 import io.jfabric.Memory;
+import io.jfabric.Transfer;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.runtime.Communicator;
 import io.jfabric.runtime.PendingRequest;
@@ -13,144 +18,268 @@ import io.jfabric.runtime.Status;
 import io.jfabric.runtime.Values;
 import org.jspecify.annotations.Nullable;
 
-/** A point-to-point call: a send, a receive or a probe, or a send and a receive together. That of the blocking calls is reused. */
+/** A point-to-point call: a send, a receive or a probe, or a send and a receive together. That of a blocking call is reused. */
 final class Transmission extends Activity implements PendingRequest {
-    final Status status = new Status();
-    private final Scratch packedOut = new Scratch(null);
-    private final Scratch packedIn = new Scratch(null);
-    private final Scratch mergedIn = new Scratch(null);
-    private final boolean isRequest;
-    private int[] members = {};
-    private @Nullable Values gapped;
-    private @Nullable FabricException failure;
-    private long receiveContext;
-    private boolean fromAnyone;
-    private boolean deserted;
-    private int checks;
-
-    Transmission(Messenger messenger, boolean isRequest) {
-        super(messenger);
-        this.isRequest = isRequest;
+    enum Use {
+        BLOCKING,
+        STARTED_SEND,
+        STARTED_RECEIVE
     }
 
-    /** Sends some values, or a copy of them if they have gaps or are about to be overwritten. */
-    void send(int to, long tag, Values data, boolean copies) {
-        if (data.isContiguous() && !copies) {
-            messenger.send(this, to, tag, data.memory(), data.byteOffset(), data.byteSize());
+    // The numbers of the receives.
+    private static final int MESSAGE = 0;
+    private static final int PROBE = 1;
+    private static final int ACKNOWLEDGEMENT = 2;
+
+    final Status status = new Status();
+    boolean isTaken;
+
+    private final Communicators shared;
+    private final Use use;
+    private @Nullable Scratch packedOut;
+    private @Nullable Scratch packedIn;
+    private @Nullable Team team;
+
+    /** The values whose message comes to scratch space. */
+    private @Nullable Values staged;
+
+    private @Nullable FabricException failure;
+
+    // The partners, as ranks of the job, and the application's tags.
+    private int destination = Communicator.NO_RANK;
+    private int source = Communicator.NO_RANK;
+    private int sendTag;
+    private int receiveTag;
+
+    private long receiveContext;
+    private long acknowledgementContext;
+    private int checks;
+    private boolean isDeserted;
+    private boolean wasGivenUp;
+
+    Transmission(Communicators shared, Use use) {
+        super(shared.messenger);
+        this.shared = shared;
+        this.use = use;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // to spare the collector's barrier
+    private void within(Team next) {
+        if (team != next) {
+            team = next;
+        }
+    }
+
+    /** Sends some values, or a copy of them if they are about to be overwritten. A synchronous send asks for an acknowledgement. */
+    void send(Team to, int rank, int tag, Values data, boolean copies, boolean isSynchronous) {
+        Memory memory = copies ? null : messenger.buffers.inPlace(data, use == Use.BLOCKING);
+        long offset = memory == null ? 0 : data.byteOffset();
+        if (memory == null) {
+            packedOut = packedOut == null ? new Scratch(null) : packedOut;
+            memory = packedOut.atLeast(data.byteSize());
+            data.pack(memory, 0);
+        }
+        int partner = to.members[rank];
+        long fullTag = Tags.ofMessage(to.contexts[rank], tag);
+        if (isSynchronous) {
+            long number = Integer.toUnsignedLong(shared.nextSynchronousSend());
+            messenger.partners.set(partner);
+            pending++; // so that the send's end is not taken for that of all
+            try {
+                messenger.post(
+                        this,
+                        Endpoint::trySendTagged,
+                        new Transfer()
+                                .peer(messenger.peers[partner])
+                                .tag(fullTag)
+                                .data(number)
+                                .add(memory, offset, data.byteSize())
+                                .context(Messenger.context(this, partner, 0)));
+                acknowledgementContext = messenger.receive(
+                        this, partner, ACKNOWLEDGEMENT, Tags.ACKNOWLEDGEMENT | number, 0, Memory.NONE, 0, 0);
+            } finally {
+                pending--;
+            }
+        } else if (!messenger.send(this, partner, fullTag, memory, offset, data.byteSize())) {
             return;
         }
-        Memory packed = packedOut.atLeast(data.byteSize());
-        data.pack(packed, 0);
-        messenger.send(this, to, tag, packed, 0, data.byteSize());
+        within(to);
+        destination = partner;
+        sendTag = tag;
     }
 
     /** Receives into some values, or with none probes. */
-    void receive(Team team, int source, long tag, long ignore, @Nullable Values data) {
-        fromAnyone = source == Communicator.ANY_SOURCE;
-        int from = fromAnyone ? Messenger.ANYONE : team.members[source];
-        if (fromAnyone) {
-            members = team.members;
-            checks = 0;
-            deserted = false;
-        }
+    void receive(Team from, int rank, int tag, @Nullable Values data) {
+        int partner = expect(from, rank == Communicator.ANY_SOURCE ? Messenger.ANYONE : from.members[rank], tag);
+        long wanted = TeamMessages.wanted(from, tag);
+        long ignore = TeamMessages.ignored(tag);
         if (data == null) {
-            receiveContext = messenger.probe(this, from, tag, ignore);
-        } else if (data.isContiguous()) {
-            receiveContext =
-                    messenger.receive(this, from, tag, ignore, data.memory(), data.byteOffset(), data.byteSize());
-        } else {
-            gapped = data;
-            receiveContext =
-                    messenger.receive(this, from, tag, ignore, packedIn.atLeast(data.byteSize()), 0, data.byteSize());
+            receiveContext = Messenger.context(this, partner, PROBE);
+            while (!messenger.endpoint.tryProbe(
+                    messenger.filter(partner, wanted, ignore).context(receiveContext))) {
+                messenger.makeRoom();
+            }
+            pending++;
+            return;
         }
+        Memory memory = targetFor(data);
+        receiveContext = messenger.receive(
+                this,
+                partner,
+                MESSAGE,
+                wanted,
+                ignore,
+                memory,
+                staged == null ? data.byteOffset() : 0,
+                data.byteSize());
+    }
+
+    /** Receives a message that has been claimed. */
+    void receive(Team from, Envelope claim, Values data) {
+        int partner = expect(from, requireNonNull(claim.source()).index(), (int) (claim.tag() & Tags.APPLICATIONS));
+        Memory memory = targetFor(data);
+        messenger.post(
+                this,
+                (endpoint, transfer) -> endpoint.tryReceiveClaimed(claim, transfer),
+                new Transfer()
+                        .add(memory, staged == null ? data.byteOffset() : 0, data.byteSize())
+                        .context(Messenger.context(this, partner, MESSAGE)));
+    }
+
+    private int expect(Team from, int partner, int tag) {
+        within(from);
+        source = partner;
+        receiveTag = tag;
+        checks = 0;
+        isDeserted = false;
+        status.set(Communicator.NO_RANK, Communicator.ANY_TAG, 0);
+        return partner;
+    }
+
+    private Memory targetFor(Values data) {
+        Memory memory = messenger.buffers.inPlace(data, use == Use.BLOCKING);
+        if (memory != null) {
+            return memory;
+        }
+        packedIn = packedIn == null ? new Scratch(null) : packedIn;
+        memory = packedIn.atLeast(data.byteSize());
+        staged = data;
+        return memory;
     }
 
     @Override
     void ended(Completion done) {
-        if (done.is(CompletionFlag.RECEIVE)) {
+        if (!done.is(CompletionFlag.RECEIVE)) {
+            destination = acknowledgementContext == 0 ? Communicator.NO_RANK : destination;
+        } else if (Messenger.numberIn(done.context()) == ACKNOWLEDGEMENT) {
+            acknowledgementContext = 0;
+            destination = Communicator.NO_RANK;
+        } else {
             received(done);
         }
         closeIfOver();
     }
 
     private void received(Completion done) {
-        Tags.describe(done.tag(), done.byteCount(), status);
-        if (fromAnyone) {
-            fromAnyone = false;
-            messenger.heard(members[status.source()]);
-        }
-        if (gapped != null) {
-            unpack(gapped, done.byteCount());
-            gapped = null;
+        int sender = source == Messenger.ANYONE ? requireNonNull(done.source()).index() : source;
+        status.set(requireNonNull(team).rankOf(sender), (int) (done.tag() & Tags.APPLICATIONS), done.byteCount());
+        source = Communicator.NO_RANK;
+        receiveContext = 0;
+        messenger.departures.senders.set(sender);
+        if (done.is(CompletionFlag.REMOTE_DATA) && Messenger.numberIn(done.context()) == MESSAGE) {
+            messenger.control.acknowledge(sender, done.data());
         }
     }
 
     /** The elements beyond a short message keep their values. */
-    private void unpack(Values target, long length) {
-        Memory packed = packedIn.atLeast(0);
-        if (length < target.byteSize()) {
-            Memory merged = mergedIn.atLeast(target.byteSize());
-            target.pack(merged, 0);
-            Hmem.copy(packed, 0, merged, 0, length);
-            packed = merged;
+    @Override
+    void land() {
+        Values target = staged;
+        if (target == null) {
+            return;
         }
-        target.unpack(packed, 0);
+        Memory packed = requireNonNull(packedIn).atLeast(0);
+        if (target.isContiguous()) {
+            Hmem.copy(packed, 0, target.memory(), target.byteOffset(), status.byteCount());
+        } else if (status.byteCount() == target.byteSize()) {
+            target.unpack(packed, 0);
+        } else {
+            packedOut = packedOut == null ? new Scratch(null) : packedOut;
+            Memory merged = packedOut.atLeast(target.byteSize());
+            target.pack(merged, 0);
+            Hmem.copy(packed, 0, merged, 0, status.byteCount());
+            target.unpack(merged, 0);
+        }
+        staged = null;
     }
 
     @Override
     void failed(FailedCompletion failed, int partner) {
-        if (failed.errno() == Errno.ETRUNC) {
+        if (!failed.is(CompletionFlag.RECEIVE) || Messenger.numberIn(failed.context()) == ACKNOWLEDGEMENT) {
+            destination = Communicator.NO_RANK;
+        } else if (failed.errno() == Errno.ETRUNC) {
             received(failed);
-        } else if (failed.is(CompletionFlag.RECEIVE)) {
-            fromAnyone = false;
-            gapped = null;
+        } else {
+            source = Communicator.NO_RANK;
+            staged = null;
         }
-        if (failure == null && deserted) {
-            failure = new FabricException(
-                    Errno.ECONNRESET,
-                    "no message can come, since all other ranks of the communicator have left the job");
-        } else if (failure == null) {
-            failure = Messenger.meansGone(failed)
-                    ? new FabricException(
-                            Errno.ECONNRESET,
-                            "rank " + partner + " of the job has died or left it (" + failed.message() + ")")
-                    : failed.toException();
+        if (failure == null) {
+            failure = wasGivenUp
+                    ? TeamMessages.allHaveLeft()
+                    : Messenger.meansGone(failed) && partner != Messenger.ANYONE
+                            ? TeamMessages.hasGone(partner, " (" + failed.message() + ")")
+                            : failed.toException();
         }
-        deserted = false;
-        if (pending > 0 && failed.is(CompletionFlag.SEND)) {
-            boolean _ = cancel(); // or the failure would wait for a message that may depend on this one
+        wasGivenUp = false;
+        if (pending > 0
+                && failed.is(CompletionFlag.SEND)) { // or the failure would wait for a message that depends on this one
+            boolean _ =
+                    messenger.endpoint.cancel(acknowledgementContext == 0 ? receiveContext : acknowledgementContext);
         }
+        acknowledgementContext = 0;
         closeIfOver();
     }
 
     /** A receive from anyone has no peer to fail with, so after a while it has all of its possible senders watched. */
     @Override
     void check() {
-        if (fromAnyone && ++checks > 1) {
-            boolean allLeft = members.length > 1;
-            for (int member : members) {
-                allLeft &= messenger.watch(member);
-            }
-            deserted = allLeft && isAwaited && cancel();
+        if (source == Messenger.ANYONE && ++checks > 1) {
+            isDeserted = messenger.departures.haveAllLeft(requireNonNull(team));
+            wasGivenUp |=
+                    isDeserted && isAwaited && source == Messenger.ANYONE && messenger.endpoint.cancel(receiveContext);
         }
     }
 
-    private void closeIfOver() {
-        if (isRequest && pending == 0) {
-            messenger.close(this);
-        }
+    @Override
+    boolean isDeserted() {
+        return isDeserted;
     }
 
-    /** Ends the start of a request. */
-    PendingRequest started() {
-        closeIfOver();
-        return this;
+    @Override
+    String describe() {
+        String receiving = "to receive from " + (source == Messenger.ANYONE ? "any rank" : "rank " + source) + " with "
+                + (receiveTag == Communicator.ANY_TAG ? "any tag" : "tag " + receiveTag);
+        return (source == Communicator.NO_RANK ? "to send to rank " + destination + " with tag " + sendTag : receiving)
+                + " in " + team;
+    }
+
+    /** Gives up the slot of a request that has ended. */
+    void closeIfOver() {
+        if (use != Use.BLOCKING && pending == 0 && slot != 0) {
+            shared.ended(this, use == Use.STARTED_RECEIVE);
+            slot = 0;
+        }
     }
 
     /** Waits for a blocking call, and readies this for the next. */
     void finish() {
-        awaitEnd();
+        messenger.waits.await(this);
         FabricException thrown = failure;
+        try {
+            land();
+        } finally {
+            staged = null;
+        }
         if (thrown != null) {
             failure = null;
             throw thrown;
@@ -159,8 +288,7 @@ final class Transmission extends Activity implements PendingRequest {
 
     @Override
     public Status await() {
-        reported = true;
-        awaitEnd();
+        awaitRequest();
         if (failure != null) {
             throw failure;
         }
@@ -168,15 +296,15 @@ final class Transmission extends Activity implements PendingRequest {
     }
 
     @Override
-    public boolean test() {
-        if (!isOver()) {
-            messenger.progress();
-        }
-        return isOver();
-    }
-
-    @Override
     public boolean cancel() {
-        return !isOver() && receiveContext != 0 && messenger.endpoint.cancel(receiveContext);
+        messenger.enter();
+        try {
+            return !isOver()
+                    && receiveContext != 0
+                    && messenger.isUsable()
+                    && messenger.endpoint.cancel(receiveContext);
+        } finally {
+            messenger.exit();
+        }
     }
 }

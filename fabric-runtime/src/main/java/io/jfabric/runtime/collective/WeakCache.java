@@ -1,33 +1,33 @@
 package io.jfabric.runtime.collective;
 
-import io.jfabric.runtime.Values;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Remembers the views of arrays that have been used, so that using one again makes no garbage. It keeps no array alive. */
-final class WeakCache {
+/** Remembers what has been made of some objects, so that using one again makes no garbage. It keeps nothing alive. Any thread may use it. */
+final class WeakCache<V> {
     private static final int SLOTS = 256;
 
-    private final List<WeakReference<Values>> views =
-            new ArrayList<>(Collections.nCopies(SLOTS, new WeakReference<>(Values.NONE)));
-    private final List<WeakReference<Object>> arrays =
-            new ArrayList<>(Collections.nCopies(SLOTS, new WeakReference<>(Values.NONE)));
+    /** Threads race for the slots, which only costs a miss. */
+    private final List<@Nullable Entry<V>> entries = new ArrayList<>(Collections.nCopies(SLOTS, null));
 
-    /** An array has two places, so that two which are used in turn never push each other out. */
-    <A> Values of(A array, Function<A, Values> viewer) {
-        int slot = System.identityHashCode(array) & (SLOTS - 2);
+    private record Entry<V>(WeakReference<Object> key, WeakReference<V> value) {}
+
+    /** A key has two places, so that two which are used in turn never push each other out. */
+    <K> V of(K key, Function<K, V> maker) {
+        int slot = System.identityHashCode(key) & (SLOTS - 2);
         for (int place = slot; place <= slot + 1; place++) {
-            Values view = arrays.get(place).refersTo(array) ? views.get(place).get() : null;
-            if (view != null) {
-                return view;
+            Entry<V> entry = entries.get(place);
+            V value = entry != null && entry.key.refersTo(key) ? entry.value.get() : null;
+            if (value != null) {
+                return value;
             }
         }
-        Values view = viewer.apply(array);
-        views.set(slot + 1, views.set(slot, new WeakReference<>(view)));
-        arrays.set(slot + 1, arrays.set(slot, new WeakReference<>(array)));
-        return view;
+        V value = maker.apply(key);
+        entries.set(slot + 1, entries.set(slot, new Entry<>(new WeakReference<>(key), new WeakReference<>(value))));
+        return value;
     }
 }

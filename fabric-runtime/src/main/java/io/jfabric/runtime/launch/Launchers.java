@@ -3,11 +3,15 @@ package io.jfabric.runtime.launch;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.os.Linux;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** Finds out what has started this process. */
 public final class Launchers {
@@ -33,13 +37,15 @@ public final class Launchers {
         if (System.getenv("TORCHELASTIC_RUN_ID") != null) {
             return StarLaunchers.torchrun();
         }
-        if (System.getenv("PMI_FD") != null) {
+        // Open MPI's mpirun closes the PMI_FD of a launcher that has started it, and leaves the variable.
+        if (System.getenv("PMI_FD") != null
+                && (System.getenv("OMPI_COMM_WORLD_SIZE") == null || System.getenv("PMIX_NAMESPACE") == null)) {
             claimLauncher();
             return new Pmi(variable("PMI_FD"), variable("PMI_RANK"), variable("PMI_SIZE"));
         }
         if (System.getenv("PMIX_NAMESPACE") != null) {
             claimLauncher();
-            return new Pmix(new PmixLibrary(JobSettings.PMIX_LIBRARY.get(Map.of())));
+            return new Pmix(new PmixLibrary(pmixLibrary()));
         }
         if (System.getenv("MASTER_ADDR") != null
                 && System.getenv("WORLD_SIZE") != null
@@ -56,6 +62,30 @@ public final class Launchers {
                     "the launcher has started several ranks, but offers neither PMI_FD nor PMIx; set FI_JOB_DIR, FI_JOB_RANK and FI_JOB_SIZE");
         }
         return new Alone();
+    }
+
+    /** A client must be of its server's version, so the library is the one that the nearest launcher has mapped. */
+    private static String pmixLibrary() {
+        String given = JobSettings.PMIX_LIBRARY.get(Map.of());
+        return !given.isEmpty()
+                ? given
+                : Stream.iterate(
+                                ProcessHandle.current().parent(),
+                                Optional::isPresent,
+                                child -> child.orElseThrow().parent())
+                        .flatMap(ancestor -> mappedFiles(ancestor.orElseThrow()))
+                        .filter(file -> file.contains("/libpmix.so.2") && Files.exists(Path.of(file)))
+                        .findFirst()
+                        .orElse("libpmix.so.2");
+    }
+
+    private static Stream<String> mappedFiles(ProcessHandle process) {
+        try {
+            return Files.readAllLines(Path.of("/proc/" + process.pid() + "/maps")).stream()
+                    .map(line -> line.replaceFirst("^[^/]*", ""));
+        } catch (IOException ofAnotherUser) {
+            return Stream.empty();
+        }
     }
 
     static String text(String name) {
@@ -91,7 +121,7 @@ public final class Launchers {
         }
 
         @Override
-        public List<String> exchange(int round, String word, Deadline deadline) {
+        List<String> exchange(int round, String word, Deadline deadline) {
             return List.of(word);
         }
 

@@ -14,17 +14,34 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Where a rank runs, and so which fabric its job needs. */
-public final class Placement {
-
-    private Placement() {}
-
-    /** Returns a word that says where this rank runs, and which cards are nearest to it for some hints. */
-    public static String ofThisRank(Hints hints) {
-        return ofThisProcess() + CardChoice.nearest(hints);
+/**
+ * Where the ranks of a job run, and so which fabric this one uses.
+ *
+ * @param hosts a number for each rank, which is equal for those that share a kernel and a network namespace, and so reach by shm
+ */
+@SuppressWarnings("ArrayRecordComponent") // it is never compared
+public record Placement(Info info, int[] hosts) {
+    /** Has the ranks tell each other where they are. All of them call this. */
+    public static Placement agree(Rendezvous ranks, Hints hints, Deadline deadline) {
+        List<String> words = ranks.exchange(ofThisProcess() + CardChoice.nearest(hints), deadline);
+        Map<String, Integer> numbers = new HashMap<>();
+        int[] hosts = words.stream()
+                .mapToInt(word -> numbers.computeIfAbsent(CardChoice.placeIn(word), _ -> numbers.size()))
+                .toArray();
+        Info best = numbers.size() == 1
+                ? Fabric.require(hints)
+                : betweenHosts(ranks, hints.need(Capability.REMOTE_COMM), hosts, deadline);
+        return new Placement(
+                best.nic().isEmpty()
+                        ? best
+                        : CardChoice.choose(
+                                hints.provider(best.providerName()).fabric(best.fabricName()),
+                                best,
+                                words,
+                                ranks.rank()),
+                hosts);
     }
 
-    /** Returns a word that is equal for processes that share a kernel and a network namespace, and so reach by shm. */
     private static String ofThisProcess() {
         try {
             String kernel =
@@ -38,28 +55,10 @@ public final class Placement {
         }
     }
 
-    /** Returns a number for each rank, which is equal for those that have the same place. */
-    public static int[] hostNumbers(List<String> words) {
-        Map<String, Integer> numbers = new HashMap<>();
-        return words.stream()
-                .mapToInt(word -> numbers.computeIfAbsent(CardChoice.placeIn(word), _ -> numbers.size()))
-                .toArray();
-    }
-
-    /** Returns the best fabric and card for one rank of a job, from the words of all. */
-    public static Info choose(Hints hints, List<String> words, int rank) {
-        Info best = choose(hints, words.stream().map(CardChoice::placeIn).toList());
-        return best.nic().isEmpty()
-                ? best
-                : CardChoice.choose(hints.provider(best.providerName()).fabric(best.fabricName()), best, words, rank);
-    }
-
-    /** Returns the best fabric for a job whose ranks are at some places. */
-    public static Info choose(Hints hints, List<String> places) {
-        if (places.stream().distinct().count() == 1) {
-            return Fabric.require(hints);
-        }
-        Info best = Fabric.require(hints.need(Capability.REMOTE_COMM));
+    private static Info betweenHosts(Rendezvous ranks, Hints hints, int[] hosts, Deadline deadline) {
+        List<String> routes =
+                ranks.exchange(RouteChoice.wordOf(hints, Fabric.require(hints), ranks.localAddress()), deadline);
+        Info best = Fabric.require(RouteChoice.apply(hints, routes, hosts, ranks.rank()));
         if (best.domainName().equals("lo")
                 && hints.domainName().isEmpty()
                 && hints.source().isEmpty()) {

@@ -43,7 +43,7 @@ final class Pmi extends Rendezvous {
     }
 
     @Override
-    public List<String> exchange(int round, String word, Deadline deadline) {
+    List<String> exchange(int round, String word, Deadline deadline) {
         ask("put kvsname=" + space + " key=" + key(round, rank) + " value=" + word)
                 .requireSuccess();
         barrier(round, deadline);

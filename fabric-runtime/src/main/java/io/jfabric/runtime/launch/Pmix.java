@@ -2,14 +2,16 @@ package io.jfabric.runtime.launch;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.os.Threads;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 
 /** A job under a PMIx launcher, such as Open MPI's {@code mpirun}. */
 final class Pmix extends Rendezvous {
-    private static final int SLICE_MILLIS = 100;
+    private static final Duration SLICE = Duration.ofMillis(100);
 
     private final PmixLibrary library;
 
@@ -19,24 +21,21 @@ final class Pmix extends Rendezvous {
     }
 
     @Override
-    public List<String> exchange(int round, String word, Deadline deadline) {
+    List<String> exchange(int round, String word, Deadline deadline) {
         String key = "jfabric." + round;
         library.put(key, word);
         // Not every server keeps a time-out on a fence, and no call of the library can be interrupted.
-        CompletableFuture<?> fence = CompletableFuture.runAsync(
-                library::fence,
-                task -> Thread.ofPlatform().name("jfabric-fence").daemon().start(task));
-        while (!fence.isDone()) {
+        FutureTask<Boolean> fence = new FutureTask<>(library::fence, true);
+        Thread fencing = Threads.daemon("jfabric-fence", fence);
+        fencing.start();
+        while (!Threads.join(fencing, SLICE)) {
             if (deadline.hasPassed()) {
                 throw deadline.missed(
                         size,
                         other -> other != rank && library.find(other, key, 1).isEmpty());
             }
-            fence.exceptionally(_ -> null)
-                    .completeOnTimeout(null, SLICE_MILLIS, TimeUnit.MILLISECONDS)
-                    .join();
         }
-        if (fence.isCompletedExceptionally()) {
+        if (fence.state() == Future.State.FAILED) {
             throw new FabricException(
                     Errno.ECONNRESET,
                     "the ranks cannot meet: " + fence.exceptionNow().getMessage(),

@@ -6,12 +6,15 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.os.Linux;
+import io.jfabric.os.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.UserPrincipal;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * roster-ROUND       by rank 0    CALL SIZE, and then a line RANK TOKEN WORD for each answer so far
  * answer-ROUND-RANK  by RANK      CALL TOKEN WORD
+ * claim-RANK         by RANK      see {@link RankClaim}
  * abort-CALL         by any    the exit code, for which a thread of each rank looks once a second
  * </pre>
  *
@@ -43,6 +47,8 @@ public final class SharedDirectory extends Rendezvous {
     private final Set<Path> written = new HashSet<>();
     private final Map<Integer, String> words = new TreeMap<>();
     private String answered = "";
+    private @Nullable RankClaim claim;
+    private @Nullable UserPrincipal user;
     private @Nullable Thread watcher;
     private volatile @Nullable Path abortFile;
 
@@ -53,7 +59,7 @@ public final class SharedDirectory extends Rendezvous {
     }
 
     @Override
-    public List<String> exchange(int round, String word, Deadline deadline) {
+    List<String> exchange(int round, String word, Deadline deadline) {
         Path roster = directory.resolve("roster-" + round);
         StringBuilder lines = new StringBuilder(token + " " + size + "\n0 " + token + " " + word + "\n");
         words.clear();
@@ -61,6 +67,8 @@ public final class SharedDirectory extends Rendezvous {
         answered = "";
         try {
             Files.createDirectories(directory);
+            RankClaim held = claim == null ? new RankClaim(directory, rank) : claim;
+            claim = held;
             if (rank == 0) {
                 write(roster, lines.toString());
             }
@@ -70,8 +78,8 @@ public final class SharedDirectory extends Rendezvous {
                 } else if (collect(round, lines)) {
                     write(roster, lines.toString());
                 }
+                held.check();
                 if (words.size() == size) {
-                    watchForAbort();
                     return List.copyOf(words.values());
                 }
                 if (deadline.hasPassed()) {
@@ -80,7 +88,11 @@ public final class SharedDirectory extends Rendezvous {
                 LockSupport.parkNanos(pause);
             }
         } catch (IOException e) {
+            release();
             throw new FabricException(Errno.EACCES, "the job's directory cannot be used: " + e, e);
+        } catch (FabricException e) {
+            release();
+            throw e;
         }
     }
 
@@ -112,8 +124,7 @@ public final class SharedDirectory extends Rendezvous {
                 .toList();
         if (entries.stream().anyMatch(entry -> entry[1].equals(token))) {
             if (!heading[1].equals(Integer.toString(size))) {
-                throw new FabricException(
-                        Errno.EINVAL, "rank 0 has a job of " + heading[1] + ", and rank " + rank + " one of " + size);
+                throw sizesDiffer(Integer.parseInt(heading[1]), rank, size);
             }
             entries.forEach(entry -> words.put(Integer.valueOf(entry[0]), entry[2]));
         }
@@ -123,8 +134,17 @@ public final class SharedDirectory extends Rendezvous {
         return directory.resolve("answer-" + round + "-" + of);
     }
 
-    private static List<String[]> read(Path file) throws IOException {
+    /** Anyone else who can write to the directory could otherwise take a rank's place. */
+    private List<String[]> read(Path file) throws IOException {
         try {
+            if (user == null) {
+                Path own = Files.createTempFile(directory, "draft", "");
+                user = Files.getOwner(own);
+                Files.delete(own);
+            }
+            if (!Files.getOwner(file, LinkOption.NOFOLLOW_LINKS).equals(user)) {
+                throw new IOException(file + " belongs to another user");
+            }
             return new String(Files.readAllBytes(file), US_ASCII)
                     .lines()
                     .map(line -> line.split(" ", -1))
@@ -141,21 +161,30 @@ public final class SharedDirectory extends Rendezvous {
         written.add(file);
     }
 
-    private void watchForAbort() {
-        if (watcher == null) {
-            Path file = directory.resolve("abort-" + (rank == 0 ? token : answered));
-            abortFile = file;
-            watcher = Thread.ofPlatform().daemon().name("jfabric-abort").start(() -> {
-                try {
-                    while (!Files.exists(file)) {
-                        Thread.sleep(ABORT_PERIOD);
-                    }
-                    Runtime.getRuntime().halt(Integer.parseInt(Files.readString(file)));
-                } catch (InterruptedException | IOException closed) {
-                    // the job has ended here
-                }
-            });
+    private void release() {
+        try (RankClaim _ = claim) {
+            claim = null;
+        } catch (IOException e) {
+            // a file that stays does no harm
         }
+    }
+
+    @Override
+    public void endMeeting() {
+        release();
+        Path file = directory.resolve("abort-" + (rank == 0 ? token : answered));
+        abortFile = file;
+        watcher = Threads.daemon("jfabric-abort", () -> {
+            try {
+                while (!Files.exists(file)) {
+                    Thread.sleep(ABORT_PERIOD);
+                }
+                Runtime.getRuntime().halt(Integer.parseInt(Files.readString(file)));
+            } catch (InterruptedException | IOException closed) {
+                // the job has ended here
+            }
+        });
+        watcher.start();
     }
 
     @Override
@@ -165,11 +194,6 @@ public final class SharedDirectory extends Rendezvous {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    @Override
-    public void desert() {
-        close();
     }
 
     @Override

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.os.Threads;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A job whose ranks each keep a TCP connection to rank 0, for launchers that offer no way to meet. Rank 0 gathers the words of a
@@ -16,7 +19,6 @@ import java.util.Map;
  */
 final class Star extends Rendezvous {
     private static final String GOODBYE = "goodbye";
-    private static final int LAST_ROUND = 1;
 
     private final RankZeroPort port;
     private volatile Map<Integer, Line> lines = Map.of();
@@ -28,23 +30,32 @@ final class Star extends Rendezvous {
     }
 
     @Override
-    public List<String> exchange(int round, String word, Deadline deadline) {
+    List<String> exchange(int round, String word, Deadline deadline) {
         try {
             if (round == 0) {
                 lines = rank == 0 ? port.gather(size, deadline) : Map.of(0, port.call(rank, size, deadline));
             }
-            List<String> words = rank == 0 ? collect(word, deadline) : contribute(word, deadline);
-            if (round == LAST_ROUND) {
-                lines.forEach((other, line) ->
-                        Thread.ofVirtual().name("jfabric-abort").start(() -> watch(other, line)));
-            }
-            return words;
+            return rank == 0 ? collect(word, deadline) : contribute(word, deadline);
         } catch (SocketTimeoutException e) {
             throw deadline.missed(size, _ -> false);
         } catch (IOException e) {
             throw new FabricException(
                     Errno.ECONNRESET, "the ranks cannot meet through rank 0, whose log may say why: " + e, e);
         }
+    }
+
+    @Override
+    Optional<InetAddress> localAddress() {
+        return lines.values().stream()
+                .filter(Line::leavesHost)
+                .map(Line::localAddress)
+                .findFirst();
+    }
+
+    @Override
+    public void endMeeting() {
+        lines.forEach((other, line) ->
+                Threads.daemon("jfabric-abort", () -> watch(other, line)).start());
     }
 
     private List<String> collect(String own, Deadline deadline) throws IOException {

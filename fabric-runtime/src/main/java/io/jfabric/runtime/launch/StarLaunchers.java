@@ -3,10 +3,12 @@ package io.jfabric.runtime.launch;
 import static io.jfabric.runtime.launch.Launchers.text;
 import static io.jfabric.runtime.launch.Launchers.variable;
 
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Reads the variables of the launchers that offer no way to meet, and works out where their {@link Star} has its centre. */
 final class StarLaunchers {
@@ -18,47 +20,51 @@ final class StarLaunchers {
 
     private StarLaunchers() {}
 
+    /** The count of restarts is no part of the id, since each node counts only its own. */
     static Rendezvous torchrun() {
-        int size = variable("WORLD_SIZE");
         boolean oneHost = text("LOCAL_WORLD_SIZE").equals(text("WORLD_SIZE"));
-        String id = String.join(
-                " ",
-                text("MASTER_ADDR"),
-                text("MASTER_PORT"),
-                text("TORCHELASTIC_RUN_ID"),
-                text("TORCHELASTIC_RESTART_COUNT"));
-        return size == 1
-                ? new Launchers.Alone()
-                : star(variable("RANK"), size, oneHost ? null : text("MASTER_ADDR"), id);
+        String id = String.join(" ", text("MASTER_ADDR"), text("MASTER_PORT"), text("TORCHELASTIC_RUN_ID"));
+        return star(
+                "RANK",
+                variable("WORLD_SIZE"),
+                oneHost ? List.of() : List.of(text("MASTER_ADDR")),
+                RankZeroPort::lookUp,
+                id);
     }
 
+    /** The step's list is sorted. Rank 0 is mostly on its first node, or on that of a heterogeneous job's first part. */
     static Rendezvous srun() {
-        int size = variable("SLURM_STEP_NUM_TASKS");
-        String host = text("SLURM_STEP_NUM_NODES").equals("1") ? null : firstHost(text("SLURM_STEP_NODELIST"));
-        return size == 1
-                ? new Launchers.Alone()
-                : star(variable("SLURM_PROCID"), size, host, text("SLURM_JOB_ID") + "." + text("SLURM_STEP_ID"));
+        List<String> nodes = SlurmNodes.expand(text("SLURM_STEP_NODELIST")).toList();
+        Stream<String> likeliest = SlurmNodes.expand(
+                        text("SLURM_JOB_NODELIST_HET_GROUP_0") + "," + text("SLURM_JOB_NODELIST_PACK_GROUP_0"))
+                .filter(nodes::contains)
+                .limit(1);
+        return star(
+                "SLURM_PROCID",
+                variable("SLURM_STEP_NUM_TASKS"),
+                nodes.size() <= 1
+                        ? List.of()
+                        : Stream.concat(likeliest, nodes.stream()).distinct().toList(),
+                new SlurmNodes()::addressesOf,
+                text("SLURM_JOB_ID") + "." + text("SLURM_STEP_ID"));
     }
 
-    /** Returns the first name in one of Slurm's lists, such as {@code rack[1-2]-node[07,09-12],login}. */
-    static String firstHost(String list) {
-        return list.replaceAll("\\[(\\d+)[^]]*]", "$1").split(",", -1)[0];
-    }
-
-    private static Rendezvous star(int rank, int size, @Nullable String host, String id) {
+    private static Rendezvous star(
+            String rankVariable,
+            int size,
+            List<String> hosts,
+            Function<String, List<InetAddress>> resolver,
+            String id) {
+        if (size == 1) {
+            return new Launchers.Alone();
+        }
+        int rank = variable(rankVariable);
         Launchers.claimLauncher();
         int given = JobSettings.PORT.get(Map.of()).intValue();
         int first = FIRST_PORT + Math.floorMod(id.hashCode() * PORTS_TRIED, PORTS);
-        return new Star(
-                rank,
-                size,
-                new RankZeroPort(
-                        host,
-                        given != 0
-                                ? List.of(given)
-                                : IntStream.range(first, first + PORTS_TRIED)
-                                        .boxed()
-                                        .toList(),
-                        id + " " + size + " " + JobSettings.KEY.get(Map.of())));
+        List<Integer> ports = given != 0
+                ? List.of(given)
+                : IntStream.range(first, first + PORTS_TRIED).boxed().toList();
+        return new Star(rank, size, new RankZeroPort(hosts, resolver, ports, JobKey.of(id)));
     }
 }

@@ -9,8 +9,13 @@ class LaunchersTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {"node7|node7", "a,b|a", "n[07-12,15],login|n07", "rack[1-2]-n[3,5]|rack1-n3"})
-    void theFirstHostOfASlurmListIsFound(String list, String first) {
-        assertThat(StarLaunchers.firstHost(list)).isEqualTo(first);
+            value = {
+                "node7|node7",
+                "a,b|a b",
+                "n[08-10,15],login|n08 n09 n10 n15 login",
+                "r[1-2]-n[3,5]|r1-n3 r1-n5 r2-n3 r2-n5"
+            })
+    void aSlurmListIsExpanded(String list, String names) {
+        assertThat(SlurmNodes.expand(list)).containsExactly(names.split(" ", -1));
     }
 }

@@ -27,18 +27,24 @@ public final class Arithmetic {
 
     /** Tells whether a combination has a meaning. */
     public static boolean isValid(AtomicForm form, Datatype type, AtomicOperator operator) {
-        return switch (operator) {
-            case READ -> form == AtomicForm.FETCH;
-            case BITWISE_OR, BITWISE_AND, BITWISE_XOR -> form != AtomicForm.COMPARE && !isFloating(type);
-            case SWAP_MASKED -> form == AtomicForm.COMPARE && !isFloating(type);
-            case SWAP_IF_EQUAL,
-                    SWAP_IF_NOT_EQUAL,
-                    SWAP_IF_LESS_OR_EQUAL,
-                    SWAP_IF_LESS,
-                    SWAP_IF_GREATER_OR_EQUAL,
-                    SWAP_IF_GREATER -> form == AtomicForm.COMPARE;
-            default -> form != AtomicForm.COMPARE;
-        };
+        return !isHalf(type)
+                && switch (operator) {
+                    case READ -> form == AtomicForm.FETCH;
+                    case BITWISE_OR, BITWISE_AND, BITWISE_XOR -> form != AtomicForm.COMPARE && !isFloating(type);
+                    case SWAP_MASKED -> form == AtomicForm.COMPARE && !isFloating(type);
+                    case SWAP_IF_EQUAL,
+                            SWAP_IF_NOT_EQUAL,
+                            SWAP_IF_LESS_OR_EQUAL,
+                            SWAP_IF_LESS,
+                            SWAP_IF_GREATER_OR_EQUAL,
+                            SWAP_IF_GREATER -> form == AtomicForm.COMPARE;
+                    default -> form != AtomicForm.COMPARE;
+                };
+    }
+
+    /** Tells whether a type is one for which there are no atomics. */
+    public static boolean isHalf(Datatype type) {
+        return type == Datatype.FLOAT16 || type == Datatype.BFLOAT16;
     }
 
     static boolean isFloating(Datatype type) {

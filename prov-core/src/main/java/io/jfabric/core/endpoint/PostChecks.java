@@ -230,7 +230,7 @@ final class PostChecks {
 
     private static void checkOperator(long kind, Datatype type, AtomicOperator operator) {
         if (operator == AtomicOperator.SUM
-                ? (kind & Flags.COMPARE) != 0
+                ? (kind & Flags.COMPARE) != 0 || Arithmetic.isHalf(type)
                 : !Arithmetic.isValid(Flags.form(kind), type, operator)) {
             throw new IllegalArgumentException(
                     "there is no " + Flags.form(kind) + " atomic " + operator + " on " + type);

@@ -23,12 +23,16 @@ final class Fetches implements AutoCloseable {
     /** What the aborted receives that transports still have are filling. */
     private final Map<PooledOperation, ReturnedMessage> filledBy = new HashMap<>();
 
+    /** The number of such receives. */
+    int count;
+
     Fetches(OperationPool operations) {
         this.operations = operations;
     }
 
     /** Gives a receive to the request that it has matched. */
     void start(PooledOperation receive, RendezvousRequest request, DefaultPeerState sender, long arrival) {
+        count++;
         receive.request = request;
         receive.sender = sender;
         receive.arrival = arrival;
@@ -56,6 +60,7 @@ final class Fetches implements AutoCloseable {
         ReturnedMessage filled = filledBy.isEmpty() ? null : filledBy.remove(receive);
         DefaultPeerState sender = receive.sender;
         unlist(receive);
+        count--;
         receive.request = null;
         receive.sender = null;
         operations.endReceive(receive, sender, failure);

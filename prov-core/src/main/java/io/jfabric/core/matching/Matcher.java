@@ -72,6 +72,7 @@ public final class Matcher implements AutoCloseable {
                 .pendingOperations(
                         (long) operations.size() - taggedReceives.endedCount() - untaggedReceives.endedCount())
                 .unexpectedMessages((long) taggedMessages.size() + untaggedMessages.size())
+                .arrivingMessages(fetches.count)
                 .discardedMessages(discarded)
                 .stagedBytes(store.byteCount() + fetches.byteCount());
     }

@@ -26,7 +26,7 @@ public final class LoanWord {
     private static final long OPEN = 2;
     private static final long FREED = 3;
     private static final int ID_SHIFT = 2;
-    private static final int COUNT_SHIFT = 16;
+    private static final int COUNT_SHIFT = 20;
 
     private final long address;
     private long count;

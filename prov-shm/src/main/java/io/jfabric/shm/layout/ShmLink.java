@@ -21,8 +21,8 @@ import java.lang.invoke.VarHandle;
  *   512 loan             both             a LoanWord
  *   4 K request slots    sender           256
  *  20 K reply slots      receiver         256
- *  36 K stream limits    receiver         a word for each rendezvous id; the sender clears it when the id is free
- * 192 K request data     sender
+ *  64 K request data     sender           2 M
+ *  then stream limits    receiver         a word for each rendezvous id; the sender clears it when the id is free
  * </pre>
  *
  * <p>Words that change often have 128 bytes to themselves, since processors fetch lines in pairs. A link that has
@@ -30,19 +30,21 @@ import java.lang.invoke.VarHandle;
  */
 public final class ShmLink {
     /** The version of everything that two endpoints share, which the greeting carries. */
-    public static final int VERSION = 4;
+    public static final int VERSION = 5;
 
     /** The ring from the sender to the receiver. */
-    public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 192 << 10, 2 << 20, 256);
+    public static final RingLayout REQUESTS = new RingLayout(4 << 10, 256, 64 << 10, 2 << 20, 256);
 
     /** The ring on which the receiver answers rendezvous requests. */
     public static final RingLayout REPLIES = new RingLayout(20 << 10, 256, 0, 0, 384);
 
+    private static final long STREAM_LIMITS = REQUESTS.data() + REQUESTS.dataSize();
+
     /** The length of a link. */
-    public static final long SIZE = REQUESTS.data() + REQUESTS.dataSize();
+    public static final long SIZE = STREAM_LIMITS + (long) ShmLink.MAX_PENDING * Long.BYTES;
 
     /** The most sends that may be pending on a link, and so the number of rendezvous ids. */
-    public static final int MAX_PENDING = 1 << 14;
+    public static final int MAX_PENDING = 1 << 18;
 
     private static final long TOKEN = 0;
     private static final long EPOCH = 8;
@@ -53,7 +55,6 @@ public final class ShmLink {
     private static final long CLOSED = 136;
     private static final long CREDIT_LIMIT = 264;
     private static final long LOAN = 512;
-    private static final long STREAM_LIMITS = 36 << 10;
 
     private final long base;
 

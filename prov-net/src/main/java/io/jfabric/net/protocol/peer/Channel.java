@@ -34,7 +34,7 @@ public final class Channel extends LinkedQueue.Node {
     public static final long HARD_LIMIT = 256 << 20;
 
     /** The most flows that a peer can make this side hold. */
-    static final int MAX_SERVED = 1 << 17;
+    static final int MAX_SERVED = 3 << 17;
 
     /** The packets that a flow, and the backlog, may write before the next peer has its turn. */
     static final int TURN = 16;
