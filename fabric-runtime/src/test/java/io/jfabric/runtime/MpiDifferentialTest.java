@@ -178,7 +178,7 @@ class MpiDifferentialTest {
         for (int size : IS_LONG ? new int[] {2, 3, 5} : new int[] {3}) {
             Map<String, Mistake> files = new LinkedHashMap<>();
             for (int seed = 0; seed < (IS_LONG ? 4 : 1) * Mistake.values().length; seed++) {
-                Mistake mistake = Mistake.values()[seed % Mistake.values().length];
+                Mistake mistake = List.of(Mistake.values()).get(seed % Mistake.values().length);
                 files.put(
                         Files.write(
                                         directory.resolve("wrong-" + size + "-" + seed),

@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Plays one rank's lines of some {@link MpiScript}s, as {@code player.c} does under MPI. Its buffers are of several kinds. */
-@SuppressWarnings("EnumOrdinal") // as in the scripts
+@SuppressWarnings({"EnumOrdinal", "MustBeClosedChecker"}) // as in the scripts, whose ends close the arenas
 final class MpiPlayer {
     private static final List<Reducer> REDUCERS = Stream.<Reducer>concat(
                     Stream.of(Reduction.values()).limit(7),

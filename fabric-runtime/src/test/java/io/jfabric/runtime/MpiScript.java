@@ -385,7 +385,7 @@ final class MpiScript {
                         IntStream.range(0, n)
                                 .filter(rank -> colours[rank] == colour)
                                 .boxed()
-                                .sorted(Comparator.comparing(rank -> keys[rank])));
+                                .sorted(Comparator.comparingInt(rank -> keys[rank])));
             }
         } else if (choice < 95) {
             List<Integer> included = shuffled(n).subList(0, random.nextInt(n + 1));
@@ -465,7 +465,7 @@ final class MpiScript {
             reducer = FIRST_NON_ZERO;
         }
         boolean inPlace = random.nextInt(3) == 0 && kind.compareTo(Kind.NEAR_ALLGATHER) < 0;
-        int[] table = random.ints(size * size, -count / 3, count + 1).toArray();
+        int[] table = random.ints((long) size * size, -count / 3, count + 1).toArray();
         boolean isSymmetric = inPlace && kind == Kind.ALL_TO_ALLV;
         return new Call(
                 kind,

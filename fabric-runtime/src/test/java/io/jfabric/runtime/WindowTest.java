@@ -39,7 +39,7 @@ class WindowTest {
                     if (job.rank() == 0) {
                         origins.await();
                         window.flush();
-                        assertThat(contents(window.values())).containsOnly(3 * rounds);
+                        assertThat(contents(window.values())).containsOnly(3L * rounds);
                     } else {
                         IntStream.range(0, rounds).forEach(_ -> incrementInFourWays(window));
                         origins.countDown();

@@ -94,10 +94,11 @@ final class Control extends Activity {
     }
 
     private static Transfer transferOf(Peer to, ByteBuffer message) {
-        return new Transfer()
-                .peer(to)
-                .add(Memory.wrap(message.array()), 0, message.position())
-                .level(CompletionLevel.DELIVERY);
+        return new Transfer().peer(to).add(written(message)).level(CompletionLevel.DELIVERY);
+    }
+
+    private static Memory written(ByteBuffer message) {
+        return Memory.wrap(message.slice(0, message.position()));
     }
 
     void listen() {
@@ -146,7 +147,7 @@ final class Control extends Activity {
         int longest = (int) Math.min(MAX_BYTES, messenger.domain.info().limit(Limit.INJECT_SIZE));
         ByteBuffer message = withText(
                 draft(Kind.NOTICE).limit(longest).put((byte) failure.errno().ordinal()), failure.reason());
-        Memory bytes = Memory.wrap(message.array());
+        Memory bytes = written(message);
         try {
             messenger.departures.acquaintances().stream().forEach(partner -> {
                 boolean _ = messenger.endpoint.tryInject(messenger.peers[partner], bytes, 0, message.position());

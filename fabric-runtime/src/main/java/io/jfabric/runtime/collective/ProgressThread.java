@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
 /**
  * The thread that polls while the application does not. It naps for as long as it sees the application poll, so that
@@ -20,7 +19,6 @@ final class ProgressThread {
     private static final long LONG_NAP_NANOS = 10_000_000;
     private static final int SHORT_NAPS = 200;
     private static final long SPIN_NANOS = 50_000;
-    private static final Consumer<SelectionKey> NOTHING = _ -> {};
 
     /** The requests and windows that want progress soon. */
     int clients;
@@ -132,7 +130,7 @@ final class ProgressThread {
             } else if (System.nanoTime() - lastWork < SPIN_NANOS) {
                 Thread.yield();
             } else if (events.tryWait()) {
-                selector.select(NOTHING, longest);
+                selector.select(_ -> {}, longest);
                 var _ = Thread.interrupted(); // only closing ends this thread
             }
         }

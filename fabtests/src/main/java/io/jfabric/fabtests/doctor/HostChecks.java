@@ -2,15 +2,12 @@ package io.jfabric.fabtests.doctor;
 
 import io.jfabric.fabtests.doctor.Finding.Status;
 import io.jfabric.os.Linux;
-import io.jfabric.os.Routine;
-import io.jfabric.runtime.Job;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 
 /** The checks of the JVM, the process's limits, and what is installed. */
@@ -117,19 +114,6 @@ final class HostChecks {
                     "none of " + String.join(", ", LAUNCHERS) + " is on the PATH",
                     "fabtests run starts a job on one host; for several hosts, install MPICH or Open MPI");
         }
-        String detail = "the PATH has " + String.join(", ", found);
-        String pmix = Job.settings().stream()
-                .filter(setting -> setting.name().equals("FI_JOB_PMIX"))
-                .findFirst()
-                .orElseThrow()
-                .get(Map.of())
-                .toString();
-        return !found.contains("mpirun") || Routine.library(pmix).isPresent()
-                ? Finding.ok("launchers", detail)
-                : new Finding(
-                        "launchers",
-                        Status.NOTE,
-                        detail + ", but " + pmix + " cannot be loaded",
-                        "for Open MPI's mpirun, install libpmix, or give its path in FI_JOB_PMIX");
+        return Finding.ok("launchers", "the PATH has " + String.join(", ", found));
     }
 }
