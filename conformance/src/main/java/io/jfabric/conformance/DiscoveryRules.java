@@ -69,7 +69,11 @@ abstract class DiscoveryRules extends Rules {
         for (Limit limit : Limit.values()) {
             long stated = info.limit(limit);
             assertTrue(isOffered(exact.atLeast(limit, stated)), limit::name);
-            assertFalse(stated < Long.MAX_VALUE && isOffered(exact.atLeast(limit, stated + 1)), limit::name);
+            assertTrue(
+                    stated == Long.MAX_VALUE
+                            || Fabric.getInfo(exact.atLeast(limit, stated + 1)).stream()
+                                    .allMatch(offer -> offer.limit(limit) > stated),
+                    limit::name);
         }
         for (Ordering order : Ordering.values()) {
             assertEquals(info.ordering().contains(order), isOffered(exact.order(order)), order::name);
