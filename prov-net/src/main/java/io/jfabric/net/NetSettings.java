@@ -3,6 +3,7 @@ package io.jfabric.net;
 import io.jfabric.bufpool.Backing;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.net.device.Attributes;
+import io.jfabric.net.device.Attributes.Trait;
 import io.jfabric.net.packet.Header;
 import io.jfabric.net.protocol.peer.Tuning;
 import io.jfabric.shm.ShmDomain;
@@ -118,10 +119,13 @@ final class NetSettings {
     private NetSettings() {}
 
     static Tuning tuning(Map<String, String> inCode, Attributes card) {
-        long read = READ.get(inCode);
+        long read = READ.get(inCode) == 0 ? card.readThreshold() : READ.get(inCode);
+        int segment = card.packetSize() - Header.MAX_MESSAGE;
+        boolean isAllMediumUpToReads =
+                card.has(Trait.CONNECTED) && card.has(Trait.RDMA_READ) && read <= (long) Tuning.MAX_SEGMENTS * segment;
         return new Tuning(
-                Math.max(MEDIUM.get(inCode).intValue(), card.packetSize() - Header.MAX_MESSAGE),
-                read == 0 ? card.readThreshold() : read,
+                Math.max(Math.max(MEDIUM.get(inCode).intValue(), segment), isAllMediumUpToReads ? (int) read - 1 : 0),
+                read,
                 COPY.get(inCode),
                 WINDOW.get(inCode).intValue(),
                 REORDER.get(inCode).intValue(),

@@ -10,13 +10,10 @@ import io.jfabric.os.Log;
 import io.jfabric.os.SocketLoop;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +48,6 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
     /** The sockets whose events are for the domain's thread: those that it reads, and those with a greeting left to send. */
     private final Set<ChannelSocket> attended = ConcurrentHashMap.newKeySet();
 
-    private final IdentityHashMap<MemorySegment, ByteBuffer> packetChunks = new IdentityHashMap<>();
     private final Runnable wake;
     private final Runnable serveNow;
     private final Runnable serveIfUnpolled;
@@ -191,11 +187,6 @@ final class ChannelNetwork extends Clock.Real implements Network, Transport.List
     @Override
     public synchronized void forget(ByteSocket socket) {
         ((ChannelSocket) socket).reader = null;
-    }
-
-    /** Returns a view of one of the few chunks in which the endpoint's packets lie. */
-    ByteBuffer viewOf(MemorySegment chunk) {
-        return packetChunks.computeIfAbsent(chunk, MemorySegment::asByteBuffer);
     }
 
     void close(ByteChannel channel) {

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.os.ByteSocket;
 import io.jfabric.os.CallScratch;
+import io.jfabric.os.Pieces;
 import io.jfabric.os.TcpSocket;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
+import java.util.IdentityHashMap;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,9 @@ final class ChannelSocket extends LinkedQueue.Node implements ByteSocket {
     private final ChannelNetwork network;
     private final View in = new View();
     private final View out = new View();
+
+    /** Those of the pieces, which are the connection's buffer and the endpoint's few chunks of packets. */
+    private final IdentityHashMap<MemorySegment, ByteBuffer> views = new IdentityHashMap<>();
 
     /** The byte that a look for the end has found instead. */
     private final ByteBuffer lookAhead = ByteBuffer.allocate(1).flip();
@@ -147,19 +152,18 @@ final class ChannelSocket extends LinkedQueue.Node implements ByteSocket {
     }
 
     @Override
-    public long send(
-            CallScratch scratch,
-            MemorySegment head,
-            long headOffset,
-            long headCount,
-            MemorySegment body,
-            long offset,
-            long count) {
+    public long send(CallScratch scratch, Pieces pieces) {
         synchronized (network) {
-            ByteBuffer first = part(out.of(head), headOffset, headCount);
-            ByteBuffer second = part(network.viewOf(body), offset, count);
-            boolean _ = flush() && write(first) && write(second);
-            long sent = first.position() - headOffset + second.position() - offset;
+            long sent = 0;
+            boolean takesMore = flush();
+            for (int i = 0; i < pieces.size() && takesMore; i++) {
+                ByteBuffer bytes = part(
+                        views.computeIfAbsent(pieces.segment(i), MemorySegment::asByteBuffer),
+                        pieces.offset(i),
+                        pieces.count(i));
+                takesMore = write(bytes);
+                sent += bytes.position() - pieces.offset(i);
+            }
             return sent > 0 ? sent : TcpSocket.NOT_NOW;
         }
     }

@@ -19,18 +19,13 @@ public interface ByteSocket extends AutoCloseable {
 
     default void acknowledgeAtOnce() {}
 
+    default void expectMore(boolean more) {}
+
     long receive(CallScratch scratch, MemorySegment target, long offset, long count);
 
     long send(MemorySegment source, long offset, long count);
 
-    long send(
-            CallScratch scratch,
-            MemorySegment head,
-            long headOffset,
-            long headCount,
-            MemorySegment body,
-            long offset,
-            long count);
+    long send(CallScratch scratch, Pieces pieces);
 
     /** Sends a message of a greeting. An empty send buffer takes all of it, and a hang-up is found by reading. */
     default void sendWhole(byte[] bytes) {

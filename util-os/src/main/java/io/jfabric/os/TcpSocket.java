@@ -43,11 +43,11 @@ public final class TcpSocket implements ByteSocket.Inet {
     private static final MemorySegment ON = Arena.global().allocateFrom(JAVA_INT, 1);
     private static final int SHUT_RDWR = 2;
     private static final int MSG_NOSIGNAL = 0x4000;
+    private static final int MSG_MORE = 0x8000;
     private static final int POLLRDHUP = 0x2000;
     private static final int FLAGS = Descriptor.O_CLOEXEC | Descriptor.O_NONBLOCK;
     private static final int BACKLOG = 65535;
     private static final int SOCKADDR_IN6_SIZE = 28;
-    private static final int MSGHDR_WORDS = 7;
 
     // In struct tcp_info.
     private static final int RETRANSMITS = 2;
@@ -56,6 +56,7 @@ public final class TcpSocket implements ByteSocket.Inet {
 
     private final Descriptor descriptor;
     private int number;
+    private int sendFlags = MSG_NOSIGNAL;
 
     private TcpSocket(long number) {
         descriptor = new Descriptor(number);
@@ -206,34 +207,31 @@ public final class TcpSocket implements ByteSocket.Inet {
         return Math.max(result, NOT_NOW);
     }
 
+    /** Says whether another send follows each of the next at once. Their last bytes then wait for it, and take no segment of their own. */
+    @Override
+    public void expectMore(boolean more) {
+        sendFlags = more ? MSG_NOSIGNAL | MSG_MORE : MSG_NOSIGNAL;
+    }
+
     /** Sends part of a native segment that is no mapped file. */
     @Override
     public long send(MemorySegment source, long offset, long count) {
         Objects.checkFromIndexSize(offset, count, source.byteSize());
-        return Syscall.SENDTO.attempt(source, number, source.address() + offset, count, MSG_NOSIGNAL, 0, 0);
+        return Syscall.SENDTO.attempt(source, number, source.address() + offset, count, sendFlags, 0, 0);
     }
 
-    /** Sends parts of two native segments, the first of which no other thread may close. */
+    /** Sends one or more pieces. */
     @Override
-    public long send(
-            CallScratch scratch,
-            MemorySegment head,
-            long headOffset,
-            long headCount,
-            MemorySegment body,
-            long offset,
-            long count) {
-        Objects.checkFromIndexSize(headOffset, headCount, head.byteSize());
-        Objects.checkFromIndexSize(offset, count, body.byteSize());
-        MemorySegment words = scratch.arguments;
+    public long send(CallScratch scratch, Pieces pieces) {
+        for (int i = 0; i < pieces.size(); i++) {
+            scratch.iovecs.setAtIndex(JAVA_LONG, 2L * i, pieces.segment(i).address() + pieces.offset(i));
+            scratch.iovecs.setAtIndex(JAVA_LONG, 2L * i + 1, pieces.count(i));
+        }
+        MemorySegment words = scratch.arguments; // a struct msghdr
         words.fill((byte) 0);
-        words.setAtIndex(JAVA_LONG, 2, words.address() + MSGHDR_WORDS * Long.BYTES);
-        words.setAtIndex(JAVA_LONG, 3, 2);
-        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS, head.address() + headOffset);
-        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 1, headCount);
-        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 2, body.address() + offset);
-        words.setAtIndex(JAVA_LONG, MSGHDR_WORDS + 3, count);
-        return move(Syscall.SENDMSG, scratch, body, words.address(), MSG_NOSIGNAL);
+        words.setAtIndex(JAVA_LONG, 2, scratch.iovecs.address());
+        words.setAtIndex(JAVA_LONG, 3, pieces.size());
+        return move(Syscall.SENDMSG, scratch, pieces.segment(pieces.size() - 1), words.address(), sendFlags);
     }
 
     /** Tells whether the other end has closed or the connection has failed, even if bytes are left to read. */

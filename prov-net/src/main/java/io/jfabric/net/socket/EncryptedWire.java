@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jfabric.os.ByteSocket;
 import io.jfabric.os.MappedFiles;
+import io.jfabric.os.Pieces;
 import io.jfabric.os.TcpSocket;
 import io.jfabric.os.noise.CipherState;
 import io.jfabric.os.noise.Handshake;
@@ -133,24 +134,19 @@ final class EncryptedWire extends Wire {
     }
 
     @Override
-    long send(MemorySegment head, long headOffset, long headCount, MemorySegment body, long offset, long count) {
-        long total = headCount + count;
+    long send(MemorySegment source, long offset, long count) {
+        workspace.pieces.clear();
+        workspace.pieces.add(source, offset, count);
+        return send(workspace.pieces);
+    }
+
+    @Override
+    long send(Pieces pieces) {
         long done = 0;
-        while (done < total && (outEnd + LONGEST_RECORD <= OUT_BYTES || flush())) {
-            int length = (int) Math.min(total - done, LONGEST_PLAIN);
-            int fromHead = Math.clamp(headCount - done, 0, length);
-            MemorySegment.copy(head, JAVA_BYTE, headOffset + Math.min(done, headCount), workspace.plain, 0, fromHead);
+        while (done < pieces.byteCount() && (outEnd + LONGEST_RECORD <= OUT_BYTES || flush())) {
+            int length = (int) Math.min(pieces.byteCount() - done, LONGEST_PLAIN);
             try {
-                if (fromHead < length) {
-                    MemorySegment.copy(
-                            body,
-                            JAVA_BYTE,
-                            offset + Math.max(0, done - headCount),
-                            workspace.plain,
-                            fromHead,
-                            length - fromHead);
-                    MappedFiles.check(body);
-                }
+                gather(pieces, done, length);
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 if (done == 0) {
                     throw e;
@@ -164,6 +160,19 @@ final class EncryptedWire extends Wire {
         }
         boolean _ = flush();
         return done > 0 ? done : TcpSocket.NOT_NOW;
+    }
+
+    /** Copies some of the pieces' bytes to the workspace. */
+    private void gather(Pieces pieces, long position, int length) {
+        long skip = position;
+        for (int i = 0, filled = 0; filled < length; skip = Math.max(0, skip - pieces.count(i++))) {
+            int run = Math.clamp(pieces.count(i) - skip, 0, length - filled);
+            if (run > 0) {
+                MemorySegment.copy(pieces.segment(i), JAVA_BYTE, pieces.offset(i) + skip, workspace.plain, filled, run);
+                MappedFiles.check(pieces.segment(i));
+                filled += run;
+            }
+        }
     }
 
     private boolean trySeal(int length) {

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes frames apart. The bytes of reads and writes go straight from the socket to their memory. */
 final class FrameReader {
-    /** What is read beyond the frame at hand: enough for many small ones, and little to copy if it is a body. */
-    private static final int READ_AHEAD = 16 << 10;
+    /** What is read beyond the frame at hand: enough for many small ones or a whole inject, and little to copy if it is a body. */
+    private static final int READ_AHEAD = 17 << 10;
 
     /** A correct peer has far fewer requests under way. */
     private static final int MAX_ANSWERS = 4096;
@@ -92,7 +92,7 @@ final class FrameReader {
     }
 
     private long makeRoom() {
-        if (start > 0) {
+        if (start == end || end + missing + READ_AHEAD > buffer.byteSize()) {
             MemorySegment.copy(buffer, start, buffer, 0, end - start);
             end -= start;
             start = 0;

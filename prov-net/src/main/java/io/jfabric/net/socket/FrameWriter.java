@@ -1,12 +1,10 @@
 package io.jfabric.net.socket;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.net.builtin.WorkRequest;
 import io.jfabric.net.device.Registration;
-import io.jfabric.os.MappedFiles;
 import io.jfabric.os.Scopes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -16,13 +14,13 @@ import java.util.Queue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers small frames in a buffer, and sends long bodies from where they are. */
+/** Stages frames in a {@link SendBuffer}. A long body that is the application's memory goes from where it is, behind that. */
 final class FrameWriter {
     private static final int COPY_LIMIT = 4096;
     private static final int ROOM = Frames.LONG_HEADER + COPY_LIMIT + 2 * Frames.HEADER;
 
     /** The most that is held back for further frames to join. */
-    private static final int BATCH_BYTES = 32 << 10;
+    private static final int BATCH_BYTES = 60 << 10;
 
     /** The most that one of the flusher's turns sends, since the endpoint may be waiting for it. */
     private static final long TURN_BYTES = 2 << 20;
@@ -58,15 +56,13 @@ final class FrameWriter {
     final Promises promises = new Promises();
 
     private final SocketConnection connection;
-    private final MemorySegment buffer;
+    private final SendBuffer staged;
     private final Queue<Frame> queue = new LinkedQueue<>();
     private final LinkedQueue<Frame> unused = new LinkedQueue<>();
 
     /** The packets that are finished once the buffer has been sent. */
     private final Queue<WorkRequest> unconfirmed = new LinkedQueue<>();
 
-    private long start;
-    private long end;
     private @Nullable Frame body;
     private long bodySent;
     private boolean bodyFailed;
@@ -80,7 +76,7 @@ final class FrameWriter {
 
     FrameWriter(SocketConnection connection, MemorySegment buffer) {
         this.connection = connection;
-        this.buffer = buffer;
+        staged = new SendBuffer(buffer);
     }
 
     /** Sees to it that the peer hears of all packets that have been taken, and tells whether that needs a frame. */
@@ -147,18 +143,18 @@ final class FrameWriter {
 
     /** Tells whether the wire has all. */
     boolean isDone() {
-        return start == end && body == null && queue.isEmpty();
+        return staged.byteCount() == 0 && body == null && queue.isEmpty();
     }
 
     /** Tells whether something is left that the peer has not asked for, and which the flusher should therefore send. */
     boolean hasRequests() {
-        return requests > 0 || (body == null && start < end);
+        return requests > 0 || (body == null && staged.byteCount() > 0);
     }
 
     /** Stages what it can, and tells whether that is everything, and little enough to wait for more. */
     boolean tryHoldBack() {
         stageAll(false);
-        return body == null && queue.isEmpty() && end - start < BATCH_BYTES;
+        return body == null && queue.isEmpty() && staged.byteCount() < BATCH_BYTES;
     }
 
     /** Sends as much as the wire takes, or for the flusher as much as suits its turn. */
@@ -170,10 +166,7 @@ final class FrameWriter {
     }
 
     private void stageAll(boolean byFlusher) {
-        while (body == null
-                && !queue.isEmpty()
-                && end + ROOM <= buffer.byteSize()
-                && !(byFlusher && queue.element().confined)) {
+        while (body == null && !queue.isEmpty() && staged.hasRoom(ROOM) && !(byFlusher && queue.element().confined)) {
             stage(queue.remove());
         }
     }
@@ -182,36 +175,32 @@ final class FrameWriter {
         putHeader(frame.kind, frame.flags, frame.length);
         WorkRequest request = frame.request;
         if (request != null && frame.kind != Frames.PACKET) {
-            put(request.remoteAddress);
-            put(request.remoteKey);
+            staged.put(request.remoteAddress);
+            staged.put(request.remoteKey);
         }
         bodyFailed = false;
         if (frame.kind == Frames.READ || (request == null && frame.source == null)) {
+            finish(frame);
+        } else if (frame.length > COPY_LIMIT && frame.kind == Frames.PACKET && !requireNonNull(request).confirmed) {
+            staged.splice(request); // one that is confirmed would be given back at the peer's word, sent or not
             finish(frame);
         } else if (frame.length > COPY_LIMIT) {
             body = frame;
             bodySent = 0;
         } else {
             try {
-                MemorySegment.copy(frame.memory(), frame.offset(), buffer, end, frame.length);
-                MappedFiles.check(frame.memory());
+                staged.put(frame.memory(), frame.offset(), frame.length);
             } catch (IllegalStateException | WrongThreadException | InternalError e) {
                 bodyFailed = true;
-                MemorySegment.copy(ZEROS, 0, buffer, end, frame.length);
+                staged.put(ZEROS, 0, frame.length);
             }
-            end += frame.length;
             finish(frame);
         }
     }
 
     private void putHeader(int kind, int flags, int number) {
         told = Math.min(connection.reader.packetCount(), told + Frames.MAX_TAKEN);
-        put(Frames.withTaken(Frames.header(kind, flags, number), told));
-    }
-
-    private void put(long word) {
-        buffer.set(JAVA_LONG_UNALIGNED, end, word);
-        end += Long.BYTES;
+        staged.put(Frames.withTaken(Frames.header(kind, flags, number), told));
     }
 
     /** Stages what follows a frame's body. */
@@ -236,9 +225,10 @@ final class FrameWriter {
 
     /** Sends the buffer, and then the rest of a frame's body; and tells whether the wire may take more. */
     private boolean send(Wire wire, @Nullable Frame frame) {
-        long head = end - start;
+        long head = staged.byteCount();
         long left = frame == null ? 0 : frame.length - bodySent;
         long count = bodyFailed ? Math.min(left, COPY_LIMIT) : left;
+        wire.socket.expectMore(frame != null && frame.kind != Frames.PACKET); // its END or its ACK
         if (head + count == 0) {
             boolean _ = wire.flush();
             return false;
@@ -246,8 +236,8 @@ final class FrameWriter {
         long sent;
         try {
             sent = frame == null || bodyFailed
-                    ? wire.send(buffer, start, head, ZEROS, 0, count)
-                    : wire.send(buffer, start, head, frame.memory(), frame.offset() + bodySent, count);
+                    ? staged.send(wire, ZEROS, 0, count)
+                    : staged.send(wire, frame.memory(), frame.offset() + bodySent, count);
         } catch (IllegalStateException | WrongThreadException | InternalError e) {
             bodyFailed = true;
             return true;
@@ -263,10 +253,8 @@ final class FrameWriter {
     }
 
     private void advance(Wire wire, long sent) {
-        start += sent;
-        if (start == end) {
-            start = 0;
-            end = 0;
+        staged.advance(sent);
+        if (staged.byteCount() == 0) {
             promises.given(wire);
             while (!unconfirmed.isEmpty()) {
                 connection.device.sent.add(unconfirmed.remove());

@@ -45,6 +45,9 @@ public final class SocketDevice implements Device, DeviceExtras {
     /** The longest read or write, behind which a small message may have to wait. */
     public static final int MAX_RDMA = 4 << 20;
 
+    /** The shortest message for which the two copies of packets take longer than the three trips of a read. */
+    public static final int READ_THRESHOLD = (512 << 10) + 1;
+
     /** The longest sleep while a socket is full or connecting, or a caller waits. */
     private static final long NAP_NANOS = 10_000_000;
 

@@ -1,6 +1,7 @@
 package io.jfabric.net.socket;
 
 import io.jfabric.os.ByteSocket;
+import io.jfabric.os.Pieces;
 import io.jfabric.os.TcpSocket;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,12 +25,13 @@ class Wire {
         return socket.receive(workspace.calls, target, offset, count);
     }
 
-    /** Takes a part of the connection's own buffer, and then a body, which may be empty. */
-    long send(MemorySegment head, long headOffset, long headCount, MemorySegment body, long offset, long count) {
-        return counted(
-                count == 0
-                        ? socket.send(head, headOffset, headCount)
-                        : socket.send(workspace.calls, head, headOffset, headCount, body, offset, count));
+    /** Takes a part of the connection's own buffer. */
+    long send(MemorySegment source, long offset, long count) {
+        return counted(socket.send(source, offset, count));
+    }
+
+    long send(Pieces pieces) {
+        return counted(socket.send(workspace.calls, pieces));
     }
 
     final long counted(long result) {

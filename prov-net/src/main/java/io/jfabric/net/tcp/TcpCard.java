@@ -77,7 +77,7 @@ public final class TcpCard implements Card {
                 .with(Trait.RDMA_READ, Trait.RDMA_WRITE, Trait.CONNECTED)
                 .withDataSize(Integer.BYTES)
                 .withMaxRdmaSize(SocketDevice.MAX_RDMA)
-                .withReadThreshold(SocketDevice.MAX_PACKET + 1L);
+                .withReadThreshold(SocketDevice.READ_THRESHOLD);
     }
 
     /** Returns the names that {@code FI_EFA_IFACE} lists, which are none for all. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jfabric.os.ByteSocket;
 import io.jfabric.os.CallScratch;
 import io.jfabric.os.OsException;
+import io.jfabric.os.Pieces;
 import io.jfabric.os.TcpSocket;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -186,20 +187,16 @@ final class SimulatedSocket implements ByteSocket.Inet {
     }
 
     @Override
-    public long send(
-            CallScratch scratch,
-            MemorySegment head,
-            long headOffset,
-            long headCount,
-            MemorySegment body,
-            long offset,
-            long count) {
-        long first = headCount == 0 ? 0 : send(head, headOffset, headCount);
-        if (first < headCount) {
-            return first;
+    public long send(CallScratch scratch, Pieces pieces) {
+        long sent = 0;
+        for (int i = 0; i < pieces.size(); i++) {
+            long count = send(pieces.segment(i), pieces.offset(i), pieces.count(i));
+            if (count < pieces.count(i)) {
+                return sent == 0 ? count : sent + Math.max(0, count);
+            }
+            sent += count;
         }
-        long second = send(body, offset, count);
-        return first == 0 ? second : first + Math.max(0, second);
+        return sent;
     }
 
     /** Sends the next segment, or the end of the stream, unless one is under way or the window is full. */

@@ -9,8 +9,9 @@ import io.jfabric.net.packet.PacketType;
  * The eager credit that one channel grants. A peer without the extension takes as much as it likes.
  */
 public final class CreditGrants {
-    /** A rise of less is worth a packet only if the sender could not otherwise inject. */
-    private static final long STEP = CreditAccount.BASE - CreditAccount.EAGER_LIMIT;
+
+    /** The least rise that is worth a packet behind a message. */
+    private static final long STEP = 128 << 10;
 
     public final CreditAccount account;
     private final Channel channel;
@@ -36,11 +37,22 @@ public final class CreditGrants {
         tellIfDue();
     }
 
-    /** Tells the peer of a rise. Spending can make one due, as can a grant. */
+    /** Tells the peer of a rise that doubles what it has left, or that it needs to inject. Spending can make one due, as can a grant. */
     public void tellIfDue() {
-        if (applies
-                && granted > told
-                && (granted - told >= STEP || told - account.spent() < CreditAccount.EAGER_LIMIT)) {
+        if (granted > told && told - account.spent() <= Math.max(granted - told, CreditAccount.EAGER_LIMIT - 1)) {
+            tell();
+        }
+    }
+
+    /** Tells the peer sooner, since a message is going to it anyway, and a socket takes both in one call. */
+    public void tellInPassing() {
+        if (granted - told >= STEP) {
+            tell();
+        }
+    }
+
+    private void tell() {
+        if (applies) {
             told = granted;
             Header credit = channel.header(PacketType.CREDIT);
             credit.window = told;

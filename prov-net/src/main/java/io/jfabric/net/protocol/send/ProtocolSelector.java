@@ -88,6 +88,7 @@ public final class ProtocolSelector implements Channel.Selector {
             }
             (segments == 1 ? eager : medium).add(size);
             eagerOrMediumSends.open(channel).message(send, segments);
+            channel.grants.tellInPassing();
             return true;
         }
         if (send.is(Flags.COPY) || (size == 0 && !channel.isKnown())) { // C cannot take an empty message in two steps
