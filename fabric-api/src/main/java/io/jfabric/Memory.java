@@ -26,6 +26,7 @@ public sealed class Memory permits MemoryRegion {
     private final MemorySegment.Scope scope;
     private final long byteSize;
     private final boolean readOnly;
+    private final boolean isNative;
     private final @Nullable DeviceId deviceId;
     private final long devicePointer;
 
@@ -50,6 +51,7 @@ public sealed class Memory permits MemoryRegion {
         this.scope = scope;
         this.byteSize = byteSize;
         this.readOnly = segment != null && segment.isReadOnly();
+        this.isNative = segment != null && segment.isNative();
         this.deviceId = deviceId;
         this.devicePointer = devicePointer;
     }
@@ -146,7 +148,7 @@ public sealed class Memory permits MemoryRegion {
 
     /** Tells whether the bytes are in the host's memory and off the Java heap. */
     public final boolean isNative() {
-        return segment != null && segment.isNative();
+        return isNative;
     }
 
     /** Returns the device that holds the memory, or {@code null} for host memory. */

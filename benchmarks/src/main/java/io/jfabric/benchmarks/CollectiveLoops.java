@@ -189,7 +189,7 @@ public final class CollectiveLoops {
     /** Every element of a rank's source is its rank plus one. */
     private void check(String work, int n) {
         boolean ok = switch (work) {
-            case "allreduce", "iallreduce", "custom-op" -> got(n - 1) == size * (size + 1) / 2;
+            case "allreduce", "iallreduce", "custom-op" -> got(n - 1) == size * (size + 1) / 2.0;
             case "alltoall", "allgather" -> got(size * n - 1) == size;
             case "latency", "used" -> got(n - 1) == other + 1;
             case "strided" -> got((n - 1) * STRIDE) == other + 1;

@@ -84,7 +84,7 @@ public final class Job implements AutoCloseable {
     private Job(
             Rendezvous rendezvous,
             Domain domain,
-            int[] hosts,
+            Placement placement,
             BiConsumer<Domain, EndpointBuilder> setUp,
             Deadline deadline) {
         this.rendezvous = rendezvous;
@@ -105,8 +105,15 @@ public final class Job implements AutoCloseable {
         rendezvous.endMeeting();
         peers = insert(addresses, words, 0);
         messenger = new Messenger(
-                rank(), domain, own, ownCompletions, insert(ownAddresses, words, 1), whileWaiting, this::followAbort);
-        world = new Communicators(messenger, hosts).world();
+                rank(),
+                domain,
+                own,
+                ownCompletions,
+                insert(ownAddresses, words, 1),
+                whileWaiting,
+                placement.isCrowded(),
+                this::followAbort);
+        world = new Communicators(messenger, placement.hosts()).world();
         world.barrier(); // which proves the network, and that nobody needs the rendezvous any more
         if (size() > 1) {
             uncaught.install();
@@ -358,7 +365,7 @@ public final class Job implements AutoCloseable {
             Placement placement = Placement.agree(meeting, wanted, deadline);
             Domain domain = Domain.open(placement.info());
             try {
-                return new Job(meeting, domain, placement.hosts(), setUp, deadline);
+                return new Job(meeting, domain, placement, setUp, deadline);
             } catch (RuntimeException e) {
                 domain.close();
                 throw e;

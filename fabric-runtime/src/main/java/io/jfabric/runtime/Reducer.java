@@ -39,7 +39,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
     interface Merge {
         /**
          * Combines the first {@code count} elements of both segments, and leaves the result in {@code earlier}. The
-         * function must not keep either segment after it returns.
+         * function must not keep either segment after it returns. It may be given the records in several runs.
          */
         void merge(Datatype type, MemorySegment earlier, MemorySegment later, long count);
     }
@@ -60,6 +60,11 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
         public boolean accepts(Values values) {
             return values.count() % width == 0
                     && (type == null ? Locations.TYPES.contains(values.type()) : type == values.type());
+        }
+
+        /** Returns the number of elements in a record. */
+        public int width() {
+            return width;
         }
 
         /** Returns the function. */
@@ -89,7 +94,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
     static Reducer ofDoubles(DoubleBinaryOperator function) {
         requireNonNull(function);
         return of(Datatype.DOUBLE, 1, (_, earlier, later, count) -> {
-            for (long i = 0; i < count; i++) {
+            for (int i = 0, end = Math.toIntExact(count); i < end; i++) {
                 earlier.setAtIndex(
                         JAVA_DOUBLE,
                         i,
@@ -102,7 +107,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
     static Reducer ofLongs(LongBinaryOperator function) {
         requireNonNull(function);
         return of(Datatype.INT64, 1, (_, earlier, later, count) -> {
-            for (long i = 0; i < count; i++) {
+            for (int i = 0, end = Math.toIntExact(count); i < end; i++) {
                 earlier.setAtIndex(
                         JAVA_LONG,
                         i,
@@ -115,7 +120,7 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
     static Reducer ofInts(IntBinaryOperator function) {
         requireNonNull(function);
         return of(Datatype.INT32, 1, (_, earlier, later, count) -> {
-            for (long i = 0; i < count; i++) {
+            for (int i = 0, end = Math.toIntExact(count); i < end; i++) {
                 earlier.setAtIndex(
                         JAVA_INT,
                         i,

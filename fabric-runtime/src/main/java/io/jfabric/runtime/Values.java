@@ -2,7 +2,6 @@ package io.jfabric.runtime;
 
 import io.jfabric.Datatype;
 import io.jfabric.Memory;
-import io.jfabric.hmem.Hmem;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -199,19 +198,17 @@ public final class Values {
 
     /** Copies one block of a level, and returns the packed offset after it. */
     private long copy(int level, long offset, Memory packed, long at, boolean packs) {
-        if (level < counts.length - 1) {
+        if (level < counts.length - 2) {
             for (long i = 0; i < counts[level]; i++) {
                 at = copy(level + 1, offset + i * strides[level], packed, at, packs);
             }
             return at;
         }
-        long length = isContiguous() ? byteSize() : counts[level] * type.byteSize();
-        if (packs) {
-            Hmem.copy(memory, offset, packed, at, length);
-        } else {
-            Hmem.copy(packed, at, memory, offset, length);
-        }
-        return at + length;
+        boolean isRun = counts.length < 2;
+        long length = isRun ? byteSize() : counts[level + 1] * type.byteSize();
+        long blocks = isRun ? 1 : counts[level];
+        Strides.copy(memory, offset, isRun ? 0 : strides[level], packed, at, length, blocks, packs);
+        return at + blocks * length;
     }
 
     /** Returns the memory that holds the elements. */

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.jfabric.Datatype;
 import io.jfabric.Errno;
+import io.jfabric.Memory;
 import io.jfabric.Transfer;
 import java.lang.management.ManagementFactory;
 import java.util.HashSet;
@@ -268,5 +269,15 @@ class CommunicatorTest {
             assertThat(ints).containsExactly(1, 7);
             assertThat(doubles).containsExactly(2.5);
         });
+    }
+
+    @Test
+    void aColumnOfIntsIsPackedAndUnpacked() {
+        int[] matrix = IntStream.range(0, 12).toArray();
+        int[] packed = new int[5];
+        Values.of(matrix).strided(1, 4, 1, 3).pack(Memory.wrap(packed), Integer.BYTES);
+        assertThat(packed).containsExactly(0, 1, 4, 7, 10);
+        Values.of(matrix).strided(2, 4, 1, 3).unpack(Memory.wrap(packed), 0);
+        assertThat(matrix).containsExactly(0, 1, 0, 3, 4, 1, 6, 7, 4, 9, 10, 7);
     }
 }

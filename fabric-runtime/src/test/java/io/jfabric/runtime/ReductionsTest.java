@@ -1,5 +1,6 @@
 package io.jfabric.runtime;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Datatype;
@@ -66,6 +67,29 @@ class ReductionsTest {
                         .isEqualTo(IntStream.range(0, block)
                                 .mapToDouble(i -> 2.0 * (job.rank() * block + i))
                                 .toArray());
+            });
+        }
+    }
+
+    /** A record's first element keeps the lowest rank's, and its last a digit of each rank in their order. */
+    @ParameterizedTest
+    @CsvSource({"2, 3, 30011", "5, 3, 30011", "7, 3, 1", "8, 3, 30011", "4, 20001, 1", "6, 20001, 5"})
+    void aFunctionGetsWholeRecordsInTheOrderOfTheRanks(int size, int width, int records) {
+        Reducer append = Reducer.of(Datatype.INT64, width, (_, earlier, later, count) -> {
+            for (long last = width - 1; last < count; last += width) {
+                long digits =
+                        Long.parseLong(earlier.getAtIndex(JAVA_LONG, last) + "" + later.getAtIndex(JAVA_LONG, last));
+                earlier.setAtIndex(JAVA_LONG, last, digits);
+            }
+        });
+        long all = Long.parseLong("12345678".substring(0, size));
+        try (Ranks ranks = new Ranks(size, Ranks.SHM)) {
+            ranks.run(job -> {
+                long[] data = new long[width * records];
+                Arrays.fill(data, job.rank() + 1);
+                job.world().allreduce(Values.of(data), append);
+                assertThat(IntStream.range(0, data.length).filter(i -> data[i] != (i % width == width - 1 ? all : 1)))
+                        .isEmpty();
             });
         }
     }

@@ -139,4 +139,27 @@ class StartedOperationsTest {
                 .mapToLong(thread -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.threadId()))
                 .sum();
     }
+
+    @Test
+    void requestsReuseTheSpaceInWhichTheyStageTheirValues() {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        int count = 1 << 16;
+        Reducer custom = Reducer.ofLongs(Long::sum);
+        try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
+            ranks.run(job -> {
+                Communicator world = job.world();
+                Values whole = Values.of(new long[2 * count]);
+                long least = Long.MAX_VALUE;
+                for (int round = 0; round < 100; round++) {
+                    long before = threads.getCurrentThreadAllocatedBytes();
+                    PendingRequest.awaitAll(
+                            world.startReceive(whole.strided(0, count, 1, 2), 1 - job.rank(), 0),
+                            world.startSend(whole.strided(1, count, 1, 2), 1 - job.rank(), 0));
+                    world.startAllreduce(whole, whole, custom).await();
+                    least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+                }
+                assertThat(least).isLessThan(count);
+            });
+        }
+    }
 }

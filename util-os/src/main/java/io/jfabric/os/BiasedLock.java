@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A thread that takes the lock many times in a row is given a bias. It then enters by raising its depth and reading
  * whether the bias is revoked. Another thread sets that flag and reads the depth. Each pair needs a fence in the
- * middle, and the revoker runs it for both. Each revocation makes the next bias harder to earn.
+ * middle, and the revoker runs it for both. A bias that is soon revoked makes the next harder to earn.
  */
 public final class BiasedLock {
     private static final VarHandle DEPTH =
@@ -21,12 +21,16 @@ public final class BiasedLock {
     private static final long LONGEST_STREAK = 1 << 20;
     private static final long PAUSE_NANOS = 20_000;
 
+    /** A bias that has lasted so long has saved more than its revocation costs. */
+    private static final long WORTHWHILE_NANOS = 2_000_000;
+
     /** Far longer than any store takes to leave its core. */
     private static final long DRAIN_NANOS = 10_000_000;
 
     /** One grant. A later one is a new object, so that a thread which has lost this one disturbs nobody. */
     private static final class Bias {
         final Thread thread = Thread.currentThread();
+        final long grantedAt = System.nanoTime();
         volatile boolean revoked;
 
         /** Written by the thread alone. */
@@ -34,6 +38,7 @@ public final class BiasedLock {
     }
 
     private final ReentrantLock lock = new ReentrantLock();
+    private final long firstStreak;
     private volatile @Nullable Bias bias;
     private long lastThread;
     private long streak;
@@ -41,6 +46,7 @@ public final class BiasedLock {
 
     /** Makes a lock whose first bias takes so many uses in a row. */
     public BiasedLock(long firstStreak) {
+        this.firstStreak = firstStreak;
         neededStreak = firstStreak;
     }
 
@@ -67,13 +73,20 @@ public final class BiasedLock {
         }
     }
 
+    /** Tells the holder whether another thread waits. */
+    public boolean isWanted() {
+        Bias own = bias;
+        return own == null ? lock.hasQueuedThreads() : own.revoked;
+    }
+
     private void lockSlowly() {
         lock.lock();
         Bias other = bias;
         if (other != null) {
+            boolean wasWorthwhile = System.nanoTime() - other.grantedAt > WORTHWHILE_NANOS;
+            neededStreak = wasWorthwhile ? firstStreak : Math.min(2 * neededStreak, LONGEST_STREAK);
             revoke(other);
             bias = null;
-            neededStreak = Math.min(2 * neededStreak, LONGEST_STREAK);
         }
     }
 

@@ -37,8 +37,7 @@ final class Algorithms {
 
     static void allreduce(Steps steps, Span from, Span to, int root) {
         if (steps.needsRankOrder()) {
-            steps.orderedReductions.reduce(from, to, 0);
-            broadcast(steps, to, 0);
+            steps.butterfly.allreduce(from, to);
         } else if (steps.hierarchy == null) {
             steps.reductions.allreduce(from, to);
         } else {

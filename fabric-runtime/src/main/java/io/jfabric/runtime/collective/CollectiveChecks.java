@@ -18,10 +18,11 @@ record CollectiveChecks(Buffers buffers, Team team) {
 
     /** Returns the count of each of some equal blocks. */
     static long blockOf(Values whole, int blocks) {
-        if (blocks > 0 && whole.count() % blocks != 0) {
+        long block = blocks == 0 ? 0 : whole.count() / blocks;
+        if (blocks > 0 && block * blocks != whole.count()) {
             throw new IllegalArgumentException(whole + " cannot be cut into " + blocks + " equal blocks");
         }
-        return blocks == 0 ? 0 : whole.count() / blocks;
+        return block;
     }
 
     void checkReduction(Values source, Reducer reducer) {

@@ -24,7 +24,7 @@ final class Combiner {
     private static final int CHUNK = 4096;
 
     /** A device's copy costs microseconds however short it is. */
-    private static final int DEVICE_CHUNK = 512 << 10;
+    static final int DEVICE_CHUNK = 512 << 10;
 
     private final double[][] doubles = new double[2][CHUNK / Double.BYTES];
     private final float[][] floats = new float[2][CHUNK / Float.BYTES];

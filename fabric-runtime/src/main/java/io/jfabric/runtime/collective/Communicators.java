@@ -1,5 +1,6 @@
 package io.jfabric.runtime.collective;
 
+import io.jfabric.Capability;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.runtime.Communicator;
@@ -17,9 +18,15 @@ public final class Communicators {
 
     static final int MAX_RECEIVES = 1_000_000;
 
+    private static final int MAX_SPARE_RECORDINGS = 32;
+    // The segments of a reduction. In shared memory, one stays in the cache. On a network, it is worth its round trips.
+    static final long NEAR_SEGMENT = 256 << 10;
+    private static final long FAR_SEGMENT = 2 << 20;
+
     private static final long WORLD = 0x6a66616272696321L;
 
     final Messenger messenger;
+    final long segment;
     final WeakCache<Values> views = new WeakCache<>();
 
     /** A number for each rank of the job, which is equal for those that shared memory joins. */
@@ -29,6 +36,7 @@ public final class Communicators {
     private final List<Steps> spareSteps = new ArrayList<>();
     private @Nullable Transmission spareTransmission;
 
+    private final List<RecordedSteps> spareRecordings = new ArrayList<>();
     private final AtomicLong lastContext = new AtomicLong();
     private int sends;
     private int receives;
@@ -38,6 +46,7 @@ public final class Communicators {
     public Communicators(Messenger messenger, int[] hosts) {
         this.messenger = messenger;
         this.hosts = hosts;
+        segment = messenger.domain.info().has(Capability.REMOTE_COMM) ? FAR_SEGMENT : NEAR_SEGMENT;
     }
 
     /** Makes the communicator of all ranks. */
@@ -63,11 +72,21 @@ public final class Communicators {
     }
 
     Steps takeSteps() {
-        return spareSteps.isEmpty() ? messenger.open(new Steps(messenger, messenger.domain)) : spareSteps.removeLast();
+        return spareSteps.isEmpty() ? messenger.open(new Steps(messenger, segment)) : spareSteps.removeLast();
     }
 
     void giveBack(Steps steps) {
         spareSteps.add(steps);
+    }
+
+    RecordedSteps takeRecordedSteps() {
+        return spareRecordings.isEmpty() ? new RecordedSteps(this) : spareRecordings.removeLast();
+    }
+
+    void keep(RecordedSteps landed) {
+        if (spareRecordings.size() < MAX_SPARE_RECORDINGS) {
+            spareRecordings.add(landed);
+        }
     }
 
     Transmission takeTransmission() {
@@ -82,6 +101,7 @@ public final class Communicators {
 
     void giveBack(Transmission call) {
         call.isTaken = false;
+        call.giveBackBuffers();
         if (!call.equals(spareTransmission)) {
             messenger.close(call);
         }

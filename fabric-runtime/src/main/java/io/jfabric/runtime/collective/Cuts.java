@@ -37,9 +37,11 @@ final class Cuts {
 
     void evenly(long elements, Datatype type, int ranks) {
         reserve(ranks);
+        long shortest = ranks == 0 ? 0 : elements / ranks;
+        long longer = elements - shortest * ranks;
         for (int rank = 0; rank < ranks; rank++) {
-            starts[rank] = rank == 0 ? 0 : end(rank - 1);
-            lengths[rank] = (elements / ranks + (rank < elements % ranks ? 1 : 0)) * type.byteSize();
+            starts[rank] = (rank * shortest + Math.min(rank, longer)) * type.byteSize();
+            lengths[rank] = (rank < longer ? shortest + 1 : shortest) * type.byteSize();
         }
     }
 

@@ -12,6 +12,7 @@ import io.jfabric.FailedCompletion;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
+import io.jfabric.Progress;
 import io.jfabric.Transfer;
 import io.jfabric.os.BiasedLock;
 import java.util.ArrayDeque;
@@ -55,6 +56,8 @@ public final class Messenger implements CompletionHandler {
     final Peer[] peers;
     final BiasedLock lock = new BiasedLock(FIRST_STREAK);
     final Combiner combiner = new Combiner();
+    final Merger merger = new Merger();
+    final SpareBuffers spares = new SpareBuffers();
     final Buffers buffers;
     final CallLog log;
     final Departures departures;
@@ -75,10 +78,11 @@ public final class Messenger implements CompletionHandler {
     private final CompletionQueue completions;
     private final long injectSize;
     private final Transfer transfer = new Transfer();
-    private final BitSet freeSlots = new BitSet();
+
     private final Deque<Activity> resumable = new ArrayDeque<>();
     private @Nullable Activity[] activities = new Activity[1];
-    private int lowestFreeSlot;
+    private int[] freeSlots = {};
+    private int freeCount;
     private int injects;
     private long lastCheck = System.nanoTime();
     private boolean resumes;
@@ -91,6 +95,7 @@ public final class Messenger implements CompletionHandler {
      * Takes over an endpoint, and starts a thread that drives it while the application does not.
      *
      * @param application a queue that drives the application's endpoint, and that has no entries
+     * @param isCrowded whether this rank shares its cores with more ranks than they can run at once
      * @param onAbort what ends this process with a code, when another rank has asked for that
      */
     public Messenger(
@@ -100,6 +105,7 @@ public final class Messenger implements CompletionHandler {
             CompletionQueue completions,
             List<Peer> peers,
             CompletionQueue application,
+            boolean isCrowded,
             IntConsumer onAbort) {
         if (peers.size() > MAX_RANKS) {
             throw new FabricException(Errno.EINVAL, "a job may have " + MAX_RANKS + " ranks, not " + peers.size());
@@ -109,14 +115,16 @@ public final class Messenger implements CompletionHandler {
         this.endpoint = endpoint;
         this.completions = completions;
         this.peers = peers.toArray(Peer[]::new);
-        // The failure of an inject does not say whom it was for, which matters where a link can break.
-        injectSize =
-                domain.info().has(Capability.REMOTE_COMM) ? -1 : domain.info().limit(Limit.TAGGED_INJECT_SIZE);
+        // The failure of an inject does not say whom it was for, which matters where a link can break. And an
+        // endpoint with a thread of its own would refuse an inject from confined memory.
+        injectSize = domain.info().has(Capability.REMOTE_COMM) || domain.info().progress() == Progress.AUTO
+                ? -1
+                : domain.info().limit(Limit.TAGGED_INJECT_SIZE);
         buffers = new Buffers(domain.info().has(Capability.HMEM));
         log = new CallLog(peers.size());
         departures = new Departures(this);
         control = new Control(this, onAbort);
-        waits = new Waits(this, application);
+        waits = new Waits(this, application, isCrowded);
         deadlocks = new Deadlocks(this);
         progressThread = new ProgressThread(this, completions);
         control.listen();
@@ -160,21 +168,25 @@ public final class Messenger implements CompletionHandler {
     }
 
     <A extends Activity> A open(A activity) {
-        if (freeSlots.isEmpty()) {
-            freeSlots.set(activities.length, 2 * activities.length);
-            activities = Arrays.copyOf(activities, 2 * activities.length);
+        if (freeCount == 0) {
+            addSlots();
         }
-        activity.slot = freeSlots.nextSetBit(lowestFreeSlot);
-        lowestFreeSlot = activity.slot + 1;
-        freeSlots.clear(activity.slot);
+        activity.slot = freeSlots[--freeCount];
         activities[activity.slot] = activity;
         return activity;
     }
 
+    private void addSlots() {
+        int count = activities.length;
+        freeSlots = new int[2 * count];
+        Arrays.setAll(freeSlots, place -> 2 * count - 1 - place);
+        activities = Arrays.copyOf(activities, 2 * count);
+        freeCount = count;
+    }
+
     void close(Activity activity) {
         activities[activity.slot] = null;
-        freeSlots.set(activity.slot);
-        lowestFreeSlot = Math.min(lowestFreeSlot, activity.slot);
+        freeSlots[freeCount++] = activity.slot;
     }
 
     static long context(Activity owner, int partner, int number) {
@@ -189,16 +201,30 @@ public final class Messenger implements CompletionHandler {
         return (int) (context & LOW_BITS);
     }
 
-    /** Sends a message, and tells whether that is still pending. */
-    boolean send(Activity owner, int to, long tag, Memory memory, long offset, long count) {
-        partners.set(to);
-        if (count <= injectSize && endpoint.tryInjectTagged(peers[to], tag, memory, offset, count)) {
-            if (++injects % INJECTS_PER_POLL == 0) {
-                var _ = waits.poll(); // or a rank that only sends would never hear of a failure
-                checkStillUsable();
-            }
+    /** Tells whether a message is short enough for {@link #tryInject}. */
+    boolean mayInject(long count) {
+        return count <= injectSize;
+    }
+
+    /** Sends a short message if that needs no wait, and tells whether it has. */
+    boolean tryInject(int to, long tag, Memory memory, long offset, long count) {
+        if (!endpoint.tryInjectTagged(peers[to], tag, memory, offset, count)) {
             return false;
         }
+        partners.set(to);
+        if (++injects % INJECTS_PER_POLL == 0) {
+            var _ = waits.poll(); // or a rank that only sends would never hear of a failure
+            checkStillUsable();
+        }
+        return true;
+    }
+
+    /** Sends a message, and tells whether that is still pending. */
+    boolean send(Activity owner, int to, long tag, Memory memory, long offset, long count) {
+        if (mayInject(count) && tryInject(to, tag, memory, offset, count)) {
+            return false;
+        }
+        partners.set(to);
         while (!endpoint.trySendTagged(peers[to], tag, memory, offset, count, context(owner, to, 0))) {
             makeRoom();
         }

@@ -83,9 +83,13 @@ final class Moves {
         steps.copy(held, 0, part, 0, block);
     }
 
-    /** By Bruck's doubling; or round the ring. */
+    /** By recursive doubling, if the ranks are a power of two. Otherwise by Bruck's doubling, or round the ring. */
     void allgather(Span part, Span whole) {
         long block = part.byteSize();
+        if (steps.size > 1 && Integer.bitCount(steps.size) == 1) {
+            doubleUp(part, whole, block);
+            return;
+        }
         if (steps.isLarge(block * steps.size)) {
             steps.unevenMoves.allgather(part, steps.targetCuts.evenly(whole, steps.size));
             return;
@@ -99,6 +103,18 @@ final class Moves {
             steps.finish();
         }
         rotate(held, whole, steps.rank * block);
+    }
+
+    private void doubleUp(Span part, Span whole, long block) {
+        steps.send(steps.rank ^ 1, part);
+        steps.receive(steps.rank ^ 1, whole, (steps.rank ^ 1) * block, block);
+        steps.copy(part, 0, whole, steps.rank * block, block);
+        for (int distance = 2; distance < steps.size; distance *= 2) {
+            int partner = steps.rank ^ distance;
+            steps.finish();
+            steps.send(partner, whole, (steps.rank & -distance) * block, distance * block);
+            steps.receive(partner, whole, (partner & -distance) * block, distance * block);
+        }
     }
 
     /** By Bruck's forwarding; or straight to each partner. */

@@ -16,7 +16,7 @@ final class OrderedReductions {
         tree.plant(0);
         steps.copy(source, sum);
         for (int distance = 1; distance < tree.span; distance *= 2) {
-            steps.combine(sum, steps.fetch(steps.after(distance), source), sum);
+            steps.combine(sum, steps.fetch(steps.after(distance), source.byteSize()), sum);
         }
         tree.sendUp(sum);
         return sum;

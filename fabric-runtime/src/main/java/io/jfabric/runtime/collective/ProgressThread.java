@@ -20,6 +20,9 @@ final class ProgressThread {
     private static final int SHORT_NAPS = 200;
     private static final long SPIN_NANOS = 50_000;
 
+    /** Time for a call that has woken this thread to return, in case the kernel has given this thread the caller's core. */
+    private static final long COURTESY_NANOS = 100_000;
+
     /** The requests and windows that want progress soon. */
     int clients;
 
@@ -112,12 +115,14 @@ final class ProgressThread {
         for (long lastWork = System.nanoTime() - SPIN_NANOS; messenger.waits.polls() == polls && !isStopped; ) {
             int work = 0;
             long longest;
+            long calls;
             messenger.lock.lock();
             try {
                 if (messenger.isUsable()) {
                     work = messenger.endpoint.progress() + messenger.poll();
                 }
                 checks = !messenger.waits.sleepers.isEmpty();
+                calls = messenger.events;
                 longest = checks ? Messenger.CHECK_MILLIS : 0;
                 if (checks && messenger.isUsable()) {
                     messenger.checkIfDue();
@@ -132,6 +137,9 @@ final class ProgressThread {
             } else if (events.tryWait()) {
                 selector.select(_ -> {}, longest);
                 var _ = Thread.interrupted(); // only closing ends this thread
+                if (messenger.events != calls && !checks) { // a racy look
+                    LockSupport.parkNanos(COURTESY_NANOS);
+                }
             }
         }
     }

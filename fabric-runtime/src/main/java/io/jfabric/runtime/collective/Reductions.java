@@ -2,8 +2,9 @@ package io.jfabric.runtime.collective;
 
 /** The collectives that combine the values of all ranks. */
 final class Reductions {
-    /** The most of a block that goes round the ring at once. It bounds the scratch space, which stays in the cache. */
-    private static final long SEGMENT = 256 << 10;
+
+    /** The least block for which the many steps of a ring cost less than the butterfly's pairs. */
+    private static final long RING_BLOCK = 8 << 10;
 
     private final Steps steps;
     private final Tree tree;
@@ -24,15 +25,15 @@ final class Reductions {
     }
 
     /**
-     * By recursive doubling; or round the ring twice, once to combine and once to spread. Each segment is spread as soon
-     * as it has been combined, while it is in the cache.
+     * By the butterfly, unless its pairs would double the bytes. Then it goes round the ring twice, once to combine and once
+     * to spread. Each segment is spread as soon as it has been combined, while it is in the cache.
      */
     void allreduce(Span source, Span target) {
-        if (!tryCut(source)) {
-            reduceByDoubling(source, target);
+        if (Integer.bitCount(steps.size) == 1 || source.byteSize() < RING_BLOCK * steps.size || !tryCut(source)) {
+            steps.butterfly.allreduce(source, target);
             return;
         }
-        for (long skip = 0; skip < blocks.lengths[0]; skip += SEGMENT) {
+        for (long skip = 0; skip < blocks.lengths[0]; skip += steps.segment) {
             reduceOwnSegment(skip, target, blocks.starts[steps.rank] + skip);
             for (int step = 0; step < steps.size - 1; step++) {
                 int out = steps.after(-step);
@@ -47,12 +48,12 @@ final class Reductions {
     /** The same, without the spreading. */
     void reduceScatter(Span source, Span target) {
         if (tryCut(source)) {
-            for (long skip = 0; skip < blocks.lengths[0]; skip += SEGMENT) {
+            for (long skip = 0; skip < blocks.lengths[0]; skip += steps.segment) {
                 reduceOwnSegment(skip, target, skip);
             }
         } else {
             Span all = steps.second.like(source);
-            reduceByDoubling(source, all);
+            steps.butterfly.allreduce(source, all);
             steps.copy(all, steps.rank * target.byteSize(), target, 0, target.byteSize());
         }
     }
@@ -67,13 +68,13 @@ final class Reductions {
         Span sum = tree.isRoot() ? target : steps.second.like(source);
         steps.copy(source, sum);
         for (int distance = 1; distance < tree.span; distance *= 2) {
-            steps.combine(sum, steps.fetch(steps.after(distance), source), sum);
+            steps.combine(sum, steps.fetch(steps.after(distance), source.byteSize()), sum);
         }
         tree.sendUp(sum);
     }
 
     private void reduceByRing(Span target, int root) {
-        for (long skip = 0; skip < blocks.lengths[0]; skip += SEGMENT) {
+        for (long skip = 0; skip < blocks.lengths[0]; skip += steps.segment) {
             if (steps.rank == root) {
                 reduceOwnSegment(skip, target, blocks.starts[root] + skip);
                 for (int step = 1; step < steps.size; step++) {
@@ -90,34 +91,9 @@ final class Reductions {
         }
     }
 
-    /** The ranks beyond the largest power of two leave their values with one below it, and get the result from there. */
-    private void reduceByDoubling(Span source, Span target) {
-        int core = Integer.highestOneBit(steps.size);
-        Span sum = source;
-        if (steps.size == 1) {
-            steps.copy(source, target);
-        } else if (steps.rank >= core) {
-            steps.send(steps.rank - core, source);
-            steps.finish();
-            steps.receive(steps.rank - core, target);
-        } else if (steps.rank + core < steps.size) {
-            steps.combine(source, steps.fetch(steps.rank + core, source), target);
-            sum = target;
-        }
-        for (int distance = 1; distance < core && steps.rank < core; distance *= 2) {
-            steps.send(steps.rank ^ distance, sum);
-            steps.combine(sum, steps.fetch(steps.rank ^ distance, source), target);
-            sum = target;
-        }
-        if (steps.rank + core < steps.size) {
-            steps.send(steps.rank + core, target);
-        }
-        steps.finish();
-    }
-
     private void reduceOwnSegment(long skip, Span target, long at) {
         long own = blocks.starts[steps.rank] + skip;
-        steps.combine(blocks.whole, own, circulateSums(skip), target, at, segment(steps.rank, skip));
+        steps.combine(blocks.whole, own, circulateSums(skip), true, target, at, segment(steps.rank, skip));
     }
 
     /** Sends one segment of each block round the ring, and returns this rank's with the values of all the others in it. */
@@ -142,11 +118,11 @@ final class Reductions {
     }
 
     private void addTo(Span sum, int block, long skip) {
-        steps.combine(blocks.whole, blocks.starts[block] + skip, sum, sum, 0, segment(block, skip));
+        steps.combine(blocks.whole, blocks.starts[block] + skip, sum, true, sum, 0, segment(block, skip));
     }
 
     /** Blocks differ by one element at most, so {@code skip} is never past the end of any. */
     private long segment(int block, long skip) {
-        return Math.min(SEGMENT, blocks.lengths[block] - skip);
+        return Math.min(steps.segment, blocks.lengths[block] - skip);
     }
 }

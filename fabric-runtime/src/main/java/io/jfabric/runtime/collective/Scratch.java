@@ -1,24 +1,18 @@
 package io.jfabric.runtime.collective;
 
 import io.jfabric.Datatype;
-import io.jfabric.Domain;
 import io.jfabric.Memory;
-import io.jfabric.MemoryRegion;
-import org.jspecify.annotations.Nullable;
 
-/** A buffer that grows on demand. Partners read a domain's memory with one copy, but it takes a descriptor, so a request has the heap's. */
+/** A buffer of a collective's steps that grows on demand. */
 final class Scratch {
-    private static final long LEAST = 64 << 10;
-
     private static final Memory EMPTY = Memory.wrap(new long[0]);
 
-    private final @Nullable Domain domain;
+    private final Steps steps;
+    private final Span span = new Span();
     private Memory memory = EMPTY;
 
-    private final Span span = new Span();
-
-    Scratch(@Nullable Domain domain) {
-        this.domain = domain;
+    Scratch(Steps steps) {
+        this.steps = steps;
     }
 
     Span of(long byteSize) {
@@ -29,17 +23,18 @@ final class Scratch {
         return span.set(atLeast(other.byteSize()), 0, other.count(), other.type());
     }
 
-    /** Returns at least so many bytes. What an earlier call has returned may be closed, if it is a domain's. */
+    /** Returns at least so many bytes. In a blocking call, what was returned before may then be closed. */
     Memory atLeast(long byteSize) {
         if (memory.byteSize() < byteSize) {
-            Memory smaller = memory;
-            memory = domain == null
-                    ? Memory.wrap(new long[Math.toIntExact(Math.ceilDiv(byteSize, Long.BYTES))])
-                    : domain.allocate(Math.max(LEAST, Long.highestOneBit(2 * byteSize - 1)));
-            if (smaller instanceof MemoryRegion region) {
-                region.close();
-            }
+            memory = steps.enlarge(memory, byteSize);
         }
         return memory;
+    }
+
+    /** Lets go of the memory. */
+    void clear() {
+        if (memory.byteSize() > 0) {
+            memory = EMPTY;
+        }
     }
 }

@@ -3,10 +3,10 @@ package io.jfabric.runtime.collective;
 import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
 import io.jfabric.Datatype;
-import io.jfabric.Domain;
 import io.jfabric.Errno;
 import io.jfabric.FailedCompletion;
 import io.jfabric.Memory;
+import io.jfabric.MemoryRegion;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.runtime.Reducer;
 import io.jfabric.runtime.Reduction;
@@ -23,6 +23,7 @@ class Steps extends Activity {
     private static final int CHECKS_PER_REPORT = 64;
     private static final long LARGE = 32 << 10;
     private static final long LARGE_BLOCK = 1 << 10;
+    private static final long LEAST_SCRATCH = 64 << 10;
 
     @Nullable
     Hierarchy hierarchy;
@@ -30,6 +31,9 @@ class Steps extends Activity {
     // The team that the next steps are within.
     int rank;
     int size;
+
+    /** The most that a rank combines at once, which bounds the scratch space. */
+    final long segment;
 
     final Scratch first;
     final Scratch second;
@@ -43,6 +47,7 @@ class Steps extends Activity {
     final Cuts targetCuts = new Cuts();
     final Moves moves;
     final UnevenMoves unevenMoves;
+    final Butterfly butterfly;
     final Reductions reductions;
     final OrderedReductions orderedReductions;
     /** The value of a call on one number. */
@@ -64,14 +69,15 @@ class Steps extends Activity {
     private long[] lengths = new long[2];
     private int partnerCount;
 
-    /** Makes steps whose scratch space is a domain's memory, or with none the heap. */
-    Steps(Messenger messenger, @Nullable Domain domain) {
+    Steps(Messenger messenger, long segment) {
         super(messenger);
-        first = new Scratch(domain);
-        second = new Scratch(domain);
-        third = new Scratch(domain);
-        packedSource = new Scratch(domain);
-        packedTarget = new Scratch(domain);
+        this.segment = segment;
+        first = new Scratch(this);
+        second = new Scratch(this);
+        third = new Scratch(this);
+        packedSource = new Scratch(this);
+        packedTarget = new Scratch(this);
+        butterfly = new Butterfly(this);
         moves = new Moves(this);
         unevenMoves = new UnevenMoves(this);
         reductions = new Reductions(this);
@@ -116,6 +122,21 @@ class Steps extends Activity {
         return !(reducer instanceof Reduction);
     }
 
+    /** Rounds a length up to whole records of the reducer. */
+    final long wholeRecords(long byteSize) {
+        long record = (reducer instanceof Reducer.Custom custom ? custom.width() : 1L) * type.byteSize();
+        return Math.ceilDiv(byteSize, record) * record;
+    }
+
+    /** Returns scratch space in place of some that is too small. Partners read a domain's memory with one copy. */
+    Memory enlarge(Memory outgrown, long byteSize) {
+        Memory larger = messenger.domain.allocate(Math.max(LEAST_SCRATCH, Long.highestOneBit(2 * byteSize - 1)));
+        if (outgrown instanceof MemoryRegion region) {
+            region.close();
+        }
+        return larger;
+    }
+
     /** Returns the rank that is some steps further round the ring; or back, if they are negative. One lap at most. */
     final int after(int steps) {
         int other = rank + steps;
@@ -152,8 +173,8 @@ class Steps extends Activity {
     }
 
     /** Receives a partner's values into scratch space, and waits. */
-    final Span fetch(int from, Span like) {
-        Span theirs = first.like(like);
+    final Span fetch(int from, long length) {
+        Span theirs = first.of(length);
         receive(from, theirs);
         finish();
         return theirs;
@@ -168,14 +189,15 @@ class Steps extends Activity {
     }
 
     final void combine(Span ours, Span theirs, Span result) {
-        combine(ours, 0, theirs, result, 0, ours.byteSize());
+        combine(ours, 0, theirs, true, result, 0, ours.byteSize());
     }
 
-    final void combine(Span ours, long from, Span theirs, Span result, long to, long length) {
+    final void combine(Span ours, long from, Span theirs, boolean oursFirst, Span result, long to, long length) {
         combine(
                 ours.memory(),
                 ours.byteOffset() + from,
                 theirs.memory(),
+                oursFirst,
                 result.memory(),
                 result.byteOffset() + to,
                 length);
@@ -217,15 +239,18 @@ class Steps extends Activity {
     }
 
     void copy(Memory from, long fromOffset, Memory to, long toOffset, long length) {
-        if (!from.isDevice() || !to.isDevice() || from.devicePointer() + fromOffset != to.devicePointer() + toOffset) {
+        boolean isThere = from.isDevice() && to.isDevice()
+                ? from.devicePointer() + fromOffset == to.devicePointer() + toOffset
+                : from.equals(to) && fromOffset == toOffset;
+        if (!isThere) {
             Hmem.copy(from, fromOffset, to, toOffset, length);
         }
     }
 
-    /** See {@link Combiner#combine}. A function of the application's works in place, at the start of host memory. */
-    void combine(Memory ours, long from, Memory theirs, Memory result, long to, long length) {
+    /** See {@link Combiner#combine}. Only a function of the application's cares which values are of the lower ranks. */
+    void combine(Memory ours, long from, Memory theirs, boolean oursFirst, Memory result, long to, long length) {
         if (reducer instanceof Reducer.Custom custom) {
-            custom.function().merge(type, ours.segment(), theirs.segment(), length / type.byteSize());
+            messenger.merger.merge(type, custom, ours, from, theirs, oursFirst, result, to, length);
         } else {
             messenger.combiner.choose(type, (Reduction) reducer);
             messenger.combiner.combine(ours, from, theirs, result, to, length);

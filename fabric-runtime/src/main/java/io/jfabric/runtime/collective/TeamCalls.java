@@ -45,11 +45,11 @@ final class TeamCalls {
 
     /** Makes a collective record its steps, in place of taking them. Recording never gives up the lock. */
     PendingRequest start(Runnable call) {
-        RecordedSteps steps = new RecordedSteps(shared);
         messenger.enter();
         try {
             messenger.checkUsable();
             shared.checkRoom(false);
+            RecordedSteps steps = shared.takeRecordedSteps();
             recording = steps;
             call.run();
             return steps.start();

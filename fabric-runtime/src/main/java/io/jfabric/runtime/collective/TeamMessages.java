@@ -12,7 +12,6 @@ import io.jfabric.runtime.PendingRequest;
 import io.jfabric.runtime.Status;
 import io.jfabric.runtime.Values;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The point-to-point calls of one communicator. */
@@ -50,6 +49,31 @@ final class TeamMessages {
 
     void send(Values data, int destination, int tag, boolean isSynchronous) {
         check(data, destination, tag, false);
+        if (isSynchronous || !tryInject(data, destination, tag)) {
+            sendAndWait(data, destination, tag, isSynchronous);
+        }
+    }
+
+    /** The short path of a send. */
+    private boolean tryInject(Values data, int destination, int tag) {
+        if (destination == Communicator.NO_RANK || !data.isContiguous() || !messenger.mayInject(data.byteSize())) {
+            return false;
+        }
+        messenger.enter();
+        try {
+            messenger.checkUsable();
+            return messenger.tryInject(
+                    team.members[destination],
+                    Tags.ofMessage(team.contexts[destination], tag),
+                    data.memory(),
+                    data.byteOffset(),
+                    data.byteSize());
+        } finally {
+            messenger.exit();
+        }
+    }
+
+    private void sendAndWait(Values data, int destination, int tag, boolean isSynchronous) {
         Transmission call = begin();
         try {
             if (destination != Communicator.NO_RANK) {
@@ -143,31 +167,47 @@ final class TeamMessages {
 
     PendingRequest startSend(Values data, int destination, int tag, boolean isSynchronous) {
         check(data, destination, tag, false);
-        return start(Transmission.Use.STARTED_SEND, request -> {
-            if (destination != Communicator.NO_RANK) {
-                request.send(team, destination, tag, data, false, isSynchronous);
-            }
-        });
+        if (destination == Communicator.NO_RANK || (!isSynchronous && tryInject(data, destination, tag))) {
+            return new EndedSend(messenger);
+        }
+        Transmission request = open(Transmission.Use.STARTED_SEND);
+        try {
+            request.send(team, destination, tag, data, false, isSynchronous);
+            return request;
+        } finally {
+            leave(request);
+        }
     }
 
     PendingRequest startReceive(Values data, int source, int tag) {
         check(data, source, tag, true);
-        return start(Transmission.Use.STARTED_RECEIVE, request -> post(request, data, source, tag));
+        Transmission request = open(Transmission.Use.STARTED_RECEIVE);
+        try {
+            post(request, data, source, tag);
+            return request;
+        } finally {
+            leave(request);
+        }
     }
 
-    private PendingRequest start(Transmission.Use use, Consumer<Transmission> post) {
+    /** Takes the lock, and returns a request for the caller to post. It must then {@link #leave}. */
+    private Transmission open(Transmission.Use use) {
         Transmission request = new Transmission(shared, use);
         messenger.enter();
         try {
             messenger.checkUsable();
             shared.checkRoom(use == Transmission.Use.STARTED_RECEIVE);
             shared.started(request, use == Transmission.Use.STARTED_RECEIVE);
-            post.accept(request);
             return request;
-        } finally {
-            request.closeIfOver();
+        } catch (RuntimeException | Error e) {
             messenger.exit();
+            throw e;
         }
+    }
+
+    private void leave(Transmission request) {
+        request.closeIfOver();
+        messenger.exit();
     }
 
     boolean tryProbe(int source, int tag, Status status) {
@@ -242,7 +282,13 @@ final class TeamMessages {
         @Override
         public PendingRequest startReceive(Values data) {
             messenger.buffers.check(data, true);
-            return start(Transmission.Use.STARTED_RECEIVE, request -> post(request, data));
+            Transmission request = open(Transmission.Use.STARTED_RECEIVE);
+            try {
+                post(request, data);
+                return request;
+            } finally {
+                leave(request);
+            }
         }
 
         private void post(Transmission call, Values data) {

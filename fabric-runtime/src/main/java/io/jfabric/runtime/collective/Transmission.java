@@ -36,8 +36,8 @@ final class Transmission extends Activity implements PendingRequest {
 
     private final Communicators shared;
     private final Use use;
-    private @Nullable Scratch packedOut;
-    private @Nullable Scratch packedIn;
+    private @Nullable Memory packedOut;
+    private @Nullable Memory packedIn;
     private @Nullable Team team;
 
     /** The values whose message comes to scratch space. */
@@ -75,8 +75,8 @@ final class Transmission extends Activity implements PendingRequest {
         Memory memory = copies ? null : messenger.buffers.inPlace(data, use == Use.BLOCKING);
         long offset = memory == null ? 0 : data.byteOffset();
         if (memory == null) {
-            packedOut = packedOut == null ? new Scratch(null) : packedOut;
-            memory = packedOut.atLeast(data.byteSize());
+            memory = messenger.spares.take(data.byteSize());
+            packedOut = memory;
             data.pack(memory, 0);
         }
         int partner = to.members[rank];
@@ -161,10 +161,9 @@ final class Transmission extends Activity implements PendingRequest {
         if (memory != null) {
             return memory;
         }
-        packedIn = packedIn == null ? new Scratch(null) : packedIn;
-        memory = packedIn.atLeast(data.byteSize());
+        packedIn = messenger.spares.take(data.byteSize());
         staged = data;
-        return memory;
+        return packedIn;
     }
 
     @Override
@@ -194,23 +193,37 @@ final class Transmission extends Activity implements PendingRequest {
     /** The elements beyond a short message keep their values. */
     @Override
     void land() {
-        Values target = staged;
-        if (target == null) {
-            return;
+        if (staged != null) {
+            unpack(requireNonNull(packedIn), staged);
+            staged = null;
+            giveBackBuffers();
         }
-        Memory packed = requireNonNull(packedIn).atLeast(0);
+    }
+
+    private void unpack(Memory packed, Values target) {
         if (target.isContiguous()) {
             Hmem.copy(packed, 0, target.memory(), target.byteOffset(), status.byteCount());
         } else if (status.byteCount() == target.byteSize()) {
             target.unpack(packed, 0);
         } else {
-            packedOut = packedOut == null ? new Scratch(null) : packedOut;
-            Memory merged = packedOut.atLeast(target.byteSize());
+            Memory merged = messenger.spares.take(target.byteSize());
             target.pack(merged, 0);
             Hmem.copy(packed, 0, merged, 0, status.byteCount());
             target.unpack(merged, 0);
+            messenger.spares.giveBack(merged);
         }
-        staged = null;
+    }
+
+    /** Gives back what has been borrowed and has nothing to land. No operation may be pending. */
+    void giveBackBuffers() {
+        if (packedOut != null) {
+            messenger.spares.giveBack(packedOut);
+            packedOut = null;
+        }
+        if (packedIn != null && staged == null) {
+            messenger.spares.giveBack(packedIn);
+            packedIn = null;
+        }
     }
 
     @Override
@@ -268,6 +281,7 @@ final class Transmission extends Activity implements PendingRequest {
         if (use != Use.BLOCKING && pending == 0 && slot != 0) {
             shared.ended(this, use == Use.STARTED_RECEIVE);
             slot = 0;
+            giveBackBuffers();
         }
     }
 

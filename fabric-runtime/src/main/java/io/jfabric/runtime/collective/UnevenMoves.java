@@ -59,11 +59,13 @@ final class UnevenMoves {
     /** Straight to each partner. */
     void allToAll(Cuts source, Cuts target) {
         int own = steps.rank;
-        steps.copy(source.whole, source.starts[own], target.whole, target.starts[own], source.lengths[own]);
         for (int step = 1; step < steps.size; step++) {
-            steps.receive(steps.after(-step), target, steps.after(-step));
             steps.send(steps.after(step), source, steps.after(step));
-            Moves.pace(steps, step);
+            steps.receive(steps.after(-step), target, steps.after(-step));
+            if (step < steps.size - 1) {
+                Moves.pace(steps, step);
+            }
         }
+        steps.copy(source.whole, source.starts[own], target.whole, target.starts[own], source.lengths[own]);
     }
 }

@@ -14,14 +14,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the application's threads wait. One of them polls for a while, and soon yields its core between polls. The others
- * sleep, and so does that one in the end; the {@link ProgressThread} then polls for them. One sleeper drives the
+ * How the application's threads wait. One of them polls, and after a while yields its core between polls: at once, if ranks
+ * share cores. The others sleep, and so does that one in the end; the {@link ProgressThread} then polls for them. One sleeper drives the
  * application's own endpoint meanwhile.
  */
 final class Waits {
-    private static final int POLLS_BEFORE_YIELDING = 64;
-    private static final int POLLS_BEFORE_SLEEPING = 4096;
-    private static final int POLLS_PER_APPLICATIONS_TURN = 8;
+    private static final int POLLS_BEFORE_YIELDING = 2048;
+    private static final int POLLS_PER_LOOK_AT_LOCK = 64;
+    private static final int YIELDS_BEFORE_SLEEPING = 4096;
+    private static final int POLLS_PER_APPLICATIONS_TURN = 32;
     private static final Duration LONG_TIME = Duration.ofDays(1);
     private static final CompletionHandler NO_ENTRIES = _ -> {};
 
@@ -30,6 +31,7 @@ final class Waits {
 
     private final Messenger messenger;
     private final CompletionQueue application;
+    private final int pollsBeforeYielding;
     private final AtomicLong polls = new AtomicLong();
 
     /** The sleepers whose waits any end may decide. */
@@ -41,7 +43,8 @@ final class Waits {
     private @Nullable Thread driver;
     private boolean isSomeoneYielding;
 
-    Waits(Messenger messenger, CompletionQueue application) {
+    Waits(Messenger messenger, CompletionQueue application, boolean isCrowded) {
+        pollsBeforeYielding = isCrowded ? 0 : POLLS_BEFORE_YIELDING;
         this.messenger = messenger;
         this.application = application;
     }
@@ -64,19 +67,23 @@ final class Waits {
     /** Waits for an activity's end, or throws if the messenger has given up. The caller holds the lock exactly once. */
     void await(Activity activity) {
         activity.isAwaited = true;
-        int tries = 0;
-        for (; tries < POLLS_BEFORE_YIELDING; tries++) {
-            if (activity.isOver()) {
+        for (int tries = 1; !activity.isOver(); tries++) {
+            if (tries > pollsBeforeYielding
+                    || (tries % POLLS_PER_LOOK_AT_LOCK == 0 && (isSomeoneYielding || messenger.lock.isWanted()))) {
+                awaitPatiently(activity);
                 return;
             }
             messenger.checkStillUsable();
             var _ = poll();
         }
-        for (; !activity.isOver(); tries = Math.min(tries + 1, POLLS_BEFORE_SLEEPING)) {
+    }
+
+    private void awaitPatiently(Activity activity) {
+        for (int tries = 0; !activity.isOver(); tries = Math.min(tries + 1, YIELDS_BEFORE_SLEEPING)) {
             messenger.checkStillUsable();
-            if (tries == POLLS_BEFORE_SLEEPING || isSomeoneYielding) {
-                sleep(activity, tries < POLLS_BEFORE_SLEEPING);
-            } else if (poll() == 0) {
+            if (tries == YIELDS_BEFORE_SLEEPING || isSomeoneYielding) {
+                sleep(activity, tries < YIELDS_BEFORE_SLEEPING);
+            } else if (poll() == 0 && !activity.isOver()) {
                 yieldCore();
             }
         }

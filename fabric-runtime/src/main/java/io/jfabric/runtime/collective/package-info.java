@@ -5,7 +5,7 @@
  * do not.
  *
  * <p>{@code TeamCommunicator} checks a call. {@code TeamCalls} numbers a collective and has its algorithm, in {@code Moves},
- * {@code UnevenMoves}, {@code Reductions}, {@code OrderedReductions} or {@code Hierarchy}, write the steps. Those run at once
+ * {@code UnevenMoves}, {@code Butterfly}, {@code Reductions}, {@code OrderedReductions} or {@code Hierarchy}, write the steps. Those run at once
  * for a blocking call, and are recorded for a non-blocking one.
  *
  * <p>Through {@code Control}, the ranks' libraries find out what no single rank can see: calls that differ

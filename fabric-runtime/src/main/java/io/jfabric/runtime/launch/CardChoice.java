@@ -40,12 +40,12 @@ final class CardChoice {
                 .collect(Collectors.joining());
     }
 
-    static String placeIn(String word) {
+    private static String placeIn(String word) {
         return word.split(",", -1)[0];
     }
 
     /** Containers on one host have different places, but those start with the same boot id. */
-    private static String hostIn(String word) {
+    static String hostIn(String word) {
         return placeIn(word).replaceFirst("-\\d+$", "");
     }
 

@@ -10,6 +10,7 @@ import io.jfabric.os.Linux;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,28 +19,31 @@ import java.util.Map;
  * Where the ranks of a job run, and so which fabric this one uses.
  *
  * @param hosts a number for each rank, which is equal for those that share a kernel and a network namespace, and so reach by shm
+ * @param isCrowded whether more ranks may run on this one's cores than those can run at once
  */
 @SuppressWarnings("ArrayRecordComponent") // it is never compared
-public record Placement(Info info, int[] hosts) {
+public record Placement(Info info, int[] hosts, boolean isCrowded) {
     /** Has the ranks tell each other where they are. All of them call this. */
     public static Placement agree(Rendezvous ranks, Hints hints, Deadline deadline) {
-        List<String> words = ranks.exchange(ofThisProcess() + CardChoice.nearest(hints), deadline);
+        String place = ofThisProcess();
+        BitSet cores = Linux.allowedCores();
+        String seat = (CardChoice.hostIn(place).hashCode() ^ cores.hashCode()) + "@";
+        List<String> words = ranks.exchange(seat + place, deadline);
+        boolean isCrowded = words.stream().filter(word -> word.startsWith(seat)).count() > cores.cardinality();
         Map<String, Integer> numbers = new HashMap<>();
         int[] hosts = words.stream()
-                .mapToInt(word -> numbers.computeIfAbsent(CardChoice.placeIn(word), _ -> numbers.size()))
+                .mapToInt(word -> numbers.computeIfAbsent(word.substring(word.indexOf('@')), _ -> numbers.size()))
                 .toArray();
         Info best = numbers.size() == 1
                 ? Fabric.require(hints)
                 : betweenHosts(ranks, hints.need(Capability.REMOTE_COMM), hosts, deadline);
+        if (numbers.size() == 1 && best.nic().isEmpty()) {
+            return new Placement(best, hosts, isCrowded); // and spares the start the search for cards
+        }
+        List<String> cards = ranks.exchange(place + CardChoice.nearest(hints), deadline);
+        Hints chosen = hints.provider(best.providerName()).fabric(best.fabricName());
         return new Placement(
-                best.nic().isEmpty()
-                        ? best
-                        : CardChoice.choose(
-                                hints.provider(best.providerName()).fabric(best.fabricName()),
-                                best,
-                                words,
-                                ranks.rank()),
-                hosts);
+                best.nic().isEmpty() ? best : CardChoice.choose(chosen, best, cards, ranks.rank()), hosts, isCrowded);
     }
 
     private static String ofThisProcess() {
