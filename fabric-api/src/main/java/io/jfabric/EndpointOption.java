@@ -1,5 +1,7 @@
 package io.jfabric;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A typed option of an endpoint ({@code fi_setopt}). A provider may define its own, and refuses those that it does not
  * know with {@link Errno#ENOPROTOOPT}.
@@ -54,6 +56,17 @@ public record EndpointOption<T>(String name, Class<T> type) {
     /** The traffic class of the endpoint's packets. The default is {@link TrafficClass#BEST_EFFORT}. */
     public static final EndpointOption<TrafficClass> TRAFFIC_CLASS =
             new EndpointOption<>("TRAFFIC_CLASS", TrafficClass.class);
+
+    // Written out, since linking a record's own would add milliseconds to every program's start.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof EndpointOption<?> option && name.equals(option.name) && type.equals(option.type);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
 
     @Override
     public String toString() {

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * One thread at a time may use it.
  *
  * {@snippet :
- * PersistentRequest halo = PersistentRequest.of(() -> world.startSend(row, above, 0));
- * for (int step = 0; step < steps; step++) {
+ * PersistentRequest halo = PersistentRequest.of(() -> world.startSend(Values.of(row, Datatype.DOUBLE), above, 0));
+ * for (int step = 0; step < 1000; step++) {
  *     halo.start();
  *     halo.await();
  * }

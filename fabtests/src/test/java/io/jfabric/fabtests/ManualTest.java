@@ -44,7 +44,7 @@ class ManualTest {
                 Info info; Domain domain; Endpoint endpoint; AddressVector peers; CompletionQueue completions;
                 Job job; AsyncEndpoint async; CompletionHandler handler; Transfer transfer; Peer peer, owner, server;
                 Memory row, header, ticket, question, answer; long context, id, address, length, key;
-                Communicator world; short[] gradients; int above;
+                Communicator world;  int above;
                 double partial; byte[] rawFromC; List<Address> theirAddresses;
                 interface MyDevice { static Device open(Card.Setup setup) { return null; } }
                 interface UnixTransport { static Transport open(Transport.Listener listener) { return null; } }

@@ -46,9 +46,11 @@ final class Libc {
         }
     }
 
+    /** It ignores its arguments, and a signature that has been linked already costs nothing. */
     private static int pageSize() {
         try {
-            return (int) link("getpagesize", FunctionDescriptor.of(JAVA_INT)).invokeExact();
+            return (int) (long) link("getpagesize", SYSCALL_SIGNATURE, Linker.Option.firstVariadicArg(1))
+                    .invokeExact(0L, 0L, 0L, 0L, 0L, 0L, 0L, MemorySegment.NULL);
         } catch (Throwable impossible) {
             throw new AssertionError(impossible);
         }

@@ -22,7 +22,7 @@ public final class Scopes {
 
     /** A thread to which no memory is confined. */
     private static final Thread NO_OWNER =
-            Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
+            Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
     private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
     private static final Set<Runnable> LISTENERS = ConcurrentHashMap.newKeySet();

@@ -28,14 +28,13 @@ public final class Window implements AutoCloseable {
     private static final int BLANK = Mapping.MAP_PRIVATE | Mapping.MAP_ANONYMOUS | MAP_NORESERVE;
     private static final VarHandle WORD = JAVA_LONG.varHandle().withInvokeExactBehavior();
 
-    /** A window that cannot be written never takes the place of one that could, where a late store would crash. */
-    private record Kind(long byteSize, boolean writable) {}
-
-    /** The addresses of closed windows. */
-    private static final Map<Kind, Deque<Long>> VACANT = new HashMap<>();
+    /** The addresses of closed windows, by their {@link #kind}. */
+    private static final Map<Long, Deque<Long>> VACANT = new HashMap<>();
 
     private final long address;
-    private final Kind kind;
+    /** Its size, negated if it cannot be written. Such a window never takes the place of one that could, where a late store would crash. */
+    private final long kind;
+
     private boolean closed;
 
     /** Maps the start of a {@linkplain SharedMemory memory file} that has at least {@code byteSize} bytes. */
@@ -45,7 +44,7 @@ public final class Window implements AutoCloseable {
 
     /** Does the same, on request for reading only. A store to such a window crashes the JVM. */
     public Window(Descriptor file, long byteSize, boolean writable) {
-        kind = new Kind(byteSize, writable);
+        kind = writable ? byteSize : -byteSize;
         Long vacant;
         synchronized (VACANT) {
             vacant = vacant().pollLast();
@@ -119,7 +118,7 @@ public final class Window implements AutoCloseable {
     @Override
     public void close() {
         synchronized (VACANT) {
-            if (!closed && Mapping.map(address, kind.byteSize(), BLANK | MAP_FIXED, -1) == address) {
+            if (!closed && Mapping.map(address, Math.abs(kind), BLANK | MAP_FIXED, -1) == address) {
                 vacant().addLast(address);
             }
             closed = true;

@@ -15,6 +15,7 @@ import java.lang.invoke.VarHandle;
  *    32 loan freed       sender, once     not 0: the arena of a buffer that was shown has been closed
  *   128 parked           both             a WakeWord, for the sender's records
  *   136 closed           receiver         not 0: nothing more is read; the sender sets it to 2 for one that has died
+ *   144 prefers to pull  receiver         not 0: a message that can be pulled is best not streamed unasked
  *   256 requests read    receiver
  *   264 credit limit     receiver         0 until it first rises
  *   384 replies read     sender
@@ -53,6 +54,7 @@ public final class ShmLink {
     private static final long LOAN_FREED = 32;
     private static final long PARKED = 128;
     private static final long CLOSED = 136;
+    private static final long PREFERS_PULL = 144;
     private static final long CREDIT_LIMIT = 264;
     private static final long LOAN = 512;
 
@@ -138,6 +140,18 @@ public final class ShmLink {
     /** Returns the address of the word that {@link #isClosed} reads. */
     public long closedWord() {
         return base + CLOSED;
+    }
+
+    /** Receiver: says whether it would rather pull the next messages. The word only saves work. */
+    public void setPrefersPull(boolean prefers) {
+        if (prefers != prefersPull()) {
+            Window.set(base + PREFERS_PULL, prefers ? 1 : 0);
+        }
+    }
+
+    /** Returns what the receiver has said last. */
+    public boolean prefersPull() {
+        return Window.get(base + PREFERS_PULL) != 0;
     }
 
     /** Receiver: raises the total of credit that the sender may spend. */

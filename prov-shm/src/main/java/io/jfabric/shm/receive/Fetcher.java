@@ -14,6 +14,7 @@ import io.jfabric.shm.layout.RendezvousPayload;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.shm.ring.RingReader;
 import io.jfabric.spi.Failure;
+import java.util.function.BooleanSupplier;
 
 /**
  * Gets the bytes of one link's rendezvous messages and offered writes, in the order in which they find their targets. The
@@ -26,6 +27,7 @@ final class Fetcher {
     private final SenderMemory senderMemory;
     private final AccessServer accesses;
     private final boolean mayStream;
+    private final BooleanSupplier isSending;
     private final ReplyWriter replies;
     private final LoanCheck loans;
     /** The fetches that the receiver can take forward. */
@@ -40,13 +42,20 @@ final class Fetcher {
     /** Whether the first of the queue can go on only once the sender has done something. */
     private boolean blocked;
 
-    Fetcher(InboundLink link, TransportHost host, SenderMemory senderMemory, AccessServer accesses, boolean mayStream) {
+    Fetcher(
+            InboundLink link,
+            TransportHost host,
+            SenderMemory senderMemory,
+            AccessServer accesses,
+            boolean mayStream,
+            BooleanSupplier isSending) {
 
         this.link = link;
         this.host = host;
         this.senderMemory = senderMemory;
         this.accesses = accesses;
         this.mayStream = mayStream;
+        this.isSending = isSending;
         replies = new ReplyWriter(link.memory);
         loans = new LoanCheck(link.connection);
         pulled = host.meter("shm.received-by-pull");
@@ -81,6 +90,9 @@ final class Fetcher {
         if (fetch.streaming) {
             chooser.heard();
         }
+        // Chunks that come in vain cost nothing while their sender only waits. In an exchange, it has its own message
+        // to fetch.
+        link.memory.setPrefersPull(isSending.getAsBoolean() && senderMemory.canPull() && chooser.prefersPull());
         return fetch;
     }
 

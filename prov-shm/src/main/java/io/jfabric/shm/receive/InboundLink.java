@@ -20,6 +20,7 @@ import io.jfabric.shm.ring.RingReader;
 import io.jfabric.shm.socket.Incoming;
 import io.jfabric.spi.Failure;
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The receiver's end of a link: reads its records, and passes each to the matcher, the fetcher or the access server. */
@@ -66,7 +67,12 @@ final class InboundLink implements MessageSource {
     private long positionAtSweep = -1;
 
     InboundLink(
-            Incoming connection, TransportHost host, PollSet pollSet, SenderMemory senderMemory, boolean mayStream) {
+            Incoming connection,
+            TransportHost host,
+            PollSet pollSet,
+            SenderMemory senderMemory,
+            boolean mayStream,
+            BooleanSupplier isSending) {
 
         this.connection = connection;
         this.host = host;
@@ -79,7 +85,7 @@ final class InboundLink implements MessageSource {
         account = host.openAccount(sender, memory::setCreditLimit);
         inlet = host.inletOf(account);
         accesses = new AccessServer(host.newServedAccess(), sender);
-        fetcher = new Fetcher(this, host, senderMemory, accesses, mayStream);
+        fetcher = new Fetcher(this, host, senderMemory, accesses, mayStream, isSending);
         servePlain = new SeparateCall(this::servePlain);
         host.contactMade(sender);
     }

@@ -97,7 +97,7 @@ final class PathChooser {
         return pace + (Math.clamp(sample, BEST_PULL / 16, 4 * pace) - pace) * Math.min(weight, 0.5);
     }
 
-    private boolean prefersPull() {
+    boolean prefersPull() {
         return trialLeft <= 0 && MARGIN * streamPace >= pullPace;
     }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The inbound links of one endpoint. */
@@ -23,6 +24,7 @@ public final class Receiver implements AutoCloseable {
 
     private final TransportHost host;
     private final ShmSettings settings;
+    private final BooleanSupplier isSending;
 
     private final BounceBuffer bounce = new BounceBuffer();
     private final CallScratch scratch = new CallScratch();
@@ -33,8 +35,9 @@ public final class Receiver implements AutoCloseable {
     /** Oldest first. A sender has two only while the end of the first is on its way. */
     private final Map<PeerState, List<InboundLink>> linksBySender = new HashMap<>();
 
-    /** Makes a receiver without links. */
-    public Receiver(TransportHost host, PollSet pollSet, ShmSettings settings) {
+    /** Makes a receiver without links, which can ask whether its endpoint has sends under way. */
+    public Receiver(TransportHost host, PollSet pollSet, ShmSettings settings, BooleanSupplier isSending) {
+        this.isSending = isSending;
         this.host = host;
 
         this.settings = settings;
@@ -45,7 +48,7 @@ public final class Receiver implements AutoCloseable {
     public void arrived(Incoming connection) {
         SenderMemory memory =
                 new SenderMemory(connection, new Puller(connection, scratch, bounce, settings.pull()), deviceImports);
-        InboundLink link = new InboundLink(connection, host, pollSet, memory, settings.stream());
+        InboundLink link = new InboundLink(connection, host, pollSet, memory, settings.stream(), isSending);
         drain(link.sender);
         links.put(connection, link);
         linksBySender.computeIfAbsent(link.sender, _ -> new ArrayList<>(1)).add(link);

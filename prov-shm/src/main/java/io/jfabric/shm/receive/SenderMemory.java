@@ -39,6 +39,10 @@ final class SenderMemory {
         this.puller = puller;
     }
 
+    boolean canPull() {
+        return puller.isUsable();
+    }
+
     Access accessTo(RendezvousPayload message, IoCursor target) {
         if (message.sourceCount() == 0 || !link.isStillEpoch(message.epoch())) {
             return Access.NONE;

@@ -75,12 +75,12 @@ final class SourceWriter {
 
     /**
      * Chunks that come before their receive are dropped, so none are risked where they are dear or seldom needed: from a
-     * device, from a region that the receiver maps, and for a message that only lacks credit.
+     * device, from a region that the receiver maps, to a receiver that would rather pull, and for a message that only lacks credit.
      */
     private boolean streamsUnasked(IoCursor buffers, boolean shown) {
         return buffers.byteSize() > CreditAccount.EAGER_LIMIT
                 && buffers.deviceBufferCount() == 0
-                && (!shown || (mayStream && !isMappable(buffers.memory(0))));
+                && (!shown || (mayStream && !connection.link().prefersPull() && !isMappable(buffers.memory(0))));
     }
 
     private boolean isMappable(Memory memory) {
