@@ -40,6 +40,7 @@ final class CallLog {
     }
 
     private static final int CALLS = 64;
+    private static final long SPREAD = 0xD6E8FEB86659FD93L;
 
     // The words of a call. Its place is a hash of its communicator and its number there.
     private static final int PLACE = 0;
@@ -84,7 +85,7 @@ final class CallLog {
                                 : reducer.equals(Reducer.MAX_WITH_LOCATION) ? 2 : 1);
         long signature =
                 (long) kind.ordinal() << KIND | (long) type.ordinal() << TYPE | how << REDUCER | (long) root << ROOT;
-        team.hash = mix(mix(team.hash, signature), count);
+        team.hash = mix(team.hash, signature * SPREAD + count);
         words[next + PLACE] = team.id + ++team.calls;
         words[next + SIGNATURE] = signature;
         words[next + COUNT] = count;

@@ -87,7 +87,10 @@ final class Combiner {
 
     /** A single number is the commonest case, and a bulk copy would take longer than all else that it needs. */
     private void combineOne(MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to) {
-        if (type == Datatype.DOUBLE) {
+        if (type == Datatype.DOUBLE && reduction == Reduction.SUM) {
+            target.set(
+                    JAVA_DOUBLE_UNALIGNED, to, a.get(JAVA_DOUBLE_UNALIGNED, aAt) + b.get(JAVA_DOUBLE_UNALIGNED, bAt));
+        } else if (type == Datatype.DOUBLE) {
             doubles[0][0] = a.get(JAVA_DOUBLE_UNALIGNED, aAt);
             doubles[1][0] = b.get(JAVA_DOUBLE_UNALIGNED, bAt);
             Kernels.apply(reduction, doubles[0], doubles[1], 1);

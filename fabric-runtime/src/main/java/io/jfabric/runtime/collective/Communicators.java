@@ -33,11 +33,13 @@ public final class Communicators {
     final int[] hosts;
 
     // What the next blocking call uses, unless one is using it.
+    private final Steps usualSteps;
     private final List<Steps> spareSteps = new ArrayList<>();
     private @Nullable Transmission spareTransmission;
 
     private final List<RecordedSteps> spareRecordings = new ArrayList<>();
     private final AtomicLong lastContext = new AtomicLong();
+    private boolean areUsualStepsTaken;
     private int sends;
     private int receives;
     private int synchronousSends;
@@ -47,6 +49,12 @@ public final class Communicators {
         this.messenger = messenger;
         this.hosts = hosts;
         segment = messenger.domain.info().has(Capability.REMOTE_COMM) ? FAR_SEGMENT : NEAR_SEGMENT;
+        messenger.enter();
+        try {
+            usualSteps = messenger.open(new Steps(messenger, segment));
+        } finally {
+            messenger.exit();
+        }
     }
 
     /** Makes the communicator of all ranks. */
@@ -72,11 +80,19 @@ public final class Communicators {
     }
 
     Steps takeSteps() {
+        if (!areUsualStepsTaken) {
+            areUsualStepsTaken = true;
+            return usualSteps;
+        }
         return spareSteps.isEmpty() ? messenger.open(new Steps(messenger, segment)) : spareSteps.removeLast();
     }
 
     void giveBack(Steps steps) {
-        spareSteps.add(steps);
+        if (steps.equals(usualSteps)) {
+            areUsualStepsTaken = false;
+        } else {
+            spareSteps.add(steps);
+        }
     }
 
     RecordedSteps takeRecordedSteps() {
