@@ -6,7 +6,7 @@ package io.jfabric.runtime.collective;
  * algorithm). Once they are short, both combine all (recursive doubling).
  */
 final class Butterfly {
-    /** The least that is worth the extra step of being halved. */
+    /** The least that is worth the extra step of being halved, if further steps then move fewer bytes. */
     private static final long HALVED = 32 << 10;
 
     private final Steps steps;
@@ -59,7 +59,8 @@ final class Butterfly {
 
     /** Takes the steps from a distance on, for a range of the values that this rank has combined so far. */
     private void exchange(Span sum, Span target, long start, long length, int distance) {
-        if (length < HALVED || steps.wholeRecords(length / 2) == length) {
+        boolean isLast = 2 * distance >= core; // where halving saves only the combining
+        if (length < (isLast ? steps.segment / 2 : HALVED) || steps.wholeRecords(length / 2) == length) {
             for (Span from = sum; distance < core; distance *= 2, from = target) {
                 steps.send(partnerAt(distance), from, start, length);
                 combineWith(partnerAt(distance), from, target, start, length);
