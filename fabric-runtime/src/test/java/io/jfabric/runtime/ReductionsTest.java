@@ -76,7 +76,7 @@ class ReductionsTest {
     @CsvSource({"2, 3, 30011", "5, 3, 30011", "7, 3, 1", "8, 3, 30011", "4, 20001, 1", "6, 20001, 5"})
     void aFunctionGetsWholeRecordsInTheOrderOfTheRanks(int size, int width, int records) {
         Reducer append = Reducer.of(Datatype.INT64, width, (_, earlier, later, count) -> {
-            for (long last = width - 1; last < count; last += width) {
+            for (long last = width - 1L; last < count; last += width) {
                 long digits =
                         Long.parseLong(earlier.getAtIndex(JAVA_LONG, last) + "" + later.getAtIndex(JAVA_LONG, last));
                 earlier.setAtIndex(JAVA_LONG, last, digits);

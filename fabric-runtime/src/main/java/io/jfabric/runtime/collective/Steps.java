@@ -239,9 +239,9 @@ class Steps extends Activity {
     }
 
     void copy(Memory from, long fromOffset, Memory to, long toOffset, long length) {
-        boolean isThere = from.isDevice() && to.isDevice()
-                ? from.devicePointer() + fromOffset == to.devicePointer() + toOffset
-                : from.equals(to) && fromOffset == toOffset;
+        boolean isThere = (from.isDevice() && to.isDevice())
+                ? (from.devicePointer() + fromOffset == to.devicePointer() + toOffset)
+                : (from.equals(to) && fromOffset == toOffset);
         if (!isThere) {
             Hmem.copy(from, fromOffset, to, toOffset, length);
         }
