@@ -12,6 +12,7 @@ import io.jfabric.Errno;
 import io.jfabric.Memory;
 import io.jfabric.Transfer;
 import java.lang.management.ManagementFactory;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -279,5 +280,29 @@ class CommunicatorTest {
         assertThat(packed).containsExactly(0, 1, 4, 7, 10);
         Values.of(matrix).strided(2, 4, 1, 3).unpack(Memory.wrap(packed), 0);
         assertThat(matrix).containsExactly(0, 1, 0, 3, 4, 1, 6, 7, 4, 9, 10, 7);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 100_000})
+    void anAllgatherMayTakeItsPartFromAnotherRanksBlock(int count) {
+        try (Ranks ranks = new Ranks(2, Ranks.SHM)) {
+            ranks.run(job -> {
+                for (int round = 0; round < 50; round++) {
+                    int[] all = new int[2 * count];
+                    Arrays.fill(all, job.rank() + 1);
+                    if (job.rank() == 0) { // so that the other's part has come before this rank posts its receive
+                        job.world().receive(Values.NONE, 1, 0);
+                    }
+                    PendingRequest gather = job.world()
+                            .startAllgather(Values.of(all).slice((1L - job.rank()) * count, count), Values.of(all));
+                    if (job.rank() == 1) {
+                        job.world().send(Values.NONE, 0, 0);
+                    }
+                    gather.await();
+                    assertThat(IntStream.range(0, all.length).filter(i -> all[i] != i / count + 1))
+                            .isEmpty();
+                }
+            });
+        }
     }
 }

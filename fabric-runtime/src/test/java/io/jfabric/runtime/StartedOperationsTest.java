@@ -10,6 +10,7 @@ import io.jfabric.Memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
@@ -161,5 +162,22 @@ class StartedOperationsTest {
                 assertThat(least).isLessThan(count);
             });
         }
+    }
+
+    @Test
+    void aCollectiveThatHasEndedKeepsNoBufferAlive() {
+        try (Ranks ranks = new Ranks(1, Ranks.SHM)) {
+            ranks.run(job -> {
+                WeakReference<long[]> buffer = reduceOnce(job.world());
+                System.gc();
+                assertThat(buffer.refersTo(null)).isTrue();
+            });
+        }
+    }
+
+    private static WeakReference<long[]> reduceOnce(Communicator world) {
+        long[] data = new long[1000];
+        world.startAllreduce(Values.of(data), Values.of(data), Reduction.SUM).await();
+        return new WeakReference<>(data);
     }
 }

@@ -52,10 +52,14 @@ record CollectiveChecks(Buffers buffers, Team team) {
         checkCount(target, source.type(), count);
         if (source.overlaps(target)
                 && !source.startsWith(target)
-                && (count == source.count()
-                        || addressOf(target) - addressOf(source) != team.rank * target.byteSize())) {
+                && (count == source.count() || !isOwnBlock(target, source))) {
             throw new IllegalArgumentException("the source and the target overlap");
         }
+    }
+
+    /** Tells whether some values that overlap others are this rank's block of those. */
+    boolean isOwnBlock(Values block, Values whole) {
+        return addressOf(block) - addressOf(whole) == team.rank * block.byteSize();
     }
 
     private static long addressOf(Values values) {

@@ -43,6 +43,7 @@ final class RecordedSteps extends Steps {
     private final Communicators shared;
     private final List<Step> recorded = new ArrayList<>();
     private final List<Memory> borrowed = new ArrayList<>();
+    private final Span[] spans = {source, target, partial};
     private int count;
     private int next;
     private @Nullable StartedCollective request;
@@ -71,19 +72,16 @@ final class RecordedSteps extends Steps {
         return borrowed.getLast();
     }
 
-    @SuppressWarnings("ReferenceEquality") // to spare the collector's barrier
     private void record(
             Action action, int number, Memory source, long from, Memory theirs, Memory target, long to, long length) {
         if (count == recorded.size()) {
             recorded.add(new Step());
         }
         Step step = recorded.get(count++);
-        if (step.action != action || step.source != source || step.theirs != theirs || step.target != target) {
-            step.action = action;
-            step.source = source;
-            step.theirs = theirs;
-            step.target = target;
-        }
+        step.action = action;
+        step.source = source;
+        step.theirs = theirs;
+        step.target = target;
         step.number = number;
         step.from = from;
         step.to = to;
@@ -212,7 +210,14 @@ final class RecordedSteps extends Steps {
         third.clear();
         packedSource.clear();
         packedTarget.clear();
-        count = 0;
+        for (Span span : spans) { // so that none of the application's memory is kept alive
+            span.set(Memory.NONE, 0, 0, span.type());
+        }
+        while (count > 0) {
+            Step step = recorded.get(--count);
+            step.source = Memory.NONE;
+            step.target = Memory.NONE;
+        }
         next = 0;
         if (isSmall) {
             shared.keep(this);

@@ -107,7 +107,7 @@ final class TeamCalls {
         Datatype type = (kind == Kind.SCATTER || kind == Kind.SCATTERV ? target : source).type();
         boolean averages = reducer == Reduction.AVERAGE;
         boolean dividesFirst = averages && type == Datatype.FLOAT16; // whose sum would soon overflow
-        boolean copies = dividesFirst || (kind.compareTo(Kind.ALL_TO_ALL) >= 0 && source.overlaps(target));
+        boolean copies = dividesFirst || isOverwrittenEarly(kind, source, target);
         try {
             steps.begin(
                     team,
@@ -140,5 +140,12 @@ final class TeamCalls {
             messenger.abort(e);
             throw e;
         }
+    }
+
+    /** Tells whether a collective could fill its target with others' values before it has read the same bytes of its source. */
+    private boolean isOverwrittenEarly(Kind kind, Values source, Values target) {
+        return (kind == Kind.ALLGATHER || kind.compareTo(Kind.ALL_TO_ALL) >= 0)
+                && source.overlaps(target)
+                && !(kind == Kind.ALLGATHER && checks.isOwnBlock(source, target));
     }
 }

@@ -27,17 +27,19 @@ public record Placement(Info info, int[] hosts, boolean isCrowded) {
     public static Placement agree(Rendezvous ranks, Hints hints, Deadline deadline) {
         String place = ofThisProcess();
         BitSet cores = Linux.allowedCores();
+        // A word is a hash of the kernel and the cores, whether the rank would take a card, and its place.
         String seat = (CardChoice.hostIn(place).hashCode() ^ cores.hashCode()) + "@";
-        List<String> words = ranks.exchange(seat + place, deadline);
+        Info onOneHost = Fabric.require(hints);
+        List<String> words = ranks.exchange(seat + onOneHost.nic().isPresent() + "/" + place, deadline);
         boolean isCrowded = words.stream().filter(word -> word.startsWith(seat)).count() > cores.cardinality();
         Map<String, Integer> numbers = new HashMap<>();
         int[] hosts = words.stream()
-                .mapToInt(word -> numbers.computeIfAbsent(word.substring(word.indexOf('@')), _ -> numbers.size()))
+                .mapToInt(word -> numbers.computeIfAbsent(word.substring(word.indexOf('/')), _ -> numbers.size()))
                 .toArray();
         Info best = numbers.size() == 1
-                ? Fabric.require(hints)
+                ? onOneHost
                 : betweenHosts(ranks, hints.need(Capability.REMOTE_COMM), hosts, deadline);
-        if (numbers.size() == 1 && best.nic().isEmpty()) {
+        if (numbers.size() == 1 && words.stream().noneMatch(word -> word.contains("@true/"))) {
             return new Placement(best, hosts, isCrowded); // and spares the start the search for cards
         }
         List<String> cards = ranks.exchange(place + CardChoice.nearest(hints), deadline);

@@ -245,6 +245,9 @@ final class Fetcher {
                 Receiver.STEP, fetch.streaming && mayStream ? chooser.bytesToPull(fetch.gap(), start) : fetch.gap());
         if (count > 0 && readDirectly(fetch, count)) {
             chooser.pulled(count, System.nanoTime() - start);
+            if (!chooser.prefersPull()) {
+                link.memory.setPrefersPull(false); // at once, or a trial would be spent on pulls
+            }
         }
         return count > 0;
     }
