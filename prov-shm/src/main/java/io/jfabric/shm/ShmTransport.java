@@ -45,7 +45,7 @@ public final class ShmTransport implements EndpointTransport {
         port = new Port(socketLoop, address, addressCheck, settings, regions, host);
         sender = new Sender(port, host, regions, settings.stream());
         pollSet = new PollSet(port.doorbell());
-        receiver = new Receiver(host, pollSet, settings, sender::isBusy);
+        receiver = new Receiver(host, pollSet, settings, sender::awaitsReceiver);
         newcomers = new Newcomers(host, port, receiver);
     }
 

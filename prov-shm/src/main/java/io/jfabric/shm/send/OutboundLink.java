@@ -112,6 +112,10 @@ final class OutboundLink {
         requests.retire();
     }
 
+    boolean hasReplies() {
+        return rendezvous.hasReplies();
+    }
+
     int stream() {
         return rendezvous.stream();
     }

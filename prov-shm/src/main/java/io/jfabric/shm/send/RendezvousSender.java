@@ -82,6 +82,10 @@ final class RendezvousSender {
         streamer.progress(1);
     }
 
+    boolean hasReplies() {
+        return replies.hasNext();
+    }
+
     int stream() {
         return streamer.progress(BYTES_PER_CALL);
     }

@@ -47,6 +47,16 @@ public final class Sender {
         return busyCount != 0;
     }
 
+    /** Tells whether a route has work, and no answer that may have ended it. */
+    public boolean awaitsReceiver() {
+        for (int i = 0; i < busyCount; i++) {
+            if (busy[i].isBusy() && !busy[i].hasReplies()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Moves the queued sends forward. */
     public int progress() {
         return busyCount == 0 ? 0 : visitBusy.call();

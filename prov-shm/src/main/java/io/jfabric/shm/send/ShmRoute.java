@@ -154,6 +154,10 @@ final class ShmRoute implements Route {
         return pending > 0 || dialling;
     }
 
+    boolean hasReplies() {
+        return link != null && link.hasReplies();
+    }
+
     /** Asks the receiver for a wake-up if it is waited for, and tells whether no other is needed. */
     boolean askForWakeUp() {
         return !isBusy() || (link != null && link.connection.askForWakeUp());
