@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * application's own endpoint meanwhile.
  */
 final class Waits {
-    private static final int POLLS_BEFORE_YIELDING = 2048;
-    private static final int POLLS_PER_LOOK_AT_LOCK = 64;
+    private static final long SPIN_NANOS = 20_000;
+    private static final int POLLS_PER_LOOK_AT_CLOCK = 32;
     private static final int YIELDS_BEFORE_SLEEPING = 4096;
     private static final int POLLS_PER_APPLICATIONS_TURN = 32;
     private static final Duration LONG_TIME = Duration.ofDays(1);
@@ -31,7 +31,7 @@ final class Waits {
 
     private final Messenger messenger;
     private final CompletionQueue application;
-    private final int pollsBeforeYielding;
+    private final boolean isCrowded;
     private final AtomicLong polls = new AtomicLong();
 
     /** The sleepers whose waits any end may decide. */
@@ -44,7 +44,7 @@ final class Waits {
     private boolean isSomeoneYielding;
 
     Waits(Messenger messenger, CompletionQueue application, boolean isCrowded) {
-        pollsBeforeYielding = isCrowded ? 0 : POLLS_BEFORE_YIELDING;
+        this.isCrowded = isCrowded;
         this.messenger = messenger;
         this.application = application;
     }
@@ -67,15 +67,21 @@ final class Waits {
     /** Waits for an activity's end, or throws if the messenger has given up. The caller holds the lock exactly once. */
     void await(Activity activity) {
         activity.isAwaited = true;
+        long start = 0;
         for (int tries = 1; !activity.isOver(); tries++) {
-            if (tries > pollsBeforeYielding
-                    || (tries % POLLS_PER_LOOK_AT_LOCK == 0 && (isSomeoneYielding || messenger.lock.isWanted()))) {
+            if (tries == POLLS_PER_LOOK_AT_CLOCK) {
+                start = System.nanoTime(); // only now, since most waits are shorter
+            } else if (isCrowded || (tries % POLLS_PER_LOOK_AT_CLOCK == 0 && hasSpunEnough(start))) {
                 awaitPatiently(activity);
                 return;
             }
             messenger.checkStillUsable();
             var _ = poll();
         }
+    }
+
+    private boolean hasSpunEnough(long start) {
+        return System.nanoTime() - start > SPIN_NANOS || isSomeoneYielding || messenger.lock.isWanted();
     }
 
     private void awaitPatiently(Activity activity) {
