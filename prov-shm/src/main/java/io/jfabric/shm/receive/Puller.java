@@ -19,6 +19,8 @@ import java.lang.System.Logger.Level;
 final class Puller {
     private static final Log LOG = new Log("io.jfabric.shm");
     private static final long PROOF_LIFE_NANOS = 10_000_000;
+    private static final int PAGE = 4096;
+    private static final int SLOW_DISTANCES = 31;
 
     private final Incoming connection;
     private final CallScratch scratch;
@@ -49,30 +51,30 @@ final class Puller {
                 throw new IllegalStateException("the memory has been closed");
             }
             long run = Math.min(count - done, target.currentRun());
-            long result = memory.isNative()
-                    ? ProcessMemory.read(
-                            scratch, connection.pid(), address + done, memory.segment(), target.currentOffset(), run)
-                    : ProcessMemory.read(
-                            scratch,
-                            connection.pid(),
-                            address + done,
-                            bounce.bytes(),
-                            0,
-                            Math.min(run, BounceBuffer.SIZE));
+            long source = address + done;
+            boolean isDirect = memory.isNative() && !trails(source, memory.segment().address() + target.currentOffset());
+            long shift = isDirect ? 0 : source & (PAGE - 1);
+            long result = isDirect
+                    ? ProcessMemory.read(scratch, connection.pid(), source, memory.segment(), target.currentOffset(), run)
+                    : ProcessMemory.read(scratch, connection.pid(), source, bounce.bytes(), shift, Math.min(run, BounceBuffer.SIZE - shift));
             if (result <= 0) {
                 if (result != -OsException.EFAULT) { // a bad buffer says nothing about the next one
                     giveUp((int) -result);
                 }
                 return false;
             }
-            if (memory.isNative()) {
-                target.seek(target.position() + result);
+            if (isDirect) { target.seek(target.position() + result);
             } else {
-                target.write(bounce.bytes(), 0, result);
+                target.write(bounce.bytes(), shift, result);
             }
             done += result;
         }
         return isProven();
+    }
+
+    /** The kernel's copy instruction takes three times as long on some processors if it writes just ahead of where it reads in a page. */
+    private static boolean trails(long source, long target) {
+        return ((target - source - 1) & (PAGE - 1)) < SLOW_DISTANCES;
     }
 
     private boolean isProven() {
