@@ -1,5 +1,6 @@
 package io.jfabric.runtime;
 
+import io.jfabric.runtime.collective.Elementwise;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -92,40 +93,16 @@ public sealed interface Reducer permits Reduction, Reducer.Custom {
 
     /** Returns a reducer that combines {@code double}s, element by element. */
     static Reducer ofDoubles(DoubleBinaryOperator function) {
-        requireNonNull(function);
-        return of(Datatype.DOUBLE, 1, (_, earlier, later, count) -> {
-            for (int i = 0, end = Math.toIntExact(count); i < end; i++) {
-                earlier.setAtIndex(
-                        JAVA_DOUBLE,
-                        i,
-                        function.applyAsDouble(earlier.getAtIndex(JAVA_DOUBLE, i), later.getAtIndex(JAVA_DOUBLE, i)));
-            }
-        });
+        return of(Datatype.DOUBLE, 1, new Elementwise.OfDoubles(requireNonNull(function)));
     }
 
     /** Returns a reducer that combines {@code long}s, element by element. */
     static Reducer ofLongs(LongBinaryOperator function) {
-        requireNonNull(function);
-        return of(Datatype.INT64, 1, (_, earlier, later, count) -> {
-            for (int i = 0, end = Math.toIntExact(count); i < end; i++) {
-                earlier.setAtIndex(
-                        JAVA_LONG,
-                        i,
-                        function.applyAsLong(earlier.getAtIndex(JAVA_LONG, i), later.getAtIndex(JAVA_LONG, i)));
-            }
-        });
+        return of(Datatype.INT64, 1, new Elementwise.OfLongs(requireNonNull(function)));
     }
 
     /** Returns a reducer that combines {@code int}s, element by element. */
     static Reducer ofInts(IntBinaryOperator function) {
-        requireNonNull(function);
-        return of(Datatype.INT32, 1, (_, earlier, later, count) -> {
-            for (int i = 0, end = Math.toIntExact(count); i < end; i++) {
-                earlier.setAtIndex(
-                        JAVA_INT,
-                        i,
-                        function.applyAsInt(earlier.getAtIndex(JAVA_INT, i), later.getAtIndex(JAVA_INT, i)));
-            }
-        });
+        return of(Datatype.INT32, 1, new Elementwise.OfInts(requireNonNull(function)));
     }
 }

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Combiner {
     private static final int CHUNK = 4096;
 
+    /** Up to here, bulk copies take longer than the numbers do one by one. */
+    private static final int FEW_BYTES = 64;
+
     /** A device's copy costs microseconds however short it is. */
     static final int DEVICE_CHUNK = 512 << 10;
 
@@ -34,6 +37,8 @@ final class Combiner {
     private @Nullable Memory stage;
     private Datatype type = Datatype.DOUBLE;
     private Reduction reduction = Reduction.SUM;
+    private @Nullable Elementwise function;
+    private boolean swaps;
 
     /** What {@link Reduction#AVERAGE} divides by. */
     private int divisor;
@@ -46,10 +51,19 @@ final class Combiner {
     }
 
     void choose(Datatype newType, Reduction newReduction) {
-        if (type != newType || reduction != newReduction) {
+        if (type != newType || reduction != newReduction || function != null) {
             type = newType;
             reduction = newReduction;
+            function = null;
         }
+    }
+
+    /** Chooses a function of the application's, which need not commute. */
+    void choose(Datatype newType, Elementwise newFunction, boolean oursFirst) {
+        type = newType;
+        reduction = Reduction.PRODUCT; // any that has no path of its own
+        function = newFunction;
+        swaps = !oursFirst;
     }
 
     /** Combines {@code ours} with the start of {@code theirs}, which is host memory. The target may be either. */
@@ -71,8 +85,12 @@ final class Combiner {
 
     private void combine(
             MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, long length) {
-        if (length == type.byteSize() && reduction != Reduction.AVERAGE) {
-            combineOne(a, aAt, b, bAt, target, to);
+        if (function != null && swaps) {
+            combineInArrays(b, bAt, a, aAt, target, to, length);
+        } else if (function == null && length <= FEW_BYTES && reduction != Reduction.AVERAGE && (type == Datatype.DOUBLE || type == Datatype.INT64)) {
+            for (int at = 0; at < length; at += Long.BYTES) {
+                combineOne(a, aAt + at, b, bAt + at, target, to + at);
+            }
         } else if (type == Datatype.DOUBLE
                 && reduction == Reduction.SUM
                 && length >= CHUNK
@@ -85,7 +103,7 @@ final class Combiner {
         }
     }
 
-    /** A single number is the commonest case, and a bulk copy would take longer than all else that it needs. */
+    /** Combines one number of eight bytes. */
     private void combineOne(MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to) {
         if (type == Datatype.DOUBLE && reduction == Reduction.SUM) {
             target.set(
@@ -95,13 +113,10 @@ final class Combiner {
             doubles[1][0] = b.get(JAVA_DOUBLE_UNALIGNED, bAt);
             Kernels.apply(reduction, doubles[0], doubles[1], 1);
             target.set(JAVA_DOUBLE_UNALIGNED, to, doubles[0][0]);
-        } else if (type == Datatype.INT64) {
-            longs[0][0] = a.get(JAVA_LONG_UNALIGNED, aAt);
+        } else { longs[0][0] = a.get(JAVA_LONG_UNALIGNED, aAt);
             longs[1][0] = b.get(JAVA_LONG_UNALIGNED, bAt);
             Kernels.apply(reduction, longs[0], longs[1], 1, 0);
             target.set(JAVA_LONG_UNALIGNED, to, longs[0][0]);
-        } else {
-            combineInArrays(a, aAt, b, bAt, target, to, type.byteSize());
         }
     }
 
@@ -130,15 +145,26 @@ final class Combiner {
             } else {
                 load(b, bAt + done, 1, count);
             }
-            switch (type) {
-                case DOUBLE -> Kernels.apply(reduction, doubles[0], doubles[1], count);
-                case FLOAT, FLOAT16, BFLOAT16 -> Kernels.apply(reduction, floats[0], floats[1], count);
-                case INT64, UINT64 ->
-                    Kernels.apply(reduction, longs[0], longs[1], count, type == Datatype.UINT64 ? Long.MIN_VALUE : 0);
-                default ->
-                    Kernels.apply(reduction, ints[0], ints[1], count, type == Datatype.UINT32 ? Integer.MIN_VALUE : 0);
+            if (function == null) {
+                reduce(count);
+            } else if (function instanceof Elementwise.OfDoubles own) {
+                own.apply(doubles[0], doubles[1], count);
+            } else if (function instanceof Elementwise.OfLongs own) {
+                own.apply(longs[0], longs[1], count);
+            } else {
+                ((Elementwise.OfInts) function).apply(ints[0], ints[1], count);
             }
             store(target, to + done, count);
+        }
+    }
+
+    private void reduce(int count) {
+        switch (type) {
+            case DOUBLE -> Kernels.apply(reduction, doubles[0], doubles[1], count);
+            case FLOAT, FLOAT16, BFLOAT16 -> Kernels.apply(reduction, floats[0], floats[1], count);
+            case INT64, UINT64 ->
+                Kernels.apply(reduction, longs[0], longs[1], count, type == Datatype.UINT64 ? Long.MIN_VALUE : 0);
+            default -> Kernels.apply(reduction, ints[0], ints[1], count, type == Datatype.UINT32 ? Integer.MIN_VALUE : 0);
         }
     }
 

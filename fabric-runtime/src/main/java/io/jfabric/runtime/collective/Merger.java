@@ -14,6 +14,11 @@ final class Merger {
     private Memory earlier = Memory.NONE;
     private Memory later = Memory.NONE;
 
+    /** Returns the bytes that a reducer takes as one value. */
+    static long recordSize(Datatype type, Reducer reducer) {
+        return (reducer instanceof Reducer.Custom custom ? custom.width() : 1L) * type.byteSize();
+    }
+
     /** Does what {@link Combiner#combine} does, in the order of the ranks. */
     void merge(
             Datatype type,
@@ -25,7 +30,7 @@ final class Merger {
             Memory target,
             long to,
             long length) {
-        long record = (long) reducer.width() * type.byteSize();
+        long record = recordSize(type, reducer);
         long chunk = ours.isDevice() || target.isDevice() ? Combiner.DEVICE_CHUNK : CHUNK;
         chunk = Math.max(record, chunk - chunk % record);
         if (length > 0 && earlier.byteSize() < chunk) {

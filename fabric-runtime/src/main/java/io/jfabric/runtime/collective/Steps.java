@@ -124,7 +124,7 @@ class Steps extends Activity {
 
     /** Rounds a length up to whole records of the reducer. */
     final long wholeRecords(long byteSize) {
-        long record = (reducer instanceof Reducer.Custom custom ? custom.width() : 1L) * type.byteSize();
+        long record = Merger.recordSize(type, reducer);
         return Math.ceilDiv(byteSize, record) * record;
     }
 
@@ -249,7 +249,10 @@ class Steps extends Activity {
 
     /** See {@link Combiner#combine}. Only a function of the application's cares which values are of the lower ranks. */
     void combine(Memory ours, long from, Memory theirs, boolean oursFirst, Memory result, long to, long length) {
-        if (reducer instanceof Reducer.Custom custom) {
+        if (reducer instanceof Reducer.Custom custom && custom.function() instanceof Elementwise function) {
+            messenger.combiner.choose(type, function, oursFirst);
+            messenger.combiner.combine(ours, from, theirs, result, to, length);
+        } else if (reducer instanceof Reducer.Custom custom) {
             messenger.merger.merge(type, custom, ours, from, theirs, oursFirst, result, to, length);
         } else {
             messenger.combiner.choose(type, (Reduction) reducer);
