@@ -3,7 +3,6 @@ package io.jfabric.net;
 import io.jfabric.bufpool.Backing;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.net.device.Attributes;
-import io.jfabric.net.device.Attributes.Trait;
 import io.jfabric.net.packet.Header;
 import io.jfabric.net.protocol.peer.Tuning;
 import io.jfabric.shm.ShmDomain;
@@ -120,11 +119,9 @@ final class NetSettings {
 
     static Tuning tuning(Map<String, String> inCode, Attributes card) {
         long read = READ.get(inCode) == 0 ? card.readThreshold() : READ.get(inCode);
-        int segment = card.packetSize() - Header.MAX_MESSAGE;
-        boolean isAllMediumUpToReads =
-                card.has(Trait.CONNECTED) && card.has(Trait.RDMA_READ) && read <= (long) Tuning.MAX_SEGMENTS * segment;
+        long medium = Math.max(MEDIUM.get(inCode), Math.min(card.mediumLimit(), read - 1));
         return new Tuning(
-                Math.max(Math.max(MEDIUM.get(inCode).intValue(), segment), isAllMediumUpToReads ? (int) read - 1 : 0),
+                (int) Math.max(medium, card.packetSize() - Header.MAX_MESSAGE),
                 read,
                 COPY.get(inCode),
                 WINDOW.get(inCode).intValue(),

@@ -17,6 +17,7 @@ public final class Attributes {
     public static final int MIN_PACKET_SIZE = 8360;
 
     private static final int MAX_PACKET_SIZE = 64 << 10;
+    private static final long MAX_MEDIUM_PACKETS = 15;
 
     /** What a card may have. */
     public enum Trait {
@@ -53,6 +54,7 @@ public final class Attributes {
     private final int dataSize;
     private final int maxRdmaSize;
     private final long readThreshold;
+    private final int mediumLimit;
 
     private Attributes(
             String fabricName,
@@ -61,7 +63,8 @@ public final class Attributes {
             Set<Trait> traits,
             int dataSize,
             int maxRdmaSize,
-            long readThreshold) {
+            long readThreshold,
+            int mediumLimit) {
         this.fabricName = fabricName;
         this.domainName = domainName;
         this.packetSize = packetSize;
@@ -69,6 +72,7 @@ public final class Attributes {
         this.dataSize = dataSize;
         this.maxRdmaSize = maxRdmaSize;
         this.readThreshold = readThreshold;
+        this.mediumLimit = mediumLimit;
     }
 
     /**
@@ -80,7 +84,7 @@ public final class Attributes {
      */
     public static Attributes of(String fabricName, String domainName, int packetSize) {
         check("the packet size", packetSize, MIN_PACKET_SIZE, MAX_PACKET_SIZE);
-        return new Attributes(fabricName, domainName, packetSize, Set.of(), Long.BYTES, 1 << 30, 1 << 20);
+        return new Attributes(fabricName, domainName, packetSize, Set.of(), Long.BYTES, 1 << 30, 1 << 20, 0);
     }
 
     /** Gives the card some more traits. */
@@ -88,25 +92,33 @@ public final class Attributes {
         Set<Trait> all = EnumSet.noneOf(Trait.class);
         all.addAll(traits);
         Collections.addAll(all, more);
-        return new Attributes(fabricName, domainName, packetSize, all, dataSize, maxRdmaSize, readThreshold);
+        return new Attributes(
+                fabricName, domainName, packetSize, all, dataSize, maxRdmaSize, readThreshold, mediumLimit);
     }
 
     /** States the bytes of {@linkplain Request#data() data} that a write can carry, which become {@link Limit#DATA_SIZE}. The default is 8. */
     public Attributes withDataSize(int bytes) {
         check("the data size", bytes, 0, Long.BYTES);
-        return new Attributes(fabricName, domainName, packetSize, traits, bytes, maxRdmaSize, readThreshold);
+        return new Attributes(
+                fabricName, domainName, packetSize, traits, bytes, maxRdmaSize, readThreshold, mediumLimit);
     }
 
     /** States the longest read or write, which is at least a packet. The default is 1 GiB. */
     public Attributes withMaxRdmaSize(int bytes) {
         check("the longest read or write", bytes, packetSize, Integer.MAX_VALUE);
-        return new Attributes(fabricName, domainName, packetSize, traits, dataSize, bytes, readThreshold);
+        return new Attributes(fabricName, domainName, packetSize, traits, dataSize, bytes, readThreshold, mediumLimit);
     }
 
     /** States the size from which a message is best read by its receiver, if the card reads. The default is 1 MiB. */
     public Attributes withReadThreshold(long bytes) {
         check("the read threshold", bytes, 1, Long.MAX_VALUE);
-        return new Attributes(fabricName, domainName, packetSize, traits, dataSize, maxRdmaSize, bytes);
+        return new Attributes(fabricName, domainName, packetSize, traits, dataSize, maxRdmaSize, bytes, mediumLimit);
+    }
+
+    /** States a length, of at most 15 packets, up to which a message is best sent before its receive has matched. By default, the engine's settings decide. */
+    public Attributes withMediumLimit(int bytes) {
+        check("the medium limit", bytes, 0, MAX_MEDIUM_PACKETS * packetSize);
+        return new Attributes(fabricName, domainName, packetSize, traits, dataSize, maxRdmaSize, readThreshold, bytes);
     }
 
     private static void check(String what, long bytes, long least, long most) {
@@ -149,5 +161,10 @@ public final class Attributes {
     /** Returns the shortest message for its receiver to read. */
     public long readThreshold() {
         return readThreshold;
+    }
+
+    /** Returns the length up to which a message is best sent before its receive has matched, or 0. */
+    public int mediumLimit() {
+        return mediumLimit;
     }
 }

@@ -77,6 +77,7 @@ public final class TcpCard implements Card {
                 .with(Trait.RDMA_READ, Trait.RDMA_WRITE, Trait.CONNECTED)
                 .withDataSize(Integer.BYTES)
                 .withMaxRdmaSize(SocketDevice.MAX_RDMA)
+                .withMediumLimit(SocketDevice.READ_THRESHOLD - 1)
                 .withReadThreshold(SocketDevice.READ_THRESHOLD);
     }
 
