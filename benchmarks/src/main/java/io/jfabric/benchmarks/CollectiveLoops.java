@@ -17,26 +17,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The loops of {@code collectives/mpi_loops.c}, with the defaults of {@code Job.join()}. Usage: CollectiveLoops heap|native|domain PREFIX. Without arguments,
+ * The loops of {@code collectives/mpi_loops.c}, with the defaults of {@code Job.join()}. Usage: CollectiveLoops heap|native|domain MOST_BYTES PREFIX. Without arguments,
  * the program does one allreduce and ends.
  */
 public final class CollectiveLoops {
-    private static final int MOST = (4 << 20) / 8, WINDOW = 64, STRIDE = 8;
+    private static final int WINDOW = 64, STRIDE = 8;
     private static final Reducer CUSTOM = Reducer.ofDoubles(Double::sum);
 
     private final Communicator world;
-    private final int rank, size, other;
+    private final int rank, size, other, most;
     private final Values source, target;
     private final PendingRequest[] requests = new PendingRequest[WINDOW];
 
-    private CollectiveLoops(Job job, String kind) {
+    private CollectiveLoops(Job job, String kind, int mostBytes) {
+        most = mostBytes / Double.BYTES;
         world = job.world();
         rank = world.rank();
         size = world.size();
         other = rank ^ 1;
         source = allocate(job, kind);
         target = allocate(job, kind);
-        for (int i = 0; i < MOST * size; i++) {
+        for (int i = 0; i < most * size; i++) {
             source.memory().segment().setAtIndex(JAVA_DOUBLE, i, rank + 1);
             target.memory().segment().setAtIndex(JAVA_DOUBLE, i, 0);
         }
@@ -44,9 +45,9 @@ public final class CollectiveLoops {
 
     private Values allocate(Job job, String kind) {
         return switch (kind) {
-            case "heap" -> Values.of(new double[MOST * size]);
-            case "native" -> Values.of(Memory.wrap(Arena.global().allocate(8L * MOST * size, 4096)), Datatype.DOUBLE);
-            case "domain" -> Values.of(job.domain().allocate(8L * MOST * size), Datatype.DOUBLE);
+            case "heap" -> Values.of(new double[most * size]);
+            case "native" -> Values.of(Memory.wrap(Arena.global().allocate(8L * most * size, 4096)), Datatype.DOUBLE);
+            case "domain" -> Values.of(job.domain().allocate(8L * most * size), Datatype.DOUBLE);
             default -> throw new IllegalArgumentException(kind);
         };
     }
@@ -60,8 +61,8 @@ public final class CollectiveLoops {
                 }
                 return;
             }
-            CollectiveLoops loops = new CollectiveLoops(job, arguments[0]);
-            try (var orders = Files.lines(Path.of(arguments[1] + job.rank()))) {
+            CollectiveLoops loops = new CollectiveLoops(job, arguments[0], Integer.parseInt(arguments[1]));
+            try (var orders = Files.lines(Path.of(arguments[2] + job.rank()))) {
                 orders.map(line -> line.split(" ", -1))
                         .forEach(order ->
                                 loops.obey(order[0], Integer.parseInt(order[1]) / 8, Integer.parseInt(order[2])));
@@ -188,13 +189,14 @@ public final class CollectiveLoops {
 
     /** Every element of a rank's source is its rank plus one. */
     private void check(String work, int n) {
-        boolean ok = switch (work) {
-            case "allreduce", "iallreduce", "custom-op" -> got(n - 1) == size * (size + 1) / 2.0;
-            case "alltoall", "allgather" -> got(size * n - 1) == size;
-            case "latency", "used" -> got(n - 1) == other + 1;
-            case "strided" -> got((n - 1) * STRIDE) == other + 1;
-            default -> true;
-        };
+        boolean ok = n == 0
+                || switch (work) {
+                    case "allreduce", "iallreduce", "custom-op" -> got(n - 1) == size * (size + 1) / 2.0;
+                    case "alltoall", "allgather" -> got(size * n - 1) == size;
+                    case "latency", "used" -> got(n - 1) == other + 1;
+                    case "strided" -> got((n - 1) * STRIDE) == other + 1;
+                    default -> true;
+                };
         if (!ok) {
             throw new IllegalStateException(work + " gave a wrong result");
         }
