@@ -24,7 +24,8 @@ final class Discovery {
 
     Discovery(List<Provider> providers, List<String> loadFailures) {
         this.providers = providers.stream()
-                .sorted(Comparator.comparingInt(Provider::rank).reversed().thenComparing(Provider::name))
+                .sorted((a, b) ->
+                        a.rank() == b.rank() ? a.name().compareTo(b.name()) : Integer.compare(b.rank(), a.rank()))
                 .toList();
         this.loadFailures = List.copyOf(loadFailures);
     }
@@ -103,8 +104,10 @@ final class Discovery {
                 break;
             }
         }
-        matches.sort(Comparator.comparingLong(
-                info -> -hints.preferred().stream().filter(info::has).count()));
+        if (!hints.preferred().isEmpty()) {
+            matches.sort(Comparator.comparingLong(
+                    info -> -hints.preferred().stream().filter(info::has).count()));
+        }
         return new Result(List.copyOf(matches), refusals);
     }
 

@@ -1,5 +1,7 @@
 package io.jfabric.runtime.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.Capability;
 import io.jfabric.Errno;
 import io.jfabric.Fabric;
@@ -23,23 +25,45 @@ import java.util.Map;
  */
 @SuppressWarnings("ArrayRecordComponent") // it is never compared
 public record Placement(Info info, int[] hosts, boolean isCrowded) {
+    /** What a rank tells the others. Its {@code cores} are a hash of its kernel and of those that it may run on. */
+    private record Seat(int cores, boolean wantsCard, String place) {
+        String word() {
+            return cores + "/" + wantsCard + "/" + place;
+        }
+
+        static Seat parse(String word) {
+            String[] parts = word.split("/", 3);
+            return new Seat(Integer.parseInt(parts[0]), Boolean.parseBoolean(parts[1]), parts[2]);
+        }
+    }
+
     /** Has the ranks tell each other where they are. All of them call this. */
     public static Placement agree(Rendezvous ranks, Hints hints, Deadline deadline) {
         String place = ofThisProcess();
         BitSet cores = Linux.allowedCores();
-        // A word is a hash of the kernel and the cores, whether the rank would take a card, and its place.
-        String seat = (CardChoice.hostIn(place).hashCode() ^ cores.hashCode()) + "@";
         Info onOneHost = Fabric.require(hints);
-        List<String> words = ranks.exchange(seat + onOneHost.nic().isPresent() + "/" + place, deadline);
-        boolean isCrowded = words.stream().filter(word -> word.startsWith(seat)).count() > cores.cardinality();
+        Seat own = new Seat(
+                CardChoice.hostIn(place).hashCode() ^ cores.hashCode(),
+                onOneHost.nic().isPresent(),
+                place);
+        List<Seat> seats =
+                ranks.exchange(own.word(), deadline).stream().map(Seat::parse).toList();
         Map<String, Integer> numbers = new HashMap<>();
-        int[] hosts = words.stream()
-                .mapToInt(word -> numbers.computeIfAbsent(word.substring(word.indexOf('/')), _ -> numbers.size()))
-                .toArray();
+        int[] hosts = new int[seats.size()];
+        int rivals = 0;
+        boolean hasCards = false;
+        for (int rank = 0; rank < hosts.length; rank++) {
+            Seat seat = seats.get(rank);
+            numbers.putIfAbsent(seat.place(), numbers.size());
+            hosts[rank] = requireNonNull(numbers.get(seat.place()));
+            rivals += seat.cores() == own.cores() ? 1 : 0;
+            hasCards |= seat.wantsCard();
+        }
+        boolean isCrowded = rivals > cores.cardinality();
         Info best = numbers.size() == 1
                 ? onOneHost
                 : betweenHosts(ranks, hints.need(Capability.REMOTE_COMM), hosts, deadline);
-        if (numbers.size() == 1 && words.stream().noneMatch(word -> word.contains("@true/"))) {
+        if (numbers.size() == 1 && !hasCards) {
             return new Placement(best, hosts, isCrowded); // and spares the start the search for cards
         }
         List<String> cards = ranks.exchange(place + CardChoice.nearest(hints), deadline);
