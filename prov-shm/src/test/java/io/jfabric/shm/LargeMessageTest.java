@@ -15,6 +15,8 @@ import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -87,6 +89,20 @@ class LargeMessageTest {
         receiver.next(2).success();
         Payload.check(target, 2);
         assertThat(bytes(receiver, "received-by-" + path)).isEqualTo(SIZE);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,1", "8,39", "8,40", "4090,2", "16,0"})
+    void aPullIsWholeWhereverItsTwoEndsLieInTheirPages(int from, int to) {
+        Node sender = testbed.open(Shm.HINTS.set(PATH, "pull"));
+        Node receiver = testbed.open(Shm.HINTS.set(PATH, "pull"));
+        MemorySegment source = Arena.ofAuto().allocate(from + SIZE, 4096).asSlice(from);
+        MemorySegment target = Arena.ofAuto().allocate(to + SIZE, 4096).asSlice(to);
+        Memory received = Shm.receive(receiver, 2, Memory.wrap(target));
+        Shm.send(sender, receiver.address(), 2, Payload.fill(Memory.wrap(source), 2));
+        receiver.next(2).success();
+        Payload.check(received, 2);
+        assertThat(bytes(receiver, "received-by-pull")).isEqualTo(SIZE);
     }
 
     @Test

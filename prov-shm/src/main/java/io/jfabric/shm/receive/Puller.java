@@ -52,18 +52,27 @@ final class Puller {
             }
             long run = Math.min(count - done, target.currentRun());
             long source = address + done;
-            boolean isDirect = memory.isNative() && !trails(source, memory.segment().address() + target.currentOffset());
+            boolean isDirect =
+                    memory.isNative() && !trails(source, memory.segment().address() + target.currentOffset());
             long shift = isDirect ? 0 : source & (PAGE - 1);
             long result = isDirect
-                    ? ProcessMemory.read(scratch, connection.pid(), source, memory.segment(), target.currentOffset(), run)
-                    : ProcessMemory.read(scratch, connection.pid(), source, bounce.bytes(), shift, Math.min(run, BounceBuffer.SIZE - shift));
+                    ? ProcessMemory.read(
+                            scratch, connection.pid(), source, memory.segment(), target.currentOffset(), run)
+                    : ProcessMemory.read(
+                            scratch,
+                            connection.pid(),
+                            source,
+                            bounce.bytes(),
+                            shift,
+                            Math.min(run, BounceBuffer.SIZE - shift));
             if (result <= 0) {
                 if (result != -OsException.EFAULT) { // a bad buffer says nothing about the next one
                     giveUp((int) -result);
                 }
                 return false;
             }
-            if (isDirect) { target.seek(target.position() + result);
+            if (isDirect) {
+                target.seek(target.position() + result);
             } else {
                 target.write(bounce.bytes(), shift, result);
             }
