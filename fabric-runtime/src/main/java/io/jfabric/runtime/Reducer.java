@@ -1,12 +1,9 @@
 package io.jfabric.runtime;
 
-import io.jfabric.runtime.collective.Elementwise;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Datatype;
+import io.jfabric.runtime.collective.Elementwise;
 import java.lang.foreign.MemorySegment;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntBinaryOperator;

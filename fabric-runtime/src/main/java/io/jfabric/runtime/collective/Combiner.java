@@ -87,7 +87,10 @@ final class Combiner {
             MemorySegment a, long aAt, MemorySegment b, long bAt, MemorySegment target, long to, long length) {
         if (function != null && swaps) {
             combineInArrays(b, bAt, a, aAt, target, to, length);
-        } else if (function == null && length <= FEW_BYTES && reduction != Reduction.AVERAGE && (type == Datatype.DOUBLE || type == Datatype.INT64)) {
+        } else if (function == null
+                && length <= FEW_BYTES
+                && reduction != Reduction.AVERAGE
+                && (type == Datatype.DOUBLE || type == Datatype.INT64)) {
             for (int at = 0; at < length; at += Long.BYTES) {
                 combineOne(a, aAt + at, b, bAt + at, target, to + at);
             }
@@ -113,7 +116,8 @@ final class Combiner {
             doubles[1][0] = b.get(JAVA_DOUBLE_UNALIGNED, bAt);
             Kernels.apply(reduction, doubles[0], doubles[1], 1);
             target.set(JAVA_DOUBLE_UNALIGNED, to, doubles[0][0]);
-        } else { longs[0][0] = a.get(JAVA_LONG_UNALIGNED, aAt);
+        } else {
+            longs[0][0] = a.get(JAVA_LONG_UNALIGNED, aAt);
             longs[1][0] = b.get(JAVA_LONG_UNALIGNED, bAt);
             Kernels.apply(reduction, longs[0], longs[1], 1, 0);
             target.set(JAVA_LONG_UNALIGNED, to, longs[0][0]);
@@ -164,7 +168,8 @@ final class Combiner {
             case FLOAT, FLOAT16, BFLOAT16 -> Kernels.apply(reduction, floats[0], floats[1], count);
             case INT64, UINT64 ->
                 Kernels.apply(reduction, longs[0], longs[1], count, type == Datatype.UINT64 ? Long.MIN_VALUE : 0);
-            default -> Kernels.apply(reduction, ints[0], ints[1], count, type == Datatype.UINT32 ? Integer.MIN_VALUE : 0);
+            default ->
+                Kernels.apply(reduction, ints[0], ints[1], count, type == Datatype.UINT32 ? Integer.MIN_VALUE : 0);
         }
     }
 

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** What the communicators of one rank share. */
 public final class Communicators {
@@ -34,12 +33,13 @@ public final class Communicators {
 
     // What the next blocking call uses, unless one is using it.
     private final Steps usualSteps;
-    private final List<Steps> spareSteps = new ArrayList<>();
-    private @Nullable Transmission spareTransmission;
+    private final Transmission usualTransmission;
 
+    private final List<Steps> spareSteps = new ArrayList<>();
     private final List<RecordedSteps> spareRecordings = new ArrayList<>();
     private final AtomicLong lastContext = new AtomicLong();
     private boolean areUsualStepsTaken;
+    private boolean isUsualTransmissionTaken;
     private int sends;
     private int receives;
     private int synchronousSends;
@@ -52,6 +52,7 @@ public final class Communicators {
         messenger.enter();
         try {
             usualSteps = messenger.open(new Steps(messenger, segment));
+            usualTransmission = messenger.open(new Transmission(this, Transmission.Use.BLOCKING));
         } finally {
             messenger.exit();
         }
@@ -106,19 +107,18 @@ public final class Communicators {
     }
 
     Transmission takeTransmission() {
-        Transmission spare = spareTransmission;
-        if (spare == null || spare.isTaken) {
-            spare = messenger.open(new Transmission(this, Transmission.Use.BLOCKING));
-            spareTransmission = spareTransmission == null ? spare : spareTransmission;
+        if (!isUsualTransmissionTaken) {
+            isUsualTransmissionTaken = true;
+            return usualTransmission;
         }
-        spare.isTaken = true;
-        return spare;
+        return messenger.open(new Transmission(this, Transmission.Use.BLOCKING));
     }
 
     void giveBack(Transmission call) {
-        call.isTaken = false;
         call.giveBackBuffers();
-        if (!call.equals(spareTransmission)) {
+        if (call.equals(usualTransmission)) {
+            isUsualTransmissionTaken = false;
+        } else {
             messenger.close(call);
         }
     }

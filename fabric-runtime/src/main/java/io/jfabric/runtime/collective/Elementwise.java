@@ -18,7 +18,10 @@ public sealed interface Elementwise extends Reducer.Merge {
         @Override
         public void merge(Datatype type, MemorySegment earlier, MemorySegment later, long count) {
             for (long i = 0; i < count; i++) {
-                earlier.setAtIndex(JAVA_DOUBLE, i, function.applyAsDouble(earlier.getAtIndex(JAVA_DOUBLE, i), later.getAtIndex(JAVA_DOUBLE, i)));
+                earlier.setAtIndex(
+                        JAVA_DOUBLE,
+                        i,
+                        function.applyAsDouble(earlier.getAtIndex(JAVA_DOUBLE, i), later.getAtIndex(JAVA_DOUBLE, i)));
             }
         }
 
@@ -34,7 +37,10 @@ public sealed interface Elementwise extends Reducer.Merge {
         @Override
         public void merge(Datatype type, MemorySegment earlier, MemorySegment later, long count) {
             for (long i = 0; i < count; i++) {
-                earlier.setAtIndex(JAVA_LONG, i, function.applyAsLong(earlier.getAtIndex(JAVA_LONG, i), later.getAtIndex(JAVA_LONG, i)));
+                earlier.setAtIndex(
+                        JAVA_LONG,
+                        i,
+                        function.applyAsLong(earlier.getAtIndex(JAVA_LONG, i), later.getAtIndex(JAVA_LONG, i)));
             }
         }
 
@@ -50,7 +56,10 @@ public sealed interface Elementwise extends Reducer.Merge {
         @Override
         public void merge(Datatype type, MemorySegment earlier, MemorySegment later, long count) {
             for (long i = 0; i < count; i++) {
-                earlier.setAtIndex(JAVA_INT, i, function.applyAsInt(earlier.getAtIndex(JAVA_INT, i), later.getAtIndex(JAVA_INT, i)));
+                earlier.setAtIndex(
+                        JAVA_INT,
+                        i,
+                        function.applyAsInt(earlier.getAtIndex(JAVA_INT, i), later.getAtIndex(JAVA_INT, i)));
             }
         }
 

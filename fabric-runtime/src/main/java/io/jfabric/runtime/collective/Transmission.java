@@ -32,7 +32,6 @@ final class Transmission extends Activity implements PendingRequest {
     private static final int ACKNOWLEDGEMENT = 2;
 
     final Status status = new Status();
-    boolean isTaken;
 
     private final Communicators shared;
     private final Use use;
