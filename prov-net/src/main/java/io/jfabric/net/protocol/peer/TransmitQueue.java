@@ -41,7 +41,7 @@ public final class TransmitQueue {
     private final PacketPool packets;
     private final Transmitter transmitter;
     private final Memory draft;
-    private final Queue<Packet> unposted = new LinkedQueue<>();
+    private final LinkedQueue<Packet> unposted = new LinkedQueue<>();
 
     /** Replies for which there has been no packet. */
     private final Queue<PacketStash.Item> deferred = new LinkedQueue<>();
@@ -191,8 +191,11 @@ public final class TransmitQueue {
         }
         paused = false;
         int count = 0;
-        for (; !unposted.isEmpty() && transmitter.post(unposted.element()); count++) {
-            unposted.remove();
+        for (Packet packet; (packet = unposted.poll()) != null; count++) { // taken out first, since the device may queue it
+            if (!transmitter.post(packet)) {
+                unposted.push(packet);
+                break;
+            }
         }
         for (; unposted.isEmpty() && !deferred.isEmpty() && canTake(1); count++) {
             Packet packet = take(null);
