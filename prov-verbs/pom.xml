@@ -11,12 +11,17 @@
 
   <artifactId>prov-verbs</artifactId>
   <name>prov-verbs</name>
-  <description>The binding to libibverbs.</description>
+  <description>The binding to libibverbs, and the provider for InfiniBand and RoCE.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.jfabric</groupId>
       <artifactId>prov-net</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jfabric</groupId>
+      <artifactId>conformance</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.jfabric</groupId>

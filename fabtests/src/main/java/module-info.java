@@ -14,6 +14,7 @@ module io.jfabric.fabtests {
     requires io.jfabric.hmem;
     requires io.jfabric.os;
     requires io.jfabric.runtime;
+    requires io.jfabric.verbs;
     requires java.logging;
     requires java.management;
 

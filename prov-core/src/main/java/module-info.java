@@ -16,6 +16,7 @@ module io.jfabric.core {
             io.jfabric.provider,
             io.jfabric.shm,
             io.jfabric.net,
+            io.jfabric.verbs,
             io.jfabric.efa;
     exports io.jfabric.core.discovery to
             io.jfabric.shm,

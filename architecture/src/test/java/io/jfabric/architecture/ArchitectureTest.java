@@ -35,7 +35,7 @@ class ArchitectureTest {
             Map.entry("shm", "os bufpool hmem core"),
             Map.entry("net", "os bufpool hmem core shm"),
             Map.entry("transport", "os core net"),
-            Map.entry("verbs", "os bufpool hmem net"),
+            Map.entry("verbs", "os bufpool hmem core net"),
             Map.entry("efa", "os bufpool hmem core net verbs"),
             Map.entry("runtime", "os hmem"),
             Map.entry("streams", "os"),
@@ -43,7 +43,7 @@ class ArchitectureTest {
             Map.entry("agent", "streams"),
             Map.entry("spark", "runtime"),
             Map.entry("conformance", "hmem"),
-            Map.entry("fabtests", "os hmem conformance efa runtime"));
+            Map.entry("fabtests", "os hmem conformance verbs efa runtime"));
 
     @Test
     void modulesUseOnlyThoseBelowThem() {
@@ -65,7 +65,7 @@ class ArchitectureTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"core", "shm", "net", "efa", "runtime", "streams", "fabtests"})
+    @ValueSource(strings = {"core", "shm", "net", "verbs", "efa", "runtime", "streams", "fabtests"})
     void aModulesPackagesHaveNoCycle(String module) {
         slices().matching("io.jfabric." + module + ".(*)..")
                 .should()

@@ -52,7 +52,7 @@ final class ControlOptions {
     @Option(
             names = "-s",
             paramLabel = "ADDRESS",
-            description = "Where the server listens (default: loopback, except on fabric efa).")
+            description = "Where the server listens (default: loopback, except on a card).")
     @Nullable
     String givenAddress;
 

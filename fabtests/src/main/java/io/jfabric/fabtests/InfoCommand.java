@@ -9,11 +9,14 @@ import io.jfabric.Mode;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.runtime.Job;
 import io.jfabric.spi.Setting;
+import io.jfabric.verbs.port.Port;
+import io.jfabric.verbs.port.Survey;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -58,9 +61,21 @@ final class InfoCommand extends Subcommand implements Runnable {
             Fabric.settings().forEach(setting -> print(out, setting));
             Job.settings().forEach(setting -> print(out, setting));
         } else {
+            if (verbose && (provider.provider == null || provider.provider.equalsIgnoreCase("verbs"))) {
+                printPorts(out, new Survey(Map.of()));
+            }
             matches().forEach(info -> print(out, info));
         }
         out.flush();
+    }
+
+    /** A port that is down has no offer, so all come first. */
+    private static void printPorts(PrintWriter out, Survey survey) {
+        for (Port port : survey.ports()) {
+            out.println("port " + port.name() + ": " + port.describe());
+            port.obstacle().ifPresent(obstacle -> out.println("    " + obstacle.getMessage()));
+        }
+        survey.faults().forEach(fault -> out.println(fault.getMessage()));
     }
 
     private List<Info> matches() {

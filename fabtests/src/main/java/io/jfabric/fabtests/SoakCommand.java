@@ -2,12 +2,14 @@ package io.jfabric.fabtests;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.jfabric.Address;
 import io.jfabric.Capability;
 import io.jfabric.Domain;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.ServiceName;
+import io.jfabric.fabtests.control.ControlChannel;
 import io.jfabric.fabtests.control.Twin;
 import io.jfabric.fabtests.soak.LinkSoak;
 import io.jfabric.fabtests.soak.Supervisor;
@@ -15,6 +17,7 @@ import io.jfabric.fabtests.soak.Worker;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +45,7 @@ final class SoakCommand extends Subcommand implements Callable<Integer> {
             arity = "2",
             paramLabel = "ADDRESS",
             description =
-                    "This host's IP address and another's, where the same command runs with the two swapped. Tests a link that breaks; needs FI_EFA_AUTH_KEY.")
+                    "This host's IP address and another's, where the same command runs with the two swapped. Tests a link that breaks; on TCP, needs FI_EFA_AUTH_KEY.")
     List<String> link = new ArrayList<>();
 
     @Option(names = "--port", paramLabel = "N", description = "With --link: the port of both sides; 3000 by default.")
@@ -61,14 +64,7 @@ final class SoakCommand extends Subcommand implements Callable<Integer> {
             throw new ParameterException(line, "--link may be given only once");
         }
         if (!link.isEmpty()) {
-            Hints hints = provider.hints()
-                    .need(Capability.TAGGED, Capability.REMOTE_COMM)
-                    .source(new ServiceName(link.getFirst(), port));
-            try (Domain domain = Domain.open(Fabric.require(hints))) {
-                line.getOut()
-                        .println(new LinkSoak(domain, new ServiceName(link.getLast(), port), seed)
-                                .run(Duration.ofSeconds(seconds)));
-            }
+            soakLink(line.getOut());
             return CommandLine.ExitCode.OK;
         }
         Info info = Fabric.require(provider.hints()
@@ -99,5 +95,28 @@ final class SoakCommand extends Subcommand implements Callable<Integer> {
             new Supervisor(command, seed, line.getOut()).run(Duration.ofSeconds(seconds));
         }
         return CommandLine.ExitCode.OK;
+    }
+
+    private void soakLink(PrintWriter out) throws InterruptedException {
+        Hints hints = provider.hints().need(Capability.TAGGED, Capability.REMOTE_COMM);
+        Info best = Fabric.require(hints);
+        boolean hasNames = best.nic().isEmpty();
+        try (Domain domain =
+                Domain.open(hasNames ? Fabric.require(hints.source(new ServiceName(link.getFirst(), port))) : best)) {
+            LinkSoak soak = new LinkSoak(
+                    domain,
+                    own -> hasNames ? domain.resolve(new ServiceName(link.getLast(), port)) : exchange(own),
+                    seed);
+            out.println(soak.run(Duration.ofSeconds(seconds)));
+        }
+    }
+
+    /** An endpoint on a card has no name, so the two sides meet over TCP first. */
+    private Address exchange(Address own) {
+        try (ControlChannel channel = link.getFirst().compareTo(link.getLast()) < 0
+                ? ControlChannel.serve(link.getFirst(), Integer.parseInt(port))
+                : ControlChannel.connect(link.getLast(), Integer.parseInt(port))) {
+            return Address.parse(channel.exchange(own.toText()));
+        }
     }
 }

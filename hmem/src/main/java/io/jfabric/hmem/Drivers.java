@@ -10,7 +10,9 @@ import io.jfabric.hmem.spi.MemoryDriver;
 import io.jfabric.hmem.spi.MemoryInterface;
 import io.jfabric.os.Log;
 import java.lang.System.Logger.Level;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceConfigurationError;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory interfaces by name. Each is loaded on first use, and the result stands, good or bad. */
 final class Drivers {
+    private static final Set<String> UNLISTED = new HashSet<>();
     private static final Map<String, Slot> SLOTS = discover();
 
     private Drivers() {}
@@ -73,6 +76,9 @@ final class Drivers {
         try {
             for (MemoryInterface plugIn : ServiceLoader.load(MemoryInterface.class, Drivers.class.getClassLoader())) {
                 slots.put(plugIn.name(), new Slot(plugIn.name(), plugIn::load));
+                if (!plugIn.isListed()) {
+                    UNLISTED.add(plugIn.name());
+                }
             }
         } catch (ServiceConfigurationError e) {
             new Log("io.jfabric.hmem").log(Level.WARNING, "a memory interface cannot be loaded", e);
@@ -80,8 +86,8 @@ final class Drivers {
         return slots;
     }
 
-    static Set<String> names() {
-        return SLOTS.keySet();
+    static List<String> names() {
+        return SLOTS.keySet().stream().filter(name -> !UNLISTED.contains(name)).toList();
     }
 
     static MemoryDriver get(String name) {

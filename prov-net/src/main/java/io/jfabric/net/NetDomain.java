@@ -1,6 +1,7 @@
 package io.jfabric.net;
 
 import io.jfabric.Address;
+import io.jfabric.Capability;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
@@ -13,6 +14,7 @@ import io.jfabric.core.Region;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.core.TransportHost;
 import io.jfabric.net.builtin.BuiltinSetup;
+import io.jfabric.net.builtin.CardMemory;
 import io.jfabric.net.builtin.Clock;
 import io.jfabric.net.device.Card;
 import io.jfabric.net.device.Device;
@@ -40,6 +42,7 @@ final class NetDomain implements TransportDomain {
     private final Tuning tuning;
     private final ShmDomain shm;
     private final boolean usesShm;
+    private final boolean takesDeviceMemory;
 
     /** Why other hosts cannot reach its endpoints, until the first has said so. */
     private volatile @Nullable String unreachable;
@@ -49,6 +52,7 @@ final class NetDomain implements TransportDomain {
         settings = info.settings();
         this.card = card;
         this.usesShm = usesShm;
+        takesDeviceMemory = info.has(Capability.HMEM);
         tuning = NetSettings.tuning(settings, card.attributes());
         shm = new ShmDomain(info, address -> check(address, card));
         context = card.openContext(info);
@@ -123,11 +127,22 @@ final class NetDomain implements TransportDomain {
     @SuppressWarnings("MustBeClosedChecker") // the region closes the arena
     @Override
     public Region allocateOnNic(Region.Owner domain, long byteSize) {
-        Arena arena = Arena.ofShared();
-        return new Region(domain, Memory.wrap(card.allocate(byteSize, arena))) {
+        if (!(context instanceof CardMemory own)) {
+            Arena arena = Arena.ofShared();
+            return regionOf(domain, Memory.wrap(card.allocate(byteSize, arena)), arena::close);
+        }
+        if (!takesDeviceMemory) {
+            throw new FabricException(Errno.ENOSYS, "the card's memory is device memory, which needs Capability.HMEM");
+        }
+        CardMemory.Block block = own.allocate(byteSize);
+        return regionOf(domain, block.memory(), block.free());
+    }
+
+    private static Region regionOf(Region.Owner domain, Memory memory, Runnable free) {
+        return new Region(domain, memory) {
             @Override
             protected void free() {
-                arena.close();
+                free.run();
             }
         };
     }

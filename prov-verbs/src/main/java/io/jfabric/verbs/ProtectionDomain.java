@@ -11,6 +11,8 @@ import java.lang.System.Logger.Level;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** An open card with its protection domain, in which memory is registered. Any thread may use it. */
 public final class ProtectionDomain implements AutoCloseable {
@@ -21,11 +23,20 @@ public final class ProtectionDomain implements AutoCloseable {
     private final Set<MemoryRegionHandle> open = ConcurrentHashMap.newKeySet();
     private final Runnable onArenaClosing = this::deregisterFreed;
 
-    /** Opens a card, or throws an {@link OsException}. */
+    /** Opens a card for itself, or throws an {@link OsException}. */
     public ProtectionDomain(Verbs verbs, String card) {
+        this(verbs, resources -> resources.own(verbs.open(card), "ibv_close_device"));
+    }
+
+    /** Makes a further domain in an open card, which must outlive it. */
+    public ProtectionDomain(Verbs verbs, long context) {
+        this(verbs, _ -> context);
+    }
+
+    private ProtectionDomain(Verbs verbs, ToLongFunction<Resources> card) {
         this.verbs = verbs;
         resources = new Resources(verbs);
-        context = resources.own(verbs.open(card), "ibv_close_device");
+        context = card.applyAsLong(resources);
         try {
             pointer = resources.own(verbs.get("ibv_alloc_pd").create(context, 0, 0, 0), "ibv_dealloc_pd");
         } catch (OsException e) {
@@ -35,16 +46,33 @@ public final class ProtectionDomain implements AutoCloseable {
         Scopes.addListener(onArenaClosing);
     }
 
+    /** Registers a program's memory if it can. A GPU's memory can be registered where its driver lends it to the card. */
+    public @Nullable Registration tryRegister(Memory memory, boolean peersRead, boolean peersWrite) {
+        int access = (memory.isReadOnly() ? 0 : Abi.IBV_ACCESS_LOCAL_WRITE)
+                | (peersRead ? Abi.IBV_ACCESS_REMOTE_READ : 0)
+                | (peersWrite ? Abi.IBV_ACCESS_REMOTE_WRITE : 0);
+        try {
+            return memory.isNative() || memory.isDevice() ? register(memory, access) : null;
+        } catch (OsException | IllegalStateException e) {
+            new Log("io.jfabric.verbs").log(Level.DEBUG, "cannot register " + memory + ": " + e.getMessage());
+            return null;
+        }
+    }
+
     /** Registers memory with {@code IBV_ACCESS_} flags, or throws an {@link OsException}. */
     public Registration register(Memory memory, int access) {
-        long region = memory.isDevice()
-                ? registerDevice(memory, access)
-                : verbs.get("ibv_reg_mr").create(pointer, memory.segment().address(), memory.byteSize(), access);
+        boolean isOnCard = NicBlock.DEVICE.equals(memory.deviceId());
+        long region = isOnCard
+                ? registerOnCard(memory, access)
+                : memory.isDevice()
+                        ? registerDevice(memory, access)
+                        : verbs.get("ibv_reg_mr")
+                                .create(pointer, memory.segment().address(), memory.byteSize(), access);
         MemoryRegionHandle handle = new MemoryRegionHandle(region, memory);
         Registration registration = new Registration(
                 memory,
                 Struct.intAt(region + Abi.IbvMr.LKEY),
-                Integer.toUnsignedLong(Struct.intAt(region + Abi.IbvMr.RKEY)),
+                Integer.toUnsignedLong(Struct.intAt(region + Abi.IbvMr.RKEY)) | (isOnCard ? NicBlock.ZERO_BASED : 0),
                 handle::close);
         open.add(handle);
         if (!memory.isDevice()) {
@@ -72,6 +100,15 @@ public final class ProtectionDomain implements AutoCloseable {
 
     private void deregisterFreed() {
         open.stream().filter(handle -> !handle.scope.isAlive()).forEach(MemoryRegionHandle::close);
+    }
+
+    /** A registration of the middle of a block would count from there, and not as the block's pointers do. */
+    private long registerOnCard(Memory memory, int access) {
+        NicBlock block = NicBlock.at(memory.devicePointer());
+        if (block == null || block.context != context || block.pointer != memory.devicePointer()) {
+            throw new OsException("ibv_reg_dm_mr", OsException.EINVAL);
+        }
+        return block.register(pointer, memory.byteSize(), access);
     }
 
     /** A dma-buf needs Linux 5.12 and a driver that exports one. Registering by address needs a driver that lends its pages. */

@@ -15,7 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The receiving half of a queue pair, and its buffers. Each has its work request, which is made once. */
+/** The buffers of a receive queue. Each has its work request, which is made once. */
 public final class ReceiveQueue implements ChunkHook {
     /** The bit that tells a receive's id from a request's. */
     public static final long MARK = 1L << 62;
@@ -29,11 +29,19 @@ public final class ReceiveQueue implements ChunkHook {
     private final Routine post;
     private final List<Registration> chunks = new ArrayList<>();
 
-    public ReceiveQueue(ProtectionDomain domain, Resources resources, int count, int packetSize, Backing backing) {
+    /** Makes the buffers of a queue pair, or of a shared receive queue. */
+    public ReceiveQueue(
+            ProtectionDomain domain,
+            Resources resources,
+            boolean isShared,
+            int count,
+            int packetSize,
+            Backing backing) {
 
         this.domain = domain;
         this.count = count;
-        post = Routine.at(domain.context + Abi.IbvContext.OPS__POST_RECV);
+        post = Routine.at(
+                domain.context + (isShared ? Abi.IbvContext.OPS__POST_SRQ_RECV : Abi.IbvContext.OPS__POST_RECV));
         requests = Arena.ofAuto().allocate((long) count * ENTRY, Long.BYTES);
         buffers = BufferPool.builder(packetSize)
                 .minChunkCount(count)
@@ -73,8 +81,8 @@ public final class ReceiveQueue implements ChunkHook {
     }
 
     /** Gives the card every buffer. */
-    public void postAll(long queuePair) {
-        Returns all = new Returns(queuePair);
+    public void postAll(long queue) {
+        Returns all = new Returns(queue);
         for (int i = 0; i < count; i++) {
             all.recycle(i);
         }
@@ -83,14 +91,14 @@ public final class ReceiveQueue implements ChunkHook {
 
     /** The buffers that one endpoint has finished with. */
     public final class Returns {
-        private final long queuePair;
+        private final long queue;
         private final MemorySegment firstRefused = Arena.ofAuto().allocate(JAVA_LONG);
 
         /** The first of their requests, which are linked as the library wants them. */
         private long waiting;
 
-        public Returns(long queuePair) {
-            this.queuePair = queuePair;
+        public Returns(long queue) {
+            this.queue = queue;
         }
 
         /** Takes back the buffer of a completion. */
@@ -103,7 +111,7 @@ public final class ReceiveQueue implements ChunkHook {
         /** Posts the buffers that have come back. Any that the card will not take wait for the next call. */
         public void refill() {
             if (waiting != 0) {
-                waiting = (int) post.call(queuePair, waiting, firstRefused.address(), 0) == 0
+                waiting = (int) post.call(queue, waiting, firstRefused.address(), 0) == 0
                         ? 0
                         : firstRefused.get(JAVA_LONG, 0);
             }

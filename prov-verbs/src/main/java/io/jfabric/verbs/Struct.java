@@ -48,11 +48,19 @@ public record Struct(MemorySegment bytes) {
         return this;
     }
 
+    public int getByte(int offset) {
+        return Byte.toUnsignedInt(bytes.get(JAVA_BYTE, offset));
+    }
+
     public int getShort(int offset) {
         return Short.toUnsignedInt(bytes.get(JAVA_SHORT, offset));
     }
 
     public int getInt(int offset) {
         return bytes.get(JAVA_INT, offset);
+    }
+
+    public long getLong(int offset) {
+        return bytes.get(JAVA_LONG, offset);
     }
 }

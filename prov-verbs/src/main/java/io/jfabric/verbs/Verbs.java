@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 
 /** The exported functions of libibverbs, and of the libraries for single makes of card. None is newer than rdma-core 44. */
 public final class Verbs {
-    public static final int PORT = 1;
 
     private final List<Function<String, Optional<Routine>>> libraries = new ArrayList<>();
 
@@ -50,8 +49,16 @@ public final class Verbs {
         return names;
     }
 
+    /** Returns a card's {@code IBV_TRANSPORT_} type, or -1 if it has gone. */
+    public int transport(String card) {
+        int[] type = {-1};
+        withDevices((name, device) ->
+                type[0] = name.equals(card) ? Struct.intAt(device + Abi.IbvDevice.TRANSPORT_TYPE) : type[0]);
+        return type[0];
+    }
+
     /** Returns a new context of a card, or throws an {@link OsException}. */
-    long open(String wanted) {
+    public long open(String wanted) {
         long[] context = {0};
         withDevices((name, device) ->
                 context[0] = name.equals(wanted) ? get("ibv_open_device").create(device, 0, 0, 0) : context[0]);

@@ -367,11 +367,16 @@ public final class Messenger implements CompletionHandler {
         return failed.errno() == Errno.ECONNRESET || failed.errno() == Errno.ECONNREFUSED;
     }
 
+    /** Returns the end of a sentence about a partner's failure. One that has never answered may be alive. */
+    static String detailOf(FailedCompletion failed) {
+        return (failed.errno() == Errno.ECONNREFUSED ? ", or cannot be reached (" : " (") + failed.message() + ")";
+    }
+
     /** Gives up because of a failure, once the handlers have returned; and for a better reason if a partner has given one. */
     void giveUpSoon(FailedCompletion failed, int partner) {
         boolean theirs = partner != ANYONE && (meansGone(failed) || failed.errno() == Errno.EREMOTEIO);
         String reason = "rank " + (theirs ? partner : rank)
-                + (meansGone(failed) ? " has died or left the job (" : " has failed (") + failed.message() + ")";
+                + (meansGone(failed) ? " has died or left the job" : " has failed") + detailOf(failed);
         FabricException cause = failed.toException();
         if (verdict == null) {
             verdict = () -> giveUpAfter(meansGone(failed) ? Errno.ECONNRESET : Errno.EREMOTEIO, reason, cause);

@@ -239,7 +239,7 @@ final class Transmission extends Activity implements PendingRequest {
             failure = wasGivenUp
                     ? TeamMessages.allHaveLeft()
                     : Messenger.meansGone(failed) && partner != Messenger.ANYONE
-                            ? TeamMessages.hasGone(partner, " (" + failed.message() + ")")
+                            ? TeamMessages.hasGone(partner, Messenger.detailOf(failed))
                             : failed.toException();
         }
         wasGivenUp = false;

@@ -14,6 +14,8 @@ import io.jfabric.hmem.InterfaceStatus;
 import io.jfabric.os.Linux;
 import io.jfabric.runtime.Job;
 import io.jfabric.spi.Setting;
+import io.jfabric.verbs.port.Port;
+import io.jfabric.verbs.port.Survey;
 import java.io.IOException;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -60,6 +62,7 @@ public final class Doctor {
         report.accept(HostChecks.cores());
         report.accept(HostChecks.hugePages());
         report.accept(address());
+        checkPorts();
         List<Info> cards = findCards();
         report.accept(HostChecks.lockedMemory(!cards.isEmpty()));
         List<DeviceId> gpus = findGpus();
@@ -107,7 +110,7 @@ public final class Doctor {
                     "settings",
                     Status.FAILED,
                     String.valueOf(e.getMessage()),
-                    "unset FI_PROVIDER, or set it to shm, efa or tcp"));
+                    "unset FI_PROVIDER, or set it to shm, verbs, efa or tcp"));
         }
         return true;
     }
@@ -143,6 +146,24 @@ public final class Doctor {
         }
     }
 
+    /** Many hosts have a port without a cable, which matters only if there is no other. */
+    private void checkPorts() {
+        Survey survey = new Survey(Map.of());
+        Status ifUnusable = survey.usable().isEmpty() ? Status.WARNING : Status.NOTE;
+        for (Port port : survey.ports()) {
+            String detail = port.name() + " is " + port.describe();
+            report.accept(port.obstacle()
+                    .map(obstacle -> Finding.of("ports", ifUnusable, detail + "; ", obstacle, ""))
+                    .orElse(Finding.ok("ports", detail)));
+        }
+        survey.faults()
+                .forEach(fault -> report.accept(Finding.of("ports", ifUnusable, "", fault, "see docs/verbs.md")));
+        if (survey.usable().isEmpty() && !survey.faults().isEmpty()) {
+            var _ = Fabric.getInfo(CARDS.provider("verbs"));
+            var _ = warnings.take(); // which only repeat that
+        }
+    }
+
     private List<Info> findCards() {
         List<Info> cards = Fabric.getInfo(CARDS);
         cards.forEach(card -> report.accept(Finding.ok("cards", card.domainName() + " opens")));
@@ -158,7 +179,7 @@ public final class Doctor {
                             && Fabric.getInfo(CARDS.set("FI_EFA_IFACE", "all")).isEmpty());
             String remedy = expected
                     ? "install rdma-core 44 or later, and give this process /dev/infiniband"
-                    : "use tcp between hosts, or see docs/efa.md";
+                    : "use tcp between hosts, or see docs/verbs.md and docs/efa.md";
             report.accept(Finding.of("cards", expected ? Status.FAILED : Status.NOTE, "", e, remedy));
         }
         return cards;

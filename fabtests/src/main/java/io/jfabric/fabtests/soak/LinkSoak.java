@@ -2,6 +2,7 @@ package io.jfabric.fabtests.soak;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Address;
 import io.jfabric.AddressVector;
 import io.jfabric.Completion;
 import io.jfabric.CompletionFlag;
@@ -15,7 +16,6 @@ import io.jfabric.FailedCompletion;
 import io.jfabric.Limit;
 import io.jfabric.Memory;
 import io.jfabric.Peer;
-import io.jfabric.ServiceName;
 import io.jfabric.Transfer;
 import io.jfabric.fabtests.control.TestFailure;
 import java.lang.foreign.Arena;
@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,15 +65,15 @@ public final class LinkSoak implements CompletionHandler {
     private int pending;
     private long restUntil = millis();
 
-    /** Opens this side, whose address is the source of the domain's hints. */
-    public LinkSoak(Domain domain, ServiceName other, long seed) {
+    /** Opens this side, and finds the other by a function that is given this one's address. */
+    public LinkSoak(Domain domain, UnaryOperator<Address> meeting, long seed) {
         this.seed = seed;
         random = new SplittableRandom(seed);
         injectSize = domain.info().limit(Limit.TAGGED_INJECT_SIZE);
         AddressVector peers = domain.openAddressVector();
         completions = domain.openCompletionQueue(256);
         endpoint = domain.endpoint().bind(peers).bind(completions).enable();
-        peer = peers.insert(domain.resolve(other));
+        peer = peers.insert(meeting.apply(endpoint.address()));
     }
 
     private static long millis() {

@@ -9,6 +9,13 @@ public interface MemoryInterface {
     String name();
 
     /**
+     * Tells whether programs allocate this memory themselves. If not, only a provider does, and {@code Hmem.interfaces()} leaves it out.
+     */
+    default boolean isListed() {
+        return true;
+    }
+
+    /**
      * Loads the driver. This is called at most once.
      *
      * @throws FabricException if there is no driver or no device; its message is shown to the user as the reason

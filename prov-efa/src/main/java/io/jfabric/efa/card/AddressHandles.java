@@ -5,7 +5,6 @@ import io.jfabric.os.OsException;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.ProtectionDomain;
 import io.jfabric.verbs.Struct;
-import io.jfabric.verbs.Verbs;
 import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.Map;
@@ -48,7 +47,7 @@ final class AddressHandles implements AutoCloseable {
         }
         try (Arena arena = Arena.ofConfined()) {
             Struct wanted = new Struct(arena, Abi.IbvAhAttr.SIZEOF)
-                    .setByte(Abi.IbvAhAttr.PORT_NUM, Verbs.PORT)
+                    .setByte(Abi.IbvAhAttr.PORT_NUM, EfaCard.PORT)
                     .setByte(Abi.IbvAhAttr.IS_GLOBAL, 1)
                     .setLong(Abi.IbvAhAttr.GRH__DGID, card.gidHigh())
                     .setLong(Abi.IbvAhAttr.GRH__DGID + Long.BYTES, card.gidLow());

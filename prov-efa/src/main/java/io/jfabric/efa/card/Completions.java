@@ -5,6 +5,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import io.jfabric.os.Window;
 import io.jfabric.verbs.Abi;
+import io.jfabric.verbs.CompletionChannel;
 import io.jfabric.verbs.ProtectionDomain;
 import io.jfabric.verbs.ReceiveQueue;
 import io.jfabric.verbs.Resources;
@@ -45,8 +46,7 @@ final class Completions {
     final long queue;
     final int size;
 
-    private final MemorySegment scratch =
-            Arena.ofAuto().allocate(Abi.IbvPollCqAttr.SIZEOF + 3L * Long.BYTES, Long.BYTES);
+    private final MemorySegment scratch = Arena.ofAuto().allocate(Abi.IbvPollCqAttr.SIZEOF, Long.BYTES);
     private final ProtectionDomain domain;
     private final Resources resources;
     private final QueuePair.Terms terms;
@@ -63,10 +63,7 @@ final class Completions {
     private final Routine data;
     private final Routine handleNumber;
     private final Routine queuePair;
-    private final Routine getEvent;
-    private final Routine acknowledge;
-    private final Routine arm;
-    private long channel;
+    private @Nullable CompletionChannel channel;
 
     /** A descriptor of the interrupts for each endpoint, since one thread may wait for both. */
     private final List<Descriptor> events = new ArrayList<>();
@@ -76,9 +73,7 @@ final class Completions {
         this.domain = domain;
         this.terms = terms;
         this.size = size;
-        getEvent = domain.verbs.get("ibv_get_cq_event");
-        acknowledge = domain.verbs.get("ibv_ack_cq_events");
-        arm = Routine.at(domain.context + Abi.IbvContext.OPS__REQ_NOTIFY_CQ);
+
         this.longEntries = longEntries;
         this.resources = resources;
 
@@ -100,15 +95,13 @@ final class Completions {
 
     private long createWithInterrupts(int size) {
         try {
-            channel = resources.own(
-                    domain.verbs.get("ibv_create_comp_channel").create(domain.context, 0, 0, 0),
-                    "ibv_destroy_comp_channel");
+            channel = new CompletionChannel(domain, resources);
             for (int place = 0; place < (terms.shared() ? 2 : 1); place++) {
-                events.add(Descriptor.nonBlockingCopyOf(Struct.intAt(channel + Abi.IbvCompChannel.FD)));
-                resources.atClose(events.getLast()::close);
+                events.add(channel.openDescriptor());
             }
-            return create(size, channel);
+            return create(size, channel.pointer);
         } catch (OsException olderCard) {
+            channel = null;
             events.clear();
             return create(size, 0);
         }
@@ -137,7 +130,7 @@ final class Completions {
 
     /** Reads up to a batch, and returns its length. */
     int read(Entry[] entries) {
-        if ((int) start.call(queue, scratch.address() + 2 * Long.BYTES, 0, 0) != 0) {
+        if ((int) start.call(queue, scratch.address(), 0, 0) != 0) {
             return 0;
         }
         int count = 0;
@@ -172,16 +165,6 @@ final class Completions {
 
     /** Asks for an interrupt at the next completion, and returns how long that can be relied on. */
     long prepareToSleep() {
-        if (events.isEmpty()) {
-            return NAP_NANOS;
-        }
-        while ((int) getEvent.call(channel, scratch.address(), scratch.address() + Long.BYTES, 0) == 0) {
-            acknowledge.call(queue, 1, 0, 0);
-        }
-        if ((int) arm.call(queue) != 0) {
-            return NAP_NANOS;
-        }
-
-        return Long.MAX_VALUE;
+        return channel != null && channel.arm(queue) ? Long.MAX_VALUE : NAP_NANOS;
     }
 }

@@ -47,6 +47,9 @@ public final class EfaCard implements Card {
             false,
             "Give every two endpoints of a domain one queue pair of the card. C libfabric cannot reach such endpoints.");
 
+    /** The only port of an EFA card. */
+    static final int PORT = 1;
+
     private static final int MAX_PACKET = 64 << 10;
     private static final int MAX_RDMA = 1 << 30;
 
@@ -87,8 +90,8 @@ public final class EfaCard implements Card {
         Struct port = new Struct(arena, Abi.IbvPortAttr.SIZEOF);
         Struct rawGid = new Struct(arena, 2 * Long.BYTES);
         verbs.get("ibv_query_device").require(card.context, device.address(), 0, 0);
-        verbs.get("ibv_query_port").require(card.context, Verbs.PORT, port.address(), 0);
-        verbs.get("ibv_query_gid").require(card.context, Verbs.PORT, 0, rawGid.address());
+        verbs.get("ibv_query_port").require(card.context, PORT, port.address(), 0);
+        verbs.get("ibv_query_gid").require(card.context, PORT, 0, rawGid.address());
         int packetSize = Math.min(port.getInt(Abi.IbvPortAttr.MAX_MSG_SZ), MAX_PACKET);
         if (port.getInt(Abi.IbvPortAttr.STATE) != Abi.IBV_PORT_ACTIVE || packetSize < Attributes.MIN_PACKET_SIZE) {
             throw new FabricException(

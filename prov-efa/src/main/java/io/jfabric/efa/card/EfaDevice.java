@@ -18,13 +18,10 @@ import io.jfabric.net.device.Device;
 import io.jfabric.net.device.Path;
 import io.jfabric.net.device.Registration;
 import io.jfabric.net.device.Request;
-import io.jfabric.os.Log;
 import io.jfabric.os.OsException;
 import io.jfabric.spi.Failure;
-import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.ProtectionDomain;
 import io.jfabric.verbs.ReceiveQueue;
-import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -111,22 +108,12 @@ final class EfaDevice implements Device, DeviceExtras {
                 && !Seat.isShared(((Destination) path).identity.connectionId());
     }
 
-    /** A GPU's memory can be registered where its driver lends it to the card; elsewhere the call fails. */
     @Override
     public @Nullable Registration register(Memory memory, Set<RemoteAccess> access) {
-        int flags = (memory.isReadOnly() ? 0 : Abi.IBV_ACCESS_LOCAL_WRITE)
-                | (card.attributes().has(Trait.RDMA_READ) && access.contains(RemoteAccess.READ)
-                        ? Abi.IBV_ACCESS_REMOTE_READ
-                        : 0)
-                | (card.attributes().has(Trait.RDMA_WRITE) && access.contains(RemoteAccess.WRITE)
-                        ? Abi.IBV_ACCESS_REMOTE_WRITE
-                        : 0);
-        try {
-            return memory.isNative() || memory.isDevice() ? domain.register(memory, flags) : null;
-        } catch (OsException | IllegalStateException e) {
-            new Log("io.jfabric.efa").log(Level.DEBUG, "cannot register " + memory + ": " + e.getMessage());
-            return null;
-        }
+        return domain.tryRegister(
+                memory,
+                card.attributes().has(Trait.RDMA_READ) && access.contains(RemoteAccess.READ),
+                card.attributes().has(Trait.RDMA_WRITE) && access.contains(RemoteAccess.WRITE));
     }
 
     /** An answer to a new peer waits if there is no address handle for it yet. */

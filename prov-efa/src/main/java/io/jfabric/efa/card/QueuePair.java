@@ -13,7 +13,6 @@ import io.jfabric.verbs.ProtectionDomain;
 import io.jfabric.verbs.ReceiveQueue;
 import io.jfabric.verbs.Resources;
 import io.jfabric.verbs.Struct;
-import io.jfabric.verbs.Verbs;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +61,7 @@ final class QueuePair {
                     : sendDepth + receiveDepth;
             completions = new Completions(domain, resources, size, card.hasLongEntries, terms);
             receives = new ReceiveQueue(
-                    domain, resources, receiveDepth, card.attributes().packetSize(), backing);
+                    domain, resources, false, receiveDepth, card.attributes().packetSize(), backing);
             pointer = resources.own(create(), "ibv_destroy_qp");
             start();
             extended = domain.verbs.get("ibv_qp_to_qp_ex").create(pointer, 0, 0, 0);
@@ -133,7 +132,7 @@ final class QueuePair {
     private void start() {
         try (Arena arena = Arena.ofConfined()) {
             Struct wanted = new Struct(arena, Abi.IbvQpAttr.SIZEOF)
-                    .setByte(Abi.IbvQpAttr.PORT_NUM, Verbs.PORT)
+                    .setByte(Abi.IbvQpAttr.PORT_NUM, EfaCard.PORT)
                     .setInt(Abi.IbvQpAttr.QKEY, key)
                     .setByte(Abi.IbvQpAttr.RNR_RETRY, terms.rnrRetry());
             enter(wanted, Abi.IBV_QPS_INIT, Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT | Abi.IBV_QP_QKEY);

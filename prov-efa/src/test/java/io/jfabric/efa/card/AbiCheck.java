@@ -25,14 +25,19 @@ final class AbiCheck {
             for (Field field : struct.getDeclaredFields()) {
                 String path = field.getName().replace("__", ".").toLowerCase(Locale.ROOT);
                 if (!field.getName().matches(skipped)) {
-                    check(
-                            program,
-                            path.equals("sizeof") ? "sizeof(" + name + ")" : "offsetof(" + name + ", " + path + ")",
-                            field);
+                    check(program, expression(name, path), field);
                 }
             }
         }
         return program.toString();
+    }
+
+    private static String expression(String struct, String path) {
+        if (path.equals("sizeof")) {
+            return "sizeof(" + struct + ")";
+        }
+        String origin = struct.equals("struct verbs_context") ? "offsetof(" + struct + ", context) - " : "";
+        return origin + "offsetof(" + struct + ", " + path + ")";
     }
 
     private static void check(StringBuilder program, String expression, Field ours) throws IllegalAccessException {

@@ -42,6 +42,14 @@ public interface DeviceExtras {
         return false;
     }
 
+    /** Tells whether a connected device, like one without connections, can neither make a caller wait nor tell that a silent peer has gone. */
+    default boolean isBlind() {
+        return false;
+    }
+
+    /** Has such a device find out soon whether a peer is still there. */
+    default void probe(Path path) {}
+
     /** Hangs up on the calls of a peer that have not been admitted. */
     default void dropCalls(Address peer) {}
 

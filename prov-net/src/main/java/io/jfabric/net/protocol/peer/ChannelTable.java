@@ -69,7 +69,7 @@ public final class ChannelTable {
         if (channel != null || !canAnswer(path.address())) {
             return channel;
         }
-        if (!local.isConnected) {
+        if (!local.isConnected || local.extras.isBlind()) {
             host.makeRoom();
         }
         return open(host.peerAt(path.address()), path);
@@ -117,14 +117,17 @@ public final class ChannelTable {
 
     /** A card reports a death only when a send fails, so a silent peer that is waited for is sent something. */
     public void probeSilentPeers() {
-        if (local.isConnected) {
+        if (local.isConnected && !local.extras.isBlind()) {
             return;
         }
         for (Channel channel : channels.values()) {
-            if (!channel.heard && channel.isWaiting()) {
+            if (channel.heard || !channel.isWaiting()) {
+                channel.heard = false;
+            } else if (local.isConnected) {
+                local.extras.probe(channel.path);
+            } else {
                 channel.probeIfIdle();
             }
-            channel.heard = false;
         }
     }
 

@@ -191,7 +191,9 @@ public final class TransmitQueue {
         }
         paused = false;
         int count = 0;
-        for (Packet packet; (packet = unposted.poll()) != null; count++) { // taken out first, since the device may queue it
+        for (Packet packet;
+                (packet = unposted.poll()) != null;
+                count++) { // taken out first, since the device may queue it
             if (!transmitter.post(packet)) {
                 unposted.push(packet);
                 break;

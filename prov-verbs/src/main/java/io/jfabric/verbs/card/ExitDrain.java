@@ -1,0 +1,65 @@
+package io.jfabric.verbs.card;
+
+import io.jfabric.os.ExitWait;
+import io.jfabric.verbs.Abi;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+
+/**
+ * Keeps the JVM from exiting until the peers have the promised packets of an endpoint that is still open, since the card stops with
+ * the process. Other threads may still be using the endpoint, so this reads no completion. It reads each peer's beacon instead.
+ */
+record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queuePairs, Beacon beacon)
+        implements LongConsumer {
+    private static final long PAUSE_NANOS = 1_000_000;
+
+    private enum Step {
+        WAIT,
+        DONE,
+        FAILED
+    }
+
+    @Override
+    public void accept(long exitBegan) {
+        SendRequest read = new SendRequest(context.pointer);
+        Set<Link> asked = new HashSet<>();
+        List<Link> owing = new ArrayList<>(switchboard.links());
+        while (!owing.isEmpty()) {
+            boolean isLate =
+                    System.nanoTime() - exitBegan > context.settings.patience().toNanos();
+            owing.removeIf(link -> {
+                Step step = step(link, read, asked);
+                if (step == Step.FAILED || (step == Step.WAIT && isLate)) {
+                    ExitWait.warn("completed sends to " + link.session.address()
+                            + " may not have arrived: it has not acknowledged them");
+                }
+                return step != Step.WAIT || isLate;
+            });
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
+        switchboard.tellAll(Notice.Kind.LEAVING);
+    }
+
+    private Step step(Link link, SendRequest read, Set<Link> asked) {
+        synchronized (switchboard) {
+            if (!link.hasPromises() || link.session.isPeerLeaving || switchboard.isClosed()) {
+                return Step.DONE;
+            }
+            if (link.state == Link.State.CALLING || link.queuePair == 0) {
+                return link.session.failure == null ? Step.WAIT : Step.FAILED;
+            }
+            if (asked.add(link)) {
+                boolean _ =
+                        beacon.describe(read, link.terms, link.index).post(link.queuePair, 0, Abi.IBV_WR_RDMA_READ, 0);
+            }
+            if (beacon.hasReceipt(link.index)) {
+                return Step.DONE;
+            }
+            return link.session.failure != null || queuePairs.hasStopped(link.queuePair) ? Step.FAILED : Step.WAIT;
+        }
+    }
+}

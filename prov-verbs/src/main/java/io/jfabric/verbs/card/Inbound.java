@@ -1,0 +1,33 @@
+package io.jfabric.verbs.card;
+
+import org.jspecify.annotations.Nullable;
+
+/** The receiving end of a connection. It posts nothing, and takes its buffers from the shared queue. */
+final class Inbound {
+    final Session session;
+    final long queuePair;
+    final int lane;
+    final int serial;
+    final Notice.Terms terms;
+
+    /** When it was stopped, or last asked to yield. */
+    long since = System.nanoTime();
+
+    /** Whether the card has said that it holds no more of its buffers. */
+    boolean isFlushed;
+
+    /** Whether the endpoint has read one of its completions since the switchboard last looked. Races on this cost only time. */
+    boolean isUsed = true;
+
+    /** The next in its bucket of the {@link InboundTable}. */
+    @Nullable
+    Inbound next;
+
+    Inbound(Session session, long queuePair, int lane, int serial, Notice.Terms terms) {
+        this.session = session;
+        this.queuePair = queuePair;
+        this.lane = lane;
+        this.serial = serial;
+        this.terms = terms;
+    }
+}
