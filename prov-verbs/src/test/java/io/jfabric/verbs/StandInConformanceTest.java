@@ -1,6 +1,5 @@
 package io.jfabric.verbs;
 
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jfabric.Hints;
@@ -8,6 +7,7 @@ import io.jfabric.conformance.ProviderConformance;
 import io.jfabric.standin.VerbsCards;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 
 /** The kit on an InfiniBand port of the stand-in, with the default settings but for shared memory. */
 @Tag("slow")

@@ -10,8 +10,8 @@ final class Inbound {
     final int serial;
     final Notice.Terms terms;
 
-    /** When it was stopped, or last asked to yield. */
-    long since = System.nanoTime();
+    /** When it was stopped. */
+    long stoppedAt;
 
     /** Whether the card has said that it holds no more of its buffers. */
     boolean isFlushed;

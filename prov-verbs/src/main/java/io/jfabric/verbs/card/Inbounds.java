@@ -63,7 +63,7 @@ final class Inbounds {
         if (end != null && end.serial <= serial) {
             retired.put(end.queuePair, end);
             queuePairs.stop(end.queuePair);
-            end.since = System.nanoTime();
+            end.stoppedAt = System.nanoTime();
             session.inbound[lane] = null;
             session.retiredCount++;
             live.remove(end);
@@ -93,7 +93,7 @@ final class Inbounds {
     }
 
     private static boolean isFlushed(Inbound end) {
-        return end.isFlushed || System.nanoTime() - end.since > FLUSH_NANOS;
+        return end.isFlushed || System.nanoTime() - end.stoppedAt > FLUSH_NANOS;
     }
 
     boolean hasRetired() {

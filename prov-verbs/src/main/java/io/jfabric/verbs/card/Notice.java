@@ -77,7 +77,7 @@ record Notice(Kind kind, Address sender, long session, long peersSession, int la
     }
 
     @SuppressWarnings("EnumOrdinal") // an address has the version of this layout
- byte[] sealFor(Address recipient) {
+    byte[] sealFor(Address recipient) {
         ByteBuffer plain = ByteBuffer.allocate(MAX_BYTES)
                 .put((byte) kind.ordinal())
                 .putLong(session)

@@ -46,7 +46,7 @@ final class Session extends LinkedQueue.Node implements Path {
     int retiredCount;
 
     /** When the peer was last known to be there, as far as no open link shows that. */
-    long heardAt = System.nanoTime();
+    long heardAt;
 
     /** The datagrams in a row for which there has been no way. */
     int deadEnds;

@@ -10,12 +10,8 @@ import io.jfabric.os.OsException;
 import io.jfabric.spi.Failure;
 import io.jfabric.verbs.card.Notice.Kind;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.SequencedSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +30,6 @@ final class Switchboard {
 
     private static final int MAX_DEAD_ENDS = 3;
 
-    /** The closed endpoints that are remembered, so that a post to one fails at once. */
-    private static final int MAX_GONE = 4096;
-
     private final VerbsContext context;
     private final Address address;
     private final QueuePairs queuePairs;
@@ -48,13 +41,8 @@ final class Switchboard {
     private final Runnable callLater;
     private final Runnable sweepLater;
 
-    /** The latest session with each peer. */
-    private final Map<Address, Session> sessions = new HashMap<>();
-
-    private final LinkedQueue<Session> ended = new LinkedQueue<>();
+    private final Sessions sessions = new Sessions();
     private final LinkedQueue<Link> calling = new LinkedQueue<>();
-    private final SequencedSet<Address> gone = new LinkedHashSet<>();
-    private long lastSession;
     private int lastGeneration;
     private @Nullable Failure breakdown;
     private boolean isClosed;
@@ -77,14 +65,11 @@ final class Switchboard {
 
     /** Returns the oldest session with a peer that the engine may still know, or a new one. */
     synchronized Session sessionWith(Address peer) {
-        Session oldest = null;
-        for (Session known = sessions.get(peer); known != null && !known.isForgotten; known = known.predecessor) {
-            oldest = known;
-        }
+        Session oldest = sessions.oldestWith(peer);
         if (oldest != null) {
             return oldest;
         }
-        if (breakdown != null || gone.contains(peer)) {
+        if (breakdown != null || sessions.hasGone(peer)) {
             throw new FabricException(
                     Errno.ECONNREFUSED, (breakdown == null ? Diagnoses.closed(peer) : breakdown).message());
         }
@@ -92,11 +77,8 @@ final class Switchboard {
     }
 
     private Session begin(Address peer) {
-        Session fresh = new Session(peer, ++lastSession);
-        fresh.predecessor = sessions.get(peer);
-        sessions.put(peer, fresh);
         sweepLater.run();
-        return fresh;
+        return sessions.begin(peer);
     }
 
     private void send(Session to, Kind kind, int lane, int serial, Notice.Terms terms) {
@@ -112,7 +94,7 @@ final class Switchboard {
         destroyQueuePair(link);
         link.session.links[link.lane] = link;
         link.serial = ++link.session.calls;
-        link.calledAt = System.nanoTime();
+        link.calledAt = sessions.now();
         link.nextCallAt = link.calledAt;
         link.beginCall(++lastGeneration);
         calling.add(link);
@@ -147,7 +129,7 @@ final class Switchboard {
         calling.remove(link);
         destroyQueuePair(link);
         session.links[link.lane] = null;
-        session.heardAt = System.nanoTime();
+        session.heardAt = sessions.now();
         if (session.failure == null) {
             send(session, Kind.CLOSE, link.lane, link.serial, Notice.Terms.NONE);
         }
@@ -162,7 +144,7 @@ final class Switchboard {
 
     /** Makes the calls that are due. Each pause is about as long as the call has lasted. */
     private synchronized void makeCalls() {
-        long now = System.nanoTime();
+        long now = sessions.now();
         for (Link link : isClosed ? List.<Link>of() : List.copyOf(calling)) {
             long waited = now - link.calledAt;
             if (link.session.failure != null) {
@@ -202,7 +184,7 @@ final class Switchboard {
     }
 
     private synchronized void deadEnd(Address peer, OsException cause) {
-        Session session = sessions.get(peer);
+        Session session = sessions.latestWith(peer);
         if (session != null && ++session.deadEnds >= MAX_DEAD_ENDS) {
             end(session, Diagnoses.unreachable(peer, context.port, String.valueOf(cause.getMessage())));
         }
@@ -213,12 +195,9 @@ final class Switchboard {
         if (isClosed) {
             return;
         }
-        for (Session session : sessions.values()) {
-            long unanswered = System.nanoTime() - session.heardAt - SILENCE_NANOS;
-            if (session.failure != null
-                    || session.peersNumber == 0
-                    || session.links[Session.PACKETS] != null
-                    || unanswered < 0) {
+        for (Session session : sessions.live()) {
+            long unanswered = sessions.now() - session.heardAt - SILENCE_NANOS;
+            if (session.peersNumber == 0 || session.links[Session.PACKETS] != null || unanswered < 0) {
                 continue;
             }
             if (unanswered > context.settings.patience().toNanos()) {
@@ -252,7 +231,7 @@ final class Switchboard {
             return;
         }
         session.peersNumber = notice.session();
-        session.heardAt = System.nanoTime();
+        session.heardAt = sessions.now();
         session.deadEnds = 0;
         Link link = session.links[notice.lane()];
         link = link != null && link.serial == notice.serial() ? link : null;
@@ -281,10 +260,8 @@ final class Switchboard {
     }
 
     private void takeBye(Address peer) {
-        if (gone.add(peer) && gone.size() > MAX_GONE) {
-            gone.removeFirst();
-        }
-        Session session = sessions.get(peer);
+        sessions.markGone(peer);
+        Session session = sessions.latestWith(peer);
         if (session != null) {
             session.isPeerLeaving = true;
             endQuietly(session, Diagnoses.closed(peer));
@@ -293,7 +270,7 @@ final class Switchboard {
 
     /** Returns the live session that a notice belongs to, which a first call begins. The sender of any other is told if it waits. */
     private @Nullable Session sessionOf(Notice notice) {
-        Session latest = sessions.get(notice.sender());
+        Session latest = sessions.latestWith(notice.sender());
         long known = latest == null ? 0 : latest.peersNumber;
         boolean fitsOurs = notice.peersSession() == 0 || (latest != null && notice.peersSession() == latest.number);
         boolean isFirstCall = notice.kind() == Kind.CALL && notice.peersSession() == 0;
@@ -305,7 +282,7 @@ final class Switchboard {
                 endQuietly(latest, Diagnoses.hungUp(latest.address()));
             }
         }
-        if (isFirstCall && notice.session() > known && !gone.contains(notice.sender())) {
+        if (isFirstCall && notice.session() > known && !sessions.hasGone(notice.sender())) {
             return begin(notice.sender());
         }
         if (notice.kind() == Kind.CALL || notice.kind() == Kind.PING || notice.kind() == Kind.ACCEPT) {
@@ -364,8 +341,7 @@ final class Switchboard {
 
     private void endQuietly(Session session, Failure failure) {
         if (session.failure == null) {
-            session.failure = failure;
-            ended.add(session);
+            sessions.end(session, failure);
             for (int lane = 0; lane < Session.LANES; lane++) {
                 inbounds.retireUpTo(session, lane, Integer.MAX_VALUE);
             }
@@ -377,7 +353,7 @@ final class Switchboard {
     synchronized void breakDown(Failure failure) {
         if (!isClosed) {
             breakdown = failure;
-            sessions.values().forEach(session -> endQuietly(session, failure));
+            sessions.live().forEach(session -> endQuietly(session, failure));
         }
     }
 
@@ -389,7 +365,7 @@ final class Switchboard {
 
     private void noteChores() {
         boolean had = hasChores;
-        hasChores = !ended.isEmpty() || inbounds.hasFlushed();
+        hasChores = !sessions.ended().isEmpty() || inbounds.hasFlushed();
         if (hasChores && !had) {
             context.loop.after(Duration.ZERO, wake); // not under this monitor
         }
@@ -409,7 +385,7 @@ final class Switchboard {
 
     /** Returns the sessions that have ended, oldest first. */
     synchronized List<Session> ended() {
-        return List.copyOf(ended);
+        return List.copyOf(sessions.ended());
     }
 
     /** Returns the receiving ends that add no more to the completion queue. */
@@ -425,19 +401,13 @@ final class Switchboard {
 
     /** Forgets a session that has ended, and whose links have gone. */
     synchronized void forget(Session over) {
-        ended.remove(over);
-        if (!sessions.remove(over.address(), over)) {
-            for (Session later = sessions.get(over.address()); later != null; later = later.predecessor) {
-                later.predecessor = over.equals(later.predecessor) ? null : later.predecessor;
-            }
-        }
+        sessions.forget(over);
         noteChores();
     }
 
-    /** Returns the links of the sessions that are live, or none once the endpoint has closed. */
+    /** Returns the links of the sessions that are live. */
     synchronized List<Link> links() {
-        return sessions.values().stream()
-                .filter(session -> session.failure == null && !isClosed)
+        return sessions.live().stream()
                 .flatMap(session -> Stream.of(session.links))
                 .filter(Objects::nonNull)
                 .toList();
@@ -446,9 +416,7 @@ final class Switchboard {
     /** Tells all peers something, and waits until that has left. */
     void tellAll(Kind kind) {
         synchronized (this) {
-            sessions.values().stream()
-                    .filter(session -> session.failure == null)
-                    .forEach(session -> send(session, kind));
+            sessions.live().forEach(session -> send(session, kind));
         }
         outbox.flush();
     }
@@ -457,7 +425,7 @@ final class Switchboard {
     void close() {
         synchronized (this) {
             isClosed = true;
-            Stream.concat(sessions.values().stream(), ended.stream())
+            Stream.concat(sessions.live().stream(), sessions.ended().stream())
                     .flatMap(session -> Stream.of(session.links))
                     .filter(Objects::nonNull)
                     .forEach(this::destroyQueuePair);

@@ -62,8 +62,10 @@ record VerbsSettings(
             Duration.ofMillis(1),
             Duration.ofHours(1),
             "The time after which the card sends again what has not been acknowledged.");
+    /** InfiniBand allows 7, which Soft-RoCE takes to mean for ever. */
     private static final Setting<Long> RETRIES =
-            Setting.size("FI_VERBS_RETRY_COUNT", 7, 0, 7, "How often the card does so before the peer counts as gone.");
+            Setting.size("FI_VERBS_RETRY_COUNT", 6, 0, 6, "How often the card does so before the peer counts as gone.");
+
     private static final Setting<Long> TRAFFIC_CLASS =
             Setting.size("FI_VERBS_TOS", 0, 0, 255, "The traffic class, which on RoCE v2 is the IP type of service.");
     private static final Setting<Long> SERVICE_LEVEL =
