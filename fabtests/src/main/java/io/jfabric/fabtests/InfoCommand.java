@@ -9,8 +9,8 @@ import io.jfabric.Mode;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.runtime.Job;
 import io.jfabric.spi.Setting;
-import io.jfabric.verbs.port.Port;
 import io.jfabric.verbs.port.Survey;
+import io.jfabric.verbs.port.VerbsPort;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.Collection;
@@ -71,7 +71,7 @@ final class InfoCommand extends Subcommand implements Runnable {
 
     /** A port that is down has no offer, so all come first. */
     private static void printPorts(PrintWriter out, Survey survey) {
-        for (Port port : survey.ports()) {
+        for (VerbsPort port : survey.ports()) {
             out.println("port " + port.name() + ": " + port.describe());
             port.obstacle().ifPresent(obstacle -> out.println("    " + obstacle.getMessage()));
         }

@@ -14,8 +14,8 @@ import io.jfabric.conformance.harness.Message;
 import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.standin.VerbsCards;
-import io.jfabric.verbs.port.Port;
 import io.jfabric.verbs.port.Survey;
+import io.jfabric.verbs.port.VerbsPort;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -39,7 +39,7 @@ class PortTest {
         VerbsCards.limitLockedMemory(-1);
     }
 
-    private static Port port(String name, String setting, String value) {
+    private static VerbsPort port(String name, String setting, String value) {
         return new Survey(Map.of("FI_VERBS_DEVICE_NAME", name, setting, value))
                 .ports()
                 .getFirst();

@@ -14,8 +14,8 @@ import io.jfabric.hmem.InterfaceStatus;
 import io.jfabric.os.Linux;
 import io.jfabric.runtime.Job;
 import io.jfabric.spi.Setting;
-import io.jfabric.verbs.port.Port;
 import io.jfabric.verbs.port.Survey;
+import io.jfabric.verbs.port.VerbsPort;
 import java.io.IOException;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -150,7 +150,7 @@ public final class Doctor {
     private void checkPorts() {
         Survey survey = new Survey(Map.of());
         Status ifUnusable = survey.usable().isEmpty() ? Status.WARNING : Status.NOTE;
-        for (Port port : survey.ports()) {
+        for (VerbsPort port : survey.ports()) {
             String detail = port.name() + " is " + port.describe();
             report.accept(port.obstacle()
                     .map(obstacle -> Finding.of("ports", ifUnusable, detail + "; ", obstacle, ""))

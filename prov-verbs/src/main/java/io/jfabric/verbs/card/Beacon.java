@@ -21,9 +21,9 @@ final class Beacon {
     private final MemorySegment words;
     private final Registration registration;
 
-    /** Makes a beacon with a receipt for each of some links, which count from 1. */
-    Beacon(ProtectionDomain domain, Resources resources, int links) {
-        Mapping pages = Mapping.anonymous((DISCARDED + 1L + links) * Long.BYTES);
+    /** Makes a beacon with a receipt for each of some requesters, which count from 1. */
+    Beacon(ProtectionDomain domain, Resources resources, int requesters) {
+        Mapping pages = Mapping.anonymous((DISCARDED + 1L + requesters) * Long.BYTES);
         resources.atClose(pages::close);
         words = pages.segment();
         words.set(JAVA_LONG, 0, 1);
@@ -39,13 +39,13 @@ final class Beacon {
         return (int) registration.remoteKey();
     }
 
-    /** Describes the read of a peer's beacon into the receipt of a link, or with 0 into none. */
-    SendRequest describe(SendRequest read, Notice.Terms peer, int link) {
-        return read.local(address() + ((long) DISCARDED + link) * Long.BYTES, Long.BYTES, registration.localKey())
+    /** Describes the read of a peer's beacon into the receipt of a requester, or with 0 into none. */
+    SendRequest describe(SendRequest read, Notice.Terms peer, int requester) {
+        return read.local(address() + ((long) DISCARDED + requester) * Long.BYTES, Long.BYTES, registration.localKey())
                 .remote(peer.beacon(), peer.beaconKey(), 0);
     }
 
-    boolean hasReceipt(int link) {
-        return Window.getVolatile(address() + ((long) DISCARDED + link) * Long.BYTES) != 0;
+    boolean hasReceipt(int requester) {
+        return Window.getVolatile(address() + ((long) DISCARDED + requester) * Long.BYTES) != 0;
     }
 }

@@ -37,8 +37,8 @@ final class Datagrams {
     private final Routes routes;
     private final CompletionChannel channel;
     private final Descriptor events;
-    private final Completions arrivals;
-    private final Completions departures;
+    private final CompletionReader arrivals;
+    private final CompletionReader departures;
     private final ReceiveQueue receives;
     private final Registration outgoing;
     private final SendRequest request;
@@ -51,8 +51,8 @@ final class Datagrams {
         this.routes = routes;
         channel = new CompletionChannel(domain, resources);
         events = channel.openDescriptor();
-        arrivals = new Completions(domain, resources, RECEIVES, channel.pointer);
-        departures = new Completions(domain, resources, SENDS, 0);
+        arrivals = new CompletionReader(domain, resources, RECEIVES, channel.pointer);
+        departures = new CompletionReader(domain, resources, SENDS, 0);
         receives = new ReceiveQueue(
                 domain, resources, false, RECEIVES, Abi.IbvGrh.SIZEOF + Notice.MAX_BYTES, Backing.PAGES);
         Mapping page = Mapping.anonymous(Notice.MAX_BYTES);
@@ -144,7 +144,7 @@ final class Datagrams {
         }
     }
 
-    /** Sends a datagram, and waits until it has left. This throws an {@link OsException} if there is no way to its host. */
+    /** Sends a datagram, and waits until it has left. This throws an {@requester OsException} if there is no way to its host. */
     synchronized void send(VerbsAddress to, byte[] datagram) {
         if (isClosed) {
             return;

@@ -5,8 +5,8 @@ import io.jfabric.Errno;
 import io.jfabric.os.OsException;
 import io.jfabric.spi.Failure;
 import io.jfabric.verbs.Abi;
-import io.jfabric.verbs.port.Port;
 import io.jfabric.verbs.port.Survey;
+import io.jfabric.verbs.port.VerbsPort;
 
 /** What this device tells of a failure. A peer that has died and a network that drops packets look the same, so a message names both. */
 final class Diagnoses {
@@ -28,7 +28,7 @@ final class Diagnoses {
                 : new Failure(Errno.EACCES, peer + " has closed the region, or it does not cover the access");
     }
 
-    static Failure ofConnection(int status, int vendorError, Address peer, Port port) {
+    static Failure ofConnection(int status, int vendorError, Address peer, VerbsPort port) {
         return new Failure(
                 Errno.ECONNRESET,
                 status == Abi.IBV_WC_RETRY_EXC_ERR
@@ -40,7 +40,7 @@ final class Diagnoses {
                                 + "; check that the port is up, and the kernel's log");
     }
 
-    static Failure unreachable(Address peer, Port port, String how) {
+    static Failure unreachable(Address peer, VerbsPort port, String how) {
         return new Failure(
                 Errno.ECONNREFUSED,
                 port.name() + " cannot reach " + VerbsAddress.describe(peer) + " (" + how
@@ -68,7 +68,7 @@ final class Diagnoses {
         return new Failure(Errno.ECONNRESET, peer + " has hung up or started afresh");
     }
 
-    static Failure cardFailed(Port port) {
+    static Failure cardFailed(VerbsPort port) {
         return new Failure(Errno.ECONNRESET, "the card " + port.card() + " has failed; see the kernel's log");
     }
 }

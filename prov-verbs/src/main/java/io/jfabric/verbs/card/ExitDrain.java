@@ -26,15 +26,15 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
     @Override
     public void accept(long exitBegan) {
         SendRequest read = new SendRequest(context.pointer);
-        Set<Link> asked = new HashSet<>();
-        List<Link> owing = new ArrayList<>(switchboard.links());
+        Set<Requester> asked = new HashSet<>();
+        List<Requester> owing = new ArrayList<>(switchboard.requesters());
         while (!owing.isEmpty()) {
             boolean isLate =
                     System.nanoTime() - exitBegan > context.settings.patience().toNanos();
-            owing.removeIf(link -> {
-                Step step = step(link, read, asked);
+            owing.removeIf(requester -> {
+                Step step = step(requester, read, asked);
                 if (step == Step.FAILED || (step == Step.WAIT && isLate)) {
-                    ExitWait.warn("completed sends to " + link.session.address()
+                    ExitWait.warn("completed sends to " + requester.session.address()
                             + " may not have arrived: it has not acknowledged them");
                 }
                 return step != Step.WAIT || isLate;
@@ -44,22 +44,24 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
         switchboard.tellAll(Notice.Kind.LEAVING);
     }
 
-    private Step step(Link link, SendRequest read, Set<Link> asked) {
+    private Step step(Requester requester, SendRequest read, Set<Requester> asked) {
         synchronized (switchboard) {
-            if (!link.hasPromises() || link.session.isPeerLeaving || switchboard.isClosed()) {
+            if (!requester.hasPromises() || requester.session.isPeerLeaving || switchboard.isClosed()) {
                 return Step.DONE;
             }
-            if (link.state == Link.State.CALLING || link.queuePair == 0) {
-                return link.session.failure == null ? Step.WAIT : Step.FAILED;
+            if (requester.state == Requester.State.CALLING || requester.queuePair == 0) {
+                return requester.session.failure == null ? Step.WAIT : Step.FAILED;
             }
-            if (asked.add(link)) {
-                boolean _ =
-                        beacon.describe(read, link.terms, link.index).post(link.queuePair, 0, Abi.IBV_WR_RDMA_READ, 0);
+            if (asked.add(requester)) {
+                boolean _ = beacon.describe(read, requester.terms, requester.index)
+                        .post(requester.queuePair, 0, Abi.IBV_WR_RDMA_READ, 0);
             }
-            if (beacon.hasReceipt(link.index)) {
+            if (beacon.hasReceipt(requester.index)) {
                 return Step.DONE;
             }
-            return link.session.failure != null || queuePairs.hasStopped(link.queuePair) ? Step.FAILED : Step.WAIT;
+            return requester.session.failure != null || queuePairs.hasStopped(requester.queuePair)
+                    ? Step.FAILED
+                    : Step.WAIT;
         }
     }
 }

@@ -115,7 +115,7 @@ record Notice(Kind kind, Address sender, long session, long peersSession, int la
             Kind kind = Kind.values()[in.get()];
             long session = in.getLong();
             long peersSession = in.getLong();
-            int lane = Objects.checkIndex(in.get(), Session.LANES);
+            int lane = Objects.checkIndex(in.get(), VerbsSession.LANES);
             int serial = in.getInt();
             Terms terms = new Terms(in.getInt(), in.getInt(), in.get(), in.get(), in.getLong(), in.getInt());
             Address sender = Address.fromBytes(Arrays.copyOfRange(in.array(), in.position(), in.limit()));

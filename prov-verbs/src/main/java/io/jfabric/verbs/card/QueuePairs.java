@@ -8,7 +8,7 @@ import io.jfabric.verbs.Struct;
 import io.jfabric.verbs.Verbs;
 import java.lang.foreign.Arena;
 
-/** Makes and ends the queue pairs of an endpoint's connections. A step that fails throws an {@link OsException}. */
+/** Makes and ends the queue pairs of an endpoint's connections. A step that fails throws an {@requester OsException}. */
 final class QueuePairs {
     private static final int SEQUENCE_MASK = (1 << 24) - 1;
     private static final int MOST_READS = 16;
@@ -74,7 +74,7 @@ final class QueuePairs {
 
     /** Makes the sending end of a connection. */
     long createSender(int lane) {
-        return create(context.settings.depth(), lane == Session.PACKETS ? inlineSize : 0);
+        return create(context.settings.depth(), lane == VerbsSession.PACKETS ? inlineSize : 0);
     }
 
     /** Returns what a sending end asks for. */
@@ -85,7 +85,7 @@ final class QueuePairs {
     }
 
     /** Makes the receiving end for a caller. */
-    Inbound accept(Session caller, Notice call) {
+    Responder accept(VerbsSession caller, Notice call) {
         Notice.Terms asked = call.terms();
         long receiver = create(1, 0);
         try {
@@ -102,7 +102,7 @@ final class QueuePairs {
                     asked.queuePair(),
                     agreed,
                     Abi.IBV_ACCESS_REMOTE_READ | Abi.IBV_ACCESS_REMOTE_WRITE);
-            return new Inbound(caller, receiver, call.lane(), call.serial(), agreed);
+            return new Responder(caller, receiver, call.lane(), call.serial(), agreed);
         } catch (OsException | OutOfMemoryError e) {
             destroy(receiver);
             throw e;

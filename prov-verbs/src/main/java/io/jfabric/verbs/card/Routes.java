@@ -6,7 +6,7 @@ import io.jfabric.os.OsException;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.Struct;
 import io.jfabric.verbs.port.Gid;
-import io.jfabric.verbs.port.Port;
+import io.jfabric.verbs.port.VerbsPort;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -22,9 +22,9 @@ final class Routes {
         own = context.port.gid().orElseThrow();
     }
 
-    /** Fills in a structure at an offset, or throws an {@link OsException}. */
+    /** Fills in a structure at an offset, or throws an {@requester OsException}. */
     void describe(VerbsAddress peer, Struct target, int at) {
-        Port port = context.port;
+        VerbsPort port = context.port;
         byte[] gid = Gid.bytesOf(peer.gid());
         target.setShort(at + Abi.IbvAhAttr.DLID, peer.lid())
                 .setByte(at + Abi.IbvAhAttr.SL, context.settings.serviceLevel())

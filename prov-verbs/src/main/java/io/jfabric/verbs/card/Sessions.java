@@ -19,8 +19,8 @@ final class Sessions {
     /** A longer gap between two looks at the clock is this process's own pause, which is no peer's fault. */
     private static final long LONGEST_GAP_NANOS = 2_000_000_000;
 
-    private final Map<Address, Session> latest = new HashMap<>();
-    private final LinkedQueue<Session> ended = new LinkedQueue<>();
+    private final Map<Address, VerbsSession> latest = new HashMap<>();
+    private final LinkedQueue<VerbsSession> ended = new LinkedQueue<>();
     private final SequencedSet<Address> gone = new LinkedHashSet<>();
     private long lastNumber;
     private long lookedAt = System.nanoTime();
@@ -35,48 +35,48 @@ final class Sessions {
     }
 
     @Nullable
-    Session latestWith(Address peer) {
+    VerbsSession latestWith(Address peer) {
         return latest.get(peer);
     }
 
     /** Returns the oldest session with a peer that the engine may still know. */
     @Nullable
-    Session oldestWith(Address peer) {
-        Session oldest = null;
-        for (Session known = latest.get(peer); known != null && !known.isForgotten; known = known.predecessor) {
+    VerbsSession oldestWith(Address peer) {
+        VerbsSession oldest = null;
+        for (VerbsSession known = latest.get(peer); known != null && !known.isForgotten; known = known.predecessor) {
             oldest = known;
         }
         return oldest;
     }
 
-    Session begin(Address peer) {
-        Session fresh = new Session(peer, ++lastNumber);
+    VerbsSession begin(Address peer) {
+        VerbsSession fresh = new VerbsSession(peer, ++lastNumber);
         fresh.heardAt = now();
         fresh.predecessor = latest.get(peer);
         latest.put(peer, fresh);
         return fresh;
     }
 
-    List<Session> live() {
+    List<VerbsSession> live() {
         return latest.values().stream()
                 .filter(session -> session.failure == null)
                 .toList();
     }
 
-    void end(Session session, Failure failure) {
+    void end(VerbsSession session, Failure failure) {
         session.failure = failure;
         ended.add(session);
     }
 
     /** Returns the sessions that have ended, oldest first. */
-    Queue<Session> ended() {
+    Queue<VerbsSession> ended() {
         return ended;
     }
 
-    void forget(Session over) {
+    void forget(VerbsSession over) {
         ended.remove(over);
         if (!latest.remove(over.address(), over)) {
-            for (Session later = latest.get(over.address()); later != null; later = later.predecessor) {
+            for (VerbsSession later = latest.get(over.address()); later != null; later = later.predecessor) {
                 later.predecessor = over.equals(later.predecessor) ? null : later.predecessor;
             }
         }

@@ -33,7 +33,7 @@ final class Switchboard {
     private final VerbsContext context;
     private final Address address;
     private final QueuePairs queuePairs;
-    private final Inbounds inbounds;
+    private final Responders responders;
     private final Outbox outbox;
     private final SendRequest request;
     private final Runnable wake;
@@ -42,12 +42,12 @@ final class Switchboard {
     private final Runnable sweepLater;
 
     private final Sessions sessions = new Sessions();
-    private final LinkedQueue<Link> calling = new LinkedQueue<>();
+    private final LinkedQueue<Requester> calling = new LinkedQueue<>();
     private int lastGeneration;
     private @Nullable Failure breakdown;
     private boolean isClosed;
 
-    /** Whether a session has ended, or a receiving end waits to be destroyed. */
+    /** Whether a session has ended, or a responder waits to be destroyed. */
     private volatile boolean hasChores;
 
     Switchboard(VerbsContext context, Address address, QueuePairs queuePairs, Datagrams datagrams, Runnable wake) {
@@ -55,7 +55,7 @@ final class Switchboard {
         this.address = address;
         this.queuePairs = queuePairs;
         this.wake = wake;
-        inbounds = new Inbounds(queuePairs, context.settings.maxConnections());
+        responders = new Responders(queuePairs, context.settings.maxConnections());
         outbox = new Outbox(context.loop, datagrams, this::deadEnd);
         request = new SendRequest(context.pointer);
         callSoon = context.loop.timer(Duration.ZERO, this::makeCalls);
@@ -64,8 +64,8 @@ final class Switchboard {
     }
 
     /** Returns the oldest session with a peer that the engine may still know, or a new one. */
-    synchronized Session sessionWith(Address peer) {
-        Session oldest = sessions.oldestWith(peer);
+    synchronized VerbsSession sessionWith(Address peer) {
+        VerbsSession oldest = sessions.oldestWith(peer);
         if (oldest != null) {
             return oldest;
         }
@@ -76,85 +76,85 @@ final class Switchboard {
         return begin(peer);
     }
 
-    private Session begin(Address peer) {
+    private VerbsSession begin(Address peer) {
         sweepLater.run();
         return sessions.begin(peer);
     }
 
-    private void send(Session to, Kind kind, int lane, int serial, Notice.Terms terms) {
+    private void send(VerbsSession to, Kind kind, int lane, int serial, Notice.Terms terms) {
         outbox.add(to.address(), new Notice(kind, address, to.number, to.peersNumber, lane, serial, terms));
     }
 
-    private void send(Session to, Kind kind) {
+    private void send(VerbsSession to, Kind kind) {
         send(to, kind, 0, 0, Notice.Terms.NONE);
     }
 
-    /** Starts to connect a link that is new or broken. */
-    synchronized void call(Link link) {
-        destroyQueuePair(link);
-        link.session.links[link.lane] = link;
-        link.serial = ++link.session.calls;
-        link.calledAt = sessions.now();
-        link.nextCallAt = link.calledAt;
-        link.beginCall(++lastGeneration);
-        calling.add(link);
+    /** Starts to connect a requester that is new or broken. */
+    synchronized void call(Requester requester) {
+        destroyQueuePair(requester);
+        requester.session.requesters[requester.lane] = requester;
+        requester.serial = ++requester.session.calls;
+        requester.calledAt = sessions.now();
+        requester.nextCallAt = requester.calledAt;
+        requester.beginCall(++lastGeneration);
+        calling.add(requester);
         callSoon.run();
     }
 
-    /** Gives a link a request to post later, unless it is open by now. */
-    synchronized boolean tryGather(Link link, WorkRequest next) {
-        if (link.state == Link.State.OPEN) {
+    /** Gives a requester a request to post later, unless it is open by now. */
+    synchronized boolean tryGather(Requester requester, WorkRequest next) {
+        if (requester.state == Requester.State.OPEN) {
             return false;
         }
-        link.add(next);
+        requester.add(next);
         return true;
     }
 
-    /** Tells whether a link is open, once the domain's thread has finished opening it. */
-    synchronized boolean isOpen(Link link) {
-        return link.state == Link.State.OPEN;
+    /** Tells whether a requester is open, once the domain's thread has finished opening it. */
+    synchronized boolean isOpen(Requester requester) {
+        return requester.state == Requester.State.OPEN;
     }
 
-    synchronized boolean hasMet(Session session) {
+    synchronized boolean hasMet(VerbsSession session) {
         return session.peersNumber != 0;
     }
 
-    synchronized void stop(Link link) {
-        queuePairs.stop(link.queuePair);
+    synchronized void stop(Requester requester) {
+        queuePairs.stop(requester.queuePair);
     }
 
-    /** Closes a link that is idle, or whose session has ended. */
-    synchronized void hangUp(Link link) {
-        Session session = link.session;
-        calling.remove(link);
-        destroyQueuePair(link);
-        session.links[link.lane] = null;
+    /** Closes a requester that is idle, or whose session has ended. */
+    synchronized void hangUp(Requester requester) {
+        VerbsSession session = requester.session;
+        calling.remove(requester);
+        destroyQueuePair(requester);
+        session.requesters[requester.lane] = null;
         session.heardAt = sessions.now();
         if (session.failure == null) {
-            send(session, Kind.CLOSE, link.lane, link.serial, Notice.Terms.NONE);
+            send(session, Kind.CLOSE, requester.lane, requester.serial, Notice.Terms.NONE);
         }
     }
 
-    private void destroyQueuePair(Link link) {
-        if (link.queuePair != 0) {
-            queuePairs.destroy(link.queuePair);
-            link.queuePair = 0;
+    private void destroyQueuePair(Requester requester) {
+        if (requester.queuePair != 0) {
+            queuePairs.destroy(requester.queuePair);
+            requester.queuePair = 0;
         }
     }
 
     /** Makes the calls that are due. Each pause is about as long as the call has lasted. */
     private synchronized void makeCalls() {
         long now = sessions.now();
-        for (Link link : isClosed ? List.<Link>of() : List.copyOf(calling)) {
-            long waited = now - link.calledAt;
-            if (link.session.failure != null) {
-                calling.remove(link);
+        for (Requester requester : isClosed ? List.<Requester>of() : List.copyOf(calling)) {
+            long waited = now - requester.calledAt;
+            if (requester.session.failure != null) {
+                calling.remove(requester);
             } else if (waited > context.settings.patience().toNanos()) {
-                giveUpOn(link.session);
-            } else if (now - link.nextCallAt >= 0) {
+                giveUpOn(requester.session);
+            } else if (now - requester.nextCallAt >= 0) {
                 long pause = Math.clamp(waited, FIRST_RESEND_NANOS, LONGEST_RESEND_NANOS);
-                link.nextCallAt = now + pause / 2 + Math.floorMod(Linux.randomLong(), pause);
-                makeCall(link);
+                requester.nextCallAt = now + pause / 2 + Math.floorMod(Linux.randomLong(), pause);
+                makeCall(requester);
             }
         }
         if (!calling.isEmpty() && !isClosed) {
@@ -162,19 +162,19 @@ final class Switchboard {
         }
     }
 
-    private void makeCall(Link link) {
+    private void makeCall(Requester requester) {
         try {
-            if (link.queuePair == 0) {
-                link.queuePair = queuePairs.createSender(link.lane);
-                link.terms = queuePairs.termsOf(link.queuePair);
+            if (requester.queuePair == 0) {
+                requester.queuePair = queuePairs.createSender(requester.lane);
+                requester.terms = queuePairs.termsOf(requester.queuePair);
             }
-            send(link.session, Kind.CALL, link.lane, link.serial, link.terms);
+            send(requester.session, Kind.CALL, requester.lane, requester.serial, requester.terms);
         } catch (OsException e) {
-            end(link.session, Diagnoses.cannotConnect(context.port.name(), link.session.address(), e));
+            end(requester.session, Diagnoses.cannotConnect(context.port.name(), requester.session.address(), e));
         }
     }
 
-    private void giveUpOn(Session silent) {
+    private void giveUpOn(VerbsSession silent) {
         end(
                 silent,
                 Diagnoses.unreachable(
@@ -184,20 +184,20 @@ final class Switchboard {
     }
 
     private synchronized void deadEnd(Address peer, OsException cause) {
-        Session session = sessions.latestWith(peer);
+        VerbsSession session = sessions.latestWith(peer);
         if (session != null && ++session.deadEnds >= MAX_DEAD_ENDS) {
             end(session, Diagnoses.unreachable(peer, context.port, String.valueOf(cause.getMessage())));
         }
     }
 
-    /** Asks after the peers that no link watches, and for the connections past the bound. */
+    /** Asks after the peers that no requester watches, and for the connections past the bound. */
     private synchronized void sweep() {
         if (isClosed) {
             return;
         }
-        for (Session session : sessions.live()) {
+        for (VerbsSession session : sessions.live()) {
             long unanswered = sessions.now() - session.heardAt - SILENCE_NANOS;
-            if (session.peersNumber == 0 || session.links[Session.PACKETS] != null || unanswered < 0) {
+            if (session.peersNumber == 0 || session.requesters[VerbsSession.PACKETS] != null || unanswered < 0) {
                 continue;
             }
             if (unanswered > context.settings.patience().toNanos()) {
@@ -206,9 +206,9 @@ final class Switchboard {
                 send(session, Kind.PING);
             }
         }
-        inbounds.surplus().forEach(idle -> send(idle.session, Kind.YIELD, idle.lane, idle.serial, Notice.Terms.NONE));
+        responders.surplus().forEach(idle -> send(idle.session, Kind.YIELD, idle.lane, idle.serial, Notice.Terms.NONE));
         noteChores();
-        if (!sessions.isEmpty() || inbounds.hasRetired()) {
+        if (!sessions.isEmpty() || responders.hasRetired()) {
             sweepLater.run();
         }
     }
@@ -226,21 +226,21 @@ final class Switchboard {
             takeBye(notice.sender());
             return;
         }
-        Session session = sessionOf(notice);
+        VerbsSession session = sessionOf(notice);
         if (session == null) {
             return;
         }
         session.peersNumber = notice.session();
         session.heardAt = sessions.now();
         session.deadEnds = 0;
-        Link link = session.links[notice.lane()];
-        link = link != null && link.serial == notice.serial() ? link : null;
+        Requester requester = session.requesters[notice.lane()];
+        requester = requester != null && requester.serial == notice.serial() ? requester : null;
         switch (notice.kind()) {
             case CALL -> answer(session, notice);
-            case ACCEPT, REFUSE -> takeAnswer(link, notice);
-            case CLOSE -> inbounds.retireUpTo(session, notice.lane(), notice.serial());
+            case ACCEPT, REFUSE -> takeAnswer(requester, notice);
+            case CLOSE -> responders.retireUpTo(session, notice.lane(), notice.serial());
             case YIELD -> {
-                if (link == null) {
+                if (requester == null) {
                     send(
                             session,
                             Kind.CLOSE,
@@ -248,7 +248,7 @@ final class Switchboard {
                             notice.serial(),
                             Notice.Terms.NONE); // the first has been lost
                 } else {
-                    link.isAskedToYield = true;
+                    requester.isAskedToYield = true;
                 }
             }
             case PING -> send(session, Kind.PONG);
@@ -261,7 +261,7 @@ final class Switchboard {
 
     private void takeBye(Address peer) {
         sessions.markGone(peer);
-        Session session = sessions.latestWith(peer);
+        VerbsSession session = sessions.latestWith(peer);
         if (session != null) {
             session.isPeerLeaving = true;
             endQuietly(session, Diagnoses.closed(peer));
@@ -269,8 +269,8 @@ final class Switchboard {
     }
 
     /** Returns the live session that a notice belongs to, which a first call begins. The sender of any other is told if it waits. */
-    private @Nullable Session sessionOf(Notice notice) {
-        Session latest = sessions.latestWith(notice.sender());
+    private @Nullable VerbsSession sessionOf(Notice notice) {
+        VerbsSession latest = sessions.latestWith(notice.sender());
         long known = latest == null ? 0 : latest.peersNumber;
         boolean fitsOurs = notice.peersSession() == 0 || (latest != null && notice.peersSession() == latest.number);
         boolean isFirstCall = notice.kind() == Kind.CALL && notice.peersSession() == 0;
@@ -293,19 +293,21 @@ final class Switchboard {
         return null;
     }
 
-    private void answer(Session caller, Notice call) {
+    private void answer(VerbsSession caller, Notice call) {
         try {
-            inbounds.accept(caller, call).ifPresent(end -> send(caller, Kind.ACCEPT, end.lane, end.serial, end.terms));
+            responders
+                    .accept(caller, call)
+                    .ifPresent(end -> send(caller, Kind.ACCEPT, end.lane, end.serial, end.terms));
         } catch (OsException e) {
             send(caller, Kind.REFUSE, call.lane(), call.serial(), new Notice.Terms(e.errno(), 0, 0, 0, 0, 0));
         }
     }
 
-    private void takeAnswer(@Nullable Link link, Notice answer) {
-        if (link == null || link.queuePair == 0 || !calling.contains(link)) {
+    private void takeAnswer(@Nullable Requester requester, Notice answer) {
+        if (requester == null || requester.queuePair == 0 || !calling.contains(requester)) {
             return;
         }
-        Session session = link.session;
+        VerbsSession session = requester.session;
         if (answer.kind() == Kind.REFUSE) {
             end(
                     session,
@@ -316,21 +318,21 @@ final class Switchboard {
             return;
         }
         try {
-            queuePairs.connect(link.queuePair, session.place, answer.terms());
+            queuePairs.connect(requester.queuePair, session.place, answer.terms());
         } catch (OsException e) {
             end(session, Diagnoses.cannotConnect(context.port.name(), session.address(), e));
             return;
         }
-        calling.remove(link);
-        link.terms = answer.terms();
-        link.open(request);
-        if (link.hasRefused()) {
+        calling.remove(requester);
+        requester.terms = answer.terms();
+        requester.open(request);
+        if (requester.hasRefused()) {
             end(session, Diagnoses.cardFailed(context.port));
         }
     }
 
     /** Ends a session unless that has been done, and tells its peer. */
-    synchronized void end(Session session, Failure failure) {
+    synchronized void end(VerbsSession session, Failure failure) {
         if (session.failure == null && !isClosed) {
             endQuietly(session, failure);
             if (session.peersNumber != 0 && session.deadEnds == 0) {
@@ -339,11 +341,11 @@ final class Switchboard {
         }
     }
 
-    private void endQuietly(Session session, Failure failure) {
+    private void endQuietly(VerbsSession session, Failure failure) {
         if (session.failure == null) {
             sessions.end(session, failure);
-            for (int lane = 0; lane < Session.LANES; lane++) {
-                inbounds.retireUpTo(session, lane, Integer.MAX_VALUE);
+            for (int lane = 0; lane < VerbsSession.LANES; lane++) {
+                responders.retireUpTo(session, lane, Integer.MAX_VALUE);
             }
             noteChores();
         }
@@ -359,13 +361,13 @@ final class Switchboard {
 
     /** Takes word that a queue pair holds no more buffers of the shared queue. */
     synchronized void flushed(long queuePair) {
-        inbounds.flushed(queuePair);
+        responders.flushed(queuePair);
         noteChores();
     }
 
     private void noteChores() {
         boolean had = hasChores;
-        hasChores = !sessions.ended().isEmpty() || inbounds.hasFlushed();
+        hasChores = !sessions.ended().isEmpty() || responders.hasFlushed();
         if (hasChores && !had) {
             context.loop.after(Duration.ZERO, wake); // not under this monitor
         }
@@ -379,36 +381,36 @@ final class Switchboard {
         return hasChores;
     }
 
-    synchronized @Nullable Inbound inboundOf(int number) {
-        return inbounds.find(number);
+    synchronized @Nullable Responder responderOf(int number) {
+        return responders.find(number);
     }
 
     /** Returns the sessions that have ended, oldest first. */
-    synchronized List<Session> ended() {
+    synchronized List<VerbsSession> ended() {
         return List.copyOf(sessions.ended());
     }
 
-    /** Returns the receiving ends that add no more to the completion queue. */
-    synchronized List<Inbound> flushed() {
-        return inbounds.flushed();
+    /** Returns the responders that add no more to the completion queue. */
+    synchronized List<Responder> flushed() {
+        return responders.flushed();
     }
 
     /** Destroys such ends, once the completion queue has been read to its end. */
-    synchronized void destroy(List<Inbound> flushed) {
-        flushed.forEach(inbounds::destroy);
+    synchronized void destroy(List<Responder> flushed) {
+        flushed.forEach(responders::destroy);
         noteChores();
     }
 
-    /** Forgets a session that has ended, and whose links have gone. */
-    synchronized void forget(Session over) {
+    /** Forgets a session that has ended, and whose requesters have gone. */
+    synchronized void forget(VerbsSession over) {
         sessions.forget(over);
         noteChores();
     }
 
-    /** Returns the links of the sessions that are live. */
-    synchronized List<Link> links() {
+    /** Returns the requesters of the sessions that are live. */
+    synchronized List<Requester> requesters() {
         return sessions.live().stream()
-                .flatMap(session -> Stream.of(session.links))
+                .flatMap(session -> Stream.of(session.requesters))
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -426,10 +428,10 @@ final class Switchboard {
         synchronized (this) {
             isClosed = true;
             Stream.concat(sessions.live().stream(), sessions.ended().stream())
-                    .flatMap(session -> Stream.of(session.links))
+                    .flatMap(session -> Stream.of(session.requesters))
                     .filter(Objects::nonNull)
                     .forEach(this::destroyQueuePair);
-            inbounds.close();
+            responders.close();
         }
         tellAll(Kind.BYE);
     }

@@ -12,12 +12,12 @@ import io.jfabric.net.device.Card;
 import io.jfabric.os.OsException;
 import io.jfabric.verbs.Topology;
 import io.jfabric.verbs.Verbs;
-import io.jfabric.verbs.port.Port;
 import io.jfabric.verbs.port.Survey;
+import io.jfabric.verbs.port.VerbsPort;
 import java.util.Optional;
 
 /** A port, as a card. */
-record VerbsCard(Port port) implements Card {
+record VerbsCard(VerbsPort port) implements Card {
     /** Room for 8 KiB behind any header. */
     static final int PACKET_SIZE = (8 << 10) + 256;
 

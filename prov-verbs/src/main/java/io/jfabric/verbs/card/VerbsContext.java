@@ -14,7 +14,7 @@ import io.jfabric.verbs.NicBlock;
 import io.jfabric.verbs.Resources;
 import io.jfabric.verbs.Struct;
 import io.jfabric.verbs.Verbs;
-import io.jfabric.verbs.port.Port;
+import io.jfabric.verbs.port.VerbsPort;
 import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.Set;
@@ -23,7 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** What the endpoints of a domain share: the open card, and the thread that takes its events and makes connections. */
 final class VerbsContext implements Card.Context, CardMemory {
     final Verbs verbs = new Verbs();
-    final Port port;
+    final VerbsPort port;
     final VerbsSettings settings;
     final long pointer;
 

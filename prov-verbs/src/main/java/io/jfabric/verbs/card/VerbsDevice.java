@@ -33,7 +33,7 @@ final class VerbsDevice implements Device, DeviceExtras {
     /** The buffers that are given back to the card together. */
     private static final int REFILL = 16;
 
-    /** The longest wait for the card to flush a link, which one that has failed never does. */
+    /** The longest wait for the card to flush a requester, which one that has failed never does. */
     private static final long FLUSH_NANOS = 1_000_000_000;
 
     private static final long NAP_NANOS = 10_000_000;
@@ -43,21 +43,21 @@ final class VerbsDevice implements Device, DeviceExtras {
     private final ProtectionDomain domain;
     private final CompletionChannel channel;
     private final List<Integer> wakeDescriptors;
-    private final Completions completions;
+    private final CompletionReader completions;
     private final ReceiveQueue receives;
     private final long sharedQueue;
     private final ReceiveQueue.Returns returns;
     private final Address address;
     private final Switchboard switchboard;
-    private final InboundTable inbound;
-    private final Links links;
+    private final ResponderTable responders;
+    private final Requesters requesters;
     private int recycled;
 
     // The part of the batch that is still to be handled, which outlasts a poll only if the listener throws.
     private int next;
     private int count;
 
-    /** Opens the device, or throws an {@link OsException}. */
+    /** Opens the device, or throws an {@requester OsException}. */
     VerbsDevice(VerbsContext context, BuiltinSetup setup, int receiveCount) {
         this.context = context;
         VerbsSettings settings = context.settings;
@@ -67,7 +67,7 @@ final class VerbsDevice implements Device, DeviceExtras {
             resources.atClose(domain::close);
             channel = new CompletionChannel(domain, resources);
             wakeDescriptors = List.of(channel.openDescriptor().number());
-            completions = new Completions(domain, resources, settings.completions(), channel.pointer);
+            completions = new CompletionReader(domain, resources, settings.completions(), channel.pointer);
             receives = new ReceiveQueue(domain, resources, true, receiveCount, VerbsCard.PACKET_SIZE, setup.backing());
             sharedQueue = resources.own(createSharedQueue(receiveCount), "ibv_destroy_srq");
             receives.postAll(sharedQueue);
@@ -82,8 +82,8 @@ final class VerbsDevice implements Device, DeviceExtras {
                     .newOwner();
             switchboard = new Switchboard(context, address, queuePairs, datagrams, setup.waker());
             resources.atClose(switchboard::close);
-            inbound = new InboundTable(switchboard);
-            links = new Links(context, switchboard, beacon, queuePairs.inlineSize);
+            responders = new ResponderTable(switchboard);
+            requesters = new Requesters(context, switchboard, beacon, queuePairs.inlineSize);
             datagrams.listen(switchboard::take);
             resources.atClose(new ExitWait(new ExitDrain(context, switchboard, queuePairs, beacon)).open()::close);
             resources.atClose(() -> context.devices.remove(this));
@@ -139,7 +139,7 @@ final class VerbsDevice implements Device, DeviceExtras {
 
     @Override
     public void drop(Path path) {
-        Session session = (Session) path;
+        VerbsSession session = (VerbsSession) path;
         session.isForgotten = true;
         switchboard.end(session, new Failure(Errno.ECONNRESET, session.address() + " has been dropped"));
     }
@@ -151,14 +151,14 @@ final class VerbsDevice implements Device, DeviceExtras {
 
     @Override
     public boolean post(Request request) {
-        return links.post((WorkRequest) request);
+        return requesters.post((WorkRequest) request);
     }
 
     @Override
     public int poll(Device.Listener engine) {
         DeviceExtras.Listener listener = (DeviceExtras.Listener) engine;
-        int work = links.giveBack(listener) + readBatch(listener);
-        return switchboard.hasChores() || links.needsRepair() ? work + doChores(listener) : work;
+        int work = requesters.giveBack(listener) + readBatch(listener);
+        return switchboard.hasChores() || requesters.needsRepair() ? work + doChores(listener) : work;
     }
 
     private int readBatch(DeviceExtras.Listener listener) {
@@ -177,7 +177,7 @@ final class VerbsDevice implements Device, DeviceExtras {
             long id = completions.id(entry);
             int status = completions.get(entry, Abi.IbvWc.STATUS);
             if ((id & ReceiveQueue.MARK) == 0) {
-                links.completed(id, status, completions.get(entry, Abi.IbvWc.VENDOR_ERR), listener);
+                requesters.completed(id, status, completions.get(entry, Abi.IbvWc.VENDOR_ERR), listener);
                 continue;
             }
             try {
@@ -203,11 +203,11 @@ final class VerbsDevice implements Device, DeviceExtras {
     }
 
     private void arrived(int entry, long id, DeviceExtras.Listener listener) {
-        Inbound from = inbound.find(completions.get(entry, Abi.IbvWc.QP_NUM));
+        Responder from = responders.find(completions.get(entry, Abi.IbvWc.QP_NUM));
         if (from == null || from.session.isForgotten) {
             return;
         }
-        Session session = from.session;
+        VerbsSession session = from.session;
         from.isUsed = true;
         if (session.predecessor != null) {
             conclude(session.predecessor, listener); // whose packets are all ahead of this one
@@ -223,11 +223,11 @@ final class VerbsDevice implements Device, DeviceExtras {
 
     /** Does what must come after all completions so far. */
     private int doChores(DeviceExtras.Listener listener) {
-        List<Session> ended = switchboard.ended();
-        List<Inbound> flushed = switchboard.flushed();
-        for (Session session : ended) {
+        List<VerbsSession> ended = switchboard.ended();
+        List<Responder> flushed = switchboard.flushed();
+        for (VerbsSession session : ended) {
             if (!session.isStopped) {
-                links.stop(session);
+                requesters.stop(session);
                 session.isStopped = true;
                 session.stoppedAt = System.nanoTime();
             }
@@ -236,27 +236,28 @@ final class VerbsDevice implements Device, DeviceExtras {
         for (int read = 1; read > 0 && work <= context.settings.completions(); work += read) {
             read = readBatch(listener);
         }
-        for (Session session : ended) {
-            if (!session.isOver && (links.hasSettled(session) || System.nanoTime() - session.stoppedAt > FLUSH_NANOS)) {
+        for (VerbsSession session : ended) {
+            if (!session.isOver
+                    && (requesters.hasSettled(session) || System.nanoTime() - session.stoppedAt > FLUSH_NANOS)) {
                 conclude(session, listener);
                 work++;
             }
         }
-        flushed.forEach(inbound::remove);
+        flushed.forEach(responders::remove);
         switchboard.destroy(flushed);
-        if (links.needsRepair()) {
-            links.repair();
+        if (requesters.needsRepair()) {
+            requesters.repair();
         }
-        return work + links.giveBack(listener);
+        return work + requesters.giveBack(listener);
     }
 
     /** Tells the engine that a session has ended, and first that those before it have. */
-    private void conclude(Session session, DeviceExtras.Listener listener) {
+    private void conclude(VerbsSession session, DeviceExtras.Listener listener) {
         if (session.predecessor != null) {
             conclude(session.predecessor, listener);
         }
         Failure failure = requireNonNull(session.failure);
-        int _ = links.giveBack(listener);
+        int _ = requesters.giveBack(listener);
         if (!session.isForgotten) {
             if (session.hasUntakenPromises() && !session.isPeerLeaving) {
                 listener.undelivered(session.address(), failure);
@@ -264,7 +265,7 @@ final class VerbsDevice implements Device, DeviceExtras {
             session.isForgotten = true;
             listener.lost(session, failure);
         }
-        links.abandon(session, failure, listener);
+        requesters.abandon(session, failure, listener);
         session.isOver = true;
         switchboard.forget(session);
     }
@@ -272,7 +273,7 @@ final class VerbsDevice implements Device, DeviceExtras {
     @Override
     public void tick() {
         returns.refill();
-        links.tick();
+        requesters.tick();
     }
 
     @Override
@@ -282,22 +283,22 @@ final class VerbsDevice implements Device, DeviceExtras {
 
     @Override
     public void probe(Path path) {
-        links.probe((Session) path);
+        requesters.probe((VerbsSession) path);
     }
 
     @Override
     public boolean hasHungUp(Path path) {
-        return ((Session) path).failure != null;
+        return ((VerbsSession) path).failure != null;
     }
 
     @Override
     public boolean keepsPromisesTo(Path path) {
-        return links.hasRoomFor((Session) path);
+        return requesters.hasRoomFor((VerbsSession) path);
     }
 
     @Override
     public boolean hasUntakenPromises(Path path) {
-        return ((Session) path).hasUntakenPromises();
+        return ((VerbsSession) path).hasUntakenPromises();
     }
 
     @Override
@@ -307,7 +308,7 @@ final class VerbsDevice implements Device, DeviceExtras {
 
     @Override
     public long prepareToSleep() {
-        if (next < count || links.hasWork()) {
+        if (next < count || requesters.hasWork()) {
             return 0;
         }
         return channel.arm(completions.pointer) && !switchboard.hasChores() ? Long.MAX_VALUE : NAP_NANOS;
@@ -315,13 +316,13 @@ final class VerbsDevice implements Device, DeviceExtras {
 
     @Override
     public boolean isSending() {
-        return !links.sending().isEmpty() || links.hasWork();
+        return !requesters.sending().isEmpty() || requesters.hasWork();
     }
 
     @Override
     public boolean owesDeliveryAfter(long nanos) {
         return nanos < context.settings.patience().toNanos()
-                && links.sending().stream().anyMatch(Link::hasPromises);
+                && requesters.sending().stream().anyMatch(Requester::hasPromises);
     }
 
     @Override
@@ -329,9 +330,10 @@ final class VerbsDevice implements Device, DeviceExtras {
         Failure failure = new Failure(
                 Errno.ETIMEDOUT,
                 "closing has waited " + context.settings.patience().toSeconds() + " s for it");
-        links.sending().stream()
-                .filter(link -> link.hasPromises() && !link.session.isPeerLeaving && !link.session.isForgotten)
-                .map(link -> link.session)
+        requesters.sending().stream()
+                .filter(requester ->
+                        requester.hasPromises() && !requester.session.isPeerLeaving && !requester.session.isForgotten)
+                .map(requester -> requester.session)
                 .distinct()
                 .forEach(session -> listener.undelivered(session.address(), failure));
     }

@@ -1,7 +1,7 @@
 package io.jfabric.verbs.card;
 
 import io.jfabric.spi.Setting;
-import io.jfabric.verbs.port.Port;
+import io.jfabric.verbs.port.VerbsPort;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -91,7 +91,7 @@ record VerbsSettings(
             SERVICE_LEVEL,
             PATIENCE);
 
-    static VerbsSettings read(Map<String, String> inCode, Port.Limits card) {
+    static VerbsSettings read(Map<String, String> inCode, VerbsPort.Limits card) {
         int receives = Math.min(RECEIVES.get(inCode).intValue(), card.receives());
         int room = card.completions() - receives - SHARED_COMPLETIONS - SPARE_COMPLETIONS;
         long units = Math.ceilDiv(ACK_TIMEOUT.get(inCode).toNanos(), ACK_UNIT_NANOS);

@@ -35,7 +35,7 @@ public final class Survey {
             "raise the limit on locked memory (ulimit -l) where the process starts; a launcher's limit is not the shell's";
 
     private final PortChoice choice;
-    private final List<Port> ports = new ArrayList<>();
+    private final List<VerbsPort> ports = new ArrayList<>();
     private final List<FabricException> faults = new ArrayList<>();
 
     /** Looks at the host, or throws a {@link FabricException} if a setting is not valid. */
@@ -60,7 +60,7 @@ public final class Survey {
     }
 
     /** Returns all ports, whatever their state. */
-    public List<Port> ports() {
+    public List<VerbsPort> ports() {
         return List.copyOf(ports);
     }
 
@@ -70,10 +70,10 @@ public final class Survey {
     }
 
     /** Returns the ports to offer. InfiniBand and Ethernet cannot reach each other, so unless the user has chosen, a host with both uses the first. */
-    public List<Port> usable() {
-        List<Port> all =
+    public List<VerbsPort> usable() {
+        List<VerbsPort> all =
                 ports.stream().filter(port -> port.obstacle().isEmpty()).toList();
-        boolean takesEthernet = choice.namesPorts() || all.stream().allMatch(Port::isEthernet);
+        boolean takesEthernet = choice.namesPorts() || all.stream().allMatch(VerbsPort::isEthernet);
         return all.stream().filter(port -> takesEthernet || !port.isEthernet()).toList();
     }
 
@@ -165,8 +165,8 @@ public final class Survey {
         }
     }
 
-    private static Port.Limits limits(Struct device, Struct port, int gids) {
-        return new Port.Limits(
+    private static VerbsPort.Limits limits(Struct device, Struct port, int gids) {
+        return new VerbsPort.Limits(
                 device.getInt(Abi.IbvDeviceAttr.MAX_QP),
                 device.getInt(Abi.IbvDeviceAttr.MAX_QP_WR),
                 device.getInt(Abi.IbvDeviceAttr.MAX_SRQ_WR),
@@ -177,15 +177,15 @@ public final class Survey {
                 gids);
     }
 
-    private Port describe(
-            ProtectionDomain domain, String card, int number, String name, Struct port, Port.Limits limits) {
+    private VerbsPort describe(
+            ProtectionDomain domain, String card, int number, String name, Struct port, VerbsPort.Limits limits) {
         int state = port.getInt(Abi.IbvPortAttr.STATE);
         boolean isEthernet = port.getByte(Abi.IbvPortAttr.LINK_LAYER) == Abi.IBV_LINK_LAYER_ETHERNET;
         Optional<Gid> gid = choice.gid(Gid.tableOf(domain.verbs, domain.context, number, limits.gids()));
         int partition = isEthernet
                 ? 0
                 : choice.partition(partitionKeys(domain, number, port.getShort(Abi.IbvPortAttr.PKEY_TBL_LEN)));
-        return new Port(
+        return new VerbsPort(
                 card,
                 number,
                 name,

@@ -3,8 +3,8 @@ package io.jfabric.verbs.card;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of a connection. It posts nothing, and takes its buffers from the shared queue. */
-final class Inbound {
-    final Session session;
+final class Responder {
+    final VerbsSession session;
     final long queuePair;
     final int lane;
     final int serial;
@@ -19,11 +19,11 @@ final class Inbound {
     /** Whether the endpoint has read one of its completions since the switchboard last looked. Races on this cost only time. */
     boolean isUsed = true;
 
-    /** The next in its bucket of the {@link InboundTable}. */
+    /** The next in its bucket of the {@requester ResponderTable}. */
     @Nullable
-    Inbound next;
+    Responder next;
 
-    Inbound(Session session, long queuePair, int lane, int serial, Notice.Terms terms) {
+    Responder(VerbsSession session, long queuePair, int lane, int serial, Notice.Terms terms) {
         this.session = session;
         this.queuePair = queuePair;
         this.lane = lane;

@@ -10,19 +10,19 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** A completion queue, and the batch that has last been read from it. */
-final class Completions {
+final class CompletionReader {
     static final int BATCH = 32;
 
     final long pointer;
     private final Routine poll;
 
-    /** Kept reachable for the sake of {@link #entries}. */
+    /** Kept reachable for the sake of {@requester #entries}. */
     private final MemorySegment batch = Arena.ofAuto().allocate((long) BATCH * Abi.IbvWc.SIZEOF, Long.BYTES);
 
     private final long entries = batch.address();
 
     /** Makes a queue, which raises events on a channel unless that is 0. */
-    Completions(ProtectionDomain domain, Resources resources, int size, long channel) {
+    CompletionReader(ProtectionDomain domain, Resources resources, int size, long channel) {
         poll = Routine.at(domain.context + Abi.IbvContext.OPS__POLL_CQ);
         pointer = resources.own(
                 domain.verbs.get("ibv_create_cq").create(domain.context, size, 0, channel, 0, 0), "ibv_destroy_cq");
@@ -37,7 +37,7 @@ final class Completions {
         return Window.get(entries + (long) entry * Abi.IbvWc.SIZEOF + Abi.IbvWc.WR_ID);
     }
 
-    /** Returns a field of {@link Abi.IbvWc} that is an {@code int}. */
+    /** Returns a field of {@requester Abi.IbvWc} that is an {@code int}. */
     int get(int entry, int field) {
         return Struct.intAt(entries + (long) entry * Abi.IbvWc.SIZEOF + field);
     }

@@ -7,7 +7,7 @@ import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint's dealings with one peer, from the first call until either side gives up. Connections come and go within it. */
-final class Session extends LinkedQueue.Node implements Path {
+final class VerbsSession extends LinkedQueue.Node implements Path {
     // The lanes.
     static final int PACKETS = 0;
     static final int RDMA = 1;
@@ -19,7 +19,7 @@ final class Session extends LinkedQueue.Node implements Path {
 
     /** The session with the same peer that has ended before this one began, until the engine has been told of that. */
     @Nullable
-    Session predecessor;
+    VerbsSession predecessor;
 
     /** Why it has ended. */
     volatile @Nullable Failure failure;
@@ -27,31 +27,31 @@ final class Session extends LinkedQueue.Node implements Path {
     /** Whether the peer has said that it is going, so that it cannot miss what has not arrived. */
     volatile boolean isPeerLeaving;
 
-    // The endpoint's thread changes these, and the links only under the monitor.
-    final @Nullable Link[] links = new Link[LANES];
+    // The endpoint's thread changes these, and the requesters only under the monitor.
+    final @Nullable Requester[] requesters = new Requester[LANES];
 
     /** Whether the engine wants to hear no more of it. */
     boolean isForgotten;
 
-    // Whether its links have been stopped, and when; and whether they have gone.
+    // Whether its requesters have been stopped, and when; and whether they have gone.
     boolean isStopped;
     long stoppedAt;
     boolean isOver;
 
     // The switchboard's monitor guards the rest.
-    final @Nullable Inbound[] inbound = new Inbound[LANES];
+    final @Nullable Responder[] responders = new Responder[LANES];
     final int[] latestCalls = new int[LANES];
     long peersNumber;
     int calls;
     int retiredCount;
 
-    /** When the peer was last known to be there, as far as no open link shows that. */
+    /** When the peer was last known to be there, as far as no open requester shows that. */
     long heardAt;
 
     /** The datagrams in a row for which there has been no way. */
     int deadEnds;
 
-    Session(Address peer, long number) {
+    VerbsSession(Address peer, long number) {
         this.peer = peer;
         this.number = number;
         place = VerbsAddress.of(peer);
@@ -64,7 +64,7 @@ final class Session extends LinkedQueue.Node implements Path {
 
     /** Tells whether packets that the engine has been given back, and has promised, are not known to have arrived. */
     boolean hasUntakenPromises() {
-        Link packets = links[PACKETS];
+        Requester packets = requesters[PACKETS];
         return packets != null && packets.hasUntakenPromises();
     }
 }

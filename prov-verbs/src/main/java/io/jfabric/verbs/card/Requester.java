@@ -15,16 +15,17 @@ import org.jspecify.annotations.Nullable;
  * The sending end of a connection, and its send queue. Each request has a position, and the card finishes them in that order. So
  * one completion stands for all before it, and most short packets ask for none.
  *
- * <p>While it is calling, a link only gathers requests, under the switchboard's monitor. The domain's thread posts those when the
- * connection stands. From then on the link is the endpoint's.
+ * <p>While it is calling, a requester only gathers requests, under the switchboard's monitor. The domain's thread posts those when the
+ * connection stands. From then on the requester is the endpoint's.
  */
-final class Link extends LinkedQueue.Node {
+final class Requester extends LinkedQueue.Node {
     /** The places in a send queue that are kept for a probe, and for the exit's read. */
     private static final int RESERVED = 2;
 
     private static final int UNSIGNALLED = 15;
 
-    // The id of a request is its link's index, the low bits of the queue pair's generation, and those of its position.
+    // The id of a request is its requester's index, the low bits of the queue pair's generation, and those of its
+    // position.
     private static final int INDEX = 40;
     private static final int GENERATION = 20;
     private static final long LOW_BITS = (1 << GENERATION) - 1;
@@ -36,11 +37,11 @@ final class Link extends LinkedQueue.Node {
         BROKEN
     }
 
-    final Session session;
+    final VerbsSession session;
     final int lane;
     final int index;
 
-    /** The store of {@code OPEN} pairs with the endpoint's next read, and hands it the link. */
+    /** The store of {@code OPEN} pairs with the endpoint's next read, and hands it the requester. */
     volatile State state = State.CALLING;
 
     volatile boolean isAskedToYield;
@@ -82,7 +83,8 @@ final class Link extends LinkedQueue.Node {
     /** Whether the library has refused a post, for which no completion will come. */
     private boolean hasRefused;
 
-    Link(Session session, int lane, int index, SendRequest request, Beacon beacon, int depth, int inlineSize) {
+    Requester(
+            VerbsSession session, int lane, int index, SendRequest request, Beacon beacon, int depth, int inlineSize) {
         this.session = session;
         this.lane = lane;
         this.index = index;
@@ -153,7 +155,7 @@ final class Link extends LinkedQueue.Node {
         return tail;
     }
 
-    /** Posts a request on an open link that has room, and tells whether the card has copied it, so that it can be given back at once. */
+    /** Posts a request on an open requester that has room, and tells whether the card has copied it, so that it can be given back at once. */
     boolean post(WorkRequest next, boolean mustSignal) {
         boolean isInline = next.length <= inlineSize && next.kind == Request.Kind.SEND;
         int flags = isInline ? Abi.IBV_SEND_INLINE : 0;
@@ -173,7 +175,7 @@ final class Link extends LinkedQueue.Node {
         return true;
     }
 
-    /** Sees to it, on an open link, that a completion is due for all that has been posted, or else for a read of the peer's beacon. */
+    /** Sees to it, on an open requester, that a completion is due for all that has been posted, or else for a read of the peer's beacon. */
     boolean probe() {
         boolean posts = head == tail || !isTailSignalled();
         if (posts) {
@@ -217,7 +219,7 @@ final class Link extends LinkedQueue.Node {
         hasRefused = hasRefused || !target.post(queuePair, firstId | (position & LOW_BITS), opcode, flags | fence);
     }
 
-    /** Returns the number of requests that are before the one with an id, or -1 if this link does not wait for that. */
+    /** Returns the number of requests that are before the one with an id, or -1 if this requester does not wait for that. */
     int countBefore(long id) {
         long count = (id - head) & LOW_BITS;
         return (id & ~LOW_BITS) == firstId && count < outstanding() ? (int) count : -1;

@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param partition the index of the partition key, or -1 if none will do
  * @param obstacle why the port cannot be used
  */
-public record Port(
+public record VerbsPort(
         String card,
         int number,
         String name,

@@ -12,10 +12,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An endpoint's receiving ends, under the switchboard's monitor. One that is no longer needed is first stopped, and so retired. It is
+ * An endpoint's responders, under the switchboard's monitor. One that is no longer needed is first stopped, and so retired. It is
  * destroyed only when the card has flushed it and the endpoint has read its completions, or packets and buffers would be lost.
  */
-final class Inbounds {
+final class Responders {
     /** The wait for a flush where the driver does not report it, as Soft-RoCE's does not. */
     private static final long FLUSH_NANOS = 1_000_000_000;
 
@@ -24,55 +24,55 @@ final class Inbounds {
 
     private final QueuePairs queuePairs;
     private final int bound;
-    private final Map<Integer, Inbound> byNumber = new HashMap<>();
-    private final Set<Inbound> live = new LinkedHashSet<>();
+    private final Map<Integer, Responder> byNumber = new HashMap<>();
+    private final Set<Responder> live = new LinkedHashSet<>();
 
     /** By their queue pairs, oldest first. */
-    private final SequencedMap<Long, Inbound> retired = new LinkedHashMap<>();
+    private final SequencedMap<Long, Responder> retired = new LinkedHashMap<>();
 
     private int flushedCount;
 
-    Inbounds(QueuePairs queuePairs, int bound) {
+    Responders(QueuePairs queuePairs, int bound) {
         this.queuePairs = queuePairs;
         this.bound = bound;
     }
 
     @Nullable
-    Inbound find(int number) {
+    Responder find(int number) {
         return byNumber.get(number);
     }
 
     /** Returns the end for a call, which takes the place of that of an earlier call; or nothing if the call is out of date or must wait. */
-    Optional<Inbound> accept(Session caller, Notice call) {
+    Optional<Responder> accept(VerbsSession caller, Notice call) {
         int lane = call.lane();
         if (call.serial() > caller.latestCalls[lane] && caller.retiredCount < MAX_RETIRED) {
             Heap.checkRoom();
             retireUpTo(caller, lane, call.serial());
-            Inbound fresh = queuePairs.accept(caller, call);
+            Responder fresh = queuePairs.accept(caller, call);
             caller.latestCalls[lane] = call.serial();
-            caller.inbound[lane] = fresh;
+            caller.responders[lane] = fresh;
             byNumber.put(fresh.terms.queuePair(), fresh);
             live.add(fresh);
         }
-        return Optional.ofNullable(caller.inbound[lane]).filter(end -> end.serial == call.serial());
+        return Optional.ofNullable(caller.responders[lane]).filter(end -> end.serial == call.serial());
     }
 
     /** Retires the end of a lane, unless it is of a later call. */
-    void retireUpTo(Session session, int lane, int serial) {
-        Inbound end = session.inbound[lane];
+    void retireUpTo(VerbsSession session, int lane, int serial) {
+        Responder end = session.responders[lane];
         if (end != null && end.serial <= serial) {
             retired.put(end.queuePair, end);
             queuePairs.stop(end.queuePair);
             end.stoppedAt = System.nanoTime();
-            session.inbound[lane] = null;
+            session.responders[lane] = null;
             session.retiredCount++;
             live.remove(end);
         }
     }
 
     /** Returns as many ends as are past the bound, of those that have been unused since the last look. */
-    List<Inbound> surplus() {
-        List<Inbound> idle = live.stream()
+    List<Responder> surplus() {
+        List<Responder> idle = live.stream()
                 .filter(end -> !end.isUsed)
                 .limit(Math.max(0, live.size() - bound))
                 .toList();
@@ -85,14 +85,14 @@ final class Inbounds {
     }
 
     void flushed(long queuePair) {
-        Inbound end = retired.get(queuePair);
+        Responder end = retired.get(queuePair);
         if (end != null && !end.isFlushed) {
             end.isFlushed = true;
             flushedCount++;
         }
     }
 
-    private static boolean isFlushed(Inbound end) {
+    private static boolean isFlushed(Responder end) {
         return end.isFlushed || System.nanoTime() - end.stoppedAt > FLUSH_NANOS;
     }
 
@@ -105,11 +105,11 @@ final class Inbounds {
                 || (hasRetired() && isFlushed(retired.firstEntry().getValue()));
     }
 
-    List<Inbound> flushed() {
-        return retired.values().stream().filter(Inbounds::isFlushed).toList();
+    List<Responder> flushed() {
+        return retired.values().stream().filter(Responders::isFlushed).toList();
     }
 
-    void destroy(Inbound end) {
+    void destroy(Responder end) {
         retired.remove(end.queuePair);
         byNumber.remove(end.terms.queuePair());
         flushedCount -= end.isFlushed ? 1 : 0;
