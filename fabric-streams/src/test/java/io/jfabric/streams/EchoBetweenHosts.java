@@ -10,8 +10,8 @@ import java.util.Random;
 /** Usage: EchoBetweenHosts serve|call HOST. The caller checks the echo of some megabytes, of which the last must go by card. */
 final class EchoBetweenHosts {
     private static final int PORT = 3001;
-    private static final int PIECE = 128 << 10;
-    private static final int PIECES_ON_CARD = 32;
+    private static final int PIECE = 32 << 10;
+    private static final int PIECES_ON_CARD = 256;
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private EchoBetweenHosts() {}

@@ -25,6 +25,8 @@ final class CardRings implements Mirror, AutoCloseable {
     private final RemoteRegion inbound;
     private final AtomicInteger pending = new AtomicInteger();
     private volatile boolean hasFailed;
+    private volatile boolean hasAnswered;
+    private boolean hasCalled;
     private @Nullable Peer peer;
     private @Nullable RemoteRegion target;
 
@@ -85,16 +87,33 @@ final class CardRings implements Mirror, AutoCloseable {
             hasFailed = true;
         }
         pending.decrementAndGet();
+        hasAnswered = true;
     }
 
-    /** A ring that names another writer is that of an offer which someone has played again. */
     @Override
-    public boolean finish(long nanos) {
+    public boolean hasMadeContact(long nanos) {
+        if (!hasCalled) {
+            hasCalled = true;
+            pull(Ring.PARTNER, Long.BYTES);
+            await(nanos);
+        } else if (!hasAnswered) {
+            card.poll();
+        }
+        return hasAnswered;
+    }
+
+    private void await(long nanos) {
         long start = System.nanoTime();
         for (long waited = 0; pending.get() > 0 && !hasFailed && waited < nanos; waited = System.nanoTime() - start) {
             card.poll();
             Patience.pause(waited);
         }
+    }
+
+    /** A ring that names another writer is that of an offer which someone has played again. */
+    @Override
+    public boolean finish(long nanos) {
+        await(nanos);
         long partner = regions.getLast().segment().get(JAVA_LONG, Ring.PARTNER);
         if (pending.get() > 0 || (partner != 0 && partner != ticket)) {
             hasFailed = true;

@@ -10,4 +10,10 @@ public interface Mirror {
 
     /** Waits for all copies that have been started, and tells whether they have succeeded within a time. */
     boolean finish(long nanos);
+
+    /**
+     * Tells whether the first copy has ended, well or not. It may need a connection, and so take far longer than the later ones.
+     * The first call starts it, and waits for a time.
+     */
+    boolean hasMadeContact(long nanos);
 }

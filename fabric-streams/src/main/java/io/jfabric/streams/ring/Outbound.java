@@ -89,6 +89,9 @@ public final class Outbound {
 
     private void lookAtReader() {
         if (mirror != null && !hasEnded()) {
+            if (!mirror.hasMadeContact(CARD_PATIENCE_NANOS)) {
+                return;
+            }
             mirror.pull(Ring.CURSOR, Ring.READERS_SIZE);
             if (!mirror.finish(CARD_PATIENCE_NANOS)) {
                 end();
