@@ -13,6 +13,8 @@ final class Diagnoses {
     static final Failure FREED =
             new Failure(Errno.EFAULT, "the operation's buffer was closed while the card was using it");
 
+    static final Failure DROPPED = new Failure(Errno.ECONNRESET, "the peer has been dropped");
+
     private Diagnoses() {}
 
     /** Tells whether a read or a write that has ended so was itself at fault, and the peer is still there. */

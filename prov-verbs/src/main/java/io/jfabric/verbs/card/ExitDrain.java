@@ -13,7 +13,7 @@ import java.util.function.LongConsumer;
  * Keeps the JVM from exiting until the peers have the promised packets of an endpoint that is still open, since the card stops with
  * the process. Other threads may still be using the endpoint, so this reads no completion. It reads each peer's beacon instead.
  */
-record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queuePairs, Beacon beacon)
+record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queuePairs, Beacon beacon, SendRequest read)
         implements LongConsumer {
     private static final long PAUSE_NANOS = 1_000_000;
 
@@ -25,14 +25,14 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
 
     @Override
     public void accept(long exitBegan) {
-        SendRequest read = new SendRequest(context.pointer);
+
         Set<Requester> asked = new HashSet<>();
         List<Requester> owing = new ArrayList<>(switchboard.requesters());
         while (!owing.isEmpty()) {
             boolean isLate =
                     System.nanoTime() - exitBegan > context.settings.patience().toNanos();
             owing.removeIf(requester -> {
-                Step step = step(requester, read, asked);
+                Step step = step(requester, asked);
                 if (step == Step.FAILED || (step == Step.WAIT && isLate)) {
                     ExitWait.warn("completed sends to " + requester.session.address()
                             + " may not have arrived: it has not acknowledged them");
@@ -41,10 +41,10 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
             });
             LockSupport.parkNanos(PAUSE_NANOS);
         }
-        switchboard.tellAll(Notice.Kind.LEAVING);
+        switchboard.leave();
     }
 
-    private Step step(Requester requester, SendRequest read, Set<Requester> asked) {
+    private Step step(Requester requester, Set<Requester> asked) {
         synchronized (switchboard) {
             if (!requester.hasPromises() || requester.session.isPeerLeaving || switchboard.isClosed()) {
                 return Step.DONE;

@@ -2,6 +2,7 @@ package io.jfabric.verbs.card;
 
 import io.jfabric.os.Linux;
 import io.jfabric.os.OsException;
+import io.jfabric.os.Routine;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.ProtectionDomain;
 import io.jfabric.verbs.Struct;
@@ -24,6 +25,9 @@ final class QueuePairs {
     private final long completions;
     private final long receives;
 
+    /** Found once, so that destroying needs no heap. */
+    private final Routine destroy;
+
     QueuePairs(
             VerbsContext context,
             ProtectionDomain domain,
@@ -37,6 +41,7 @@ final class QueuePairs {
         this.beacon = beacon;
         this.completions = completions;
         this.receives = receives;
+        destroy = domain.verbs.get("ibv_destroy_qp");
         inlineSize = findInlineSize();
     }
 
@@ -193,6 +198,6 @@ final class QueuePairs {
 
     /** Destroys a queue pair. Some drivers then remove its completions from their queue. */
     void destroy(long queuePair) {
-        domain.verbs.get("ibv_destroy_qp").call(queuePair);
+        destroy.call(queuePair);
     }
 }

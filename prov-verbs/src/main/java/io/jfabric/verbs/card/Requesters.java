@@ -2,6 +2,7 @@ package io.jfabric.verbs.card;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.Address;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.net.builtin.WorkRequest;
 import io.jfabric.net.device.Device;
@@ -203,7 +204,7 @@ final class Requesters {
         return !sent.isEmpty() || !freed.isEmpty() || needsRepair;
     }
 
-    /** Takes the completion of a request. */
+    /** Takes the completion of a request. If this runs out of heap, it can be called again. */
     void completed(long id, int status, int vendorError, Device.Listener listener) {
         int index = Requester.indexIn(id);
         Requester requester = index <= made ? all[index] : null;
@@ -218,18 +219,16 @@ final class Requesters {
             finish(requester, before + 1, null, listener);
             return;
         }
-        requester.state = Requester.State.BROKEN;
-        boolean endsAlone = requester.lane == VerbsSession.RDMA && Diagnoses.blamesRequest(status);
-        if (endsAlone) {
-            needsRepair = true;
-        } else {
-            switchboard.end(
-                    requester.session,
-                    Diagnoses.ofConnection(status, vendorError, requester.session.address(), context.port));
-        }
         finish(requester, before, null, listener);
-        if (endsAlone) {
-            finish(requester, 1, Diagnoses.ofRequest(status, requester.session.address()), listener);
+        Address peer = requester.session.address();
+        if (requester.lane == VerbsSession.RDMA && Diagnoses.blamesRequest(status)) {
+            Failure failure = Diagnoses.ofRequest(status, peer);
+            requester.state = Requester.State.BROKEN;
+            needsRepair = true;
+            finish(requester, 1, failure, listener);
+        } else {
+            switchboard.end(requester.session, Diagnoses.ofConnection(status, vendorError, peer, context.port));
+            requester.state = Requester.State.BROKEN;
         }
     }
 
@@ -249,7 +248,6 @@ final class Requesters {
 
     /** Connects again where one request has broken a requester. The completion queue has been read to its end since. */
     void repair() {
-        needsRepair = false;
         for (int index = 1; index <= made; index++) {
             Requester requester = all[index];
             if (requester == null || requester.session.failure != null) {
@@ -262,6 +260,7 @@ final class Requesters {
                 switchboard.end(requester.session, Diagnoses.cardFailed(context.port));
             }
         }
+        needsRepair = false;
     }
 
     /** Stops the requesters of a session that has ended. The first request that the card then flushes shows how far each has come. */

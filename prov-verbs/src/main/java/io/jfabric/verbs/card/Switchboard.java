@@ -36,7 +36,7 @@ final class Switchboard {
     private final Responders responders;
     private final Outbox outbox;
     private final SendRequest request;
-    private final Runnable wake;
+    private final Runnable wakeSoon;
     private final Runnable callSoon;
     private final Runnable callLater;
     private final Runnable sweepLater;
@@ -54,7 +54,7 @@ final class Switchboard {
         this.context = context;
         this.address = address;
         this.queuePairs = queuePairs;
-        this.wake = wake;
+        wakeSoon = context.loop.timer(Duration.ZERO, wake);
         responders = new Responders(queuePairs, context.settings.maxConnections());
         outbox = new Outbox(context.loop, datagrams, this::deadEnd);
         request = new SendRequest(context.pointer);
@@ -82,7 +82,11 @@ final class Switchboard {
     }
 
     private void send(VerbsSession to, Kind kind, int lane, int serial, Notice.Terms terms) {
-        outbox.add(to.address(), new Notice(kind, address, to.number, to.peersNumber, lane, serial, terms));
+        try {
+            outbox.add(to.address(), new Notice(kind, address, to.number, to.peersNumber, lane, serial, terms));
+        } catch (OutOfMemoryError e) {
+            // it is lost, as any datagram may be
+        }
     }
 
     private void send(VerbsSession to, Kind kind) {
@@ -344,10 +348,18 @@ final class Switchboard {
     private void endQuietly(VerbsSession session, Failure failure) {
         if (session.failure == null) {
             sessions.end(session, failure);
-            for (int lane = 0; lane < VerbsSession.LANES; lane++) {
-                responders.retireUpTo(session, lane, Integer.MAX_VALUE);
-            }
             noteChores();
+            try {
+                retire(session);
+            } catch (OutOfMemoryError e) {
+                // the endpoint's thread does it again
+            }
+        }
+    }
+
+    private void retire(VerbsSession over) {
+        for (int lane = 0; lane < VerbsSession.LANES; lane++) {
+            responders.retireUpTo(over, lane, Integer.MAX_VALUE);
         }
     }
 
@@ -369,7 +381,7 @@ final class Switchboard {
         boolean had = hasChores;
         hasChores = !sessions.ended().isEmpty() || responders.hasFlushed();
         if (hasChores && !had) {
-            context.loop.after(Duration.ZERO, wake); // not under this monitor
+            wakeSoon.run(); // not under this monitor
         }
     }
 
@@ -385,8 +397,9 @@ final class Switchboard {
         return responders.find(number);
     }
 
-    /** Returns the sessions that have ended, oldest first. */
+    /** Returns the sessions that have ended, oldest first. No more comes from their peers. */
     synchronized List<VerbsSession> ended() {
+        sessions.ended().forEach(this::retire);
         return List.copyOf(sessions.ended());
     }
 
@@ -403,6 +416,7 @@ final class Switchboard {
 
     /** Forgets a session that has ended, and whose requesters have gone. */
     synchronized void forget(VerbsSession over) {
+        retire(over);
         sessions.forget(over);
         noteChores();
     }
@@ -415,10 +429,12 @@ final class Switchboard {
                 .toList();
     }
 
-    /** Tells all peers something, and waits until that has left. */
-    void tellAll(Kind kind) {
+    /** Tells the peers that the JVM is exiting, and waits until that has left. */
+    void leave() {
         synchronized (this) {
-            sessions.live().forEach(session -> send(session, kind));
+            if (!isClosed) {
+                sessions.live().forEach(session -> send(session, Kind.LEAVING));
+            }
         }
         outbox.flush();
     }
@@ -432,7 +448,8 @@ final class Switchboard {
                     .filter(Objects::nonNull)
                     .forEach(this::destroyQueuePair);
             responders.close();
+            sessions.live().forEach(session -> send(session, Kind.BYE));
         }
-        tellAll(Kind.BYE);
+        outbox.flush();
     }
 }

@@ -8,6 +8,7 @@ import io.jfabric.net.device.Card;
 import io.jfabric.net.device.Device;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.OsException;
+import io.jfabric.os.Routine;
 import io.jfabric.os.SocketLoop;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.NicBlock;
@@ -33,6 +34,9 @@ final class VerbsContext implements Card.Context, CardMemory {
     final Set<VerbsDevice> devices = ConcurrentHashMap.newKeySet();
     private final VerbsCard card;
     private final Resources resources = new Resources(verbs);
+    private final Routine getEvent = verbs.get("ibv_get_async_event");
+    private final Routine acknowledge = verbs.get("ibv_ack_async_event");
+    private final Struct event = new Struct(Arena.ofAuto(), Abi.IbvAsyncEvent.SIZEOF);
     private volatile boolean hasFailed;
 
     VerbsContext(VerbsCard card, VerbsSettings settings) {
@@ -52,17 +56,14 @@ final class VerbsContext implements Card.Context, CardMemory {
         }
     }
 
-    /** An event is acknowledged first, since destroying its object waits for that. */
+    /** An event is acknowledged before anything can fail, since destroying its object waits for that. */
     private void takeEvents(Descriptor events) {
-        try (Arena arena = Arena.ofConfined()) {
-            Struct event = new Struct(arena, Abi.IbvAsyncEvent.SIZEOF);
-            while (!hasFailed && (int) verbs.get("ibv_get_async_event").call(pointer, event.address(), 0, 0) == 0) {
-                verbs.get("ibv_ack_async_event").call(event.address());
-                int type = event.getInt(Abi.IbvAsyncEvent.EVENT_TYPE);
-                long element = event.getLong(Abi.IbvAsyncEvent.ELEMENT);
-                hasFailed = type == Abi.IBV_EVENT_DEVICE_FATAL;
-                devices.forEach(device -> device.takeEvent(type, element));
-            }
+        while (!hasFailed && (int) getEvent.call(pointer, event.address(), 0, 0) == 0) {
+            acknowledge.call(event.address());
+            int type = event.getInt(Abi.IbvAsyncEvent.EVENT_TYPE);
+            long element = event.getLong(Abi.IbvAsyncEvent.ELEMENT);
+            hasFailed = type == Abi.IBV_EVENT_DEVICE_FATAL;
+            devices.forEach(device -> device.takeEvent(type, element));
         }
         if (hasFailed) {
             loop.forget(events); // which stays readable once the card has gone

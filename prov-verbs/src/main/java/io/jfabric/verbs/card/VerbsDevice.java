@@ -85,7 +85,9 @@ final class VerbsDevice implements Device, DeviceExtras {
             responders = new ResponderTable(switchboard);
             requesters = new Requesters(context, switchboard, beacon, queuePairs.inlineSize);
             datagrams.listen(switchboard::take);
-            resources.atClose(new ExitWait(new ExitDrain(context, switchboard, queuePairs, beacon)).open()::close);
+            resources.atClose(new ExitWait(
+                            new ExitDrain(context, switchboard, queuePairs, beacon, new SendRequest(context.pointer)))
+                    .open()::close);
             resources.atClose(() -> context.devices.remove(this));
             context.devices.add(this);
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -141,7 +143,7 @@ final class VerbsDevice implements Device, DeviceExtras {
     public void drop(Path path) {
         VerbsSession session = (VerbsSession) path;
         session.isForgotten = true;
-        switchboard.end(session, new Failure(Errno.ECONNRESET, session.address() + " has been dropped"));
+        switchboard.end(session, Diagnoses.DROPPED);
     }
 
     @Override
@@ -176,11 +178,12 @@ final class VerbsDevice implements Device, DeviceExtras {
             int entry = next++;
             long id = completions.id(entry);
             int status = completions.get(entry, Abi.IbvWc.STATUS);
-            if ((id & ReceiveQueue.MARK) == 0) {
-                requesters.completed(id, status, completions.get(entry, Abi.IbvWc.VENDOR_ERR), listener);
-                continue;
-            }
+            boolean isReceive = (id & ReceiveQueue.MARK) != 0;
             try {
+                if (!isReceive) {
+                    requesters.completed(id, status, completions.get(entry, Abi.IbvWc.VENDOR_ERR), listener);
+                    continue;
+                }
                 if (status == 0) { // otherwise its sender is told
                     arrived(entry, id, listener);
                 }
