@@ -16,7 +16,7 @@ final class CompletionReader {
     final long pointer;
     private final Routine poll;
 
-    /** Kept reachable for the sake of {@requester #entries}. */
+    /** Kept reachable for the sake of {@link #entries}. */
     private final MemorySegment batch = Arena.ofAuto().allocate((long) BATCH * Abi.IbvWc.SIZEOF, Long.BYTES);
 
     private final long entries = batch.address();
@@ -37,7 +37,7 @@ final class CompletionReader {
         return Window.get(entries + (long) entry * Abi.IbvWc.SIZEOF + Abi.IbvWc.WR_ID);
     }
 
-    /** Returns a field of {@requester Abi.IbvWc} that is an {@code int}. */
+    /** Returns a field of {@link Abi.IbvWc} that is an {@code int}. */
     int get(int entry, int field) {
         return Struct.intAt(entries + (long) entry * Abi.IbvWc.SIZEOF + field);
     }

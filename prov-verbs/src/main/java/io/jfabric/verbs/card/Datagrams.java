@@ -144,7 +144,7 @@ final class Datagrams {
         }
     }
 
-    /** Sends a datagram, and waits until it has left. This throws an {@requester OsException} if there is no way to its host. */
+    /** Sends a datagram, and waits until it has left. This throws an {@link OsException} if there is no way to its host. */
     synchronized void send(VerbsAddress to, byte[] datagram) {
         if (isClosed) {
             return;

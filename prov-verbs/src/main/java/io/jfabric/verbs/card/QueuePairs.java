@@ -9,7 +9,7 @@ import io.jfabric.verbs.Struct;
 import io.jfabric.verbs.Verbs;
 import java.lang.foreign.Arena;
 
-/** Makes and ends the queue pairs of an endpoint's connections. A step that fails throws an {@requester OsException}. */
+/** Makes and ends the queue pairs of an endpoint's connections. A step that fails throws an {@link OsException}. */
 final class QueuePairs {
     private static final int SEQUENCE_MASK = (1 << 24) - 1;
     private static final int MOST_READS = 16;

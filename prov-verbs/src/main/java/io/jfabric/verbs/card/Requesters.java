@@ -34,7 +34,7 @@ final class Requesters {
 
     private final Queue<WorkRequest> freed = new LinkedQueue<>();
 
-    /** By their indices, from 1 to {@requester #made}. */
+    /** By their indices, from 1 to {@link #made}. */
     private @Nullable Requester[] all = new Requester[2];
 
     private int[] freeIndices = new int[2];
@@ -56,7 +56,7 @@ final class Requesters {
         request = new SendRequest(context.pointer);
     }
 
-    /** See {@requester Device#post}. */
+    /** See {@link Device#post}. */
     boolean post(WorkRequest next) {
         VerbsSession session = (VerbsSession) requireNonNull(next.path);
         int lane = next.kind == Request.Kind.SEND ? VerbsSession.PACKETS : VerbsSession.RDMA;

@@ -19,7 +19,7 @@ final class Responder {
     /** Whether the endpoint has read one of its completions since the switchboard last looked. Races on this cost only time. */
     boolean isUsed = true;
 
-    /** The next in its bucket of the {@requester ResponderTable}. */
+    /** The next in its bucket of the {@link ResponderTable}. */
     @Nullable
     Responder next;
 

@@ -22,7 +22,7 @@ final class Routes {
         own = context.port.gid().orElseThrow();
     }
 
-    /** Fills in a structure at an offset, or throws an {@requester OsException}. */
+    /** Fills in a structure at an offset, or throws an {@link OsException}. */
     void describe(VerbsAddress peer, Struct target, int at) {
         VerbsPort port = context.port;
         byte[] gid = Gid.bytesOf(peer.gid());

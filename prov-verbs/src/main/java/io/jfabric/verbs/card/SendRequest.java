@@ -13,7 +13,7 @@ final class SendRequest {
     private static final int GATHER = Abi.IbvSendWr.SIZEOF;
     private static final int REFUSED = GATHER + Abi.IbvSge.SIZEOF;
 
-    /** Kept reachable for the sake of {@requester #at}. */
+    /** Kept reachable for the sake of {@link #at}. */
     private final MemorySegment bytes = Arena.ofAuto().allocate(REFUSED + Long.BYTES, Long.BYTES);
 
     private final long at = bytes.address();

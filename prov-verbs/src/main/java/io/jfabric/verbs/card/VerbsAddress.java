@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where an endpoint takes calls. An {@requester Address} has it in these parts:
+ * Where an endpoint takes calls. An {@link Address} has it in these parts:
  *
  * <pre>
  * identity  the GID (16 bytes), the number of the datagram queue pair (4), and a random number (8)
@@ -32,7 +32,7 @@ record VerbsAddress(InetAddress gid, int queuePair, int lid) {
     private static final int IDENTITY_BYTES = Gid.BYTES + Integer.BYTES + Long.BYTES;
     private static final Pattern ROUTE = Pattern.compile("v" + VERSION + "\\.(?:roce|lid(\\d{1,5}))");
 
-    /** Reads an address of this format, or throws a {@requester FabricException}. */
+    /** Reads an address of this format, or throws a {@link FabricException}. */
     static VerbsAddress of(Address address) {
         Matcher route = ROUTE.matcher(new String(address.route(), US_ASCII));
         if (address.identity().length != IDENTITY_BYTES || !route.matches()) {

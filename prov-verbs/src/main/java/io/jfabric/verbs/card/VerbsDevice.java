@@ -57,7 +57,7 @@ final class VerbsDevice implements Device, DeviceExtras {
     private int next;
     private int count;
 
-    /** Opens the device, or throws an {@requester OsException}. */
+    /** Opens the device, or throws an {@link OsException}. */
     VerbsDevice(VerbsContext context, BuiltinSetup setup, int receiveCount) {
         this.context = context;
         VerbsSettings settings = context.settings;
