@@ -37,6 +37,16 @@ public final class Verbs {
                         new FabricException(Errno.ENOSYS, "rdma-core lacks " + name + "; install version 44 or later"));
     }
 
+    /** Moves a queue pair to a state, with some further fields of an {@code ibv_qp_attr}; or throws an {@link OsException}. */
+    public void enter(long queuePair, Struct wanted, int state, int fields) {
+        get("ibv_modify_qp")
+                .require(
+                        queuePair,
+                        wanted.setInt(Abi.IbvQpAttr.QP_STATE, state).address(),
+                        Abi.IBV_QP_STATE | fields,
+                        0);
+    }
+
     /** Returns where the library looks for sysfs. */
     public Path sysfs() {
         return Path.of(Window.MEMORY.getString(get("ibv_get_sysfs_path").call(0)));

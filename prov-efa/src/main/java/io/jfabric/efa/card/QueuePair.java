@@ -135,16 +135,12 @@ final class QueuePair {
                     .setByte(Abi.IbvQpAttr.PORT_NUM, EfaCard.PORT)
                     .setInt(Abi.IbvQpAttr.QKEY, key)
                     .setByte(Abi.IbvQpAttr.RNR_RETRY, terms.rnrRetry());
-            enter(wanted, Abi.IBV_QPS_INIT, Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT | Abi.IBV_QP_QKEY);
-            enter(wanted, Abi.IBV_QPS_RTR, 0);
-            enter(wanted, Abi.IBV_QPS_RTS, Abi.IBV_QP_SQ_PSN | (card.retriesRnr ? Abi.IBV_QP_RNR_RETRY : 0));
+            domain.verbs.enter(
+                    pointer, wanted, Abi.IBV_QPS_INIT, Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT | Abi.IBV_QP_QKEY);
+            domain.verbs.enter(pointer, wanted, Abi.IBV_QPS_RTR, 0);
+            domain.verbs.enter(
+                    pointer, wanted, Abi.IBV_QPS_RTS, Abi.IBV_QP_SQ_PSN | (card.retriesRnr ? Abi.IBV_QP_RNR_RETRY : 0));
         }
-    }
-
-    private void enter(Struct wanted, int state, int fields) {
-        domain.verbs
-                .get("ibv_modify_qp")
-                .require(pointer, wanted.setInt(Abi.IbvQpAttr.QP_STATE, state).address(), Abi.IBV_QP_STATE | fields, 0);
     }
 
     /** Gives an endpoint the first or the second place. Only the domain calls this and {@link #leave}, under its monitor. */

@@ -86,17 +86,13 @@ final class Datagrams {
                     .setShort(Abi.IbvQpAttr.PKEY_INDEX, context.port.partition())
                     .setByte(Abi.IbvQpAttr.PORT_NUM, context.port.number())
                     .setInt(Abi.IbvQpAttr.QKEY, KEY);
-            QueuePairs.enter(domain.verbs, queuePair, wanted, Abi.IBV_QPS_RESET, 0);
+            domain.verbs.enter(queuePair, wanted, Abi.IBV_QPS_RESET, 0);
             while (arrivals.read() > 0) {}
-            QueuePairs.enter(
-                    domain.verbs,
-                    queuePair,
-                    wanted,
-                    Abi.IBV_QPS_INIT,
-                    Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT | Abi.IBV_QP_QKEY);
+            domain.verbs.enter(
+                    queuePair, wanted, Abi.IBV_QPS_INIT, Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT | Abi.IBV_QP_QKEY);
             receives.postAll(queuePair);
-            QueuePairs.enter(domain.verbs, queuePair, wanted, Abi.IBV_QPS_RTR, 0);
-            QueuePairs.enter(domain.verbs, queuePair, wanted, Abi.IBV_QPS_RTS, Abi.IBV_QP_SQ_PSN);
+            domain.verbs.enter(queuePair, wanted, Abi.IBV_QPS_RTR, 0);
+            domain.verbs.enter(queuePair, wanted, Abi.IBV_QPS_RTS, Abi.IBV_QP_SQ_PSN);
         }
     }
 

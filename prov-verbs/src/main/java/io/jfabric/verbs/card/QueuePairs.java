@@ -6,7 +6,6 @@ import io.jfabric.os.Routine;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.ProtectionDomain;
 import io.jfabric.verbs.Struct;
-import io.jfabric.verbs.Verbs;
 import java.lang.foreign.Arena;
 
 /** Makes and ends the queue pairs of an endpoint's connections. A step that fails throws an {@link OsException}. */
@@ -124,8 +123,7 @@ final class QueuePairs {
                     .setByte(Abi.IbvQpAttr.RETRY_CNT, context.settings.retries())
                     .setByte(Abi.IbvQpAttr.RNR_RETRY, FOR_EVER)
                     .setByte(Abi.IbvQpAttr.MAX_RD_ATOMIC, agreed.reads());
-            enter(
-                    domain.verbs,
+            domain.verbs.enter(
                     sender,
                     wanted,
                     Abi.IBV_QPS_RTS,
@@ -149,14 +147,12 @@ final class QueuePairs {
                     .setByte(Abi.IbvQpAttr.MAX_DEST_RD_ATOMIC, access == 0 ? 1 : agreed.reads())
                     .setByte(Abi.IbvQpAttr.MIN_RNR_TIMER, context.settings.rnrTimer());
             routes.describe(peer, wanted, Abi.IbvQpAttr.AH_ATTR);
-            enter(
-                    domain.verbs,
+            domain.verbs.enter(
                     queuePair,
                     wanted,
                     Abi.IBV_QPS_INIT,
                     Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT | Abi.IBV_QP_ACCESS_FLAGS);
-            enter(
-                    domain.verbs,
+            domain.verbs.enter(
                     queuePair,
                     wanted,
                     Abi.IBV_QPS_RTR,
@@ -167,15 +163,6 @@ final class QueuePairs {
                             | Abi.IBV_QP_MAX_DEST_RD_ATOMIC
                             | Abi.IBV_QP_MIN_RNR_TIMER);
         }
-    }
-
-    static void enter(Verbs verbs, long queuePair, Struct wanted, int state, int fields) {
-        verbs.get("ibv_modify_qp")
-                .require(
-                        queuePair,
-                        wanted.setInt(Abi.IbvQpAttr.QP_STATE, state).address(),
-                        Abi.IBV_QP_STATE | fields,
-                        0);
     }
 
     /** Has the card do no more on a queue pair, and flush what it holds. A card that has failed does no more in any case. */
