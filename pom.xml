@@ -266,6 +266,10 @@
             <useModulePath>false</useModulePath>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+            <environmentVariables>
+              <!-- Tests keep to loopback on a machine that has an InfiniBand or RoCE card. -->
+              <FI_VERBS_DEVICE_NAME>none</FI_VERBS_DEVICE_NAME>
+            </environmentVariables>
             <forkCount>2</forkCount>
             <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <properties>

@@ -4,11 +4,10 @@ import io.jfabric.Hints;
 
 /** Hints for the ports of {@link VerbsCards}. */
 final class Cards {
-    /** A peer that has gone without a word is given up on sooner than usual. */
-    static final Hints ANY = Hints.rdm()
-            .provider("verbs")
-            .set("FI_VERBS_ENABLE_SHM_TRANSFER", "0")
-            .set("FI_VERBS_CONNECT_TIMEOUT", "10s");
+    /** The build hides a machine's own cards from all tests. */
+    static final Hints ALL_PROVIDERS = Hints.rdm().set("FI_VERBS_DEVICE_NAME", "all");
+
+    static final Hints ANY = ALL_PROVIDERS.provider("verbs").set("FI_VERBS_ENABLE_SHM_TRANSFER", "0");
 
     private Cards() {}
 

@@ -7,7 +7,6 @@ import io.jfabric.Capability;
 import io.jfabric.Endpoint;
 import io.jfabric.Errno;
 import io.jfabric.Fabric;
-import io.jfabric.Hints;
 import io.jfabric.Info;
 import io.jfabric.Memory;
 import io.jfabric.conformance.harness.Message;
@@ -55,10 +54,14 @@ class PortTest {
 
     @Test
     void verbsComesAfterSharedMemoryAndBeforeTcp() {
-        assertThat(Fabric.require(Hints.rdm()).providerName()).isEqualTo("shm");
-        assertThat(Fabric.require(Hints.rdm().need(Capability.REMOTE_COMM)).providerName())
+        assertThat(Fabric.require(Cards.ALL_PROVIDERS).providerName()).isEqualTo("shm");
+        assertThat(Fabric.require(Cards.ALL_PROVIDERS.need(Capability.REMOTE_COMM))
+                        .providerName())
                 .isEqualTo("verbs");
-        assertThat(Fabric.require(Hints.rdm().onCard()).nic().orElseThrow().name())
+        assertThat(Fabric.require(Cards.ALL_PROVIDERS.onCard())
+                        .nic()
+                        .orElseThrow()
+                        .name())
                 .isEqualTo("ib_0");
     }
 
