@@ -72,7 +72,7 @@ public final class VerbsCards {
     }
 
     /** Returns a count. */
- @SuppressWarnings("EnumOrdinal") // the order is that of the C structure
+    @SuppressWarnings("EnumOrdinal") // the order is that of the C structure
     public static long count(Count what) {
         return function("count").invokeLong(new Object[] {what.ordinal()});
     }
