@@ -3,6 +3,7 @@ package io.jfabric.verbs;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -3,6 +3,7 @@ package io.jfabric.verbs;
 import static io.jfabric.AllocationHint.DEVICE_NIC_MEM;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jfabric.AllocationHint;
 import io.jfabric.Capability;
 import io.jfabric.Hints;
 import io.jfabric.Memory;

@@ -1,6 +1,7 @@
 package io.jfabric.verbs;
 
 import io.jfabric.Hints;
+import io.jfabric.standin.VerbsCards;
 
 /** Hints for the ports of {@link VerbsCards}. */
 final class Cards {

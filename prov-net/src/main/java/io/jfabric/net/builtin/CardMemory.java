@@ -1,5 +1,6 @@
 package io.jfabric.net.builtin;
 
+import io.jfabric.FabricException;
 import io.jfabric.Memory;
 
 /** A card's context that can allocate memory on the card, where the processor cannot address that. */

@@ -9,6 +9,7 @@ import io.jfabric.net.device.Registration;
 import io.jfabric.os.Descriptor;
 import io.jfabric.os.Heap;
 import io.jfabric.os.Mapping;
+import io.jfabric.os.OsException;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.CompletionChannel;
 import io.jfabric.verbs.ProtectionDomain;

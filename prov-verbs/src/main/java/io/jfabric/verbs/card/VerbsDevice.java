@@ -16,6 +16,7 @@ import io.jfabric.net.device.Path;
 import io.jfabric.net.device.Registration;
 import io.jfabric.net.device.Request;
 import io.jfabric.os.ExitWait;
+import io.jfabric.os.OsException;
 import io.jfabric.spi.Failure;
 import io.jfabric.verbs.Abi;
 import io.jfabric.verbs.CompletionChannel;
