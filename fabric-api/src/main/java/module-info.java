@@ -6,6 +6,7 @@ module io.jfabric.api {
     requires static transitive org.jspecify;
 
     exports io.jfabric;
+    exports io.jfabric.management;
     exports io.jfabric.spi;
 
     uses io.jfabric.spi.Provider;

@@ -9,6 +9,7 @@ module io.jfabric.runtime {
     requires io.jfabric.efa; // so that jlink keeps the providers
     requires io.jfabric.os;
     requires java.management;
+    requires static jdk.jfr;
 
     exports io.jfabric.runtime;
 }

@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module io.jfabric.streams {
     requires static transitive org.jspecify;
+    requires static jdk.jfr;
     requires io.jfabric.api;
     requires io.jfabric.os;
     requires io.jfabric.efa; // so that jlink keeps the providers

@@ -5,6 +5,8 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // the modules named here are compiled later
 module io.jfabric.os {
     requires static transitive org.jspecify;
+    requires static java.management;
+    requires static jdk.jfr;
     requires jdk.net;
 
     exports io.jfabric.os to
@@ -16,6 +18,11 @@ module io.jfabric.os {
             io.jfabric.net,
             io.jfabric.verbs,
             io.jfabric.efa,
+            io.jfabric.runtime,
+            io.jfabric.streams,
+            io.jfabric.fabtests;
+    exports io.jfabric.os.monitor to
+            io.jfabric.core,
             io.jfabric.runtime,
             io.jfabric.streams,
             io.jfabric.fabtests;

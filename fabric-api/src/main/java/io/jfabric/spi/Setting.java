@@ -126,6 +126,15 @@ public final class Setting<T> {
         }
     }
 
+    /**
+     * Reads a time such as {@code 30s}, {@code 1.5 min} or {@code 200ms}. A number without a unit counts in {@code unit}.
+     *
+     * @throws IllegalArgumentException if the text is no time
+     */
+    public static Duration parseTime(String text, ChronoUnit unit) {
+        return Times.parse(text.strip(), unit);
+    }
+
     private static boolean parseFlag(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "1", "true", "yes", "on" -> true;

@@ -17,7 +17,9 @@ import io.jfabric.Ordering;
 import io.jfabric.Peer;
 import io.jfabric.Threading;
 import io.jfabric.os.Threads;
+import io.jfabric.os.monitor.Monitor;
 import io.jfabric.runtime.collective.Communicators;
+import io.jfabric.runtime.collective.JobBean;
 import io.jfabric.runtime.collective.Messenger;
 import io.jfabric.runtime.launch.Deadline;
 import io.jfabric.runtime.launch.JobSettings;
@@ -76,6 +78,7 @@ public final class Job implements AutoCloseable {
     private final List<Peer> peers;
     private final Messenger messenger;
     private final Communicator world;
+    private final JobBean bean;
 
     private final UncaughtExceptions uncaught = new UncaughtExceptions(this::endAfterException);
     private @Nullable AsyncEndpoint async;
@@ -114,7 +117,14 @@ public final class Job implements AutoCloseable {
                 placement.isCrowded(),
                 this::followAbort);
         world = new Communicators(messenger, placement.hosts()).world();
-        world.barrier(); // which proves the network, and that nobody needs the rendezvous any more
+        bean = new JobBean(messenger, endpoint.address());
+        Monitor.add(bean);
+        try {
+            world.barrier(); // which proves the network, and that nobody needs the rendezvous any more
+        } catch (RuntimeException e) {
+            Monitor.remove(bean);
+            throw e;
+        }
         if (size() > 1) {
             uncaught.install();
         }
@@ -197,6 +207,7 @@ public final class Job implements AutoCloseable {
     public void abort(int code) {
         System.out.flush();
         System.err.println("jfabric: rank " + rank() + " aborts the job with the code " + code);
+        Monitor.saveRecordings(); // first, since the launcher may kill this process at once
         try {
             abortOthers(code);
         } finally {
@@ -219,6 +230,7 @@ public final class Job implements AutoCloseable {
 
     private void followAbort(int code) {
         System.out.flush();
+        Monitor.saveRecordings();
         try {
             if (!closed) {
                 rendezvous.abort(code);
@@ -230,6 +242,7 @@ public final class Job implements AutoCloseable {
 
     /** The exit has a thread of its own, since this one may be a shutdown hook, for which it would wait. */
     private void endAfterException() {
+        Monitor.saveRecordings();
         try {
             abortOthers(1);
         } finally {
@@ -279,6 +292,7 @@ public final class Job implements AutoCloseable {
             closed = true;
         }
         Optional<FabricException> disagreement = messenger.leave();
+        Monitor.remove(bean);
         if (async != null) {
             async.close();
         }

@@ -99,7 +99,7 @@ class JobTest {
                 assertThat(job.completions().poll(_ -> {}, 1)).isZero();
                 assertThat(job.dump()).contains("receive of 72 bytes from anyone");
                 var unsent = job.world().startReceive(new long[3], 0, 5);
-                assertThat(job.dump()).containsPattern("receive of 24 bytes .*, tag 5 in communicator 0");
+                assertThat(job.dump()).containsPattern("receive of 24 bytes .*, tag 5 in the world");
                 unsent.cancel();
             });
         }

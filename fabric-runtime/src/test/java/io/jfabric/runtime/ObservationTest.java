@@ -118,6 +118,12 @@ class ObservationTest {
         }
         assertThat(RecordingFile.readAllEvents(file).stream()
                         .map(event -> event.getEventType().getName()))
-                .contains("io.jfabric.PeerLost", "io.jfabric.FallbackTaken", "io.jfabric.CapReached");
+                .contains(
+                        "io.jfabric.PeerConnected",
+                        "io.jfabric.PeerLost",
+                        "io.jfabric.OperationFailed",
+                        "io.jfabric.FallbackTaken",
+                        "io.jfabric.CapReached",
+                        "io.jfabric.EndpointStatistics");
     }
 }

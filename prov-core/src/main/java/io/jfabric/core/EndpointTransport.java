@@ -59,7 +59,7 @@ public interface EndpointTransport {
                 address(), region.byteSize(), access, region.baseAddress(), 0, Linux.randomLong(), traits);
     }
 
-    /** Adds the bytes that this transport has staged and registered to a snapshot. */
+    /** Adds the bytes that this transport has staged and registered to a snapshot. Unlike the other methods, this is also called without the guard, so it must write nothing. */
     default void report(Statistics.Builder statistics) {}
 
     /** Stops peers from using a region that is being closed, as a target or as a buffer that was shown to them. */

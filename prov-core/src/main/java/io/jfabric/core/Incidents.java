@@ -1,26 +1,34 @@
 package io.jfabric.core;
 
 import io.jfabric.Address;
+import io.jfabric.Errno;
+import io.jfabric.FailedCompletion;
+import io.jfabric.os.monitor.Recorder;
 import jdk.jfr.Category;
 import jdk.jfr.Event;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.Throttle;
 
-/** Tells the flight recorder of rare things. Until a recording has been made, a call loads and allocates nothing. */
+/** Tells the flight recorder of rare things. Until a recording has been made, a call allocates nothing. */
 public final class Incidents {
-    private static final boolean HAS_RECORDER =
-            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private Incidents() {}
 
-    private static boolean isWatched() {
-        return HAS_RECORDER && jdk.jfr.FlightRecorder.isInitialized();
+    /** Records the first contact with a peer, or the first since it was lost. */
+    public static void peerConnected(Address peer, PathChoice path) {
+        if (Recorder.isOn()) {
+            PeerConnected event = new PeerConnected();
+            event.peer = peer.toString();
+            event.path = path.name();
+            event.reason = path.reason();
+            event.commit();
+        }
     }
 
-    /** Records that a link to or from a peer has ended. */
+    /** Records that the last contact with a peer has ended. */
     public static void peerLost(Address peer, String reason) {
-        if (isWatched()) {
+        if (Recorder.isOn()) {
             PeerLost event = new PeerLost();
             event.peer = peer.toString();
             event.reason = reason;
@@ -30,7 +38,7 @@ public final class Incidents {
 
     /** Records that a fast path has failed, and a slower one is taken. */
     public static void fallbackTaken(String path, String reason) {
-        if (isWatched()) {
+        if (Recorder.isOn()) {
             FallbackTaken event = new FallbackTaken();
             event.path = path;
             event.reason = reason;
@@ -40,11 +48,59 @@ public final class Incidents {
 
     /** Records that a stated bound holds work back. */
     public static void capReached(String cap) {
-        if (isWatched()) {
+        if (Recorder.isOn()) {
             CapReached event = new CapReached();
             event.cap = cap;
             event.commit();
         }
+    }
+
+    /** Records an error entry. */
+    public static void operationFailed(FailedCompletion failed) {
+        if (Recorder.isOn() && failed.errno() != Errno.ECANCELED) {
+            OperationFailed event = new OperationFailed();
+            event.peer = failed.sourceAddress().map(Address::toString).orElse("");
+            event.errno = failed.errno().name();
+            event.reason = failed.message();
+            event.tag = failed.tag();
+            event.context = failed.context();
+            event.commit();
+        }
+    }
+
+    @Name("io.jfabric.OperationFailed")
+    @Label("Operation Failed")
+    @Category("jfabric")
+    @Throttle("100/s")
+    static final class OperationFailed extends Event {
+        @Label("Sender")
+        String peer = "";
+
+        @Label("Error")
+        String errno = "";
+
+        @Label("Reason")
+        String reason = "";
+
+        @Label("Tag")
+        long tag;
+
+        @Label("Context")
+        long context;
+    }
+
+    @Name("io.jfabric.PeerConnected")
+    @Label("Peer Connected")
+    @Category("jfabric")
+    static final class PeerConnected extends Event {
+        @Label("Peer")
+        String peer = "";
+
+        @Label("Path")
+        String path = "";
+
+        @Label("Reason")
+        String reason = "";
     }
 
     @Name("io.jfabric.PeerLost")

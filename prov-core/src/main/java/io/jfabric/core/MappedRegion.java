@@ -20,6 +20,9 @@ public abstract class MappedRegion {
     /** Where accesses are counted. */
     public final Meter meter;
 
+    /** Whose region it is. The endpoint sets this when it first finds the mapping. */
+    public @Nullable PeerState owner;
+
     // The lengths that may be read and written, which are negative where nothing may.
     private final long readable;
     private final long writable;

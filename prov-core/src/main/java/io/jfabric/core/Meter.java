@@ -4,6 +4,9 @@ import io.jfabric.Statistics;
 
 /** The traffic of one protocol of one endpoint, counted under that endpoint's guard. */
 public final class Meter {
+    /** What is in the name of a protocol that counts, at the receiver, bytes that their sender has counted too. */
+    public static final String RECEIVED = ".received-by-";
+
     private long operations;
     private long bytes;
 

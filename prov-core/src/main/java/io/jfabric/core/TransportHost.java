@@ -30,7 +30,7 @@ public interface TransportHost {
     void peerLost(PeerState peer, Failure failure);
 
     /** Says that a contact with a peer has begun. There may be several at once, such as one for each direction. */
-    void contactMade(PeerState peer);
+    void contactMade(PeerState peer, PathChoice path);
 
     /** Says that such a contact has ended. With the last, the peer has departed. */
     void contactEnded(PeerState peer, Failure cause);

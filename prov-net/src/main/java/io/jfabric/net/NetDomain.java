@@ -10,6 +10,7 @@ import io.jfabric.Memory;
 import io.jfabric.ServiceName;
 import io.jfabric.core.EndpointTransport;
 import io.jfabric.core.Options;
+import io.jfabric.core.PathChoice;
 import io.jfabric.core.Region;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.core.TransportHost;
@@ -20,6 +21,7 @@ import io.jfabric.net.device.Card;
 import io.jfabric.net.device.Device;
 import io.jfabric.net.protocol.Engine;
 import io.jfabric.net.protocol.peer.Tuning;
+import io.jfabric.net.tcp.TcpCard;
 import io.jfabric.os.Log;
 import io.jfabric.shm.ShmDomain;
 import io.jfabric.shm.ShmTransport;
@@ -35,6 +37,9 @@ final class NetDomain implements TransportDomain {
     private static final long RNR_RETRY = 3;
 
     private static final long RNR_FOR_EVER = 7;
+    private static final String WITHOUT_SHM = "this endpoint's provider, settings or options allow no shared memory";
+    private static final String BEYOND_SHM =
+            "it is on another host, in another container with no shared FI_SHM_DIR, of another user, or has no shared memory";
 
     private final Map<String, String> settings;
     private final Card card;
@@ -106,10 +111,11 @@ final class NetDomain implements TransportDomain {
                         + card.attributes().fabricName());
             }
             if (!options.get(EndpointOption.SHARED_MEMORY_PERMITTED) || !usesShm) {
-                return new Engine(host, device, card.attributes(), tuning, clock);
+                return new Engine(host, device, card.attributes(), tuning, path(WITHOUT_SHM), clock);
             }
             near = shm.openTransport(host, device.address(), options);
-            return new HybridTransport(near, new Engine(host, device, card.attributes(), tuning, clock));
+            return new HybridTransport(
+                    near, new Engine(host, device, card.attributes(), tuning, path(BEYOND_SHM), clock));
         } catch (RuntimeException e) {
             if (near != null) {
                 near.close();
@@ -117,6 +123,11 @@ final class NetDomain implements TransportDomain {
             device.close();
             throw e;
         }
+    }
+
+    private PathChoice path(String reason) {
+        return new PathChoice(
+                card instanceof TcpCard ? "tcp" : card.attributes().fabricName(), reason);
     }
 
     @Override

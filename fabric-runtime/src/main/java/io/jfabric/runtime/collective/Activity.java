@@ -3,6 +3,7 @@ package io.jfabric.runtime.collective;
 import io.jfabric.Completion;
 import io.jfabric.FailedCompletion;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Something that has operations under way in a {@link Messenger}. Its fields are guarded by that one's lock. */
@@ -14,6 +15,9 @@ public abstract class Activity {
 
     /** Its operations that have not ended. */
     int pending;
+
+    /** The rank of the job that its latest operation to end was with, if that is known. */
+    int lastPartner = Messenger.ANYONE;
 
     /** Whether the application has been told of its end. */
     boolean isReported;
@@ -62,6 +66,10 @@ public abstract class Activity {
     @Nullable
     String describe() {
         return null;
+    }
+
+    final String describeAnyWait() {
+        return Objects.requireNonNullElse(describe(), "for its operations to end");
     }
 
     /** Tells whether the work of the library itself is all that this does. */

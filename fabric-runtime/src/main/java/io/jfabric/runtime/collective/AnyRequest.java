@@ -48,6 +48,7 @@ final class AnyRequest extends Activity {
             if (requests.get(i) instanceof Activity request && !request.isReported) {
                 if (request.isOver()) {
                     index = i;
+                    lastPartner = request.lastPartner;
                     return true;
                 }
                 last = request;

@@ -62,6 +62,9 @@ final class CallLog {
     /** By the neighbour's rank in the job. Two ranks that agree have equal digests for each other. */
     final long[] digests;
 
+    /** The number of calls so far. */
+    long calls;
+
     private final long[] words = new long[CALLS * WORDS];
     private int next;
 
@@ -91,6 +94,7 @@ final class CallLog {
         words[next + COUNT] = count;
         words[next + HASH] = team.hash;
         next = (next + WORDS) & (words.length - 1);
+        calls++;
         digests[team.previous] += team.hash;
         digests[team.following] += team.hash;
         return Tags.ofCollective(kind, team.hash);

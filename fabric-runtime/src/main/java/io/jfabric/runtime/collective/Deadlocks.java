@@ -1,5 +1,8 @@
 package io.jfabric.runtime.collective;
 
+import static java.util.Objects.requireNonNull;
+
+import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
@@ -11,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds out whether all ranks wait for each other, and is never wrong about that.
@@ -34,7 +38,11 @@ final class Deadlocks {
     /** The threads that never run the application's code. */
     private static final Pattern BYSTANDERS = Pattern.compile(
             "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM"
-                    + "|VirtualThread-unblocker|(Common-)?Cleaner.*|JFR .*|jfabric-(?!async).*");
+                    + "|VirtualThread-unblocker|(Common-)?Cleaner.*|JFR .*|jfabric-(?!async).*"
+                    + "|RMI Scheduler.*|RMI TCP Connection\\(idle\\)");
+
+    /** What is on the stack of the thread that waits for JMX tools, which stays once one has attached. */
+    private static final String JMX_LISTENER = "sun.management.jmxremote.LocalRMIServerSocketFactory";
 
     private final Messenger messenger;
     private final Control.Outbox flush;
@@ -134,11 +142,22 @@ final class Deadlocks {
 
     private String describe() {
         return messenger.waits.sleepers.values().stream()
-                .limit(MAX_NAMED)
-                .map(Activity::describe)
-                .filter(Objects::nonNull)
-                .distinct()
-                .collect(Collectors.joining(", and "));
+                        .limit(MAX_NAMED)
+                        .map(Activity::describe)
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .collect(Collectors.joining(", and "))
+                + describeUnreceived();
+    }
+
+    /** Such a message is often the one that is waited for, with a wrong tag. */
+    private String describeUnreceived() {
+        Envelope found = new Envelope();
+        return messenger.endpoint.peek(messenger.filter(Messenger.ANYONE, 0, Tags.ALL_MESSAGES), found)
+                ? ", while a message from rank "
+                        + requireNonNull(found.source()).index() + " with " + Tags.explain(found.tag(), 0)
+                        + " has no receive"
+                : "";
     }
 
     private long count() {
@@ -167,9 +186,7 @@ final class Deadlocks {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long count = threads.getTotalStartedThreadCount();
         for (ThreadInfo thread : threads.getThreadInfo(threads.getAllThreadIds())) {
-            if (thread != null
-                    && !sleepers.contains(thread.getThreadId())
-                    && !BYSTANDERS.matcher(thread.getThreadName()).matches()) {
+            if (thread != null && !sleepers.contains(thread.getThreadId()) && !isBystander(thread, threads)) {
                 if (thread.getThreadState() != Thread.State.WAITING) {
                     return ACTIVE;
                 }
@@ -177,5 +194,15 @@ final class Deadlocks {
             }
         }
         return count;
+    }
+
+    private static boolean isBystander(ThreadInfo thread, ThreadMXBean threads) {
+        if (!thread.getThreadName().startsWith("RMI TCP Accept")) {
+            return BYSTANDERS.matcher(thread.getThreadName()).matches();
+        }
+        ThreadInfo whole = threads.getThreadInfo(thread.getThreadId(), Integer.MAX_VALUE);
+        return whole != null
+                && Stream.of(whole.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().startsWith(JMX_LISTENER));
     }
 }

@@ -339,6 +339,7 @@ public final class Messenger implements CompletionHandler {
         Activity owner = activities[(int) (done.context() >>> SLOT)];
         if (owner != null && isUsable()) {
             owner.pending--;
+            owner.lastPartner = partnerIn(done.context());
             owner.ended(done);
             noteEnd(owner);
         }
@@ -349,7 +350,8 @@ public final class Messenger implements CompletionHandler {
         Activity owner = activities[(int) (failed.context() >>> SLOT)];
         if (owner != null && isUsable()) {
             owner.pending--;
-            owner.failed(failed, partnerIn(failed.context()));
+            owner.lastPartner = partnerIn(failed.context());
+            owner.failed(failed, owner.lastPartner);
             noteEnd(owner);
         } else if (isUsable()) {
             departures.sendsWereLost(failed);
@@ -449,6 +451,6 @@ public final class Messenger implements CompletionHandler {
 
     /** Returns {@link Endpoint#dump} of the endpoint, with its tags explained. */
     public String dump() {
-        return endpoint.dump(Tags::explain);
+        return endpoint.dump(tag -> Tags.isLibrarys(tag) ? "the library's own" : Tags.explain(tag, 0));
     }
 }

@@ -154,6 +154,7 @@ final class RecordedSteps extends Steps {
         }
         shared.ended(this, false);
         StartedCollective ended = requireNonNull(request);
+        ended.lastPartner = lastPartner;
         if (landing == null) {
             ended.land(); // which leaves the application's memory alone, and frees the scratch space for the next
         }

@@ -18,6 +18,7 @@ package io.jfabric.runtime.collective;
 @SuppressWarnings("EnumOrdinal") // all ranks run one release
 final class Tags {
     static final long APPLICATIONS = Integer.MAX_VALUE;
+    static final long ALL_MESSAGES = Long.MAX_VALUE;
     static final long ACKNOWLEDGEMENT = 5L << 61;
     static final long WATCH = 7L << 61;
 
@@ -40,13 +41,18 @@ final class Tags {
         return LOCK | ofMessage(context, word);
     }
 
-    /** Says what a tag stands for, in the application's terms. */
-    static String explain(long tag) {
+    /** Tells whether a tag is of no call of the application's. */
+    static boolean isLibrarys(long tag) {
+        return tag < 0 && tag >>> 61 != COLLECTIVE >>> 61;
+    }
+
+    /** Says what a tag stands for, in the application's terms; or nothing if it is the library's. */
+    static String explain(long tag, long ignore) {
         if (tag >= 0) {
-            return "tag " + (tag & APPLICATIONS) + " in communicator " + (tag >>> CONTEXT);
+            long context = tag >>> CONTEXT;
+            return (ignore == 0 ? "tag " + (tag & APPLICATIONS) : "any tag")
+                    + (context == 0 ? " in the world" : " in its receiver's communicator " + context);
         }
-        return tag >>> 61 == COLLECTIVE >>> 61
-                ? "part of " + CallLog.Kind.values()[(int) (tag >>> KIND) & 31]
-                : "the library's own";
+        return isLibrarys(tag) ? "" : "part of " + CallLog.Kind.values()[(int) (tag >>> KIND) & 31];
     }
 }

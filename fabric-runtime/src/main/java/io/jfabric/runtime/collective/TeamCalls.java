@@ -2,6 +2,7 @@ package io.jfabric.runtime.collective;
 
 import io.jfabric.Datatype;
 import io.jfabric.Memory;
+import io.jfabric.os.monitor.Recorder;
 import io.jfabric.runtime.PendingRequest;
 import io.jfabric.runtime.Reducer;
 import io.jfabric.runtime.Reduction;
@@ -108,6 +109,7 @@ final class TeamCalls {
         boolean averages = reducer == Reduction.AVERAGE;
         boolean dividesFirst = averages && type == Datatype.FLOAT16; // whose sum would soon overflow
         boolean copies = dividesFirst || isOverwrittenEarly(kind, source, target);
+        JobEvents.Collective event = Recorder.isOn() && steps.blocks() ? JobEvents.Collective.start() : null;
         try {
             steps.begin(
                     team,
@@ -139,6 +141,9 @@ final class TeamCalls {
             messenger.checkStillUsable(); // if not, that is the cause
             messenger.abort(e);
             throw e;
+        }
+        if (event != null) {
+            event.finish(kind, team, source.byteSize());
         }
     }
 

@@ -182,6 +182,7 @@ final class Transmission extends Activity implements PendingRequest {
         int sender = source == Messenger.ANYONE ? requireNonNull(done.source()).index() : source;
         status.set(requireNonNull(team).rankOf(sender), (int) (done.tag() & Tags.APPLICATIONS), done.byteCount());
         source = Communicator.NO_RANK;
+        lastPartner = sender;
         receiveContext = 0;
         messenger.departures.senders.set(sender);
         if (done.is(CompletionFlag.REMOTE_DATA) && Messenger.numberIn(done.context()) == MESSAGE) {

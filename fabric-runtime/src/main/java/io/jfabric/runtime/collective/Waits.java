@@ -3,6 +3,7 @@ package io.jfabric.runtime.collective;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Errno;
+import io.jfabric.os.monitor.Recorder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -72,7 +73,7 @@ final class Waits {
             if (tries == POLLS_PER_LOOK_AT_CLOCK) {
                 start = System.nanoTime(); // only now, since most waits are shorter
             } else if (isCrowded || (tries % POLLS_PER_LOOK_AT_CLOCK == 0 && hasSpunEnough(start))) {
-                awaitPatiently(activity);
+                awaitRecorded(activity);
                 return;
             }
             messenger.checkStillUsable();
@@ -82,6 +83,17 @@ final class Waits {
 
     private boolean hasSpunEnough(long start) {
         return System.nanoTime() - start > SPIN_NANOS || isSomeoneYielding || messenger.lock.isWanted();
+    }
+
+    private void awaitRecorded(Activity activity) {
+        JobEvents.RankWait event = Recorder.isOn() ? JobEvents.RankWait.start(activity) : null;
+        try {
+            awaitPatiently(activity);
+        } finally {
+            if (event != null) {
+                event.finish(activity);
+            }
+        }
     }
 
     private void awaitPatiently(Activity activity) {

@@ -43,6 +43,10 @@ public final class ByteStream {
         BROKEN
     }
 
+    // The program's bytes on all paths, each under the lock of its direction.
+    long bytesRead;
+    long bytesWritten;
+
     private final TcpControl control;
     private final Move move;
     private final TcpFlow received = new TcpFlow();
@@ -109,6 +113,7 @@ public final class ByteStream {
         long count = moved == null || isRefused(tcp) || reading == Reading.SHUT || !canFill(targets, offset, length)
                 ? received.add(tcp.read(targets, offset, length))
                 : readMoved(moved, tcp, targets, offset, length);
+        bytesRead += Math.max(0, count);
         move.afterCall(count);
         return count;
     }
@@ -205,6 +210,7 @@ public final class ByteStream {
             stopWriting(e instanceof Outbound.BrokenRing ? Writing.BROKEN : Writing.TCP_ONLY);
             throw e;
         }
+        bytesWritten += done;
         move.afterCall(done);
         return done;
     }
@@ -221,7 +227,9 @@ public final class ByteStream {
         try {
             checkNotBroken();
             announce(1);
-            return sent.add(transfer.run());
+            long count = sent.add(transfer.run());
+            bytesWritten += count;
+            return count;
         } catch (IOException | RuntimeException | Error e) {
             stopWriting(Writing.TCP_ONLY);
             throw e;
@@ -326,7 +334,7 @@ public final class ByteStream {
         return switch (path()) {
             case UNDECIDED -> "it is not connected";
             case SOCKET -> move.reason();
-            case SHM, CARD -> "its two ends have met";
+            case SHM, CARD -> Move.MET;
         };
     }
 

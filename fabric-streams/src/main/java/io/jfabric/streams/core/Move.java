@@ -2,7 +2,9 @@ package io.jfabric.streams.core;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.management.StreamStatus;
 import io.jfabric.os.Threads;
+import io.jfabric.os.monitor.Recorder;
 import io.jfabric.streams.StreamPath;
 import io.jfabric.streams.meeting.Ends;
 import io.jfabric.streams.meeting.Meeting;
@@ -10,7 +12,9 @@ import io.jfabric.streams.meeting.RingMemory;
 import io.jfabric.streams.meeting.StreamSettings;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +28,11 @@ import org.jspecify.annotations.Nullable;
 final class Move {
     /** A call earns one point, and one more for each 16 KiB. A stream is busy if it earns so many within a second. */
     private static final int BUSY_POINTS = 256;
+
+    /** The reason of a stream that has moved. */
+    static final String MET = "its two ends have met";
+
+    private static final String NOT_BUSY = "it has not been busy, with 256 calls or 4 MiB in a second";
 
     private static final int BYTES_A_POINT = 16 << 10;
     private static final long SECOND = 1_000_000_000;
@@ -62,7 +71,7 @@ final class Move {
     private volatile StreamSettings settings;
     private volatile boolean isConnected;
     private volatile @Nullable Ends ends;
-    private volatile String reason = "it has not been busy";
+    private volatile String reason = NOT_BUSY;
     private volatile long busyAt;
     private volatile long restsUntil = System.nanoTime();
 
@@ -85,6 +94,7 @@ final class Move {
 
     void connected() {
         isConnected = true;
+        StreamsBean.INSTANCE.add(this);
         beforeCall();
     }
 
@@ -99,6 +109,36 @@ final class Move {
 
     String reason() {
         return settings.paths().isEmpty() ? settings.refusal() : reason;
+    }
+
+    /** Tells whether the stream has been closed, or lost by its program. */
+    boolean isOver() {
+        return phase.get() == Phase.CLOSED || stream.refersTo(null);
+    }
+
+    boolean hasMoved() {
+        ByteStream owner = stream.get();
+        return owner != null && owner.path() != StreamPath.SOCKET;
+    }
+
+    Optional<StreamStatus> status() {
+        ByteStream owner = stream.get();
+        Ends both = owner == null ? null : owner.ends();
+        if (owner == null || both == null) {
+            return Optional.empty();
+        }
+        StreamPath path = owner.path();
+        return Optional.of(new StreamStatus(
+                Ends.describe(both.local()),
+                Ends.describe(both.remote()),
+                nameOf(path),
+                path == StreamPath.SOCKET ? reason() : MET,
+                owner.bytesWritten,
+                owner.bytesRead));
+    }
+
+    static String nameOf(StreamPath path) {
+        return path == StreamPath.SOCKET ? "tcp" : path.name().toLowerCase(Locale.ROOT);
     }
 
     /** An eager stream meets in the program's own calls, so that even a short one moves. */
@@ -146,6 +186,7 @@ final class Move {
 
     void closed() {
         Phase last = phase.getAndSet(Phase.CLOSED);
+        StreamsBean.INSTANCE.remove(this, busyAt != 0 || ends != null);
         if (last == Phase.MEETING || last == Phase.MOVED) {
             Background.THREAD.execute(this::step);
         }
@@ -192,7 +233,7 @@ final class Move {
         StreamPath path = owner == null ? StreamPath.SOCKET : owner.path();
         if (path != StreamPath.SOCKET && !isReported) {
             isReported = true;
-            report("moves to " + path);
+            report(path, MET);
         }
         // A writer on a card learns only from its first large write that the peer has the rings.
         boolean isWanted = isBusy
@@ -210,7 +251,7 @@ final class Move {
             memory = null;
         }
         if (phase.get() != Phase.CLOSED || !isReported) {
-            report("stays on TCP, because " + why);
+            report(StreamPath.SOCKET, why);
         }
         isReported = false;
         restsUntil = System.nanoTime() + restNanos;
@@ -221,11 +262,18 @@ final class Move {
         try (Meeting _ = meeting) {
             meeting = null;
         } catch (IOException e) {
-            report("could not tidy up after its meeting: " + e);
+            log("could not tidy up after its meeting: " + e);
         }
     }
 
-    private void report(String what) {
+    private void report(StreamPath path, String why) {
+        log(path == StreamPath.SOCKET ? "stays on TCP, because " + why : "moves to " + path);
+        if (Recorder.isOn()) {
+            PathEvent.record(requireNonNull(ends), path, why);
+        }
+    }
+
+    private void log(String what) {
         Ends both = requireNonNull(ends);
         settings.log().accept("the stream from " + both.local() + " to " + both.remote() + " " + what);
     }

@@ -16,6 +16,12 @@ public record Ends(InetSocketAddress local, InetSocketAddress remote, boolean is
         return isAccepted ? text(remote) + " " + text(local) : text(local) + " " + text(remote);
     }
 
+    /** Returns an IP address and a port for people to read, without looking up a name. */
+    public static String describe(InetSocketAddress address) {
+        String host = address.getAddress().getHostAddress();
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
     private static String text(InetSocketAddress address) {
         return HexFormat.of().formatHex(address.getAddress().getAddress()) + ":" + address.getPort();
     }

@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.WaitObject;
+import io.jfabric.core.waiting.WaitEvent;
 import io.jfabric.core.waiting.Waitable;
 import io.jfabric.os.SocketLoop;
+import io.jfabric.os.monitor.Recorder;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -77,6 +79,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
         if (handled > 0) {
             return handled;
         }
+        WaitEvent event = Recorder.isOn() ? WaitEvent.start() : null;
         long start = System.nanoTime();
         long signalsBefore = signalsTaken();
         for (long lastWork = 0; handled == 0; handled = poll(handler, limit)) {
@@ -84,6 +87,9 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
             if (lastWork == OVER) {
                 break;
             }
+        }
+        if (event != null) {
+            event.finish(handled > 0);
         }
         return handled;
     }

@@ -3,8 +3,10 @@ package io.jfabric.core.completion;
 import io.jfabric.Counter;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
+import io.jfabric.core.waiting.WaitEvent;
 import io.jfabric.core.waiting.Waitable;
 import io.jfabric.os.SocketLoop;
+import io.jfabric.os.monitor.Recorder;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -82,7 +84,12 @@ public final class DefaultCounter extends Waitable implements Counter {
 
     @Override
     public boolean await(long threshold, Duration timeout) throws InterruptedException {
-        if (!awaitReady(threshold, reported, System.nanoTime(), TimeUnit.NANOSECONDS.convert(timeout))) {
+        WaitEvent event = Recorder.isOn() ? WaitEvent.start() : null;
+        boolean isReady = awaitReady(threshold, reported, System.nanoTime(), TimeUnit.NANOSECONDS.convert(timeout));
+        if (event != null) {
+            event.finish(isReady);
+        }
+        if (!isReady) {
             return false;
         }
         if (successes.get() < threshold) {

@@ -34,6 +34,11 @@ public final class EntryRing {
         return size >= cap;
     }
 
+    /** Returns the number of entries. */
+    public int size() {
+        return size;
+    }
+
     /** Tells whether there is no entry. */
     public boolean isEmpty() {
         return size == 0;

@@ -8,10 +8,12 @@ import io.jfabric.MemoryRegion;
 import io.jfabric.Statistics;
 import io.jfabric.core.CreditAccount;
 import io.jfabric.core.Flags;
+import io.jfabric.core.Incidents;
 import io.jfabric.core.Inlet;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.Meter;
 import io.jfabric.core.Operation;
+import io.jfabric.core.PathChoice;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
 import io.jfabric.core.RendezvousRequest;
@@ -94,15 +96,23 @@ final class DefaultTransportHost implements TransportHost {
     }
 
     @Override
-    public void contactMade(PeerState peer) {
-        ((DefaultPeerState) peer).contacts++;
+    public void contactMade(PeerState peer, PathChoice path) {
+        DefaultPeerState state = (DefaultPeerState) peer;
+        state.path = path;
+        if (state.contacts++ == 0) {
+            Incidents.peerConnected(peer.address(), path);
+        }
     }
 
     @Override
     public void contactEnded(PeerState peer, Failure cause) {
         DefaultPeerState state = (DefaultPeerState) peer;
-        if (--state.contacts == 0 && reportsDepartures) {
-            losses.addDeparture(state, cause);
+        if (--state.contacts == 0) {
+            state.path = PathChoice.NONE;
+            if (reportsDepartures) {
+                losses.addDeparture(state, cause);
+            }
+            Incidents.peerLost(peer.address(), cause.message());
         }
     }
 

@@ -169,6 +169,7 @@ final class MappedPosts {
 
     private boolean end(long flags, long context, long byteCount, MappedRegion mapping) {
         mapping.meter.add(byteCount);
+        requireNonNull(mapping.owner).countBytes(flags, byteCount);
         writer.outgoing(flags, context, byteCount, 0, mapping.isRevoked() ? Verdict.NO_KEY.failure() : null);
         return true;
     }

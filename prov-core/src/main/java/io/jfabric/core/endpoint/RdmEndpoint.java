@@ -34,6 +34,7 @@ import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.peer.AddressTable;
 import io.jfabric.core.region.ShareTable;
 import io.jfabric.core.waiting.Waitable;
+import io.jfabric.os.monitor.Monitor;
 import io.jfabric.spi.Failure;
 import java.util.List;
 import java.util.Set;
@@ -64,6 +65,8 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     private final Guard guard;
     private final PostChecks checks;
     private final OperationPool operations;
+    private final PendingReport pending;
+    private final EndpointBean bean;
     private final PeerTable peers;
     private final Matcher matcher;
     private final DefaultTransportHost host;
@@ -113,6 +116,8 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
                 info.limit(Limit.PENDING_RECEIVES));
         withdrawals = new Withdrawals(guard, checks, peers, operations, matcher, transport, progress);
         sharing = new Sharing(guard, checks, shares, transport, setup);
+        pending = new PendingReport(operations, matcher);
+        bean = new EndpointBean(this, setup, peers, pending);
     }
 
     private Route routeTo(PeerState peer) {
@@ -122,6 +127,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     /** Binds this endpoint to all that its setup names. If one of those has been closed, this closes too, and throws. */
     public void bind() {
         try {
+            Monitor.add(bean);
             setup.peers().attach(this);
             List<Waitable> foreground = setup.foreground();
             setup.waitables().forEach(waitable -> waitable.attach(progress, !foreground.contains(waitable)));
@@ -395,23 +401,28 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     public Statistics statistics() {
         guard.enter();
         try {
-            Statistics.Builder statistics = Statistics.builder().refusedPosts(progress.refusedPosts());
-            host.report(statistics);
-            if (!checks.isClosed()) {
-                matcher.report(statistics.registeredBytes(sharing.byteCount()));
-                transport.report(statistics);
-            }
-            return statistics.build();
+            return readStatistics();
         } finally {
             guard.exit();
         }
+    }
+
+    /** This also serves a {@linkplain Monitor#glance glance}. */
+    Statistics readStatistics() {
+        Statistics.Builder statistics = Statistics.builder().refusedPosts(progress.refusedPosts());
+        host.report(statistics);
+        if (!checks.isClosed()) {
+            matcher.report(statistics.registeredBytes(sharing.byteCount()));
+            transport.report(statistics);
+        }
+        return statistics.build();
     }
 
     @Override
     public String dump(LongFunction<String> describeTag) {
         guard.enter();
         try {
-            return checks.isClosed() ? this + " is closed" : PendingReport.of(describeTag, this, operations, matcher);
+            return checks.isClosed() ? this + " is closed" : pending.dump(this, describeTag);
         } finally {
             guard.exit();
         }
@@ -442,6 +453,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
         } finally {
             guard.leave();
         }
+        Monitor.remove(bean);
         setup.peers().detach(this);
         setup.waitables().forEach(waitable -> waitable.detach(progress));
         onClose.accept(this);

@@ -66,7 +66,7 @@ final class Sharing {
         }
     }
 
-    /** Returns the length of the shared regions together. The caller holds the guard. */
+    /** Returns the length of the shared regions together.  */
     long byteCount() {
         return shares.byteCount();
     }

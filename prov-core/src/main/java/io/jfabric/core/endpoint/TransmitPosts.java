@@ -1,5 +1,7 @@
 package io.jfabric.core.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
 import io.jfabric.Memory;
@@ -85,12 +87,16 @@ final class TransmitPosts {
             return false;
         }
         int outcome = lane.trySend(flags, tag, data, memory, offset, count, context);
+        if (outcome == Lane.DECLINED) {
+            return false;
+        }
+        peer.countBytes(Flags.SEND, count);
         if (outcome == Lane.COMPLETE) {
             writer.outgoing(flags, context, count, tag, null);
-        } else if (outcome == Lane.PENDING && (flags & Flags.INJECT) != 0) {
+        } else if ((flags & Flags.INJECT) != 0) {
             peer.countIn(flags);
         }
-        return outcome != Lane.DECLINED;
+        return true;
     }
 
     private boolean submit(
@@ -155,6 +161,7 @@ final class TransmitPosts {
             return false;
         }
         peer.countIn(flags);
+        peer.countBytes(Flags.WRITE, count);
         return true;
     }
 
@@ -178,6 +185,7 @@ final class TransmitPosts {
                     && dispatcher.isWithinLimit(peer)
                     && !writer.isTransmitQueueFull()
                     && lane.tryAccess(access, region, at)) {
+                peer.countBytes(kind, count);
                 return true;
             }
             access.oneSided().addRange(region, at, count);
@@ -189,7 +197,14 @@ final class TransmitPosts {
     }
 
     private boolean submit(PooledOperation operation) {
-        return dispatcher.trySubmit(operation) || progress.refuse();
+        DefaultPeerState peer = requireNonNull(operation.peer);
+        long flags = operation.flags;
+        long byteCount = operation.messageSize;
+        if (!dispatcher.trySubmit(operation)) {
+            return progress.refuse();
+        }
+        peer.countBytes(flags, byteCount); // the operation may have ended
+        return true;
     }
 
     /** Posts an atomic on one element. */

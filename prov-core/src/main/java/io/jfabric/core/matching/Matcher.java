@@ -14,14 +14,14 @@ import io.jfabric.core.RendezvousRequest;
 import io.jfabric.core.credit.DefaultCreditAccount;
 import io.jfabric.core.operation.CompletionWriter;
 import io.jfabric.core.operation.DefaultPeerState;
+import io.jfabric.core.operation.Oldest;
 import io.jfabric.core.operation.OperationPool;
 import io.jfabric.core.operation.PooledOperation;
 import io.jfabric.hmem.IoCursor;
+import io.jfabric.os.monitor.Monitor;
 import io.jfabric.spi.Failure;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.function.LongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,12 +77,17 @@ public final class Matcher implements AutoCloseable {
                 .stagedBytes(store.byteCount() + fetches.byteCount());
     }
 
-    /** Returns the messages that wait for a receive, as objects that describe themselves until the next change. */
-    public List<String> describeUnexpected(LongFunction<String> tags, int limit) {
-        return Stream.concat(untaggedMessages.inOrder().stream(), taggedMessages.inOrder().stream())
-                .limit(limit)
-                .map(message -> message.describe(tags))
-                .toList();
+    /** Returns the oldest messages that wait for a receive, for a {@linkplain Monitor#glance glance}. */
+    public List<UnexpectedMessage> oldestUnexpected(int limit) {
+        Oldest<UnexpectedMessage> oldest = new Oldest<>(limit);
+        taggedMessages.offerTo(oldest);
+        untaggedMessages.offerTo(oldest);
+        return oldest.inOrder();
+    }
+
+    /** Returns the place that the next message will have in the order of arrivals. */
+    public long nextArrival() {
+        return arrivals + 1;
     }
 
     /**

@@ -4,7 +4,9 @@ import io.jfabric.core.Flags;
 import io.jfabric.core.RendezvousRequest;
 import io.jfabric.core.credit.DefaultCreditAccount;
 import io.jfabric.core.operation.DefaultPeerState;
-import java.util.function.LongFunction;
+import io.jfabric.management.OperationStatus;
+import io.jfabric.os.monitor.Monitor;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A message that no receive has accepted yet: its bytes in the store, or a rendezvous request of them. Reused. */
@@ -39,8 +41,19 @@ public final class UnexpectedMessage {
         this.id = id;
     }
 
-    String describe(LongFunction<String> tags) {
-        return "unexpected message of " + size + " bytes from " + (sender == null ? "nobody" : sender.name())
-                + ((flags & Flags.TAGGED) != 0 ? ", " + tags.apply(tag) : "");
+    /** Returns a snapshot, for a {@linkplain Monitor#glance glance}. */
+    public OperationStatus status(LongUnaryOperator ageOfArrival) {
+        DefaultPeerState from = sender;
+        return new OperationStatus(
+                OperationStatus.Kind.UNEXPECTED,
+                size,
+                from == null ? "" : from.toString(),
+                from == null ? -1 : from.index(),
+                (flags & Flags.TAGGED) != 0,
+                tag,
+                0,
+                0,
+                "no receive accepts it",
+                ageOfArrival.applyAsLong(arrival));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.core.operation.DefaultPeerState;
+import io.jfabric.core.operation.Oldest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -142,8 +143,17 @@ final class UnexpectedQueue {
         return messages.length - freeCount;
     }
 
+    /** Offers those that have not been claimed, and follows no link. */
+    void offerTo(Oldest<UnexpectedMessage> oldest) {
+        for (UnexpectedMessage message : messages) {
+            if (message.sender != null && message.ticket == 0) {
+                oldest.offer(message.arrival, message);
+            }
+        }
+    }
+
     /** Returns those that have not been claimed, oldest first. */
-    List<UnexpectedMessage> inOrder() {
+    private List<UnexpectedMessage> inOrder() {
         List<UnexpectedMessage> all = new ArrayList<>();
         int first = byArrival.first(0, DefaultPeerState.ANY);
         for (int id = first; id != KeyedQueues.NONE; id = byArrival.after(id, first)) {

@@ -4,6 +4,7 @@ import io.jfabric.CompletionFlag;
 import io.jfabric.Counted;
 import io.jfabric.Errno;
 import io.jfabric.core.Flags;
+import io.jfabric.core.Incidents;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.completion.DefaultCounter;
 import io.jfabric.core.completion.EntryRing;
@@ -144,7 +145,7 @@ public final class CompletionWriter {
             Failure failure,
             long discarded) {
         if ((flags & Flags.UNREPORTED) == 0) {
-            entries.add(new ErrorEntry(
+            ErrorEntry error = new ErrorEntry(
                     context,
                     flags & Flags.VISIBLE,
                     byteCount,
@@ -155,7 +156,9 @@ public final class CompletionWriter {
                     Optional.ofNullable(sender).map(PeerState::address),
                     failure.errno(),
                     failure.message(),
-                    discarded));
+                    discarded);
+            entries.add(error);
+            Incidents.operationFailed(error);
         }
     }
 

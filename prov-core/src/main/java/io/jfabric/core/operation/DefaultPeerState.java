@@ -9,11 +9,12 @@ import io.jfabric.core.Lane;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.Operation;
+import io.jfabric.core.PathChoice;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.peer.TablePeer;
+import io.jfabric.management.PeerStatus;
 import io.jfabric.spi.Failure;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** All that an endpoint knows of one peer. It stays in its {@link PeerTable} for as long as something holds it. */
@@ -27,6 +28,9 @@ public final class DefaultPeerState implements PeerState {
     /** Why the last of them has ended, while that waits to be reported. */
     public @Nullable Failure departure;
 
+    /** What carries those contacts. */
+    public PathChoice path = PathChoice.NONE;
+
     private final PeerTable table;
     private final long id;
     private final Address address;
@@ -37,6 +41,8 @@ public final class DefaultPeerState implements PeerState {
     private @Nullable Lane openLane;
 
     private int holds;
+    private long bytesSent;
+    private long bytesRead;
 
     // The pending operations, by kind.
     private int receives;
@@ -113,9 +119,44 @@ public final class DefaultPeerState implements PeerState {
         return entry;
     }
 
-    /** Returns the address for people to read, with its index if it is in the address vector. */
-    public String name() {
-        return Objects.requireNonNullElse(entry(), address).toString();
+    /** Returns this peer's index in the address vector, or -1. Any thread may call this. */
+    public int index() {
+        TablePeer found = table.vector.lookUp(address);
+        return found == null ? -1 : found.index();
+    }
+
+    @Override
+    public void countBytes(long flags, long byteCount) {
+        if ((flags & Flags.READ) == 0) {
+            bytesSent += byteCount;
+        } else {
+            bytesRead += byteCount;
+        }
+    }
+
+    /** Returns a snapshot. Any thread may call this. */
+    public PeerStatus status() {
+        return new PeerStatus(
+                address.toString(),
+                index(),
+                path.name(),
+                path.reason(),
+                receives + sends + accesses,
+                bytesSent,
+                bytesRead);
+    }
+
+    /** Tells the flight recorder, which must be on, of this peer's bytes so far. Any thread may call this. */
+    public void recordTraffic() {
+        if ((bytesSent | bytesRead) != 0) {
+            PeerTrafficEvent event = new PeerTrafficEvent();
+            event.peerId = id;
+            event.endpointId = table.id;
+            event.peer = address.toString();
+            event.bytesSent = bytesSent;
+            event.bytesRead = bytesRead;
+            event.commit();
+        }
     }
 
     @Override
@@ -231,6 +272,7 @@ public final class DefaultPeerState implements PeerState {
         if (mapping == null || !mapping.recognises(region)) {
             return null;
         }
+        mapping.owner = this;
         recentMapping = mapping;
         return mapping;
     }

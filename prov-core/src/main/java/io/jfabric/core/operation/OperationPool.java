@@ -9,6 +9,7 @@ import io.jfabric.bufpool.index.KeyedQueues;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
 import io.jfabric.hmem.StagedCopies;
+import io.jfabric.os.monitor.Monitor;
 import io.jfabric.spi.Failure;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -223,12 +224,23 @@ public final class OperationPool {
     public List<PooledOperation> pending() {
         List<PooledOperation> pending = new ArrayList<>(size());
         for (PooledOperation operation : all) {
-            if (operation != null && operation.flags != 0 && operation.stage > PooledOperation.LENT) {
+            if (operation != null && operation.isPending()) {
                 pending.add(operation);
             }
         }
         pending.sort(Comparator.comparingLong(operation -> operation.sequence));
         return pending;
+    }
+
+    /** Returns the oldest of them, for a {@linkplain Monitor#glance glance}. */
+    public List<PooledOperation> oldest(int limit) {
+        Oldest<PooledOperation> oldest = new Oldest<>(limit);
+        for (PooledOperation operation : all) {
+            if (operation != null && operation.isPending()) {
+                oldest.offer(operation.sequence, operation);
+            }
+        }
+        return oldest.inOrder();
     }
 
     /** Returns those that go to a peer or are directed at it, in the same order. It looks at no others. */

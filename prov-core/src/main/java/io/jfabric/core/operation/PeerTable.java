@@ -6,14 +6,25 @@ import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.peer.AddressTable;
 import io.jfabric.core.peer.TablePeer;
+import io.jfabric.os.monitor.Monitor;
+import io.jfabric.os.monitor.Recorder;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The peers that one endpoint has dealings with. A peer that it has never contacted costs it nothing. */
 public final class PeerTable {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    /** A number that no other endpoint's table has. */
+    public final long id = IDS.incrementAndGet();
+
     final AddressTable vector;
     private final Function<PeerState, Route> router;
     private final Map<Address, DefaultPeerState> byAddress = new HashMap<>();
@@ -68,9 +79,24 @@ public final class PeerTable {
         state.entryVersion = version;
     }
 
+    /** Returns the peers, for a {@linkplain Monitor#glance glance}. Unlike an iterator, the copy survives most changes. */
+    public List<DefaultPeerState> all() {
+        return Stream.of(byAddress.values().toArray(new DefaultPeerState[0]))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Returns the number of peers. */
+    public int size() {
+        return byAddress.size();
+    }
+
     void forget(DefaultPeerState state) {
         byAddress.remove(state.address(), state);
         unindex(state);
+        if (Recorder.isOn()) {
+            state.recordTraffic();
+        }
     }
 
     private void setEntry(DefaultPeerState state, @Nullable TablePeer entry) {

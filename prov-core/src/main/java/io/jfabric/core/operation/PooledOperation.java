@@ -105,6 +105,10 @@ public final class PooledOperation extends Operation implements Completion {
         return ((tag ^ messageTag) & ~ignore) == 0 && (peer == null || peer == sender);
     }
 
+    boolean isPending() {
+        return flags != 0 && stage > LENT;
+    }
+
     /** Tells whether this is a receive that no message has matched. */
     public boolean isUnmatched() {
         return stage == IN_LINE || stage == INDEXED;

@@ -29,6 +29,8 @@ public final class ShareTable {
     /** The share that was last searched for twice in a row. */
     private @Nullable Share favourite;
 
+    private long byteCount;
+
     private long favouriteKey;
     private long lastKey;
 
@@ -58,7 +60,9 @@ public final class ShareTable {
         if (terms.deviceKey() != 0) {
             idByDeviceKey.add(terms.deviceKey(), 0, id);
         }
-        byRegion.computeIfAbsent(region, _ -> new ArrayList<>(1)).add(share);
+        List<Share> ofRegion = byRegion.computeIfAbsent(region, _ -> new ArrayList<>(1));
+        ofRegion.add(share);
+        byteCount += ofRegion.size() == 1 ? region.byteSize() : 0;
         if ((terms.traits() & Region.MAPPABLE) != 0) {
             mappable.put(terms.key(), share);
         }
@@ -89,7 +93,9 @@ public final class ShareTable {
     /** Revokes a region's keys. */
     public void remove(Region region) {
         favourite = null;
-        for (Share share : Objects.requireNonNullElse(byRegion.remove(region), List.<Share>of())) {
+        List<Share> ofRegion = Objects.requireNonNullElse(byRegion.remove(region), List.of());
+        byteCount -= ofRegion.isEmpty() ? 0 : region.byteSize();
+        for (Share share : ofRegion) {
             RemoteRegion terms = share.terms();
             int id = idByKey.first(terms.key(), 0);
             mappable.remove(terms.key());
@@ -109,6 +115,6 @@ public final class ShareTable {
 
     /** Returns the length of the shared regions together. */
     public long byteCount() {
-        return byRegion.keySet().stream().mapToLong(Region::byteSize).sum();
+        return byteCount;
     }
 }

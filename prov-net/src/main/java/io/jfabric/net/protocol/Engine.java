@@ -5,6 +5,7 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
 import io.jfabric.core.EndpointTransport;
+import io.jfabric.core.PathChoice;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Region;
 import io.jfabric.core.Route;
@@ -70,10 +71,11 @@ public final class Engine implements EndpointTransport {
     private volatile boolean tickDue;
 
     /** Starts an engine, which closes the device when it closes. */
-    public Engine(TransportHost host, Device device, Attributes attributes, Tuning tuning, Clock real) {
+    public Engine(
+            TransportHost host, Device device, Attributes attributes, Tuning tuning, PathChoice path, Clock real) {
         this.host = host;
         this.device = device;
-        local = new LocalSide(device, attributes, tuning);
+        local = new LocalSide(device, attributes, tuning, path);
         clock = local.extras.clock(real);
         packets = new PacketPool(device, local.packetSize, tuning.backing());
         stash = new PacketStash(arena.allocate(local.packetSize, Long.BYTES));

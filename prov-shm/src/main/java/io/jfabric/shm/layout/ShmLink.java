@@ -1,5 +1,6 @@
 package io.jfabric.shm.layout;
 
+import io.jfabric.core.PathChoice;
 import io.jfabric.os.Window;
 import io.jfabric.shm.ring.RingLayout;
 import java.lang.invoke.VarHandle;
@@ -30,6 +31,9 @@ import java.lang.invoke.VarHandle;
  * carried only a few small messages has touched two pages.
  */
 public final class ShmLink {
+    /** What a peer with a link has. */
+    public static final PathChoice PATH = new PathChoice("shm", "it is on this host");
+
     /** The version of everything that two endpoints share, which the greeting carries. */
     public static final int VERSION = 5;
 

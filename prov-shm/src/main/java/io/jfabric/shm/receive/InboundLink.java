@@ -4,7 +4,6 @@ import io.jfabric.Completion;
 import io.jfabric.Errno;
 import io.jfabric.core.CreditAccount;
 import io.jfabric.core.Flags;
-import io.jfabric.core.Incidents;
 import io.jfabric.core.Inlet;
 import io.jfabric.core.MessageSource;
 import io.jfabric.core.PeerState;
@@ -87,7 +86,7 @@ final class InboundLink implements MessageSource {
         accesses = new AccessServer(host.newServedAccess(), sender);
         fetcher = new Fetcher(this, host, senderMemory, accesses, mayStream, isSending);
         servePlain = new SeparateCall(this::servePlain);
-        host.contactMade(sender);
+        host.contactMade(sender, ShmLink.PATH);
     }
 
     boolean hasRecord() {
@@ -298,7 +297,7 @@ final class InboundLink implements MessageSource {
             host.peerLost(sender, violation);
         }
         host.contactEnded(sender, failure);
-        Incidents.peerLost(sender.address(), failure.message());
+
         accesses.abandon();
         account.close();
         connection.close();

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
 import io.jfabric.core.Flags;
-import io.jfabric.core.Incidents;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.MappedRegion;
 import io.jfabric.core.Operation;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.TransportHost;
+import io.jfabric.shm.layout.ShmLink;
 import io.jfabric.shm.ring.ProtocolViolation;
 import io.jfabric.spi.Failure;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +64,7 @@ final class ShmRoute implements Route {
             }
             dialling = link == null;
             if (!dialling) {
-                host.contactMade(peer);
+                host.contactMade(peer, ShmLink.PATH);
             }
             sender.list(this);
             offerLane();
@@ -245,7 +245,7 @@ final class ShmRoute implements Route {
             ended.connection.refuse(String.valueOf(e.getMessage()));
         }
         Failure failure = cause == null ? reasonForEnd(ended) : cause;
-        Incidents.peerLost(peer.address(), failure.message());
+
         ended.requests.receipts.failInjects(failure);
         sender.hangUp(ended);
         failAll(failure);

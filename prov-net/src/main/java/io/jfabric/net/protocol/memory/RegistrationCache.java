@@ -184,10 +184,12 @@ public final class RegistrationCache implements AutoCloseable {
 
     /** Returns the bytes that are registered. */
     public long byteCount() {
-        return byMemory.entrySet().stream()
-                .filter(known -> known.getValue().registration != null)
-                .mapToLong(known -> known.getKey().byteSize())
-                .sum();
+        long total = 0;
+        for (Entry entry : entries) { // even a look at the weak map would change it
+            Memory memory = entry.get();
+            total += memory == null || entry.registration == null ? 0 : memory.byteSize();
+        }
+        return total;
     }
 
     private boolean hasRoom(long size) {

@@ -150,7 +150,7 @@ public final class Channel extends LinkedQueue.Node {
             handshake.extensions = Features.SIGNATURE | Features.CREDIT | Features.REFUSALS | Features.CANCELS;
             transmitQueue.reply(handshake);
             greeted = true;
-            host.contactMade(peer);
+            host.contactMade(peer, local.path);
         }
     }
 

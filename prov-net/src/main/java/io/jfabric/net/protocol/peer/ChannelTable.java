@@ -3,7 +3,6 @@ package io.jfabric.net.protocol.peer;
 import io.jfabric.Address;
 import io.jfabric.FabricException;
 import io.jfabric.core.EndpointTransport;
-import io.jfabric.core.Incidents;
 import io.jfabric.core.PeerState;
 import io.jfabric.core.TransportHost;
 import io.jfabric.net.device.Device;
@@ -163,7 +162,7 @@ public final class ChannelTable {
 
     /** Fails all that needs a peer. On a card its channel stays while the peer may be alive, since message ids cannot start afresh there. */
     public void lose(Channel channel, Failure failure) {
-        Incidents.peerLost(channel.peer.address(), failure.message());
+
         channel.fail(failure);
         host.peerLost(channel.peer, failure);
         if (local.isConnected) {

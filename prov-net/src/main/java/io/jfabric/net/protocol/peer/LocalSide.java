@@ -1,6 +1,7 @@
 package io.jfabric.net.protocol.peer;
 
 import io.jfabric.Address;
+import io.jfabric.core.PathChoice;
 import io.jfabric.net.builtin.DeviceExtras;
 import io.jfabric.net.builtin.Identity;
 import io.jfabric.net.device.Attributes;
@@ -19,6 +20,7 @@ public final class LocalSide {
     public final DeviceExtras extras;
 
     public final Tuning tuning;
+    public final PathChoice path;
     public final int packetSize;
     public final int maxRdmaSize;
     final long features;
@@ -38,7 +40,8 @@ public final class LocalSide {
     private final Header outgoing = new Header();
 
     /** Describes the endpoint that has a device. */
-    public LocalSide(Device device, Attributes attributes, Tuning tuning) {
+    public LocalSide(Device device, Attributes attributes, Tuning tuning, PathChoice path) {
+        this.path = path;
         extras = device instanceof DeviceExtras own ? own : DeviceExtras.NONE;
         address = device.address();
         isFirstGeneration = extras.version() == Features.FIRST_GENERATION;

@@ -1,0 +1,49 @@
+package io.jfabric.os.monitor;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
+
+/** The hooks by which the flight recorder asks the subjects for their periodic events: one for each class of event. */
+final class PeriodicEvents {
+    private final Set<Subject> subjects;
+    private final Map<Class<?>, Runnable> hooks = new HashMap<>();
+
+    PeriodicEvents(Set<Subject> subjects) {
+        this.subjects = subjects;
+    }
+
+    void addHooks() {
+        for (Subject subject : subjects) {
+            subject.periodicEvents().forEach(event -> hooks.computeIfAbsent(event, this::addHook));
+        }
+    }
+
+    private Runnable addHook(Class<?> event) {
+        Runnable hook = () -> subjects.stream()
+                .filter(subject -> subject.periodicEvents().contains(event))
+                .forEach(subject -> subject.record(event));
+        FlightRecorder.addPeriodicEvent(event.asSubclass(Event.class), hook);
+        return hook;
+    }
+
+    void close() {
+        hooks.values().forEach(FlightRecorder::removePeriodicEvent);
+    }
+
+    /** Stopping a recording writes it to its destination. */
+    static void stopRecordings() {
+        for (Recording recording : FlightRecorder.getFlightRecorder().getRecordings()) {
+            try {
+                if (recording.getDestination() != null) {
+                    boolean _ = recording.stop();
+                }
+            } catch (IllegalStateException hasBeenStopped) {
+                // and so written
+            }
+        }
+    }
+}
