@@ -17,6 +17,9 @@ module io.jfabric.fabtests {
     requires io.jfabric.verbs;
     requires java.logging;
     requires java.management;
+    requires java.rmi;
+    requires jdk.attach;
+    requires jdk.jfr;
 
     opens io.jfabric.fabtests to
             info.picocli;

@@ -60,6 +60,18 @@ public final class Fabtests {
                 "Checks this host, and gives the remedy for each finding.",
                 "--format json",
                 new DoctorCommand());
+        add(
+                line,
+                "status",
+                "Shows the endpoints, peers, streams and pending operations of running JVMs.",
+                "12345",
+                new StatusCommand());
+        add(
+                line,
+                "trace",
+                "Merges flight recordings into a timeline, and says which rank the others waited for.",
+                "recordings/*.jfr",
+                new TraceCommand());
         add(line, "rdm", "Sends one message from the client to the server.", "--pair", new RdmCommand());
         for (TestKind kind : TestKind.values()) {
             add(line, kind.command(), kind.description(), kind.example() + " --pair", new TestCommand(kind));

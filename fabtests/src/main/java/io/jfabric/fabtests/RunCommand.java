@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -42,6 +43,9 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
             description = "Start each line of output with its rank.")
     boolean labels;
 
+    @Mixin
+    RecordOptions recording = new RecordOptions();
+
     @Parameters(
             paramLabel = "COMMAND",
             arity = "1..*",
@@ -59,6 +63,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
         if (size < 1 || size > MAX_RANKS) {
             throw new ParameterException(line, "-n must be from 1 to " + MAX_RANKS + ", not " + size);
         }
+        recording.prepare(line);
         Path directory = Files.createTempDirectory("jfabric-job");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> end(directory)));
         BlockingQueue<Process> exited = new LinkedBlockingQueue<>();
@@ -97,6 +102,7 @@ final class RunCommand extends Subcommand implements Callable<Integer> {
                         Integer.toString(rank),
                         "FI_JOB_SIZE",
                         Integer.toString(size)));
+        recording.addTo(builder.environment(), rank, directory);
         try {
             ranks.add(builder.start());
         } catch (IOException e) {
