@@ -29,7 +29,7 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Arrow Flight as it comes, on the transport that docs/netty.md shows how to choose. */
+/** Arrow Flight as it comes, on the transport that docs/sockets.md shows how to choose. */
 @Tag("slow")
 @SuppressWarnings("try") // Flight's close methods may be interrupted
 class FlightTest {

@@ -24,7 +24,7 @@ class NettyManualTest {
             org.apache.arrow.memory.BufferAllocator allocator; Location location; FlightProducer producer;
         """;
         assertThat(Snippets.compile(
-                        "(\\.ci/released/)?docs/netty\\.md|fabric-streams/src/main/.*\\.java", surroundings, directory))
+                        "(\\.ci/released/)?docs/(netty|sockets)\\.md|fabric-streams/src/main/.*\\.java", surroundings, directory))
                 .isGreaterThan(5);
     }
 

@@ -65,7 +65,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
 
-/** Netty's own socket tests, unchanged, on streams that move at once. docs/netty.md lists those that do not apply. */
+/** Netty's own socket tests, unchanged, on streams that move at once. docs/sockets.md lists those that do not apply. */
 @Tag("slow")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @SuppressWarnings("JUnitMethodInvoked") // an override runs the inherited test on other channels

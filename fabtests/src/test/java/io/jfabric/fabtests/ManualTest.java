@@ -54,7 +54,7 @@ class ManualTest {
     @Test
     void everySnippetCompiles(@TempDir Path directory) throws IOException {
         assertThat(Snippets.compile(
-                        "(\\.ci/released/)?docs/(?!netty).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java",
+                        "(\\.ci/released/)?docs/(?!netty|sockets).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java",
                         SURROUNDINGS,
                         directory))
                 .isGreaterThan(15);

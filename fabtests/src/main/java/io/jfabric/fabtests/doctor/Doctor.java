@@ -179,7 +179,7 @@ public final class Doctor {
                             && Fabric.getInfo(CARDS.set("FI_EFA_IFACE", "all")).isEmpty());
             String remedy = expected
                     ? "install rdma-core 44 or later, and give this process /dev/infiniband"
-                    : "use tcp between hosts, or see docs/verbs.md and docs/efa.md";
+                    : "use tcp between hosts, or see docs/verbs.md and docs/networks.md";
             report.accept(Finding.of("cards", expected ? Status.FAILED : Status.NOTE, "", e, remedy));
         }
         return cards;
