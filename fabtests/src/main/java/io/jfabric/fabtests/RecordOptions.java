@@ -55,14 +55,16 @@ final class RecordOptions {
                     "the JVM cannot record to a path with a quote, a backslash or a %: " + directory.toAbsolutePath());
         }
         long nanos = parseThreshold(line).toNanos();
-        settings = PRIVATE_EVENTS.stream()
+        settings = ",maxsize=0"
+                + PRIVATE_EVENTS.stream()
                         .map(event -> ",jdk." + event + "#enabled=false")
                         .collect(Collectors.joining())
                 + TIMED_EVENTS.stream()
                         .map(event -> ",+io.jfabric." + event + "#threshold=" + nanos + "ns")
                         .collect(Collectors.joining());
-        try (DirectoryStream<Path> earlier =
-                Files.newDirectoryStream(Files.createDirectories(directory), "rank-[0-9]*.jfr")) {
+        try (DirectoryStream<Path> earlier = Files.newDirectoryStream(
+                Files.createDirectories(directory),
+                file -> String.valueOf(file.getFileName()).matches("rank-\\d+-pid-\\d+\\.jfr"))) {
             for (Path file : earlier) {
                 Files.delete(file);
             }
@@ -86,7 +88,8 @@ final class RecordOptions {
      */
     void addTo(Map<String, String> environment, int rank, Path scratch) throws IOException {
         if (directory != null) {
-            Path recording = directory.toAbsolutePath().resolve("rank-" + rank + ".jfr");
+            Path recording =
+                    directory.toAbsolutePath().resolve("rank-" + rank + "-pid-%p.jfr"); // a rank may start several JVMs
             Path options = Files.writeString(
                     scratch.resolve("record-" + rank),
                     "-Xlog:jfr+startup=off '-XX:StartFlightRecording:filename=\"" + recording + "\"" + settings + "'");

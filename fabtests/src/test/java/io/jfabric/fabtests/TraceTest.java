@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,16 +41,27 @@ class TraceTest {
         return Run.of(trace.start());
     }
 
+    private static Path fileOf(Path job, int rank) throws IOException {
+        try (Stream<Path> files = Files.list(job)) {
+            return files.filter(file -> file.getFileName().toString().startsWith("rank-" + rank + "-"))
+                    .findAny()
+                    .orElseThrow();
+        }
+    }
+
     @BeforeAll
     static void recordTheJob() throws Exception {
         recordings = Files.createDirectory(directory.resolve("a job, recorded"));
-        Files.writeString(recordings.resolve("rank-7.jfr"), "of an earlier job");
+        Files.writeString(recordings.resolve("rank-7-pid-1.jfr"), "of an earlier job");
+        Path kept = Files.writeString(recordings.resolve("rank-0-before.jfr"), "the user's own");
         ProcessBuilder job = Patient.under(
                 List.of("run", "-n", "4", "--record", recordings.toString(), "--threshold", "0", "--"), "slow");
         job.environment().put("FI_JOB_KEY", SECRET);
         Run run = Run.of(job.start());
         assertThat(run.status()).as("%s", run.err()).isZero();
         assertThat(run.out()).isEmpty();
+        assertThat(kept).exists();
+        Files.delete(kept);
         Path timeline = directory.resolve("trace.json");
         summary = trace(timeline, recordings).success();
         events =
@@ -108,7 +120,7 @@ class TraceTest {
                             .mapToLong(Long::longValue)
                             .sum());
 
-            long begun = RecordingFile.readAllEvents(recordings.resolve("rank-" + rank + ".jfr")).stream()
+            long begun = RecordingFile.readAllEvents(fileOf(recordings, rank)).stream()
                     .filter(event -> event.getEventType().getName().equals("io.jfabric.Job"))
                     .mapToLong(event -> event.getLong("collectives"))
                     .max()
@@ -173,8 +185,7 @@ class TraceTest {
 
     @Test
     void aRecordingHasNoSecret() throws Exception {
-        assertThat(Files.readString(recordings.resolve("rank-0.jfr"), ISO_8859_1)
-                        .contains(SECRET))
+        assertThat(Files.readString(fileOf(recordings, 0), ISO_8859_1).contains(SECRET))
                 .isFalse();
     }
 
@@ -187,16 +198,15 @@ class TraceTest {
         Path timeline = directory.resolve("deadlock.json");
         assertThat(trace(timeline, others).success()).noneMatch(line -> line.startsWith("Only"));
         assertThat(Files.readString(timeline)).contains("to receive from rank 0 with tag 6", "in BARRIER of the world");
-        assertThat(trace(timeline, others.resolve("rank-0.jfr"), recordings.resolve("rank-1.jfr"))
-                        .failure(1))
+        assertThat(trace(timeline, fileOf(others, 0), fileOf(recordings, 1)).failure(1))
                 .contains("different jobs");
     }
 
     @Test
     void badInputIsNamedAndNoRecordingIsOverwritten() throws Exception {
-        Path first = recordings.resolve("rank-0.jfr");
+        Path first = fileOf(recordings, 0);
         Path cut = Files.write(directory.resolve("cut.jfr"), Arrays.copyOf(Files.readAllBytes(first), 5000));
         assertThat(trace(directory.resolve("x.json"), cut).failure(1)).contains("cannot read " + cut);
-        assertThat(trace(first, recordings.resolve("rank-1.jfr")).failure(2)).contains("would overwrite");
+        assertThat(trace(first, fileOf(recordings, 1)).failure(2)).contains("would overwrite");
     }
 }

@@ -10,7 +10,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.Throttle;
 
-/** Tells the flight recorder of rare things. Until a recording has been made, a call allocates nothing. */
+/** Tells the flight recorder of rare things. Until a recording has been made, a call allocates nothing. Callers are in the middle of a change, so an event for which there is no memory is dropped. */
 public final class Incidents {
 
     private Incidents() {}
@@ -18,53 +18,73 @@ public final class Incidents {
     /** Records the first contact with a peer, or the first since it was lost. */
     public static void peerConnected(Address peer, PathChoice path) {
         if (Recorder.isOn()) {
-            PeerConnected event = new PeerConnected();
-            event.peer = peer.toString();
-            event.path = path.name();
-            event.reason = path.reason();
-            event.commit();
+            try {
+                PeerConnected event = new PeerConnected();
+                event.peer = peer.toString();
+                event.path = path.name();
+                event.reason = path.reason();
+                event.commit();
+            } catch (OutOfMemoryError | LinkageError _) {
+                // see the class's comment
+            }
         }
     }
 
     /** Records that the last contact with a peer has ended. */
     public static void peerLost(Address peer, String reason) {
         if (Recorder.isOn()) {
-            PeerLost event = new PeerLost();
-            event.peer = peer.toString();
-            event.reason = reason;
-            event.commit();
+            try {
+                PeerLost event = new PeerLost();
+                event.peer = peer.toString();
+                event.reason = reason;
+                event.commit();
+            } catch (OutOfMemoryError | LinkageError _) {
+                // see the class's comment
+            }
         }
     }
 
     /** Records that a fast path has failed, and a slower one is taken. */
     public static void fallbackTaken(String path, String reason) {
         if (Recorder.isOn()) {
-            FallbackTaken event = new FallbackTaken();
-            event.path = path;
-            event.reason = reason;
-            event.commit();
+            try {
+                FallbackTaken event = new FallbackTaken();
+                event.path = path;
+                event.reason = reason;
+                event.commit();
+            } catch (OutOfMemoryError | LinkageError _) {
+                // see the class's comment
+            }
         }
     }
 
     /** Records that a stated bound holds work back. */
     public static void capReached(String cap) {
         if (Recorder.isOn()) {
-            CapReached event = new CapReached();
-            event.cap = cap;
-            event.commit();
+            try {
+                CapReached event = new CapReached();
+                event.cap = cap;
+                event.commit();
+            } catch (OutOfMemoryError | LinkageError _) {
+                // see the class's comment
+            }
         }
     }
 
     /** Records an error entry. */
     public static void operationFailed(FailedCompletion failed) {
         if (Recorder.isOn() && failed.errno() != Errno.ECANCELED) {
-            OperationFailed event = new OperationFailed();
-            event.peer = failed.sourceAddress().map(Address::toString).orElse("");
-            event.errno = failed.errno().name();
-            event.reason = failed.message();
-            event.tag = failed.tag();
-            event.context = failed.context();
-            event.commit();
+            try {
+                OperationFailed event = new OperationFailed();
+                event.peer = failed.sourceAddress().map(Address::toString).orElse("");
+                event.errno = failed.errno().name();
+                event.reason = failed.message();
+                event.tag = failed.tag();
+                event.context = failed.context();
+                event.commit();
+            } catch (OutOfMemoryError | LinkageError _) {
+                // see the class's comment
+            }
         }
     }
 

@@ -98,7 +98,8 @@ public final class StatusReport {
         String address = endpoint.getAddress();
         JobMXBean job = jobWith(address, JobMXBean::getCommunicatorEndpoint);
         boolean hasRanks = job != null || jobWith(address, JobMXBean::getApplicationEndpoint) != null;
-        List<OperationStatus> fetched = endpoint.oldestOperations(limit + (job == null ? 0 : LIBRARYS_OWN));
+        int fetch = limit + (job == null ? 0 : LIBRARYS_OWN);
+        List<OperationStatus> fetched = endpoint.oldestOperations(fetch);
         List<OperationStatus> operations = applications(fetched, job);
         long pending = Math.max(0, endpoint.getPendingOperations() - (fetched.size() - operations.size()));
         long unexpected = endpoint.getUnexpectedMessages();
@@ -124,7 +125,7 @@ public final class StatusReport {
         list(
                 2,
                 "unexpected, oldest first:",
-                applications(endpoint.oldestUnexpected(limit), job),
+                applications(endpoint.oldestUnexpected(fetch), job),
                 unexpected,
                 message -> lineOf(message, hasRanks, job));
     }

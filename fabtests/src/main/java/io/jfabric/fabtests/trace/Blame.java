@@ -25,17 +25,18 @@ final class Blame {
     private final Map<Integer, Long> waited = new HashMap<>();
     private final Map<Integer, Long> caused = new HashMap<>();
 
-    Blame(Map<Integer, List<Wait>> byRank) {
-        byRank.forEach((rank, all) -> waits.put(rank, withoutOverlaps(all)));
+    /** Looks at the waits from some time on. */
+    Blame(Map<Integer, List<Wait>> byRank, long start) {
+        byRank.forEach((rank, all) -> waits.put(rank, withoutOverlaps(all, start)));
         waits.forEach((rank, all) -> all.values().forEach(wait -> charge(rank, wait)));
     }
 
     /** Of the threads of a rank that wait at once, the first counts. */
-    private static NavigableMap<Long, Wait> withoutOverlaps(List<Wait> all) {
+    private static NavigableMap<Long, Wait> withoutOverlaps(List<Wait> all, long start) {
         List<Wait> sorted = new ArrayList<>(all);
         sorted.sort(Comparator.comparingLong(Wait::start));
         NavigableMap<Long, Wait> byEnd = new TreeMap<>();
-        long covered = Long.MIN_VALUE;
+        long covered = start;
         for (Wait wait : sorted) {
             if (wait.end > covered) {
                 byEnd.put(wait.end, new Wait(Math.max(wait.start, covered), wait.end, wait.rank));

@@ -39,11 +39,14 @@ public final class Summary {
     }
 
     private void printWaits() {
-        Map<Integer, List<Blame.Wait>> waits = recordings.stream()
-                .filter(one -> one.rank != Recording.NO_RANK)
-                .collect(Collectors.toMap(one -> one.rank, one -> one.waits));
+        List<Recording> ofRanks =
+                recordings.stream().filter(one -> one.rank != Recording.NO_RANK).toList();
+        // Before a rank's recording begins, its waits would be taken for work.
+        long start = ofRanks.stream().mapToLong(one -> one.start).max().orElseThrow();
+        Map<Integer, List<Blame.Wait>> waits =
+                ofRanks.stream().collect(Collectors.toMap(one -> one.rank, one -> one.waits));
         int size = recordings.getLast().size;
-        Blame blame = new Blame(waits);
+        Blame blame = new Blame(waits, start);
         Map<Integer, Long> caused = blame.caused();
         List<Integer> ranks = IntStream.range(0, size)
                 .boxed()

@@ -94,8 +94,12 @@ public final class PeerTable {
     void forget(DefaultPeerState state) {
         byAddress.remove(state.address(), state);
         unindex(state);
-        if (Recorder.isOn()) {
-            state.recordTraffic();
+        try {
+            if (Recorder.isOn()) {
+                state.recordTraffic();
+            }
+        } catch (OutOfMemoryError | LinkageError _) {
+            // the caller is in the middle of a change, which matters more
         }
     }
 

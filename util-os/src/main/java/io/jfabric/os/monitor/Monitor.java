@@ -43,20 +43,31 @@ public final class Monitor implements Runnable {
     }
 
     private static void record(Subject subject) {
-        if (Recorder.isOn()) {
-            subject.periodicEvents().forEach(subject::record);
+        try {
+            if (Recorder.isOn()) {
+                subject.periodicEvents().forEach(subject::record);
+            }
+        } catch (OutOfMemoryError | LinkageError _) {
+            // opening and closing matter more
         }
     }
 
     /** Writes the flight recordings that the JVM's exit would write, for a process that is about to halt. */
     public static void saveRecordings() {
-        if (Recorder.isOn()) {
-            Thread saver = Threads.daemon("jfabric-recordings", () -> {
-                SUBJECTS.forEach(Monitor::record);
-                PeriodicEvents.stopRecordings();
-            });
-            saver.start();
-            boolean _ = Threads.join(saver, SAVING_TIME);
+        try {
+            if (Recorder.isOn()) {
+                Thread saver = Threads.daemon("jfabric-recordings", () -> {
+                    try {
+                        SUBJECTS.forEach(Monitor::record);
+                    } finally {
+                        Recordings.save();
+                    }
+                });
+                saver.start();
+                boolean _ = Threads.join(saver, SAVING_TIME);
+            }
+        } catch (OutOfMemoryError | LinkageError _) {
+            // which may be why the process ends, and must not keep it from that
         }
     }
 

@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Set;
 import jdk.jfr.Event;
 import jdk.jfr.FlightRecorder;
-import jdk.jfr.Recording;
 
 /** The hooks by which the flight recorder asks the subjects for their periodic events: one for each class of event. */
 final class PeriodicEvents {
@@ -32,18 +31,5 @@ final class PeriodicEvents {
 
     void close() {
         hooks.values().forEach(FlightRecorder::removePeriodicEvent);
-    }
-
-    /** Stopping a recording writes it to its destination. */
-    static void stopRecordings() {
-        for (Recording recording : FlightRecorder.getFlightRecorder().getRecordings()) {
-            try {
-                if (recording.getDestination() != null) {
-                    boolean _ = recording.stop();
-                }
-            } catch (IllegalStateException hasBeenStopped) {
-                // and so written
-            }
-        }
     }
 }
