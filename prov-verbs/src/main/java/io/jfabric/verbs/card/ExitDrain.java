@@ -3,9 +3,9 @@ package io.jfabric.verbs.card;
 import io.jfabric.os.ExitWait;
 import io.jfabric.verbs.Abi;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 
@@ -26,7 +26,7 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
     @Override
     public void accept(long exitBegan) {
 
-        Set<Requester> asked = new HashSet<>();
+        Map<Requester, Notice.Terms> asked = new HashMap<>(); // on which connection, since a wrong key ends one
         List<Requester> owing = new ArrayList<>(switchboard.requesters());
         while (!owing.isEmpty()) {
             boolean isLate =
@@ -44,7 +44,7 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
         switchboard.leave();
     }
 
-    private Step step(Requester requester, Set<Requester> asked) {
+    private Step step(Requester requester, Map<Requester, Notice.Terms> asked) {
         synchronized (switchboard) {
             if (!requester.hasPromises() || requester.session.isPeerLeaving || switchboard.isClosed()) {
                 return Step.DONE;
@@ -52,7 +52,7 @@ record ExitDrain(VerbsContext context, Switchboard switchboard, QueuePairs queue
             if (requester.state == Requester.State.CALLING || requester.queuePair == 0) {
                 return requester.session.failure == null ? Step.WAIT : Step.FAILED;
             }
-            if (asked.add(requester)) {
+            if (!requester.terms.equals(asked.put(requester, requester.terms))) {
                 boolean _ = beacon.describe(read, requester.terms, requester.index)
                         .post(requester.queuePair, 0, Abi.IBV_WR_RDMA_READ, 0);
             }
