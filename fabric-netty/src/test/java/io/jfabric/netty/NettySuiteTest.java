@@ -65,7 +65,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
 
-/** Netty's own socket tests, unchanged, on streams that move at once. docs/sockets.md lists those that do not apply. */
+/** Netty's own socket tests, unchanged, on streams that move at once. Left out are those for datagrams, SCTP and UDT, SocketSslLargeCertificateTest, which always uses NIO, and SocketSslClientRenegotiateTest, which needs OpenSSL. */
 @Tag("slow")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @SuppressWarnings("JUnitMethodInvoked") // an override runs the inherited test on other channels

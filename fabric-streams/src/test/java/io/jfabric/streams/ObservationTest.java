@@ -11,7 +11,6 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
 import javax.management.JMX;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -26,11 +25,12 @@ class ObservationTest {
 
     private static StreamsMXBean bean() throws Exception {
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-        Set<ObjectName> names;
-        while ((names = server.queryNames(new ObjectName("io.jfabric:type=Streams,*"), null)).isEmpty()) {
+        ObjectName any = new ObjectName("io.jfabric:type=Streams,*");
+        while (server.queryNames(any, null).isEmpty()) {
             Thread.sleep(20);
         }
-        return JMX.newMXBeanProxy(server, names.iterator().next(), StreamsMXBean.class);
+        return JMX.newMXBeanProxy(
+                server, server.queryNames(any, null).iterator().next(), StreamsMXBean.class);
     }
 
     private static StreamStatus statusOf(StreamSocket stream) throws Exception {

@@ -10,11 +10,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds the manual and the javadoc to the code. */
 class ManualTest {
@@ -52,12 +57,37 @@ class ManualTest {
 
     /** Those of the streams and of Netty are compiled in {@code fabric-netty}, which has their classes. */
     @Test
-    void everySnippetCompiles(@TempDir Path directory) throws IOException {
+    void theSnippetsOfTheJavadocAndOfTheReleasedManualCompile(@TempDir Path directory) throws IOException {
         assertThat(Snippets.compile(
-                        "(\\.ci/released/)?docs/(?!netty|sockets).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java",
+                        "\\.ci/released/docs/(?!netty|sockets).*\\.md|(?!fabric-streams)[^/]+/src/main/.*\\.java",
                         SURROUNDINGS,
                         directory))
                 .isGreaterThan(15);
+    }
+
+    static List<Snippets.Block> blocks() throws IOException {
+        return Snippets.blocks("docs/(?!sockets).*\\.md");
+    }
+
+    /** An excerpt is from a project that CI runs the kit on. */
+    @ParameterizedTest
+    @MethodSource("blocks")
+    void eachBlockIsAProgramThatPrintsWhatItShowsOrElseAnExcerpt(Snippets.Block block, @TempDir Path directory)
+            throws Exception {
+        if (block.title().startsWith("From ")) {
+            Path whole = Snippets.files("(examples/unix-provider|\\.ci/memory-device)/src/.*/"
+                            + block.title().substring("From ".length()))
+                    .getFirst();
+            assertThat(Files.readAllLines(whole))
+                    .containsSubsequence(block.source().lines().skip(1).toList());
+            return;
+        }
+        ProcessBuilder program = Run.java(block.save(directory).toString());
+        if (block.source().contains("Job.join()")) {
+            program.command().addAll(0, Run.command("run -n 4 --").command());
+        }
+        assertThat(Run.of(program.start()).success())
+                .isEqualTo(block.output().lines().toList());
     }
 
     @Test
@@ -69,20 +99,39 @@ class ManualTest {
                         .results()
                         .map(MatchResult::group))
                 .toList();
+        Set<String> inCode = new TreeSet<>();
+        for (Path source : Snippets.files("[^/]+/src/main/.*\\.java")) {
+            Pattern.compile("\"(FI_\\w+)\"")
+                    .matcher(Files.readString(source))
+                    .results()
+                    .forEach(name -> inCode.add(name.group(1)));
+        }
         assertThat(listed)
-                .containsExactlyInAnyOrderElementsOf(Stream.concat(Fabric.settings().stream(), Job.settings().stream())
+                .containsExactlyInAnyOrderElementsOf(inCode)
+                .containsAll(Stream.concat(Fabric.settings().stream(), Job.settings().stream())
                         .map(Setting::name)
                         .toList());
     }
 
     @Test
-    void everyLinkLeadsToAFile() throws IOException {
-        for (Path page : Snippets.files("(docs/)?[^/]*\\.md")) {
-            Pattern.compile("]\\((?!http)([^)#]+)")
+    void everyLinkLeadsToAFileAndToItsHeading() throws IOException {
+        for (Path page : Snippets.files("([^/.][^/]*/)?[^/]*\\.md")) {
+            for (MatchResult link : Pattern.compile("]\\((?!http)([^)#]*)(?:#([^)]+))?")
                     .matcher(Files.readString(page))
                     .results()
-                    .forEach(link ->
-                            assertThat(page.resolveSibling(link.group(1))).exists());
+                    .toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).exists();
+                if (link.group(2) != null) {
+                    assertThat(Files.readAllLines(target).stream()
+                                    .filter(line -> line.startsWith("#"))
+                                    .map(line -> line.replaceAll("^#+ |[^\\w -]", "")
+                                            .replace(' ', '-')
+                                            .toLowerCase(Locale.ROOT)))
+                            .as("%s in %s", link.group(), page)
+                            .contains(link.group(2));
+                }
+            }
         }
     }
 }

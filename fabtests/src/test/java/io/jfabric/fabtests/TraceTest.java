@@ -20,10 +20,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code fabtests run --record} and {@code fabtests trace}, on a job of four ranks of which one is slow. */
+@Tag("slow")
 class TraceTest {
     private static final String SECRET = "not-for-recordings";
 

@@ -12,6 +12,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.jspecify.annotations.Nullable;
 
 /** The code in the manual and in the javadoc. */
 public final class Snippets {
@@ -23,6 +24,9 @@ public final class Snippets {
 
     private static final Pattern SNIPPET =
             Pattern.compile("(?s)(?:```java|\\{@snippet :)\n(.*?)\n(?:```| \\* }\n \\*[\n/])");
+
+    private static final Pattern BLOCK =
+            Pattern.compile("(?s)```java\n((?:// )?([^\n]*)\n.*?)```\n(?:```text\n(.*?)```)?");
 
     private Snippets() {}
 
@@ -69,14 +73,42 @@ public final class Snippets {
         return methods.size();
     }
 
-    /** Saves a README's program whose first line names a file, and returns that file. */
-    public static Path saveProgram(String readme, String name, Path directory) throws IOException {
-        String program = SNIPPET.matcher(Files.readString(ROOT.resolve(readme)))
-                .results()
-                .map(snippet -> snippet.group(1))
-                .filter(text -> text.startsWith("// " + name + "\n"))
+    /**
+     * A block of Java in the manual.
+     *
+     * @param title its first line, without the slashes
+     * @param output the block of text right behind it, or null
+     */
+    public record Block(
+            String title, String source, @Nullable String output) {
+        /** Saves a whole program, whose title is the name of its file, and returns that file. */
+        public Path save(Path directory) throws IOException {
+            return Files.writeString(directory.resolve(title), source);
+        }
+
+        @Override
+        public String toString() {
+            return title;
+        }
+    }
+
+    /** Returns the blocks of Java on the pages whose relative paths match a pattern. */
+    public static List<Block> blocks(String pattern) throws IOException {
+        List<Block> blocks = new ArrayList<>();
+        for (Path page : files(pattern)) {
+            BLOCK.matcher(Files.readString(page))
+                    .results()
+                    .forEach(found -> blocks.add(new Block(found.group(2), found.group(1), found.group(3))));
+        }
+        return blocks;
+    }
+
+    /** Saves a page's program whose first line names a file, and returns that file. */
+    public static Path saveProgram(String page, String name, Path directory) throws IOException {
+        return blocks(Pattern.quote(page)).stream()
+                .filter(block -> block.title.equals(name))
                 .findFirst()
-                .orElseThrow();
-        return Files.writeString(directory.resolve(name), program);
+                .orElseThrow()
+                .save(directory);
     }
 }

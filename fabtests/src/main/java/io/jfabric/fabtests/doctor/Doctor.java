@@ -157,7 +157,7 @@ public final class Doctor {
                     .orElse(Finding.ok("ports", detail)));
         }
         survey.faults()
-                .forEach(fault -> report.accept(Finding.of("ports", ifUnusable, "", fault, "see docs/verbs.md")));
+                .forEach(fault -> report.accept(Finding.of("ports", ifUnusable, "", fault, "see docs/networks.md")));
         if (survey.usable().isEmpty() && !survey.faults().isEmpty()) {
             var _ = Fabric.getInfo(CARDS.provider("verbs"));
             var _ = warnings.take(); // which only repeat that
@@ -179,7 +179,7 @@ public final class Doctor {
                             && Fabric.getInfo(CARDS.set("FI_EFA_IFACE", "all")).isEmpty());
             String remedy = expected
                     ? "install rdma-core 44 or later, and give this process /dev/infiniband"
-                    : "use tcp between hosts, or see docs/verbs.md and docs/networks.md";
+                    : "use tcp between hosts, or see docs/networks.md";
             report.accept(Finding.of("cards", expected ? Status.FAILED : Status.NOTE, "", e, remedy));
         }
         return cards;

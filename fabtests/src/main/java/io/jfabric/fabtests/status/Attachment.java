@@ -67,6 +67,7 @@ public final class Attachment implements Closeable {
         }
     }
 
+    @SuppressWarnings("BanJNDI") // the address is a stub, which the JVM that has been attached to has given
     private static JMXConnector connect(String address) throws IOException {
         try {
             return JMXConnectorFactory.connect(new JMXServiceURL(address));
