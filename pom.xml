@@ -1,16 +1,14 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
-         child.project.url.inherit.append.path="false">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.jfabric</groupId>
   <artifactId>jfabric-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>jfabric</name>
   <description>libfabric's fabric interface in pure Java.</description>
-  <url>https://jfabric.io</url>
 
   <licenses>
     <license>
@@ -18,19 +16,6 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
-
-  <developers>
-    <developer>
-      <name>The jfabric maintainers</name>
-      <url>https://jfabric.io</url>
-    </developer>
-  </developers>
-
-  <scm child.scm.connection.inherit.append.path="false" child.scm.url.inherit.append.path="false">
-    <connection>scm:git:https://jfabric.io/jfabric.git</connection>
-    <url>https://jfabric.io/source</url>
-    <tag>v0.1.0</tag>
-  </scm>
 
   <modules>
     <module>fabric-api</module>
@@ -60,7 +45,7 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <excluded.tags>slow</excluded.tags>
     <netty.version>4.2.21.Final</netty.version>

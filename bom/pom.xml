@@ -6,11 +6,10 @@
   <!-- No parent, or importing this would also set the versions of jfabric's test tools. -->
   <groupId>io.jfabric</groupId>
   <artifactId>jfabric-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>jfabric-bom</name>
   <description>The versions of jfabric's artifacts that belong together.</description>
-  <url>https://jfabric.io</url>
 
   <licenses>
     <license>
@@ -18,19 +17,6 @@
       <url>https://www.apache.org/licenses/LICENSE-2.0.txt</url>
     </license>
   </licenses>
-
-  <developers>
-    <developer>
-      <name>The jfabric maintainers</name>
-      <url>https://jfabric.io</url>
-    </developer>
-  </developers>
-
-  <scm>
-    <connection>scm:git:https://jfabric.io/jfabric.git</connection>
-    <url>https://jfabric.io/source</url>
-    <tag>v0.1.0</tag>
-  </scm>
 
   <dependencyManagement>
     <dependencies>

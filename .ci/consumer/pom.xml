@@ -17,7 +17,7 @@
       <dependency>
         <groupId>io.jfabric</groupId>
         <artifactId>jfabric-bom</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

@@ -10,7 +10,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <jfabric.version>0.1.0</jfabric.version>
+    <jfabric.version>0.2.0</jfabric.version>
   </properties>
 
   <dependencies>
