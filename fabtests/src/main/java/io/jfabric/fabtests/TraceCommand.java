@@ -46,7 +46,7 @@ final class TraceCommand extends Subcommand implements Callable<Integer> {
         } catch (IOException e) {
             throw new TestFailure("cannot write the timeline: " + e);
         }
-        line().getOut().println("\nThe timeline is in " + output + ", for Perfetto or chrome://tracing.");
+        line().getOut().println("\nThe timeline is in " + output + ", which Perfetto opens.");
         return 0;
     }
 

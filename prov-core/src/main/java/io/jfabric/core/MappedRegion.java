@@ -20,8 +20,9 @@ public abstract class MappedRegion {
     /** Where accesses are counted. */
     public final Meter meter;
 
-    /** Whose region it is. The endpoint sets this when it first finds the mapping. */
-    public @Nullable PeerState owner;
+    // The parts of that meter which are the owner's, once the endpoint has found the mapping.
+    public Meter writes;
+    public Meter reads;
 
     // The lengths that may be read and written, which are negative where nothing may.
     private final long readable;
@@ -35,6 +36,8 @@ public abstract class MappedRegion {
         this.start = start;
         this.terms = terms;
         this.meter = meter;
+        writes = meter;
+        reads = meter;
         readable = terms.allows(RemoteAccess.READ) ? terms.byteSize() : -1;
         writable = terms.allows(RemoteAccess.WRITE) ? terms.byteSize() : -1;
     }

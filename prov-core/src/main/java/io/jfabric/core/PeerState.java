@@ -23,9 +23,6 @@ public interface PeerState {
     /** Tells whether an operation to this peer, or a receive directed at it, is pending. */
     boolean hasOperations();
 
-    /** Counts the bytes of an outgoing operation that has been accepted. */
-    void countBytes(long flags, long byteCount);
-
     /** Offers a short path to this peer, or with {@code null} takes it back. */
     void setLane(@Nullable Lane lane);
 }

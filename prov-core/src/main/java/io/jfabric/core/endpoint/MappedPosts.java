@@ -9,6 +9,7 @@ import io.jfabric.Peer;
 import io.jfabric.RemoteRegion;
 import io.jfabric.core.Flags;
 import io.jfabric.core.MappedRegion;
+import io.jfabric.core.Meter;
 import io.jfabric.core.Region;
 import io.jfabric.core.Verdict;
 import io.jfabric.core.access.AccessOrder;
@@ -100,7 +101,7 @@ final class MappedPosts {
             if ((flags & Flags.DELIVERY) != 0) {
                 order.fence();
             }
-            return end(flags, context, count, mapping);
+            return end(flags, context, count, mapping, mapping.writes);
         } finally {
             guard.leave();
         }
@@ -121,7 +122,7 @@ final class MappedPosts {
             }
             order.beforeRead();
             IoCursor.write(mapping.segment(), mapping.offsetOf(at), memory, offset, count);
-            return end(flags, context, count, mapping);
+            return end(flags, context, count, mapping, mapping.reads);
         } finally {
             guard.leave();
         }
@@ -161,15 +162,14 @@ final class MappedPosts {
                 Elements.set(result.segment(), resultOffset, size, former);
                 MappedFiles.check(result.segment());
             }
-            return end(flags, context, size, mapping);
+            return end(flags, context, size, mapping, fetches ? mapping.reads : mapping.writes);
         } finally {
             guard.leave();
         }
     }
 
-    private boolean end(long flags, long context, long byteCount, MappedRegion mapping) {
-        mapping.meter.add(byteCount);
-        requireNonNull(mapping.owner).countBytes(flags, byteCount);
+    private boolean end(long flags, long context, long byteCount, MappedRegion mapping, Meter meter) {
+        meter.add(byteCount);
         writer.outgoing(flags, context, byteCount, 0, mapping.isRevoked() ? Verdict.NO_KEY.failure() : null);
         return true;
     }

@@ -8,6 +8,7 @@ import io.jfabric.core.Flags;
 import io.jfabric.core.Lane;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.MappedRegion;
+import io.jfabric.core.Meter;
 import io.jfabric.core.Operation;
 import io.jfabric.core.PathChoice;
 import io.jfabric.core.PeerState;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** All that an endpoint knows of one peer. It stays in its {@link PeerTable} for as long as something holds it. */
 public final class DefaultPeerState implements PeerState {
+    /** Where the short path counts its accesses to this peer's mapped regions. */
+    private record MappedMeters(Meter whole, Meter writes, Meter reads) {}
+
     /** The id that no peer has, which a receive uses to accept any. */
     public static final long ANY = 0;
 
@@ -43,6 +47,7 @@ public final class DefaultPeerState implements PeerState {
     private int holds;
     private long bytesSent;
     private long bytesRead;
+    private @Nullable MappedMeters mapped;
 
     // The pending operations, by kind.
     private int receives;
@@ -125,7 +130,7 @@ public final class DefaultPeerState implements PeerState {
         return found == null ? -1 : found.index();
     }
 
-    @Override
+    /** Counts the bytes of an outgoing operation that has been accepted. */
     public void countBytes(long flags, long byteCount) {
         if ((flags & Flags.READ) == 0) {
             bytesSent += byteCount;
@@ -142,19 +147,29 @@ public final class DefaultPeerState implements PeerState {
                 path.name(),
                 path.reason(),
                 receives + sends + accesses,
-                bytesSent,
-                bytesRead);
+                bytesSent(),
+                bytesRead());
+    }
+
+    private long bytesSent() {
+        MappedMeters meters = mapped;
+        return bytesSent + (meters == null ? 0 : meters.writes.bytes());
+    }
+
+    private long bytesRead() {
+        MappedMeters meters = mapped;
+        return bytesRead + (meters == null ? 0 : meters.reads.bytes());
     }
 
     /** Tells the flight recorder, which must be on, of this peer's bytes so far. Any thread may call this. */
     public void recordTraffic() {
-        if ((bytesSent | bytesRead) != 0) {
+        if ((bytesSent() | bytesRead()) != 0) {
             PeerTrafficEvent event = new PeerTrafficEvent();
             event.peerId = id;
             event.endpointId = table.id;
             event.peer = address.toString();
-            event.bytesSent = bytesSent;
-            event.bytesRead = bytesRead;
+            event.bytesSent = bytesSent();
+            event.bytesRead = bytesRead();
             event.commit();
         }
     }
@@ -272,7 +287,13 @@ public final class DefaultPeerState implements PeerState {
         if (mapping == null || !mapping.recognises(region)) {
             return null;
         }
-        mapping.owner = this;
+        if (mapped == null) {
+            mapped = new MappedMeters(mapping.meter, mapping.meter.openPart(), mapping.meter.openPart());
+        }
+        if (mapping.writes != mapped.writes) { // storing a reference can cost the collector's barrier a full fence
+            mapping.writes = mapped.writes;
+            mapping.reads = mapped.reads;
+        }
         recentMapping = mapping;
         return mapping;
     }
@@ -280,8 +301,16 @@ public final class DefaultPeerState implements PeerState {
     /** Drops this peer from its table if nothing holds it. */
     private void forgetIfUnused() {
         if (holds == 0 && !hasOperations()) {
-            table.forget(this);
+            forget();
         }
+    }
+
+    private void forget() {
+        if (mapped != null) {
+            mapped.whole.closePart(mapped.writes);
+            mapped.whole.closePart(mapped.reads);
+        }
+        table.forget(this);
     }
 
     @Override
