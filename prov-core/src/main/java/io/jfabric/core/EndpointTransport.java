@@ -62,6 +62,16 @@ public interface EndpointTransport {
     /** Adds the bytes that this transport has staged and registered to a snapshot. Unlike the other methods, this is also called without the guard, so it must write nothing. */
     default void report(Statistics.Builder statistics) {}
 
+    /** Tells whether what has completed may need {@link #progress} to arrive, so that the JVM's exit must drive it. */
+    default boolean needsExitDrain() {
+        return false;
+    }
+
+    /** Returns the peers that such a transport has not yet delivered all completed operations to. */
+    default List<Address> owedPeers() {
+        return List.of();
+    }
+
     /** Stops peers from using a region that is being closed, as a target or as a buffer that was shown to them. */
     default void withdraw(Region region) {}
 

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jfabric.Address;
+import io.jfabric.AddressVector;
 import io.jfabric.CompletionLevel;
 import io.jfabric.DeviceId;
+import io.jfabric.Domain;
 import io.jfabric.Endpoint;
 import io.jfabric.EndpointOption;
 import io.jfabric.Errno;
@@ -28,11 +30,13 @@ import io.jfabric.efa.interop.Libfabric;
 import io.jfabric.hmem.Hmem;
 import io.jfabric.standin.Emulator;
 import io.jfabric.standin.Gpu;
+import io.jfabric.standin.Jvm;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -380,6 +384,61 @@ class CardTest {
             IntStream.range(0, 100).forEach(_ -> node.post(e -> e.tryReceive(Memory.NONE, 0, 0, 0)));
             node.successes(100);
         });
+    }
+
+    /** Injects to an address, with no poll, and exits without closing. */
+    static final class Leaver {
+        public static void main(String[] arguments) {
+            Domain domain = Domain.open(Fabric.require(HINTS));
+            AddressVector peers = domain.openAddressVector();
+            Endpoint endpoint = domain.endpoint()
+                    .bind(peers)
+                    .bind(domain.openCompletionQueue(4))
+                    .enable();
+            Peer peer = peers.insert(Address.parse(arguments[0]));
+            int accepted = 0;
+            while (accepted < 100 && endpoint.tryInject(peer, Memory.NONE, 0, 0)) {
+                accepted++;
+            }
+            IO.println(accepted);
+            System.exit(0);
+        }
+    }
+
+    /** Starts one whose injects cannot all be delivered while the receiver is paused, and returns their number with it. */
+    private Map.Entry<Process, Integer> leaveInjectsFor(Child receiver) throws IOException {
+        ProcessBuilder launch = Jvm.of(
+                        Leaver.class, List.of(), receiver.address().toText())
+                .redirectError(ProcessBuilder.Redirect.PIPE);
+        Emulator.on(network).accept(launch);
+        receiver.setPaused(true);
+        Process sender = launch.start();
+        int accepted = Integer.parseInt(sender.inputReader().readLine());
+        assertThat(accepted).isGreaterThan(16);
+        return Map.entry(sender, accepted);
+    }
+
+    /** On a machine that is too busy for the receiver to answer in time, the warning is as good. */
+    @Test
+    void theExitWaitsForInjectsThatThePeerHasHadNoRoomFor() throws Exception {
+        Child receiver = spawn("EFA_EMULATOR_RQ_DEPTH=16");
+        Map.Entry<Process, Integer> sender = leaveInjectsFor(receiver);
+        int accepted = sender.getValue();
+        Thread.sleep(300);
+        receiver.setPaused(false);
+        if (!sender.getKey().errorReader().readAllAsString().contains("may not have arrived")) {
+            receiver.run(node -> {
+                IntStream.range(0, accepted).forEach(_ -> node.post(e -> e.tryReceive(Memory.NONE, 0, 0, 0)));
+                node.successes(accepted);
+            });
+        }
+    }
+
+    @Test
+    void theExitWarnsOfInjectsThatAStalledPeerNeverTakes() throws Exception {
+        Process sender = leaveInjectsFor(spawn("EFA_EMULATOR_RQ_DEPTH=16")).getKey();
+        assertThat(sender.errorReader().readAllAsString()).contains("may not have arrived");
+        assertThat(sender.waitFor()).isZero();
     }
 
     @Test

@@ -73,6 +73,16 @@ record HybridTransport(ShmTransport near, Engine far) implements EndpointTranspo
     }
 
     @Override
+    public boolean needsExitDrain() {
+        return far.needsExitDrain();
+    }
+
+    @Override
+    public List<Address> owedPeers() {
+        return far.owedPeers();
+    }
+
+    @Override
     public void withdraw(Region region) {
         near.withdraw(region);
         far.withdraw(region);

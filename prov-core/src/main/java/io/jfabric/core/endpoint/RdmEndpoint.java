@@ -34,6 +34,7 @@ import io.jfabric.core.operation.PeerTable;
 import io.jfabric.core.peer.AddressTable;
 import io.jfabric.core.region.ShareTable;
 import io.jfabric.core.waiting.Waitable;
+import io.jfabric.os.ExitWait;
 import io.jfabric.os.monitor.Monitor;
 import io.jfabric.spi.Failure;
 import java.util.List;
@@ -67,6 +68,7 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     private final OperationPool operations;
     private final PendingReport pending;
     private final EndpointBean bean;
+    private final @Nullable ExitWait exitWait;
     private final PeerTable peers;
     private final Matcher matcher;
     private final DefaultTransportHost host;
@@ -118,6 +120,9 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
         sharing = new Sharing(guard, checks, shares, transport, setup);
         pending = new PendingReport(operations, matcher);
         bean = new EndpointBean(this, setup, peers, pending);
+        exitWait = transport.needsExitDrain() && EndpointSetup.needsLocks(info)
+                ? new ExitWait(new ExitDrain(guard, checks, transport, progress))
+                : null;
     }
 
     private Route routeTo(PeerState peer) {
@@ -128,6 +133,9 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
     public void bind() {
         try {
             Monitor.add(bean);
+            if (exitWait != null) {
+                var _ = exitWait.open();
+            }
             setup.peers().attach(this);
             List<Waitable> foreground = setup.foreground();
             setup.waitables().forEach(waitable -> waitable.attach(progress, !foreground.contains(waitable)));
@@ -454,6 +462,9 @@ public final class RdmEndpoint implements Endpoint, AddressTable.User {
             guard.leave();
         }
         Monitor.remove(bean);
+        if (exitWait != null) {
+            exitWait.close();
+        }
         setup.peers().detach(this);
         setup.waitables().forEach(waitable -> waitable.detach(progress));
         onClose.accept(this);

@@ -177,6 +177,19 @@ public final class Engine implements EndpointTransport {
                 .registeredBytes(localBuffers.byteCount() + shownBuffers.byteCount() + packets.registeredBytes());
     }
 
+    /** The devices with connections wait at the exit by themselves, and need no guard for that. */
+    @Override
+    public boolean needsExitDrain() {
+        return !local.isConnected;
+    }
+
+    @Override
+    public List<Address> owedPeers() {
+        return packets.channelsWithPromises().stream()
+                .map(channel -> channel.peer.address())
+                .toList();
+    }
+
     @Override
     public void withdraw(Region region) {
         regions.withdraw(region);
