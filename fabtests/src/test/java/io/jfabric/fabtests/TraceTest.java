@@ -83,7 +83,7 @@ class TraceTest {
     private static Stream<JsonObject> eventsOf(int rank, String phase) {
         String process = events.stream()
                 .filter(event -> text(event, "name").equals("process_name")
-                        && text(event.getAsJsonObject("args"), "name").equals("rank " + rank))
+                        && text(event.getAsJsonObject("args"), "name").equals("rank " + rank + " (of 4)"))
                 .map(event -> text(event, "pid"))
                 .findAny()
                 .orElseThrow();

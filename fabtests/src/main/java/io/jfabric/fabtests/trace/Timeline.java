@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import jdk.jfr.ValueDescriptor;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedFrame;
@@ -28,7 +29,15 @@ import jdk.jfr.consumer.RecordedThread;
 public final class Timeline {
     private static final String PAUSE = "jdk.GCPhasePause";
     private static final Set<String> COMMON_FIELDS = Set.of("startTime", "duration", "eventThread", "stackTrace");
-    private static final List<String> QUEUES = List.of("pendingOperations", "unexpectedMessages", "unreadCompletions");
+    private static final Map<String, String> COUNTERS = Map.of(
+            "bytes",
+            "sent",
+            "pendingOperations",
+            "pending",
+            "unexpectedMessages",
+            "unexpected",
+            "unreadCompletions",
+            "unread");
 
     private static final Pattern LIBRARIES = Pattern.compile("(java|jdk|sun|io\\.jfabric(?!\\.examples))\\.");
 
@@ -69,11 +78,20 @@ public final class Timeline {
     private void add(Recording recording) {
         process = ++lastId;
         threads.clear();
-        metadata("process_name", process, Map.of("name", recording.name()));
+        // Perfetto puts the id behind the name, which therefore must not end in a number.
+        metadata(
+                "process_name",
+                process,
+                Map.of(
+                        "name",
+                        recording.name()
+                                + (recording.rank == Recording.NO_RANK ? "" : " (of " + recording.size + ")")));
         metadata("process_sort_index", process, Map.of("sort_index", process));
         recording.forEach(this::add);
         samples.sort(Comparator.comparing(RecordedEvent::getStartTime)); // which the recorder's threads do not keep
-        samples.forEach(this::counters);
+        samples.stream()
+                .collect(Collectors.groupingBy(sample -> sample.getLong("endpointId")))
+                .forEach(this::counters);
         samples.clear();
     }
 
@@ -103,13 +121,21 @@ public final class Timeline {
         }
     }
 
-    private void counters(RecordedEvent event) {
-        String endpoint = "endpoint " + event.getLong("endpointId");
-        Map<String, Object> at = Map.of("ts", micros(Recording.nanosOf(event.getStartTime()) - origin));
-        Map<String, Object> queues = new LinkedHashMap<>();
-        QUEUES.forEach(field -> queues.put(field, event.getLong(field)));
-        write(endpoint + " queues", "C", process, at, queues);
-        write(endpoint + " sent", "C", process, at, Map.of("bytes", event.getLong("bytes")));
+    /** A counter that is always zero would only take room. */
+    private void counters(long endpoint, List<RecordedEvent> ofEndpoint) {
+        COUNTERS.forEach((field, series) -> {
+            if (ofEndpoint.stream().anyMatch(sample -> sample.getLong(field) != 0)) {
+                for (RecordedEvent sample : ofEndpoint) {
+                    Map<String, Object> at = Map.of("ts", micros(Recording.nanosOf(sample.getStartTime()) - origin));
+                    write(
+                            "endpoint " + endpoint + " " + series,
+                            "C",
+                            process,
+                            at,
+                            Map.of(field.equals("bytes") ? "bytes" : "count", sample.getLong(field)));
+                }
+            }
+        });
     }
 
     private void slice(String name, RecordedEvent event, int thread, Map<String, Object> arguments) {
