@@ -52,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  * Slurm's {@code srun}, {@code torchrun} or {@code fabtests run}. Without a launcher, give each process
  * {@linkplain Builder#directory its rank and a shared directory}. With neither, the process forms a job with one rank.
  *
- * <p>A job on one host uses the shm provider, and any other job uses efa. The ranks of a host are spread over the
+ * <p>A job on one host uses the shm provider, and any other job uses a network card or else TCP. The ranks of a host are spread over the
  * network cards that are nearest to their cores, or to the GPU that their hints {@linkplain Hints#near name}.
  *
  * <p>An uncaught exception ends every rank of a job that has several, with the exit code 1.
