@@ -17,7 +17,6 @@ module io.jfabric.fabtests {
     requires io.jfabric.verbs;
     requires java.logging;
     requires java.management;
-    requires java.rmi;
     requires jdk.attach;
     requires jdk.jfr;
 

@@ -2,12 +2,17 @@ package io.jfabric.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.tools.attach.VirtualMachine;
 import io.jfabric.Domain;
 import io.jfabric.Fabric;
 import io.jfabric.Hints;
+import io.jfabric.management.StreamStatus;
+import io.jfabric.management.StreamsMXBean;
 import io.jfabric.streams.ServerStreamSocket;
 import io.jfabric.streams.StreamSocket;
 import java.io.DataInputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -19,6 +24,12 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import javax.management.JMX;
+import javax.management.MBeanServerConnection;
+import javax.management.ObjectName;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,6 +68,50 @@ class AgentTest {
             assertThat(child.answer()).startsWith("jfabric: ").contains(said);
             child.tell("end");
             assertThat(child.process.waitFor()).isZero();
+        }
+    }
+
+    /** Writes to a port of loopback, until a line comes. */
+    static final class Writer {
+        public static void main(String[] arguments) throws Exception {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(IO.readln()))) {
+                while (System.in.available() == 0) {
+                    socket.getOutputStream().write(new byte[1 << 16]);
+                    Thread.sleep(1);
+                }
+            }
+        }
+    }
+
+    @Test
+    @SuppressWarnings("BanJNDI") // the address is the child's own
+    void aStreamToAnOrdinarySocketSaysSoWhileItIsOpenAndAToolsConnectionsAreLeftOut() throws Exception {
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                Child child = new Child(Child.command(Writer.class, List.of(Child.AGENT + "=verbose"))
+                        .redirectErrorStream(true))) {
+            child.tell(Integer.toString(listener.getLocalPort()));
+            InputStream written = listener.accept().getInputStream();
+            Thread.ofPlatform()
+                    .daemon()
+                    .start(new FutureTask<>(() -> written.transferTo(OutputStream.nullOutputStream())));
+            assertThat(child.answer()).contains("stays on TCP", "no agent");
+
+            VirtualMachine jvm = VirtualMachine.attach(Long.toString(child.process.pid()));
+            JMXServiceURL address = new JMXServiceURL(jvm.startLocalManagementAgent());
+            jvm.detach();
+            try (JMXConnector tool = JMXConnectorFactory.connect(address)) {
+                MBeanServerConnection server = tool.getMBeanServerConnection();
+                ObjectName any = new ObjectName("io.jfabric:type=Streams,*");
+                while (server.queryNames(any, null).isEmpty()) {
+                    Thread.sleep(20);
+                }
+                StreamsMXBean streams = JMX.newMXBeanProxy(
+                        server, server.queryNames(any, null).iterator().next(), StreamsMXBean.class);
+                assertThat(streams.streams(9))
+                        .extracting(StreamStatus::remote)
+                        .containsExactly("127.0.0.1:" + listener.getLocalPort());
+                assertThat(streams.getClosedBeforeBusy()).isZero();
+            }
         }
     }
 

@@ -27,6 +27,8 @@ import picocli.CommandLine.Parameters;
 /** Prints the state of running JVMs, in the order of their ranks. It fails if one of them cannot be read. */
 final class StatusCommand extends Subcommand implements Callable<Integer> {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final String REMEDY =
+            " now. A program on sockets needs -javaagent:fabric-agent.jar, and one on Netty's native transport also the agent's option nio";
     private static final int AT_ONCE = 16;
     private static final int MAX_LIMIT = 100_000;
 
@@ -38,6 +40,8 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
             description =
                     "A JVM, or a process that has started some, such as a launcher. With none: all of your JVMs that use jfabric.")
     List<Long> pids = new ArrayList<>();
+
+    private boolean hasComplained;
 
     @Override
     public Integer call() throws InterruptedException {
@@ -65,10 +69,11 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
         }
         reports.sort(Comparator.comparingInt(StatusReport::rank));
         reports.forEach(report -> report.lines().forEach(line().getOut()::println));
-        return reports.size() == readings.size() ? 0 : 1;
+        return hasComplained ? 1 : 0;
     }
 
     private void complain(long pid, String why) {
+        hasComplained = true;
         line().getErr().println("fabtests: process " + pid + ": " + why);
     }
 
@@ -86,29 +91,30 @@ final class StatusCommand extends Subcommand implements Callable<Integer> {
                     .toList();
         }
         Optional<String> user = ProcessHandle.current().info().user();
-        return users(
-                ProcessHandle.allProcesses()
-                        .filter(process -> process.info().user().equals(user)),
-                "no process of yours has");
+        List<Long> all = users(ProcessHandle.allProcesses()
+                .filter(process -> process.info().user().equals(user)));
+        if (all.isEmpty()) {
+            throw new TestFailure("no process of yours uses jfabric" + REMEDY);
+        }
+        return all;
     }
 
-    private static List<Long> familyOf(long pid) {
-        ProcessHandle process = ProcessHandle.of(pid).orElseThrow(() -> new TestFailure("there is no process " + pid));
-        return users(
-                Stream.concat(Stream.of(process), process.descendants()),
-                "neither process " + pid + " nor one that it has started has");
+    private List<Long> familyOf(long pid) {
+        Optional<ProcessHandle> process = ProcessHandle.of(pid);
+        List<Long> family = users(process.stream().flatMap(one -> Stream.concat(Stream.of(one), one.descendants())));
+        if (family.isEmpty()) {
+            complain(
+                    pid,
+                    process.isEmpty() ? "there is no such process" : "neither it nor a child uses jfabric" + REMEDY);
+        }
+        return family;
     }
 
-    private static List<Long> users(Stream<ProcessHandle> processes, String nobodyHas) {
-        List<Long> found = processes
+    private static List<Long> users(Stream<ProcessHandle> processes) {
+        return processes
                 .filter(Processes::usesJfabric)
                 .map(ProcessHandle::pid)
                 .sorted()
                 .toList();
-        if (found.isEmpty()) {
-            throw new TestFailure(nobodyHas + " an endpoint or a stream of jfabric. A program on sockets needs"
-                    + " -javaagent:fabric-agent.jar, and one on Netty's native transport also the agent's option nio");
-        }
-        return found;
     }
 }

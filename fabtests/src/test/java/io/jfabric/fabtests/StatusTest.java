@@ -36,8 +36,10 @@ class StatusTest {
         Process job = Patient.under(List.of("run", "-n", "2", "--"), "tag", hope.toString())
                 .start();
         try {
-            assertThat(statusWith(
-                            job, "(?s)waits in BARRIER.*waits to receive.* [1-9]\\d* s: unexpected message of 18"))
+            assertThat(
+                            statusWith(
+                                    job,
+                                    "(?s)waits in BARRIER.*waits to receive.* [1-9]\\d* s: receive of 64.* [1-9]\\d* s: unexpected message of 18"))
                     .containsSubsequence(
                             "rank 0 of 2",
                             "thread \"main\" waits in BARRIER of the world",
@@ -45,7 +47,7 @@ class StatusTest {
                             "thread \"main\" waits to receive from rank 0 with tag 6 in the world",
                             "s: receive of 64 bytes from rank 0, tag 6 in the world: no message has matched",
                             "s: unexpected message of 18 bytes from rank 0, tag 7 in the world")
-                    .contains("path shm, because it is on this host")
+                    .contains("path shm, because it is on this host", "is one of the tags wrong?")
                     .doesNotContain(Patient.PAYLOAD, "from anyone");
             Files.delete(hope);
             assertThat(String.join("\n", Run.of(job).err()))
@@ -72,10 +74,14 @@ class StatusTest {
                     .contains(
                             "endpoint " + shown,
                             "1 pending, 1 unexpected",
-                            "sent 18 B, read 0 B; path tcp, because this endpoint's provider",
+                            "sent 18 B; path tcp, because this endpoint's provider",
                             "receive of 64 bytes from anyone, tag 48879 (0xbeef): no message has matched",
                             "unexpected message of 18 bytes from peer 0 (" + shown + "), tag 3")
                     .doesNotContain(secret, Patient.PAYLOAD);
+
+            Run withAnother = Run.fabtests("status " + Integer.MAX_VALUE + " " + patient.pid());
+            assertThat(withAnother.failure(1)).contains("no such process");
+            assertThat(withAnother.out()).contains("process " + patient.pid());
 
             assertThat(new ProcessBuilder("sh", "-c", "kill -STOP " + patient.pid())
                             .start()
@@ -92,10 +98,10 @@ class StatusTest {
         Process other = new ProcessBuilder("sh", "-c", "trap 'exit 3' QUIT; echo; read -r line; exit 0").start();
         try {
             other.inputReader().readLine();
-            assertThat(Run.fabtests("status " + other.pid()).failure(1)).contains("neither process", "-javaagent");
+            assertThat(Run.fabtests("status " + other.pid()).failure(1)).contains("neither it nor", "-javaagent");
             other.getOutputStream().close();
             assertThat(other.waitFor()).isZero();
-            assertThat(Run.fabtests("status " + other.pid()).failure(1)).contains("there is no process");
+            assertThat(Run.fabtests("status " + other.pid()).failure(1)).contains("no such process");
         } finally {
             end(other);
         }

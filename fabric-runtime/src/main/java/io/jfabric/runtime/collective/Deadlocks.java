@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Envelope;
 import io.jfabric.Errno;
+import io.jfabric.os.monitor.Tools;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
@@ -14,7 +15,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Finds out whether all ranks wait for each other, and is never wrong about that.
@@ -40,9 +40,6 @@ final class Deadlocks {
             "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM"
                     + "|VirtualThread-unblocker|(Common-)?Cleaner.*|JFR .*|jfabric-(?!async).*"
                     + "|RMI Scheduler.*|RMI TCP Connection\\(idle\\)");
-
-    /** What is on the stack of the thread that waits for JMX tools, which stays once one has attached. */
-    private static final String JMX_LISTENER = "sun.management.jmxremote.LocalRMIServerSocketFactory";
 
     private final Messenger messenger;
     private final Control.Outbox flush;
@@ -197,12 +194,10 @@ final class Deadlocks {
     }
 
     private static boolean isBystander(ThreadInfo thread, ThreadMXBean threads) {
-        if (!thread.getThreadName().startsWith("RMI TCP Accept")) {
+        if (!Tools.mayListen(thread.getThreadName())) {
             return BYSTANDERS.matcher(thread.getThreadName()).matches();
         }
         ThreadInfo whole = threads.getThreadInfo(thread.getThreadId(), Integer.MAX_VALUE);
-        return whole != null
-                && Stream.of(whole.getStackTrace())
-                        .anyMatch(frame -> frame.getClassName().startsWith(JMX_LISTENER));
+        return whole != null && Tools.listens(whole.getStackTrace());
     }
 }

@@ -86,6 +86,7 @@ final class Move {
     private long pause;
     private long metAt;
     private boolean isReported;
+    private boolean hasWaitedLong;
 
     Move(ByteStream stream, StreamSettings settings) {
         this.stream = new WeakReference<>(stream);
@@ -93,8 +94,10 @@ final class Move {
     }
 
     void connected() {
+        if (!isConnected) {
+            StreamsBean.INSTANCE.add(this);
+        }
         isConnected = true;
-        StreamsBean.INSTANCE.add(this);
         beforeCall();
     }
 
@@ -213,7 +216,8 @@ final class Move {
 
     private void meet(ByteStream owner) {
         try {
-            reason = "the other end has not come to meet it: that is an ordinary socket or a proxy, or is not busy";
+            reason =
+                    "the other end has not answered: it is an ordinary socket with no agent, or a proxy, or is not busy";
             if (meeting == null) {
                 meeting = Meeting.start(requireNonNull(ends), settings);
             }
@@ -223,6 +227,9 @@ final class Move {
                 owner.attach(memory, settings.spinNanos());
                 metAt = System.nanoTime();
                 phase.compareAndSet(Phase.MEETING, Phase.MOVED);
+            } else if (pause == LONGEST_PAUSE_NANOS && !hasWaitedLong) {
+                hasWaitedLong = true; // the meeting goes on for as long as the stream is busy
+                report(StreamPath.SOCKET, reason);
             }
         } catch (IOException | RuntimeException | LinkageError e) {
             stay(Objects.requireNonNullElse(e.getMessage(), e.toString()), IDLE_NANOS);

@@ -4,6 +4,7 @@ import io.jfabric.management.StreamStatus;
 import io.jfabric.management.StreamsMXBean;
 import io.jfabric.os.monitor.Monitor;
 import io.jfabric.os.monitor.Subject;
+import io.jfabric.os.monitor.Tools;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -23,8 +24,11 @@ final class StreamsBean implements StreamsMXBean, Subject {
 
     private StreamsBean() {}
 
+    /** Takes a stream that this thread has connected or accepted, unless it is that of a tool which has come to look. */
     void add(Move stream) {
-        if (open.add(stream)) {
+        Thread self = Thread.currentThread();
+        if (!(Tools.mayListen(self.getName()) && Tools.listens(self.getStackTrace()))) {
+            open.add(stream);
             stay();
         }
     }

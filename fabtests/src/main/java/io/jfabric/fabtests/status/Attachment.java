@@ -5,15 +5,10 @@ import com.sun.tools.attach.VirtualMachine;
 import io.jfabric.os.monitor.Monitor;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.rmi.server.RMISocketFactory;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import javax.management.JMX;
 import javax.management.MBeanServerConnection;
 import javax.management.MalformedObjectNameException;
@@ -29,9 +24,6 @@ public final class Attachment implements Closeable {
 
     private static final Duration PAUSE = Duration.ofMillis(100);
 
-    /** The local ports of this process's JMX connections, which the agent shows among the program's own. */
-    private static final Set<Integer> OWN_PORTS = ConcurrentHashMap.newKeySet();
-
     private final JMXConnector connector;
     private final MBeanServerConnection server;
 
@@ -45,7 +37,6 @@ public final class Attachment implements Closeable {
         if (Processes.isStopped(pid)) {
             throw new IOException("it is stopped, by a signal or a debugger; its peers may be waiting for it");
         }
-        watchSockets();
         Attachment attachment = new Attachment(connect(startAgent(pid)));
         attachment.awaitBeans();
         return attachment;
@@ -76,25 +67,6 @@ public final class Attachment implements Closeable {
         }
     }
 
-    private static synchronized void watchSockets() throws IOException {
-        if (RMISocketFactory.getSocketFactory() == null) {
-            RMISocketFactory.setSocketFactory(new RMISocketFactory() {
-                @Override
-                public Socket createSocket(String host, int port) throws IOException {
-                    // The JVM names itself by java.rmi.server.hostname, but takes only callers of its own host.
-                    Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
-                    OWN_PORTS.add(socket.getLocalPort());
-                    return socket;
-                }
-
-                @Override
-                public ServerSocket createServerSocket(int port) throws IOException {
-                    return getDefaultSocketFactory().createServerSocket(port);
-                }
-            });
-        }
-    }
-
     /** The second look is a tick after the first bean, by which time any other copy of the library has had its turn. */
     private void awaitBeans() throws IOException, InterruptedException {
         long end = System.nanoTime() + REGISTRATION.toNanos();
@@ -117,12 +89,6 @@ public final class Attachment implements Closeable {
                 .sorted(Comparator.comparingLong(name -> Long.parseLong(name.getKeyProperty("id"))))
                 .map(name -> JMX.newMXBeanProxy(server, name, view))
                 .toList();
-    }
-
-    static boolean isOwn(String addressAndPort) {
-        int colon = addressAndPort.lastIndexOf(':');
-        return InetAddress.ofLiteral(addressAndPort.substring(0, colon)).isLoopbackAddress()
-                && OWN_PORTS.contains(Integer.parseInt(addressAndPort.substring(colon + 1)));
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.jfabric.management.EndpointMXBean;
 import io.jfabric.management.JobMXBean;
 import io.jfabric.management.OperationStatus;
 import io.jfabric.management.PeerStatus;
-import io.jfabric.management.StreamStatus;
 import io.jfabric.management.StreamsMXBean;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -83,10 +82,7 @@ public final class StatusReport {
 
     private void describe(JobMXBean job) {
         rank = job.getRank();
-        add(
-                1,
-                "rank " + rank + " of " + job.getSize() + ", which has begun "
-                        + Text.count(job.getCollectives(), "collective"));
+        add(1, "rank " + rank + " of " + job.getSize());
         List<String> waits = job.waits();
         waits.stream().limit(limit).forEach(wait -> add(2, wait));
         if (waits.isEmpty() || waits.size() > limit) {
@@ -122,12 +118,24 @@ public final class StatusReport {
                                 + Text.size(bytes.getOrDefault(protocol, 0L))));
         list(2, "peers:", endpoint.peers(limit), endpoint.getPeerCount(), peer -> lineOf(peer, hasRanks));
         list(2, "pending, oldest first:", operations, pending, operation -> lineOf(operation, hasRanks, job));
-        list(
-                2,
-                "unexpected, oldest first:",
-                applications(endpoint.oldestUnexpected(fetch), job),
-                unexpected,
-                message -> lineOf(message, hasRanks, job));
+        List<OperationStatus> messages = applications(endpoint.oldestUnexpected(fetch), job);
+        list(2, "unexpected, oldest first:", messages, unexpected, message -> lineOf(message, hasRanks, job));
+        if (operations.stream()
+                .limit(limit)
+                .anyMatch(
+                        receive -> messages.stream().limit(limit).anyMatch(message -> differInTag(receive, message)))) {
+            add(
+                    2,
+                    "a receive has been waiting beside a message that differs from it in the tag: is one of the tags wrong?");
+        }
+    }
+
+    private static boolean differInTag(OperationStatus receive, OperationStatus message) {
+        return receive.kind() == OperationStatus.Kind.RECEIVE
+                && receive.ageSeconds() > 0
+                && message.ageSeconds() > 0
+                && (receive.peer().isEmpty() || receive.peer().equals(message.peer()))
+                && (receive.tagged() != message.tagged() || ((receive.tag() ^ message.tag()) & ~receive.ignore()) != 0);
     }
 
     private @Nullable JobMXBean jobWith(String address, Function<JobMXBean, String> endpoint) {
@@ -151,7 +159,9 @@ public final class StatusReport {
         return (peer.index() < 0
                         ? peer.address()
                         : hasRanks ? "rank " + peer.index() : "peer " + peer.index() + " (" + peer.address() + ")")
-                + ": sent " + Text.size(peer.bytesSent()) + ", read " + Text.size(peer.bytesRead()) + "; path "
+                + ": sent " + Text.size(peer.bytesSent())
+                + (peer.bytesRead() == 0 ? "" : ", and read " + Text.size(peer.bytesRead()) + " of its memory")
+                + "; path "
                 + peer.path() + ", because " + peer.reason();
     }
 
@@ -169,11 +179,7 @@ public final class StatusReport {
     }
 
     private void describe(StreamsMXBean streams) {
-        List<StreamStatus> fetched = streams.streams(limit + 2);
-        List<StreamStatus> shown = fetched.stream()
-                .filter(stream -> !Attachment.isOwn(stream.remote()))
-                .toList();
-        int open = Math.max(shown.size(), streams.getOpenStreams() - (fetched.size() - shown.size()));
+        int open = streams.getOpenStreams();
         add(
                 1,
                 "streams: " + open + " open, " + streams.getMovedStreams() + " moved, " + streams.getClosedBeforeBusy()
@@ -181,7 +187,7 @@ public final class StatusReport {
         list(
                 2,
                 "most bytes first:",
-                shown,
+                streams.streams(limit),
                 open,
                 stream -> stream.local() + " to " + stream.remote() + ": written "
                         + Text.size(stream.bytesWritten()) + ", read " + Text.size(stream.bytesRead()) + "; path "
