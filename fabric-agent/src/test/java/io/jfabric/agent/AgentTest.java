@@ -1,6 +1,7 @@
 package io.jfabric.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.tools.attach.VirtualMachine;
 import io.jfabric.Domain;
@@ -9,6 +10,7 @@ import io.jfabric.Hints;
 import io.jfabric.management.StreamStatus;
 import io.jfabric.management.StreamsMXBean;
 import io.jfabric.streams.ServerStreamSocket;
+import io.jfabric.streams.StreamPath;
 import io.jfabric.streams.StreamSocket;
 import java.io.DataInputStream;
 import java.io.InputStream;
@@ -111,6 +113,39 @@ class AgentTest {
                         .extracting(StreamStatus::remote)
                         .containsExactly("127.0.0.1:" + listener.getLocalPort());
                 assertThat(streams.getClosedBeforeBusy()).isZero();
+            }
+        }
+    }
+
+    /** Reads until it gets a byte that is not 0, says so, and reads no more. */
+    static final class Reader {
+        public static void main(String[] arguments) throws Exception {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(IO.readln()))) {
+                while (socket.getInputStream().read() == 0) {
+                    socket.getOutputStream().write(0);
+                }
+                IO.println("stopped");
+                IO.readln();
+            }
+        }
+    }
+
+    @Test
+    void aPeerThatDiesWithBytesUnreadResetsTheStreamEvenIfThatHasBeenIdle() throws Exception {
+        try (ServerStreamSocket listener =
+                        ServerStreamSocket.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+                Child child = new Child(Reader.class, List.of(Child.AGENT))) {
+            child.tell(Integer.toString(listener.localAddress().getPort()));
+            try (StreamSocket stream = listener.accept()) {
+                for (int moved = 0; moved < 100; moved += stream.path() == StreamPath.SHM ? 1 : 0) {
+                    stream.outputStream().write(0);
+                    assertThat(stream.inputStream().read()).isZero();
+                }
+                stream.outputStream().write(new byte[] {1, 2, 3});
+                assertThat(child.answer()).isEqualTo("stopped");
+                Thread.sleep(6500); // after which an idle stream gives its rings back
+                child.process.destroyForcibly().waitFor();
+                assertThatThrownBy(() -> stream.inputStream().read()).hasMessage("Connection reset");
             }
         }
     }

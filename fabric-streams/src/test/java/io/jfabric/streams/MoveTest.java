@@ -56,12 +56,13 @@ class MoveTest {
     void anIdleStreamKeepsWhatHasNotBeenRead() throws Exception {
         try (Pair pair = Pair.of(Map.of()).movedTo(StreamPath.SHM)) {
             pair.client().write(ByteBuffer.allocate(200_000));
-            Pair.await(() -> pair.client().path() == StreamPath.SOCKET);
+            Thread.sleep(6500); // after which an idle stream would give its rings back
             pair.client().write(ByteBuffer.wrap(new byte[] {1}));
-            pair.client().close();
-            assertThat(pair.server().socket().getInputStream().readAllBytes())
+            assertThat(pair.server().socket().getInputStream().readNBytes(200_001))
                     .hasSize(200_001)
                     .endsWith(0, 1);
+            Pair.await(() ->
+                    pair.client().path() == StreamPath.SOCKET && pair.server().path() == StreamPath.SOCKET);
         }
     }
 

@@ -239,6 +239,11 @@ public final class Outbound {
         return (ring.load(Ring.CURSOR) & Ring.OPEN) != 0;
     }
 
+    /** Tells whether a reader that shares the ring has bytes left in it. */
+    public boolean hasUnread() {
+        return mirror == null && Ring.position(ring.load(Ring.STATE)) != Ring.position(ring.load(Ring.CURSOR));
+    }
+
     /** Tells whether a reader that has died had bytes in the ring that it could have read. */
     public boolean wasLeftUnread() {
         return mirror == null && ring.ready(ring.load(Ring.TAKEN)) != 0;
