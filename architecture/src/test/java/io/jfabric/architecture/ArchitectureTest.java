@@ -51,7 +51,7 @@ class ArchitectureTest {
                 .consideringOnlyDependenciesInLayers()
                 .ensureAllClassesAreContainedInArchitecture()
                 .layer("api")
-                .definedBy("io.jfabric", "io.jfabric.spi");
+                .definedBy("io.jfabric", "io.jfabric.management", "io.jfabric.spi");
         for (String module : MAY_USE.keySet()) {
             rule = rule.layer(module).definedBy("io.jfabric." + module + "..");
         }
