@@ -192,7 +192,7 @@ class CommunicatorTest {
             Values small = Values.of(new double[8]);
             Parts parts = Parts.of(large, new int[] {8, 8});
             long least = Long.MAX_VALUE;
-            for (int round = 0; round < 8; round++) {
+            for (int round = 0; round < 8 && world.allreduce(least, Reduction.MAX) >= calls; round++) {
                 long before = threads.getCurrentThreadAllocatedBytes();
                 for (int i = 0; i < calls; i++) {
                     if (job.rank() == i % 2) {

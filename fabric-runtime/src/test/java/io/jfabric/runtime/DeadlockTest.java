@@ -24,8 +24,9 @@ class DeadlockTest {
 
     private static final Map<String, String> OUTCOMES = Map.of(
             "tag",
-                    "deadlock: rank 0 waits to receive from rank 1 with tag 6 in the world; rank 1 waits in BARRIER of the world",
-            "sends", "deadlock: rank 0 waits to send to rank 1 with tag 0 in the world; rank 1 waits to send to rank 2",
+                    "deadlock: rank 0 waits to receive from rank 1 with tag 6 in the world, while a message from rank [12] with tag 5 in the world has no receive; rank 1 waits in BARRIER of the world",
+            "sends",
+                    "deadlock: rank 0 waits to send to rank 1 with tag 0 in the world, while a message from rank 2 with tag 0 in the world has no receive; rank 1 waits to send to rank 2",
             "communicators",
                     "deadlock: rank 0 waits in BARRIER of its communicator 1; rank 1 waits in BARRIER of the world",
             "left",
@@ -103,7 +104,7 @@ class DeadlockTest {
                     assertThat(rank.inputReader().readAllLines())
                             .singleElement()
                             .asString()
-                            .contains(OUTCOMES.get(variant));
+                            .containsPattern(OUTCOMES.get(variant));
                 }
             }
         } finally {
