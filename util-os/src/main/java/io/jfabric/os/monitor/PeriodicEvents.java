@@ -21,7 +21,16 @@ final class PeriodicEvents {
         }
     }
 
+    /**
+     * Adding a hook initialises the event's class under the recorder's lock, and that class's initialiser takes the same lock.
+     * With a thread that records its first such event, that would be a deadlock, so the class is initialised first.
+     */
     private Runnable addHook(Class<?> event) {
+        try {
+            var _ = Class.forName(event.getName(), true, event.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
         Runnable hook = () -> subjects.stream()
                 .filter(subject -> subject.periodicEvents().contains(event))
                 .forEach(subject -> subject.record(event));
