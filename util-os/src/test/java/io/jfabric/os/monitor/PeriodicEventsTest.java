@@ -6,6 +6,7 @@ import io.jfabric.os.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import jdk.jfr.Event;
 import jdk.jfr.Recording;
@@ -40,15 +41,15 @@ class PeriodicEventsTest {
         }));
         Recording recording = new Recording();
         recording.start();
-        Thread program = Threads.daemon("program", () -> new Sample().commit());
-        Thread monitor = Threads.daemon("monitor", events::addHooks);
-        program.start();
+        FutureTask<Void> program = new FutureTask<>(() -> new Sample().commit(), null);
+        FutureTask<Void> monitor = new FutureTask<>(events::addHooks, null);
+        Threads.daemon("program", program).start();
         BEGUN.acquire();
-        monitor.start();
+        Threads.daemon("monitor", monitor).start();
         Thread.sleep(500); // for it to come to the class
         GO_ON.release();
-        assertThat(Threads.join(program, Duration.ofSeconds(30)) && Threads.join(monitor, Duration.ofSeconds(30)))
-                .isTrue();
+        assertThat(program).succeedsWithin(Duration.ofSeconds(30));
+        assertThat(monitor).succeedsWithin(Duration.ofSeconds(30));
         events.close();
         recording.close();
     }
