@@ -25,11 +25,17 @@ final class NearMisses {
 
     private NearMisses() {}
 
-    /** Logs the near misses of a setting, when it is first read. */
+    /** Logs each near miss of a setting once. Variables never change, but a program may set a property between two reads. */
     static void warnOnce(Setting<?> setting) {
         if (CHECKED.add(setting.name())) {
             warn(System.getenv().keySet(), "variable", setting.name());
-            warn(System.getProperties().stringPropertyNames(), "property", setting.property());
+        }
+        for (Object key : System.getProperties().keySet()) {
+            if (key instanceof String name
+                    && Setting.hasPrefix(name)
+                    && CHECKED.add(String.join(" ", setting.name(), name))) {
+                warn(Set.of(name), "property", setting.property());
+            }
         }
     }
 
