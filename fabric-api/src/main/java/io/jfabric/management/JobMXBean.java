@@ -22,6 +22,9 @@ public interface JobMXBean {
     /** Says what each thread that sleeps in a communicator waits for. */
     List<String> waits();
 
-    /** Says what a tag and an ignore mask of the communicators' endpoint stand for; or nothing if the library uses them itself. */
+    /**
+     * Says what a tag and an ignore mask of the communicators' endpoint stand for; or nothing if the library uses them itself.
+     * Only a message of the application's, and no part of a collective, has a tag that is not negative.
+     */
     String explainTag(long tag, long ignore);
 }

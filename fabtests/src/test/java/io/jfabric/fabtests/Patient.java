@@ -46,6 +46,7 @@ final class Patient {
         try (Job job = Job.join()) {
             switch (arguments[0]) {
                 case "slow" -> haveOneSlowRank(job.world());
+                case "late" -> sendLate(job.world());
                 case "tag" -> mistakeTheTag(job.world(), Path.of(arguments[1]));
                 default -> job.world().barrier();
             }
@@ -79,6 +80,18 @@ final class Patient {
             world.receive(new byte[64], 0, 6);
         }
         world.barrier();
+    }
+
+    /** Nothing is wrong but that rank 1 waits for a message, beside one of a later collective. */
+    private static void sendLate(Communicator world) throws InterruptedException {
+        if (world.rank() == 1) {
+            world.receive(new byte[64], 0, 6);
+        }
+        world.broadcast(Values.of(new int[1]), 0);
+        if (world.rank() == 0) {
+            Thread.sleep(Duration.ofMinutes(3));
+            world.send(new byte[64], 1, 6);
+        }
     }
 
     /** Prints its whole address, and then polls an endpoint that has no lock. */

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -54,6 +55,34 @@ class StatusTest {
                     .contains(
                             "is in a deadlock",
                             "tag 6 in the world, while a message from rank 0 with tag 7 in the world has no receive");
+        } finally {
+            end(job);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aRankThatWaitsForASlowOneGetsNoHintAndShowsInTheShortestRecording(@TempDir Path directory) throws Exception {
+        Process job = Patient.under(List.of("run", "-n", "2", "--"), "late").start();
+        try {
+            String status =
+                    statusWith(job, "(?s)[1-9]\\d* s: receive of 64.* [1-9]\\d* s: unexpected .* part of BROADCAST");
+            assertThat(status).doesNotContain("is one of the tags wrong?");
+
+            Path file = directory.resolve("late.jfr");
+            String pid = status.replaceFirst("(?s).*process (\\d+)\\s+rank 1 of 2.*", "$1");
+            String jcmd =
+                    Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
+            Run.of(new ProcessBuilder(jcmd, pid, "JFR.start", "duration=1s", "filename=" + file).start())
+                    .success();
+            Run trace;
+            do {
+                assertThat(job.isAlive()).isTrue();
+                trace = Run.fabtests("trace -o " + directory.resolve("late.json") + " " + file);
+            } while (trace.status() != 0);
+            assertThat(trace.out())
+                    .contains(
+                            "At the end of rank 1's recording, thread \"main\" waits to receive from rank 0 with tag 6 in the world.");
         } finally {
             end(job);
         }

@@ -122,8 +122,10 @@ public final class StatusReport {
         list(2, "unexpected, oldest first:", messages, unexpected, message -> lineOf(message, hasRanks, job));
         if (operations.stream()
                 .limit(limit)
-                .anyMatch(
-                        receive -> messages.stream().limit(limit).anyMatch(message -> differInTag(receive, message)))) {
+                .anyMatch(receive -> messages.stream()
+                        .limit(limit)
+                        .anyMatch(message -> differInTag(receive, message)
+                                && (job == null || (receive.tag() >= 0 && message.tag() >= 0))))) {
             add(
                     2,
                     "a receive has been waiting beside a message that differs from it in the tag: is one of the tags wrong?");
