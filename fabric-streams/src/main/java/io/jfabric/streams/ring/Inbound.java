@@ -165,7 +165,7 @@ public final class Inbound {
 
     /** Tells whether the ring has bytes that have not been read. */
     public boolean hasUnread() {
-        return Ring.position(ring.load(Ring.STATE)) != Ring.position(ring.load(Ring.CURSOR));
+        return ring.hasUnread();
     }
 
     /** Tells whether the writer has ever used the ring. */

@@ -241,7 +241,7 @@ public final class Outbound {
 
     /** Tells whether a reader that shares the ring has bytes left in it. */
     public boolean hasUnread() {
-        return mirror == null && Ring.position(ring.load(Ring.STATE)) != Ring.position(ring.load(Ring.CURSOR));
+        return mirror == null && ring.hasUnread();
     }
 
     /** Tells whether a reader that has died had bytes in the ring that it could have read. */

@@ -60,6 +60,10 @@ public final class Ring {
         bytes = memory.asSlice(BYTES, CAPACITY).asByteBuffer();
     }
 
+    boolean hasUnread() {
+        return position(load(STATE)) != position(load(CURSOR));
+    }
+
     static long pack(int position, short marks) {
         return Integer.toUnsignedLong(position) | (Short.toUnsignedLong(marks) << Integer.SIZE);
     }
