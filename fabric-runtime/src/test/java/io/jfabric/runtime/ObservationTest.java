@@ -3,18 +3,22 @@ package io.jfabric.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jfabric.CompletionHandler;
+import io.jfabric.Counter;
 import io.jfabric.FabricException;
 import io.jfabric.Memory;
 import io.jfabric.MemoryRegion;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
+import io.jfabric.standin.Jvm;
 import java.lang.foreign.Arena;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import jdk.jfr.Recording;
@@ -125,5 +129,53 @@ class ObservationTest {
                         "io.jfabric.FallbackTaken",
                         "io.jfabric.CapReached",
                         "io.jfabric.EndpointStatistics");
+    }
+
+    @Test
+    void anEventForWhichTheHeapHasNoRoomIsDropped() throws Exception {
+        Process child = Jvm.of(FullHeap.class, List.of("-Xmx32m", "-XX:+UseSerialGC", "-XX:-UseTLAB"))
+                .start();
+        try {
+            assertThat(child.waitFor()).isZero();
+        } finally {
+            child.destroyForcibly();
+        }
+    }
+
+    /** Waits and takes part in a collective, with a recording on and a full heap. */
+    static final class FullHeap {
+        private static final Duration SHORT = Duration.ofMillis(1);
+        private static final CompletionHandler IGNORE = _ -> {};
+        private static Object[] hog;
+
+        public static void main(String[] arguments) throws Exception {
+            try (Job job = Job.join();
+                    Recording recording = new Recording()) {
+                Counter counter = job.domain().openCounter();
+                waitInEveryWay(job, counter);
+                recording.start();
+                for (int length = 1 << 16; length > 0; ) {
+                    try {
+                        Object[] more = new Object[length];
+                        more[0] = hog;
+                        hog = more;
+                    } catch (OutOfMemoryError full) {
+                        length /= 2;
+                    }
+                }
+                try {
+                    waitInEveryWay(job, counter);
+                } finally {
+                    hog = null;
+                }
+            }
+        }
+
+        private static void waitInEveryWay(Job job, Counter counter) throws InterruptedException {
+            if (job.completions().await(IGNORE, 1, SHORT) > 0 || counter.await(1, SHORT)) {
+                throw new AssertionError("nothing has been posted");
+            }
+            job.world().barrier();
+        }
     }
 }

@@ -10,7 +10,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.Throttle;
 
-/** Tells the flight recorder of rare things. Until a recording has been made, a call allocates nothing. Callers are in the middle of a change, so an event for which there is no memory is dropped. */
+/** Tells the flight {@link Recorder} of rare things. Until a recording has been made, a call allocates nothing. */
 public final class Incidents {
 
     private Incidents() {}
@@ -25,7 +25,7 @@ public final class Incidents {
                 event.reason = path.reason();
                 event.commit();
             } catch (OutOfMemoryError | LinkageError _) {
-                // see the class's comment
+                // the event is dropped
             }
         }
     }
@@ -39,7 +39,7 @@ public final class Incidents {
                 event.reason = reason;
                 event.commit();
             } catch (OutOfMemoryError | LinkageError _) {
-                // see the class's comment
+                // the event is dropped
             }
         }
     }
@@ -53,7 +53,7 @@ public final class Incidents {
                 event.reason = reason;
                 event.commit();
             } catch (OutOfMemoryError | LinkageError _) {
-                // see the class's comment
+                // the event is dropped
             }
         }
     }
@@ -66,7 +66,7 @@ public final class Incidents {
                 event.cap = cap;
                 event.commit();
             } catch (OutOfMemoryError | LinkageError _) {
-                // see the class's comment
+                // the event is dropped
             }
         }
     }
@@ -83,7 +83,7 @@ public final class Incidents {
                 event.context = failed.context();
                 event.commit();
             } catch (OutOfMemoryError | LinkageError _) {
-                // see the class's comment
+                // the event is dropped
             }
         }
     }

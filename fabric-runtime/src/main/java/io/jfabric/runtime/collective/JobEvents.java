@@ -1,6 +1,7 @@
 package io.jfabric.runtime.collective;
 
 import io.jfabric.management.JobMXBean;
+import io.jfabric.os.monitor.Recorder;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
@@ -12,9 +13,57 @@ import jdk.jfr.StackTrace;
 import jdk.jfr.Threshold;
 import org.jspecify.annotations.Nullable;
 
-/** The flight recorder's events of a rank. Their classes may be used only if the recorder is on. */
+/** Tells the flight {@link Recorder} what a rank does. */
 final class JobEvents {
     private JobEvents() {}
+
+    static @Nullable Collective startCollective() {
+        try {
+            if (Recorder.isOn()) {
+                Collective event = new Collective();
+                event.begin();
+                return event;
+            }
+        } catch (OutOfMemoryError | LinkageError _) {
+            // the event is dropped
+        }
+        return null;
+    }
+
+    static void finish(Collective event, CallLog.Kind kind, Team team, long byteCount) {
+        try {
+            event.kind = kind.name();
+            event.communicator = team.contexts[team.rank];
+            event.number = team.calls;
+            event.bytes = byteCount;
+            event.commit();
+        } catch (OutOfMemoryError | LinkageError _) {
+            // the event is dropped
+        }
+    }
+
+    static @Nullable RankWait startWait(Activity awaited) {
+        try {
+            RankWait event = Recorder.isOn() ? new RankWait() : null;
+            if (event != null && event.isEnabled()) {
+                event.what = awaited.describeAnyWait();
+                event.begin();
+                return event;
+            }
+        } catch (OutOfMemoryError | LinkageError _) {
+            // the event is dropped
+        }
+        return null;
+    }
+
+    static void finish(RankWait event, Activity awaited) {
+        try {
+            event.rank = awaited.isOver() ? awaited.lastPartner : Messenger.ANYONE;
+            event.commit();
+        } catch (OutOfMemoryError | LinkageError _) {
+            // the event is dropped
+        }
+    }
 
     @Name("io.jfabric.Job")
     @Label("Job")
@@ -74,20 +123,6 @@ final class JobEvents {
         @Label("Source")
         @DataAmount
         long bytes;
-
-        static Collective start() {
-            Collective event = new Collective();
-            event.begin();
-            return event;
-        }
-
-        void finish(CallLog.Kind called, Team team, long byteCount) {
-            kind = called.name();
-            communicator = team.contexts[team.rank];
-            number = team.calls;
-            bytes = byteCount;
-            commit();
-        }
     }
 
     @Name("io.jfabric.RankWait")
@@ -102,20 +137,5 @@ final class JobEvents {
 
         @Label("Wait")
         String what = "";
-
-        static @Nullable RankWait start(Activity awaited) {
-            RankWait event = new RankWait();
-            if (!event.isEnabled()) {
-                return null;
-            }
-            event.what = awaited.describeAnyWait();
-            event.begin();
-            return event;
-        }
-
-        void finish(Activity awaited) {
-            rank = awaited.isOver() ? awaited.lastPartner : Messenger.ANYONE;
-            commit();
-        }
     }
 }

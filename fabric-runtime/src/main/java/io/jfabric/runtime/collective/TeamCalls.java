@@ -2,7 +2,6 @@ package io.jfabric.runtime.collective;
 
 import io.jfabric.Datatype;
 import io.jfabric.Memory;
-import io.jfabric.os.monitor.Recorder;
 import io.jfabric.runtime.PendingRequest;
 import io.jfabric.runtime.Reducer;
 import io.jfabric.runtime.Reduction;
@@ -109,7 +108,7 @@ final class TeamCalls {
         boolean averages = reducer == Reduction.AVERAGE;
         boolean dividesFirst = averages && type == Datatype.FLOAT16; // whose sum would soon overflow
         boolean copies = dividesFirst || isOverwrittenEarly(kind, source, target);
-        JobEvents.Collective event = Recorder.isOn() && steps.blocks() ? JobEvents.Collective.start() : null;
+        JobEvents.Collective event = steps.blocks() ? JobEvents.startCollective() : null;
         try {
             steps.begin(
                     team,
@@ -143,7 +142,7 @@ final class TeamCalls {
             throw e;
         }
         if (event != null) {
-            event.finish(kind, team, source.byteSize());
+            JobEvents.finish(event, kind, team, source.byteSize());
         }
     }
 

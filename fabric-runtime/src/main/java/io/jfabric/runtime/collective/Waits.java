@@ -3,7 +3,6 @@ package io.jfabric.runtime.collective;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.Errno;
-import io.jfabric.os.monitor.Recorder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -86,12 +85,12 @@ final class Waits {
     }
 
     private void awaitRecorded(Activity activity) {
-        JobEvents.RankWait event = Recorder.isOn() ? JobEvents.RankWait.start(activity) : null;
+        JobEvents.RankWait event = JobEvents.startWait(activity);
         try {
             awaitPatiently(activity);
         } finally {
             if (event != null) {
-                event.finish(activity);
+                JobEvents.finish(event, activity);
             }
         }
     }

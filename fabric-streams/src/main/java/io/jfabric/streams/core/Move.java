@@ -130,12 +130,11 @@ final class Move {
         if (owner == null || both == null) {
             return Optional.empty();
         }
-        StreamPath path = owner.path();
         return Optional.of(new StreamStatus(
                 Ends.describe(both.local()),
                 Ends.describe(both.remote()),
-                nameOf(path),
-                path == StreamPath.SOCKET ? reason() : MET,
+                nameOf(owner.path()),
+                owner.pathReason(),
                 owner.bytesWritten,
                 owner.bytesRead));
     }
@@ -275,8 +274,12 @@ final class Move {
 
     private void report(StreamPath path, String why) {
         log(path == StreamPath.SOCKET ? "stays on TCP, because " + why : "moves to " + path);
-        if (Recorder.isOn()) {
-            PathEvent.record(requireNonNull(ends), path, why);
+        try {
+            if (Recorder.isOn()) {
+                PathEvent.record(requireNonNull(ends), path, why);
+            }
+        } catch (OutOfMemoryError | LinkageError _) {
+            // the event is dropped
         }
     }
 

@@ -8,7 +8,6 @@ import io.jfabric.WaitObject;
 import io.jfabric.core.waiting.WaitEvent;
 import io.jfabric.core.waiting.Waitable;
 import io.jfabric.os.SocketLoop;
-import io.jfabric.os.monitor.Recorder;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -79,7 +78,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
         if (handled > 0) {
             return handled;
         }
-        WaitEvent event = Recorder.isOn() ? WaitEvent.start() : null;
+        WaitEvent.Wait event = WaitEvent.start();
         long start = System.nanoTime();
         long signalsBefore = signalsTaken();
         for (long lastWork = 0; handled == 0; handled = poll(handler, limit)) {
@@ -88,9 +87,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
                 break;
             }
         }
-        if (event != null) {
-            event.finish(handled > 0);
-        }
+        WaitEvent.finish(event, handled > 0);
         return handled;
     }
 

@@ -6,7 +6,6 @@ import io.jfabric.FabricException;
 import io.jfabric.core.waiting.WaitEvent;
 import io.jfabric.core.waiting.Waitable;
 import io.jfabric.os.SocketLoop;
-import io.jfabric.os.monitor.Recorder;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -84,11 +83,9 @@ public final class DefaultCounter extends Waitable implements Counter {
 
     @Override
     public boolean await(long threshold, Duration timeout) throws InterruptedException {
-        WaitEvent event = Recorder.isOn() ? WaitEvent.start() : null;
+        WaitEvent.Wait event = WaitEvent.start();
         boolean isReady = awaitReady(threshold, reported, System.nanoTime(), TimeUnit.NANOSECONDS.convert(timeout));
-        if (event != null) {
-            event.finish(isReady);
-        }
+        WaitEvent.finish(event, isReady);
         if (!isReady) {
             return false;
         }
