@@ -144,7 +144,7 @@ class ObservationTest {
 
     /** Waits and takes part in a collective, with a recording on and a full heap. */
     static final class FullHeap {
-        private static final Duration SHORT = Duration.ofMillis(1);
+
         private static final CompletionHandler IGNORE = _ -> {};
         private static Object[] hog;
 
@@ -171,8 +171,9 @@ class ObservationTest {
             }
         }
 
+        /** No wait sleeps, since the first that does would need the heap itself. */
         private static void waitInEveryWay(Job job, Counter counter) throws InterruptedException {
-            if (job.completions().await(IGNORE, 1, SHORT) > 0 || counter.await(1, SHORT)) {
+            if (job.completions().await(IGNORE, 1, Duration.ZERO) > 0 || counter.await(1, Duration.ZERO)) {
                 throw new AssertionError("nothing has been posted");
             }
             job.world().barrier();
