@@ -61,18 +61,25 @@ class DifferentialTest {
                     first < from + Integer.getInteger("jfabric.test.scripts", 2 * BATCH);
                     first += BATCH) {
                 List<List<String>> expected = play(first, jdk, plain);
-                compare(first, expected, play(first, lazy, whenBusy), "when busy");
-                compare(first, expected, play(first, eager, atOnce), "at once");
+                List<List<String>> ofLazy = play(first, lazy, whenBusy);
+                List<List<String>> ofEager = play(first, eager, atOnce);
+                // The JDK's own outcome can vary: a write to a closed peer may, rarely, meet no reset. Only the JDK
+                // plays again.
+                List<List<String>> second =
+                        expected.equals(ofLazy) && expected.equals(ofEager) ? expected : play(first, jdk, plain);
+                compare(first, expected, second, ofLazy, "when busy");
+                compare(first, expected, second, ofEager, "at once");
             }
         }
     }
 
-    private static void compare(long first, List<List<String>> expected, List<List<String>> actual, String how) {
+    private static void compare(
+            long first, List<List<String>> expected, List<List<String>> second, List<List<String>> actual, String how) {
         List<String> differences = new ArrayList<>();
         for (int i = 0; i < BATCH; i++) {
             List<String> ours = actual.get(i);
             int step = Arrays.mismatch(expected.get(i).toArray(), ours.toArray());
-            if (step >= 0) {
+            if (step >= 0 && !ours.equals(second.get(i))) {
                 differences.add("\nscript " + (first + i) + ", moving " + how + ": "
                         + ours.subList(Math.max(0, step - 12), step) + "\n  the JDK: "
                         + expected.get(i).get(step) + "\n  ours:    " + ours.get(step));
