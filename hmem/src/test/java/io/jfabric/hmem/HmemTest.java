@@ -14,9 +14,13 @@ import io.jfabric.Memory;
 import io.jfabric.hmem.spi.MemoryDriver;
 import io.jfabric.hmem.spi.MemoryInterface;
 import io.jfabric.standin.Gpu;
+import io.jfabric.standin.Jvm;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -152,5 +156,20 @@ class HmemTest {
             Hmem.copy(theirs, 0, ours.memory(), 0, 8);
         }
         assertThatIllegalStateException().isThrownBy(() -> assertRoundTrip(theirs));
+    }
+
+    @Test
+    void anotherProcessLeavesABuiltStandInAlone() throws Exception {
+        Gpu.LEVEL_ZERO.install();
+        Path library = Gpu.DIRECTORY.resolve("libze_loader.so.1");
+        FileTime built = Files.getLastModifiedTime(library);
+        assertThat(Jvm.of(Installer.class, List.of()).start().waitFor()).isZero();
+        assertThat(Files.getLastModifiedTime(library)).isEqualTo(built);
+    }
+
+    static final class Installer {
+        public static void main(String[] arguments) {
+            Gpu.LEVEL_ZERO.install();
+        }
     }
 }

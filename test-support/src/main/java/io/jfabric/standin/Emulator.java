@@ -17,7 +17,7 @@ public final class Emulator {
     /** Where it is built. */
     public static final Path DIRECTORY = Path.of("target", "efa-emulator").toAbsolutePath();
 
-    private static boolean built;
+    private static final Path SOURCES = Path.of("../test-support/efa-emulator");
 
     private Emulator() {}
 
@@ -31,34 +31,39 @@ public final class Emulator {
     }
 
     /** Returns an older libfabric that finds the emulator, or skips the test. Its conda environment stands beside the other, with its version added to the name. */
-    public static Path olderLibfabric(String version) throws IOException {
+    public static Path olderLibfabric(String version) {
         Path library = Path.of(prefix() + "-" + version, "lib", "libfabric.so.1");
         Toolchain.require(Files.exists(library), library.toString());
         build();
         Path link = DIRECTORY.resolve("lib/libfabric-" + version + ".so"); // it looks for the verbs beside this name
-        Files.deleteIfExists(link);
-        return Files.createSymbolicLink(link, library);
+        Toolchain.buildOnce(DIRECTORY, "libfabric-" + version, library.toString(), () -> {
+            Files.deleteIfExists(link);
+            Files.createSymbolicLink(link, library);
+        });
+        return link;
     }
 
-    private static synchronized void build() {
-        if (built) {
-            return;
-        }
-        var _ = prefix();
+    private static void build() {
+        Path prefix = prefix();
         var _ = Toolchain.includeOption("rdma/fabric.h");
         Toolchain.requireCompiler();
-        try {
-            Process build = new ProcessBuilder("../test-support/efa-emulator/build", DIRECTORY.toString())
+        Toolchain.buildOnce(DIRECTORY, "emulator", prefix + " " + lastChange(), () -> {
+            Process build = new ProcessBuilder(SOURCES.resolve("build").toString(), DIRECTORY.toString())
                     .redirectErrorStream(true)
                     .start();
             String output = build.inputReader().readAllAsString();
             if (build.onExit().join().exitValue() != 0) {
                 throw new AssertionError(output);
             }
+        });
+    }
+
+    private static long lastChange() {
+        try (Stream<Path> files = Files.walk(SOURCES)) {
+            return files.mapToLong(file -> file.toFile().lastModified()).max().orElseThrow();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        built = true;
     }
 
     /**

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.opentest4j.TestAbortedException;
 
 /** The GPU drivers that tests run on: the real CUDA driver on a machine that has one, and otherwise stand-ins. */
@@ -35,19 +36,24 @@ public enum Gpu {
         synchronized (BUILT) {
             if (isStandIn() && !BUILT.contains(this)) {
                 String include = Toolchain.includeOption(header);
-                Toolchain.unpack(DIRECTORY, "device.h", "device.c", interfaceName + ".c");
-                Toolchain.compile(
-                        "",
-                        include,
-                        "-O1",
-                        "-shared",
-                        "-fPIC",
-                        "-pthread",
-                        "-Wl,-Bsymbolic",
-                        "-o",
-                        DIRECTORY.resolve(library).toString(),
-                        DIRECTORY.resolve("device.c").toString(),
-                        DIRECTORY.resolve(interfaceName + ".c").toString());
+                String[] sources = {"device.h", "device.c", interfaceName + ".c"};
+                String inputs =
+                        include + Stream.of(sources).map(Toolchain::textOf).toList();
+                Toolchain.buildOnce(DIRECTORY, interfaceName, inputs, () -> {
+                    Toolchain.unpack(DIRECTORY, sources);
+                    Toolchain.compile(
+                            "",
+                            include,
+                            "-O1",
+                            "-shared",
+                            "-fPIC",
+                            "-pthread",
+                            "-Wl,-Bsymbolic",
+                            "-o",
+                            DIRECTORY.resolve(library).toString(),
+                            DIRECTORY.resolve("device.c").toString(),
+                            DIRECTORY.resolve(interfaceName + ".c").toString());
+                });
                 System.setProperty("jna.library.path", DIRECTORY.toString());
                 BUILT.add(this);
             }

@@ -1,5 +1,8 @@
 package io.jfabric.standin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -7,6 +10,8 @@ import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,15 +97,47 @@ public final class Toolchain {
         return new Result(compiler.onExit().join().exitValue() == 0, output);
     }
 
+    /** Makes some files. */
+    interface Build {
+        void run() throws IOException;
+    }
+
+    /**
+     * Runs a build, unless a directory's last one of that name had the same inputs. Tests run in several processes at once, and
+     * none may write a file anew that another is loading.
+     */
+    static synchronized void buildOnce(Path directory, String name, String inputs, Build build) {
+        Path stamp = directory.resolve(name + ".inputs");
+        try (FileChannel lock =
+                        FileChannel.open(Files.createDirectories(directory).resolve("lock"), CREATE, WRITE);
+                FileLock _ = lock.lock()) {
+            if (!Files.exists(stamp) || !Files.readString(stamp).equals(inputs)) {
+                Files.deleteIfExists(stamp);
+                build.run();
+                Files.writeString(stamp, inputs);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns one of this package's resources. */
+    static String textOf(String name) {
+        try (InputStream source = requireNonNull(Toolchain.class.getResourceAsStream(name), name)) {
+            return new String(source.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Copies some of this package's resources into a directory. */
     static void unpack(Path directory, String... names) {
-        for (String name : names) {
-            try (InputStream source = requireNonNull(Toolchain.class.getResourceAsStream(name), name)) {
-                Files.createDirectories(directory);
-                Files.write(directory.resolve(name), source.readAllBytes());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+        try {
+            for (String name : names) {
+                Files.writeString(Files.createDirectories(directory).resolve(name), textOf(name));
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }
