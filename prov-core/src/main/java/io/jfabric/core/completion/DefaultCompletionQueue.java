@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.CompletionHandler;
 import io.jfabric.CompletionQueue;
 import io.jfabric.WaitObject;
-import io.jfabric.core.waiting.WaitEvent;
+import io.jfabric.core.waiting.WaitEvents;
 import io.jfabric.core.waiting.Waitable;
 import io.jfabric.os.SocketLoop;
 import java.time.Duration;
@@ -78,7 +78,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
         if (handled > 0) {
             return handled;
         }
-        WaitEvent.Wait event = WaitEvent.start();
+        WaitEvents.Wait event = WaitEvents.start();
         long start = System.nanoTime();
         long signalsBefore = signalsTaken();
         for (long lastWork = 0; handled == 0; handled = poll(handler, limit)) {
@@ -87,7 +87,7 @@ public final class DefaultCompletionQueue extends Waitable implements Completion
                 break;
             }
         }
-        WaitEvent.finish(event, handled > 0);
+        WaitEvents.finish(event, handled > 0);
         return handled;
     }
 

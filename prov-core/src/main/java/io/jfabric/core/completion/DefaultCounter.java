@@ -3,7 +3,7 @@ package io.jfabric.core.completion;
 import io.jfabric.Counter;
 import io.jfabric.Errno;
 import io.jfabric.FabricException;
-import io.jfabric.core.waiting.WaitEvent;
+import io.jfabric.core.waiting.WaitEvents;
 import io.jfabric.core.waiting.Waitable;
 import io.jfabric.os.SocketLoop;
 import java.time.Duration;
@@ -83,9 +83,9 @@ public final class DefaultCounter extends Waitable implements Counter {
 
     @Override
     public boolean await(long threshold, Duration timeout) throws InterruptedException {
-        WaitEvent.Wait event = WaitEvent.start();
+        WaitEvents.Wait event = WaitEvents.start();
         boolean isReady = awaitReady(threshold, reported, System.nanoTime(), TimeUnit.NANOSECONDS.convert(timeout));
-        WaitEvent.finish(event, isReady);
+        WaitEvents.finish(event, isReady);
         if (!isReady) {
             return false;
         }

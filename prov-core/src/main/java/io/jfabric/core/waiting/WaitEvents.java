@@ -9,8 +9,8 @@ import jdk.jfr.Threshold;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the flight {@link Recorder} of a wait on a queue or a counter. */
-public final class WaitEvent {
-    private WaitEvent() {}
+public final class WaitEvents {
+    private WaitEvents() {}
 
     /** Begins an event, or returns null if there is to be none. */
     public static @Nullable Wait start() {
