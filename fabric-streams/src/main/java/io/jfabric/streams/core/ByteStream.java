@@ -363,19 +363,12 @@ public final class ByteStream {
     /** Ends both rings if they are not wanted, and tells whether they are of no more use and have been let go. */
     boolean tryDetach(boolean areWanted, boolean isClosed) {
         Rings moved = requireNonNull(rings);
-        // If a reader dies with bytes unread, only rings that have not ended show its peer that this is a reset.
-        boolean areNeeded = areWanted
-                || (!isClosed && (moved.in().hasUnread() || moved.out().hasUnread()));
-        if ((areNeeded && !moved.haveEnded()) || !writeLock.tryLock()) {
+        if ((areWanted && !moved.haveEnded()) || !writeLock.tryLock()) {
             return false;
         }
         try {
-            if (!isClosed) {
-                moved.out().retire();
-                moved.in().end();
-                if (!moved.haveEnded() || moved.in().hasUnread()) {
-                    return false;
-                }
+            if (!isClosed && !moved.tryRetire()) {
+                return false;
             }
             synchronized (this) {
                 rings = null;

@@ -23,4 +23,17 @@ record Rings(StreamPath path, Inbound in, Outbound out) {
     boolean haveEnded() {
         return out.hasEnded() && in.hasEnded();
     }
+
+    /**
+     * Ends both rings while they are empty, and tells whether they are of no more use. The caller keeps its own writer out,
+     * but the peer's may be at work. If a reader dies with bytes unread, only rings that have not ended show its peer that
+     * this is a reset.
+     */
+    boolean tryRetire() {
+        if (!haveEnded() && (out.hasUnread() || !in.endIfEmpty())) {
+            return false;
+        }
+        out.retire();
+        return in.hasEnded() && !in.hasUnread();
+    }
 }

@@ -178,6 +178,12 @@ public final class Inbound {
         raise(Ring.ENDED);
     }
 
+    /** Does the same in one step with finding the ring empty, and tells whether it was. */
+    public boolean endIfEmpty() {
+        long state = ring.load(Ring.STATE);
+        return !ring.hasUnread() && (!isShared || ring.replaceState(state, state | Ring.ENDED));
+    }
+
     /** Tells whether the ring takes no more bytes. */
     public boolean hasEnded() {
         return (ring.load(Ring.STATE) & Ring.ENDED) != 0;
