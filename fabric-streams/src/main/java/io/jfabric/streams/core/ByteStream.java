@@ -331,7 +331,11 @@ public final class ByteStream {
     }
 
     public String pathReason() {
-        return switch (path()) {
+        return reasonFor(path());
+    }
+
+    String reasonFor(StreamPath path) {
+        return switch (path) {
             case UNDECIDED -> "it is not connected";
             case SOCKET -> move.reason();
             case SHM, CARD -> Move.MET;

@@ -130,11 +130,12 @@ final class Move {
         if (owner == null || both == null) {
             return Optional.empty();
         }
+        StreamPath path = owner.path();
         return Optional.of(new StreamStatus(
                 Ends.describe(both.local()),
                 Ends.describe(both.remote()),
-                nameOf(owner.path()),
-                owner.pathReason(),
+                nameOf(path),
+                owner.reasonFor(path),
                 owner.bytesWritten,
                 owner.bytesRead));
     }
