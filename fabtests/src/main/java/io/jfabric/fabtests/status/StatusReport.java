@@ -124,16 +124,17 @@ public final class StatusReport {
                 .limit(limit)
                 .anyMatch(receive -> messages.stream()
                         .limit(limit)
-                        .anyMatch(message -> differInTag(receive, message)
-                                && (job == null || (receive.tag() >= 0 && message.tag() >= 0))))) {
+                        .anyMatch(message -> differInTag(receive, message, job != null)))) {
             add(
                     2,
                     "a receive has been waiting beside a message that differs from it in the tag: is one of the tags wrong?");
         }
     }
 
-    private static boolean differInTag(OperationStatus receive, OperationStatus message) {
+    /** On the communicators' endpoint, a negative tag is the library's own, which the application cannot have got wrong. */
+    private static boolean differInTag(OperationStatus receive, OperationStatus message, boolean isCommunicators) {
         return receive.kind() == OperationStatus.Kind.RECEIVE
+                && (!isCommunicators || (receive.tag() >= 0 && message.tag() >= 0))
                 && receive.ageSeconds() > 0
                 && message.ageSeconds() > 0
                 && (receive.peer().isEmpty() || receive.peer().equals(message.peer()))
