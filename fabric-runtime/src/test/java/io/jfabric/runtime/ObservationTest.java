@@ -11,6 +11,7 @@ import io.jfabric.MemoryRegion;
 import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import io.jfabric.Statistics;
+import io.jfabric.standin.Heap;
 import io.jfabric.standin.Jvm;
 import java.lang.foreign.Arena;
 import java.nio.channels.FileChannel;
@@ -146,6 +147,8 @@ class ObservationTest {
     static final class FullHeap {
 
         private static final CompletionHandler IGNORE = _ -> {};
+
+        @SuppressWarnings("UnusedVariable") // it keeps the heap full
         private static Object[] hog;
 
         public static void main(String[] arguments) throws Exception {
@@ -154,15 +157,7 @@ class ObservationTest {
                 Counter counter = job.domain().openCounter();
                 waitInEveryWay(job, counter);
                 recording.start();
-                for (int length = 1 << 16; length > 0; ) {
-                    try {
-                        Object[] more = new Object[length];
-                        more[0] = hog;
-                        hog = more;
-                    } catch (OutOfMemoryError full) {
-                        length /= 2;
-                    }
-                }
+                hog = Heap.fill();
                 try {
                     waitInEveryWay(job, counter);
                 } finally {

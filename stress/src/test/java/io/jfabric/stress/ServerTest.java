@@ -21,6 +21,7 @@ import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Partner;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.runtime.AsyncEndpoint;
+import io.jfabric.standin.Heap;
 import io.jfabric.standin.Loopback;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -262,17 +263,8 @@ class ServerTest {
 
     private static void fillTheHeapFor(long nanos) {
         long end = System.nanoTime() + nanos;
-        Object[] hog = null;
-        for (int length = 1 << 16; length > 0; ) {
-            try {
-                Object[] more = new Object[length];
-                more[0] = hog;
-                hog = more;
-            } catch (OutOfMemoryError full) {
-                length /= 2;
-            }
-        }
-        while (System.nanoTime() < end && hog != null && hog.length > 0) {}
+        Object[] hog = Heap.fill();
+        while (System.nanoTime() < end && hog.length > 0) {}
     }
 
     @Test
