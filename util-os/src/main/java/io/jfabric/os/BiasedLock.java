@@ -35,6 +35,20 @@ public final class BiasedLock {
 
         /** Written by the thread alone. */
         int depth;
+
+        /** The first run of an access through a handle needs the heap, which may be full when a thread must unlock. */
+        Bias() {
+            enterAt(0);
+            leaveAt(0);
+        }
+
+        void enterAt(int value) {
+            DEPTH.setOpaque(this, value);
+        }
+
+        void leaveAt(int value) {
+            DEPTH.setRelease(this, value); // pairs with the acquire in revoke
+        }
     }
 
     private final ReentrantLock lock = new ReentrantLock();
@@ -55,11 +69,11 @@ public final class BiasedLock {
         Bias own = bias;
         if (own != null && own.thread == Thread.currentThread()) {
             int depth = own.depth;
-            DEPTH.setOpaque(own, depth + 1);
+            own.enterAt(depth + 1);
             if (!own.revoked || depth > 0) {
                 return;
             }
-            DEPTH.setRelease(own, 0);
+            own.leaveAt(0);
         }
         lockSlowly();
     }
@@ -67,7 +81,7 @@ public final class BiasedLock {
     public void unlock() {
         Bias own = bias;
         if (own != null) { // a revoker clears it only once its thread has left
-            DEPTH.setRelease(own, own.depth - 1); // pairs with the acquire in revoke
+            own.leaveAt(own.depth - 1);
         } else {
             unlockSlowly();
         }
@@ -85,7 +99,12 @@ public final class BiasedLock {
         if (other != null) {
             boolean wasWorthwhile = System.nanoTime() - other.grantedAt > WORTHWHILE_NANOS;
             neededStreak = wasWorthwhile ? firstStreak : Math.min(2 * neededStreak, LONGEST_STREAK);
-            revoke(other);
+            try {
+                revoke(other);
+            } catch (OutOfMemoryError | LinkageError e) {
+                lock.unlock(); // the next to take it finishes the revocation
+                throw e;
+            }
             bias = null;
         }
     }
@@ -105,7 +124,11 @@ public final class BiasedLock {
         lastThread = thread;
         if (streak >= neededStreak && lock.getHoldCount() == 1) {
             streak = 0;
-            bias = Membarrier.enrol() ? new Bias() : null;
+            try {
+                bias = Membarrier.enrol() ? new Bias() : null;
+            } catch (OutOfMemoryError | LinkageError _) {
+                // the holder's work has had its effect, and the lock works without a bias
+            }
         }
         lock.unlock();
     }

@@ -14,16 +14,16 @@ public final class Membarrier {
     private static final int MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED = 16;
 
     private static volatile boolean enrolled;
+    private static volatile boolean hasAsked;
 
     private Membarrier() {}
 
-    private static final class Enrolment {
-        static final boolean DONE = Syscall.MEMBARRIER.call(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0;
-    }
-
     /** Prepares for {@link #fence}, and tells whether that worked. The first call takes milliseconds. */
     public static boolean enrol() {
-        enrolled = Enrolment.DONE;
+        if (!hasAsked) {
+            enrolled = Syscall.MEMBARRIER.call(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) == 0;
+            hasAsked = true;
+        }
         return enrolled;
     }
 

@@ -48,7 +48,12 @@ public final class Guard {
         if (first != null) {
             first.lock();
             if (second != null) {
-                second.lock();
+                try {
+                    second.lock();
+                } catch (OutOfMemoryError | LinkageError e) {
+                    first.unlock();
+                    throw e;
+                }
             }
         }
     }
