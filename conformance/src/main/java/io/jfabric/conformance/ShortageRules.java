@@ -110,7 +110,7 @@ abstract class ShortageRules extends Rules {
         }
         node.testbed().settle();
         assertEquals(List.of(), node.unread());
-        assertEquals(0, node.endpoint().statistics().pendingOperations());
-        assertEquals(0, other.endpoint().statistics().unexpectedMessages());
+        assertEquals(0, node.endpoint().statistics().pendingOperations(), node.endpoint()::dump);
+        assertEquals(0, other.endpoint().statistics().unexpectedMessages(), other.endpoint()::dump);
     }
 }
