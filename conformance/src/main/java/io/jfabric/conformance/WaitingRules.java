@@ -149,11 +149,16 @@ abstract class WaitingRules extends Rules {
         local.receive(plain(3, 8));
         local.queue().await(_ -> {}, 1, Duration.ofMillis(50)); // loads the classes
 
+        // One wait may pay for code that runs for the first time, but a waiter that spins pays in each.
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        long before = threads.getCurrentThreadCpuTime();
-        assertEquals(0, local.queue().await(_ -> {}, 1, Duration.ofSeconds(1)));
-        long used = threads.getCurrentThreadCpuTime() - before;
-        assertTrue(used < 10_000_000, () -> "a wait of 1 s took " + used + " ns of processor time");
+        long bound = 10_000_000;
+        long least = Long.MAX_VALUE;
+        for (int waits = 0; waits < 5 && least >= bound; waits++) {
+            long before = threads.getCurrentThreadCpuTime();
+            assertEquals(0, local.queue().await(_ -> {}, 1, Duration.ofSeconds(1)));
+            least = Math.min(least, threads.getCurrentThreadCpuTime() - before);
+        }
+        assertTrue(least < bound, "each wait of 1 s took at least " + least + " ns of processor time");
     }
 
     @Rule(value = "W4", once = true)
