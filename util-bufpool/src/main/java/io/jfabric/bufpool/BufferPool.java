@@ -27,6 +27,9 @@ public final class BufferPool implements AutoCloseable {
     /** A stack of indexes, so that the buffer used last, which is still in the cache, is lent first. */
     private int[] free = {};
 
+    /** The chunk whose buffers there was no heap for. */
+    private ChunkSource.@Nullable Chunk undivided;
+
     private int freeCount;
     private boolean closed;
 
@@ -116,9 +119,14 @@ public final class BufferPool implements AutoCloseable {
             free = new int[length];
             buffers = Arrays.copyOf(buffers, length);
         }
-        ChunkSource.Chunk chunk = chunks.allocate();
+        if (undivided == null) {
+            undivided = chunks.allocate();
+        }
+        for (int i = 0; i < count; i++) {
+            buffers[capacity + i] = new PooledBuffer(this, capacity + i, undivided, (long) i * geometry.entrySize());
+        }
+        undivided = null;
         for (int i = count - 1; i >= 0; i--) {
-            buffers[capacity + i] = new PooledBuffer(this, capacity + i, chunk, (long) i * geometry.entrySize());
             free[freeCount++] = capacity + i;
         }
         capacity += count;

@@ -70,7 +70,7 @@ final class ChunkSource implements AutoCloseable {
             Chunk chunk = new Chunk(memory, hook == null ? 0 : hook.register(memory), mapping);
             chunks.add(chunk);
             return chunk;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             if (mapping != null) {
                 mapping.close();
             }
