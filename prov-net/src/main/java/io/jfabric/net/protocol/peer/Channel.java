@@ -107,7 +107,7 @@ public final class Channel extends LinkedQueue.Node {
         this.peer = peer;
         this.path = path;
         transmitQueue = new TransmitQueue(this, local, packets, transmitter, stash.draft());
-        grants = new CreditGrants(host, this);
+        grants = new CreditGrants(host, this, transmitter);
         floodLimit = grants.account.cap() * 17 / 16 + HARD_LIMIT; // a sixteenth for honest waste
 
         inlet = host.inletOf(grants.account);
@@ -302,7 +302,7 @@ public final class Channel extends LinkedQueue.Node {
     }
 
     boolean isBusy() {
-        return !flows.isEmpty() || !backlog.isEmpty() || transmitQueue.isBlocked();
+        return !flows.isEmpty() || !backlog.isEmpty() || transmitQueue.isBlocked() || grants.isOwed();
     }
 
     /** Tells whether it matters that the peer is alive. Its stored messages count against a bound only once it has gone. */
@@ -317,6 +317,7 @@ public final class Channel extends LinkedQueue.Node {
     /** Takes a turn, and returns a count of the work. */
     int progress() {
         int work = transmitQueue.flush();
+        grants.tellIfOwed();
         for (; work < TURN && !flows.isEmpty() && transmitQueue.hasRoom(1); work++) {
             Flow flow = flows.element();
             if (flow.isOver() || !flow.emit()) {

@@ -15,13 +15,16 @@ public final class CreditGrants {
 
     public final CreditAccount account;
     private final Channel channel;
+    private final Transmitter transmitter;
 
     private long granted;
     private long told = CreditAccount.BASE;
     private boolean applies;
+    private boolean owed;
 
-    CreditGrants(TransportHost host, Channel channel) {
+    CreditGrants(TransportHost host, Channel channel, Transmitter transmitter) {
         this.channel = channel;
+        this.transmitter = transmitter;
         account = host.openAccount(channel.peer, this::grant);
     }
 
@@ -56,7 +59,24 @@ public final class CreditGrants {
             told = granted;
             Header credit = channel.header(PacketType.CREDIT);
             credit.window = told;
-            channel.transmitQueue.reply(credit);
+            try {
+                channel.transmitQueue.reply(credit);
+                owed = false;
+            } catch (OutOfMemoryError e) { // the post or the packet that made this due has had its effect
+                owed = true;
+                transmitter.list(channel);
+            }
+        }
+    }
+
+    boolean isOwed() {
+        return owed;
+    }
+
+    /** Tells the peer what there was neither a packet nor memory for. */
+    void tellIfOwed() {
+        if (owed) {
+            tell();
         }
     }
 }

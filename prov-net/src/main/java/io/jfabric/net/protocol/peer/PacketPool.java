@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An endpoint's packets, and the buffers through which reads reach memory that cannot be registered. */
 public final class PacketPool implements ChunkHook, AutoCloseable {
@@ -36,6 +37,9 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
 
     /** A stack of the ids that are not in use. */
     private int[] free = {};
+
+    /** The buffer of a packet that there was no heap for. */
+    private @Nullable PooledBuffer spare;
 
     private int freeCount;
     private int made;
@@ -92,15 +96,19 @@ public final class PacketPool implements ChunkHook, AutoCloseable {
                     free = Arrays.copyOf(free, 2 * made + 1);
                     all = Arrays.copyOf(all, free.length);
                 }
-                PooledBuffer buffer = requireNonNull(buffers.tryAcquire());
-                all[made] = new Packet(made, registrationOf(buffer), buffer.offset());
+                if (spare == null) {
+                    spare = requireNonNull(buffers.tryAcquire());
+                }
+                all[made] = new Packet(made, registrationOf(spare), spare.offset());
+                spare = null;
                 free[freeCount++] = made++;
             }
         } catch (FabricException | OutOfMemoryError e) {
             if (made == 0) {
                 throw new FabricException(Errno.ENOMEM, String.valueOf(e.getMessage()), e);
             }
-            exhausted = true; // those that there are must do
+            // A chunk holds any message, so the chunks that there are will do. A full heap may leave fewer packets.
+            exhausted = e instanceof FabricException;
         }
         return freeCount >= count;
     }
