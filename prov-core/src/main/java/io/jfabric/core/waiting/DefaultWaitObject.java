@@ -73,7 +73,7 @@ final class DefaultWaitObject implements WaitObject {
                     timed.set(false);
                     fire();
                 });
-            } catch (OsException noDescriptorLeft) {
+            } catch (OsException | OutOfMemoryError shortage) {
                 timed.set(false);
                 return false;
             }
