@@ -45,8 +45,12 @@ class FullHeapTest {
         assertThat(post.getAsBoolean()).isTrue();
         int count = 1;
         hog = Heap.fill();
-        while (count < most && post.getAsBoolean()) {
-            count++;
+        try {
+            while (count < most && post.getAsBoolean()) {
+                count++;
+            }
+        } catch (OutOfMemoryError _) {
+            // a refusal too: the progress that a refused post makes may run code for the first time
         }
         hog = null;
         return count;

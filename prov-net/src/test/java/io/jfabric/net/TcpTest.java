@@ -29,6 +29,7 @@ import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Outcome;
 import io.jfabric.conformance.harness.Payload;
 import io.jfabric.conformance.harness.Testbed;
+import io.jfabric.standin.Garbage;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -321,6 +322,15 @@ class TcpTest {
     void theDataPathAllocatesNothing(int size) {
         assertThat(testbed.spawn(Net.TCP).<Long>call(node -> Net.leastGarbage(node, size)))
                 .isZero();
+    }
+
+    @Test
+    void thePollThatTakesATickAllocatesNothing() {
+        long least = testbed.spawn(Net.TCP).call(node -> {
+            node.transfer(node.testbed().open(Net.TCP), plain(1, 8));
+            return Garbage.leastWhileIdle(node.queue(), Duration.ofMillis(700));
+        });
+        assertThat(least).isZero();
     }
 
     @ParameterizedTest

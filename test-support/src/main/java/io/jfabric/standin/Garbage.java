@@ -10,8 +10,9 @@ import io.jfabric.RemoteAccess;
 import io.jfabric.RemoteRegion;
 import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 
-/** Measures what an endpoint allocates while it talks to itself. */
+/** Measures what an endpoint allocates while it talks to itself, or to nobody. */
 public final class Garbage {
     private Garbage() {}
 
@@ -35,6 +36,21 @@ public final class Garbage {
                 for (int done = 0; done < 3; ) {
                     done += queue.poll(ignore, 3);
                 }
+            }
+            least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
+        }
+        return least;
+    }
+
+    /** Returns what the best of some spells of polling allocates. */
+    public static long leastWhileIdle(CompletionQueue queue, Duration spell) {
+        var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        CompletionHandler ignore = _ -> {};
+        long least = Long.MAX_VALUE;
+        for (int spells = 0; spells < 40 && least > 0; spells++) {
+            long before = threads.getCurrentThreadAllocatedBytes();
+            for (long start = System.nanoTime(); System.nanoTime() - start < spell.toNanos(); ) {
+                queue.poll(ignore, 1);
             }
             least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
         }

@@ -36,6 +36,7 @@ import java.lang.foreign.Arena;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The protocol of one endpoint. It joins the parts, drives them, and closes them. */
 public final class Engine implements EndpointTransport {
@@ -67,7 +68,10 @@ public final class Engine implements EndpointTransport {
     private final ChannelTable channels;
     private final DeviceEvents events;
     private final SeparateCall pollDevice;
-    private boolean ticking;
+
+    /** Made for the first channel, since it starts the domain's thread. */
+    private @Nullable Runnable tickTimer;
+
     private volatile boolean tickDue;
 
     /** Starts an engine, which closes the device when it closes. */
@@ -96,9 +100,7 @@ public final class Engine implements EndpointTransport {
     }
 
     private Channel openChannel(PeerState peer, Path path) {
-        if (!ticking) {
-            tickLater();
-        }
+        tickLater();
         return new Channel(host, local, peer, path, flows, selector, stash, packets, transmitter);
     }
 
@@ -132,23 +134,28 @@ public final class Engine implements EndpointTransport {
     }
 
     private void tickLater() {
-        clock.after(TICK, () -> {
-            tickDue = true;
-            host.wake();
-        });
-        ticking = true;
+        if (tickTimer == null) {
+            tickTimer = clock.timer(TICK, () -> {
+                tickDue = true;
+                host.wake();
+            });
+        }
+        tickTimer.run();
     }
 
     private void tick() {
         tickDue = false;
-        ticking = false;
+        try {
+            if (!channels.isEmpty()) {
+                tickLater(); // first, so that a tick which runs out of memory is not the last
+            }
+        } catch (OutOfMemoryError e) {
+            tickDue = true;
+        }
         device.tick();
         localBuffers.purge();
         shownBuffers.purge();
         channels.probeSilentPeers();
-        if (!channels.isEmpty()) {
-            tickLater();
-        }
     }
 
     @Override
