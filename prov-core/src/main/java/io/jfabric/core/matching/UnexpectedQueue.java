@@ -37,13 +37,13 @@ final class UnexpectedQueue {
             grow();
         }
         UnexpectedMessage message = messages[free[--freeCount]];
-        message.sender = sender;
         message.source = sender.id();
         message.flags = flags;
         message.tag = tag;
         message.data = data;
         message.size = size;
         message.arrival = arrival;
+        message.sender = sender; // last, since a glance then takes it for waiting
         sender.hold();
         for (int i = 0; i < indexes.size(); i++) {
             indexes.get(i).add(message);

@@ -69,10 +69,10 @@ public final class OperationPool {
 
     /** Opens an operation that the caller has: a {@linkplain PooledOperation#SPARE spare}. */
     public void start(PooledOperation operation, long flags, @Nullable DefaultPeerState peer, long tag, long context) {
-        operation.flags = flags;
+        operation.sequence = nextSequence++;
         operation.context = context;
         operation.tag = tag;
-        operation.sequence = nextSequence++;
+        operation.flags = flags; // last, since a glance then takes it for pending
         if (peer != null) {
             attach(operation, peer);
         }

@@ -45,8 +45,8 @@ public final class PooledOperation extends Operation implements Completion {
     public long context;
     public long ignore;
 
-    /** Its place in the order of the endpoint's posts. */
-    public long sequence;
+    /** Its place in the order of the endpoint's posts. A glance that comes before it has one takes it for the youngest. */
+    public long sequence = Long.MAX_VALUE;
 
     /** Where an outgoing operation goes, or whom a directed receive accepts. */
     public @Nullable DefaultPeerState peer;
