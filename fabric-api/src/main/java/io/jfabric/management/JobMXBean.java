@@ -19,7 +19,7 @@ public interface JobMXBean {
     /** Returns the number of collectives that this rank has begun, including those of the library itself. */
     long getCollectives();
 
-    /** Says what each thread that sleeps in a communicator waits for. */
+    /** Says what each thread that is blocked in a communicator waits for. */
     List<String> waits();
 
     /**

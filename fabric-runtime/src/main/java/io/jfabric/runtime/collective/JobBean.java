@@ -60,10 +60,10 @@ public final class JobBean implements JobMXBean, Subject {
 
     @Override
     public List<String> waits() {
-        return Monitor.glance(() -> new IdentityHashMap<>(messenger.waits.sleepers)
+        return Monitor.glance(() -> new IdentityHashMap<>(messenger.waits.waiters)
                 .entrySet().stream()
-                        .map(sleeper -> nameOf(sleeper.getKey()) + " waits "
-                                + sleeper.getValue().describeAnyWait())
+                        .map(waiter -> nameOf(waiter.getKey()) + " waits "
+                                + waiter.getValue().describeAnyWait())
                         .sorted()
                         .toList());
     }

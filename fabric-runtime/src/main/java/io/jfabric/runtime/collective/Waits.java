@@ -26,7 +26,10 @@ final class Waits {
     private static final Duration LONG_TIME = Duration.ofDays(1);
     private static final CompletionHandler NO_ENTRIES = _ -> {};
 
-    /** The sleepers, and what each waits for. */
+    /** The threads that yield or sleep, and what each waits for. On a busy machine, the yields take seconds. */
+    final IdentityHashMap<Thread, Activity> waiters = new IdentityHashMap<>();
+
+    /** Those of them that sleep. */
     final IdentityHashMap<Thread, Activity> sleepers = new IdentityHashMap<>();
 
     private final Messenger messenger;
@@ -87,8 +90,10 @@ final class Waits {
     private void awaitRecorded(Activity activity) {
         JobEvents.RankWait event = JobEvents.startWait(activity);
         try {
+            waiters.put(Thread.currentThread(), activity);
             awaitPatiently(activity);
         } finally {
+            waiters.remove(Thread.currentThread());
             if (event != null) {
                 JobEvents.finish(event, activity);
             }
