@@ -69,6 +69,7 @@ public final class AsyncEndpoint implements AutoCloseable {
     private final Dispatcher dispatcher;
 
     AsyncEndpoint(Endpoint endpoint, CompletionQueue completions, int queueLimit) {
+        RuntimeClasses.ALL.run();
         this.endpoint = endpoint;
         dispatcher = new Dispatcher(endpoint, completions, queueLimit);
         dispatcher.thread.start();

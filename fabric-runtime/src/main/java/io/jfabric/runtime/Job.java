@@ -90,6 +90,7 @@ public final class Job implements AutoCloseable {
             Placement placement,
             BiConsumer<Domain, EndpointBuilder> setUp,
             Deadline deadline) {
+        RuntimeClasses.ALL.run();
         this.rendezvous = rendezvous;
         this.domain = domain;
         addresses = domain.openAddressVector();

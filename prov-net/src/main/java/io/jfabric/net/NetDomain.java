@@ -22,6 +22,7 @@ import io.jfabric.net.device.Device;
 import io.jfabric.net.protocol.Engine;
 import io.jfabric.net.protocol.peer.Tuning;
 import io.jfabric.net.tcp.TcpCard;
+import io.jfabric.os.Initialisers;
 import io.jfabric.os.Log;
 import io.jfabric.shm.ShmDomain;
 import io.jfabric.shm.ShmTransport;
@@ -41,6 +42,16 @@ final class NetDomain implements TransportDomain {
     private static final String BEYOND_SHM =
             "it is on another host, in another container with no shared FI_SHM_DIR, of another user, or has no shared memory";
 
+    private static final Initialisers CLASSES = new Initialisers(NetDomain.class, """
+            NetSettings builtin.DeviceExtras device.Attributes$Trait device.Request$Kind packet.Layouts$1 packet.PacketType
+            packet.PlainEager protocol.Engine protocol.PacketDispatcher protocol.PacketDispatcher$1
+            protocol.peer.AccessBarrier$Way protocol.peer.LocalSide protocol.peer.ReorderWindow protocol.peer.TransmitQueue
+            protocol.receive.MediumOrLongReceive$Kind protocol.send.EagerOrMediumSend$1 protocol.send.LongCtsOrReadSend
+            protocol.send.LongCtsOrReadSend$State protocol.transfer.Inflow socket.Acceptor socket.Dial socket.EncryptedWire
+            socket.Flusher socket.FrameWriter socket.FrameWriter$1 socket.Frames socket.Greeting socket.Network$Reach
+            socket.Watchdog
+            """);
+
     private final Map<String, String> settings;
     private final Card card;
     private final Card.Context context;
@@ -53,6 +64,7 @@ final class NetDomain implements TransportDomain {
     private volatile @Nullable String unreachable;
 
     NetDomain(Info info, Card card, boolean usesShm, @Nullable String unreachable) {
+        CLASSES.run();
         this.unreachable = unreachable;
         settings = info.settings();
         this.card = card;

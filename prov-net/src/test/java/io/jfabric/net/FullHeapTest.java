@@ -13,6 +13,7 @@ import io.jfabric.conformance.harness.Node;
 import io.jfabric.conformance.harness.Testbed;
 import io.jfabric.standin.Heap;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -56,6 +57,27 @@ class FullHeapTest {
         return count;
     }
 
+    /** Tries a post in a full heap, with a few more bytes each time, so that its first allocations fail in turn. */
+    private static void postAsRoomGrows(BooleanSupplier post) {
+        Object[] crumbs = Stream.generate(() -> new byte[32]).limit(32).toArray();
+        hog = Heap.fill();
+        try {
+            for (int i = 0; i < crumbs.length && !tryPost(post); i++) {
+                crumbs[i] = null;
+            }
+        } finally {
+            hog = null;
+        }
+    }
+
+    private static boolean tryPost(BooleanSupplier post) {
+        try {
+            return post.getAsBoolean();
+        } catch (OutOfMemoryError _) {
+            return false;
+        }
+    }
+
     @Test
     void aMessageOfMorePacketsThanThereWereStillGoes() {
         child.run(node -> {
@@ -69,6 +91,20 @@ class FullHeapTest {
                 node.transfer(other, plain(i, 200 * Net.KIB));
             }
             assertThat(Net.uses(node, "efa.medium")).isPositive();
+        });
+    }
+
+    @Test
+    void aProtocolThatIsFirstNeededThenWorksAfterwards() {
+        child.run(node -> {
+            Node other = partnerOf(node);
+            Peer peer = node.peer(other);
+            Endpoint endpoint = node.endpoint();
+            Memory memory = node.allocate(Net.MIB);
+            assertThat(endpoint.trySendTagged(peer, 9, memory, 0, 8, 9)).isTrue();
+            node.next(9).success();
+            postAsRoomGrows(() -> endpoint.trySendTagged(peer, 9, memory, 0, Net.MIB, 9));
+            node.transfer(other, plain(2, Net.MIB));
         });
     }
 

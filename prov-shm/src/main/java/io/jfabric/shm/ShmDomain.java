@@ -11,6 +11,7 @@ import io.jfabric.core.Options;
 import io.jfabric.core.Region;
 import io.jfabric.core.TransportDomain;
 import io.jfabric.core.TransportHost;
+import io.jfabric.os.Initialisers;
 import io.jfabric.os.OsException;
 import io.jfabric.os.SocketLoop;
 import io.jfabric.shm.layout.AccessRecord;
@@ -55,6 +56,13 @@ public final class ShmDomain implements TransportDomain {
             (long) ShmLink.REQUESTS.dataSize(),
             Receiver.STEP);
 
+    private static final Initialisers CLASSES = new Initialisers(ShmDomain.class, """
+            layout.LoanWord$Answer layout.RegionFile layout.ShmLink layout.WakeWord$Answer receive.AccessServer$State
+            receive.Fetcher$1 receive.PollSet receive.Puller receive.ReplyWriter receive.SenderMemory$Access
+            send.DirectPath$Outcome send.Receipts send.RendezvousSender send.ShmRoute socket.Port socket.ShmAddresses
+            socket.ShmSettings
+            """);
+
     private final ShmSettings settings;
     private final RegionTable regions = new RegionTable();
     private final Consumer<Address> addressCheck;
@@ -62,6 +70,7 @@ public final class ShmDomain implements TransportDomain {
 
     /** Makes a host for a domain whose addresses are those for which {@code addressCheck} does not throw. */
     public ShmDomain(Info info, Consumer<Address> addressCheck) {
+        CLASSES.run();
         settings = ShmSettings.read(info.settings());
         this.addressCheck = addressCheck;
     }

@@ -64,6 +64,7 @@ public final class ByteStream {
     private boolean noDelay;
 
     public ByteStream(TcpControl control, StreamSettings settings) {
+        StreamClasses.AT_OPENING.run();
         this.control = control;
         move = new Move(this, settings);
     }
@@ -366,7 +367,10 @@ public final class ByteStream {
 
     /** Ends both rings if they are not wanted, and tells whether they are of no more use and have been let go. */
     boolean tryDetach(boolean areWanted, boolean isClosed) {
-        Rings moved = requireNonNull(rings);
+        Rings moved = rings;
+        if (moved == null) { // a full heap has cut attaching short, or what came after the last call of this
+            return true;
+        }
         if ((areWanted && !moved.haveEnded()) || !writeLock.tryLock()) {
             return false;
         }

@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +69,7 @@ final class Move {
     private final WeakReference<ByteStream> stream;
 
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.ON_TCP);
+    private final Runnable backgroundStep = new BackgroundStep();
     private volatile StreamSettings settings;
     private volatile boolean isConnected;
     private volatile @Nullable Ends ends;
@@ -159,12 +161,25 @@ final class Move {
             long now = System.nanoTime();
             if ((now - countedSince) / points < SECOND / BUSY_POINTS) {
                 busyAt = now;
-                if (start(now)) {
-                    Background.THREAD.execute(this::step);
-                }
+                startInBackground(now);
             }
             points = 0;
             countedSince = now;
+        }
+    }
+
+    /** The call has moved its bytes, and must return their count. With a full heap, a later call tries again. */
+    private void startInBackground(long now) {
+        boolean hasStarted = false;
+        try {
+            hasStarted = start(now);
+            if (hasStarted) {
+                Background.THREAD.execute(backgroundStep);
+            }
+        } catch (OutOfMemoryError _) {
+            if (hasStarted) {
+                phase.compareAndSet(Phase.MEETING, Phase.ON_TCP);
+            }
         }
     }
 
@@ -191,7 +206,22 @@ final class Move {
         Phase last = phase.getAndSet(Phase.CLOSED);
         StreamsBean.INSTANCE.remove(this, busyAt != 0 || ends != null);
         if (last == Phase.MEETING || last == Phase.MOVED) {
-            Background.THREAD.execute(this::step);
+            Background.THREAD.execute(backgroundStep);
+        }
+    }
+
+    /** Only a step schedules the next, so one that runs out of heap is taken again. */
+    private final class BackgroundStep implements Runnable {
+        @Override
+        public void run() {
+            while (true) {
+                try {
+                    step();
+                    return;
+                } catch (OutOfMemoryError _) {
+                    LockSupport.parkNanos(LONGEST_PAUSE_NANOS);
+                }
+            }
         }
     }
 
@@ -211,7 +241,7 @@ final class Move {
         }
         boolean goesOn = memory != null || phase.get() == Phase.MEETING;
         pause = goesOn ? Math.clamp(pause + pause / 2, FIRST_PAUSE_NANOS, LONGEST_PAUSE_NANOS) : 0;
-        nextStep = goesOn ? Background.THREAD.schedule(this::step, pause, TimeUnit.NANOSECONDS) : null;
+        nextStep = goesOn ? Background.THREAD.schedule(backgroundStep, pause, TimeUnit.NANOSECONDS) : null;
     }
 
     private void meet(ByteStream owner) {
@@ -219,6 +249,7 @@ final class Move {
             reason =
                     "the other end has not answered: it is an ordinary socket with no agent, or a proxy, or is not busy";
             if (meeting == null) {
+                StreamClasses.AT_MEETING.runLate();
                 meeting = Meeting.start(requireNonNull(ends), settings);
             }
             memory = meeting.poll();

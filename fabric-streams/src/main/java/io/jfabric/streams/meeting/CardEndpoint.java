@@ -15,6 +15,7 @@ import io.jfabric.FailedCompletion;
 import io.jfabric.Peer;
 import io.jfabric.Progress;
 import io.jfabric.Threading;
+import io.jfabric.os.Heap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,6 +35,7 @@ final class CardEndpoint implements CompletionHandler {
     private final Map<Peer, Integer> uses = new HashMap<>();
 
     private CardEndpoint(StreamSettings given) {
+        Heap.checkRoomForClasses();
         settings = given.inCode();
         domain = Domain.open(Fabric.require(given.hints()
                 .need(Capability.RMA)

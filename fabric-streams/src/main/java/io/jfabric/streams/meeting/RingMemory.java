@@ -30,7 +30,7 @@ public record RingMemory(
                 throw new IOException("the rings of other streams have taken all of FI_STREAMS_MEMORY");
             }
             return allocation.get();
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
             giveBack();
             throw e;
         }

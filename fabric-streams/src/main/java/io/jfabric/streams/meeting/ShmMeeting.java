@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jfabric.Fabric;
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.Initialisers;
 import io.jfabric.os.Linux;
 import io.jfabric.os.Mapping;
 import io.jfabric.os.OsException;
@@ -50,6 +51,7 @@ final class ShmMeeting implements Meeting {
         if (obstacle.isPresent()) {
             throw new IOException(obstacle.get());
         }
+        Initialisers.SYSTEM.runLate();
         if (!PROVIDER.get(settings.inCode()).isEmpty()) {
             var _ = Fabric.require(settings.hints().provider("shm"));
         }

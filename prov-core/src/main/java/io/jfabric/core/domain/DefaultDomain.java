@@ -58,6 +58,7 @@ public final class DefaultDomain implements Domain, Region.Owner {
 
     /** Makes a domain without children. */
     public DefaultDomain(Info info, TransportDomain transports) {
+        SharedClasses.initialise();
         this.info = info;
         this.transports = transports;
     }

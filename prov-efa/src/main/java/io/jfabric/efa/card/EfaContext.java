@@ -9,12 +9,15 @@ import io.jfabric.Threading;
 import io.jfabric.net.builtin.BuiltinSetup;
 import io.jfabric.net.device.Card;
 import io.jfabric.net.device.Device;
+import io.jfabric.os.Initialisers;
 import io.jfabric.os.OsException;
 import io.jfabric.verbs.ProtectionDomain;
 import org.jspecify.annotations.Nullable;
 
 /** What the endpoints of a domain share on a card: its context, the address handles, and on request their queue pairs. */
 final class EfaContext implements Card.Context {
+    private static final Initialisers CLASSES = new Initialisers(EfaContext.class, "Destination$State SendQueue$1");
+
     private final EfaCard card;
     private final ProtectionDomain domain;
     private final AddressHandles handles;
@@ -26,6 +29,7 @@ final class EfaContext implements Card.Context {
     private @Nullable QueuePair halfFull;
 
     EfaContext(EfaCard card, Info info) {
+        CLASSES.run();
         this.card = card;
         sharesQueuePairs = EfaCard.SHARE_QUEUE_PAIRS.get(info.settings());
         unsolicitedWrites =

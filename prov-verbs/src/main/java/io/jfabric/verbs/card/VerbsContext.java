@@ -7,6 +7,7 @@ import io.jfabric.net.builtin.CardMemory;
 import io.jfabric.net.device.Card;
 import io.jfabric.net.device.Device;
 import io.jfabric.os.Descriptor;
+import io.jfabric.os.Initialisers;
 import io.jfabric.os.OsException;
 import io.jfabric.os.Routine;
 import io.jfabric.os.SocketLoop;
@@ -23,6 +24,11 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** What the endpoints of a domain share: the open card, and the thread that takes its events and makes connections. */
 final class VerbsContext implements Card.Context, CardMemory {
+    private static final Initialisers CLASSES = new Initialisers(Verbs.class, """
+            NicBlock card.Diagnoses card.ExitDrain$Step card.Notice$Kind card.Notice$Terms card.Outbox card.Requester$State
+            card.Switchboard card.Switchboard$1 card.VerbsAddress card.VerbsSettings port.PortChoice
+            """);
+
     final Verbs verbs = new Verbs();
     final VerbsPort port;
     final VerbsSettings settings;
@@ -40,6 +46,7 @@ final class VerbsContext implements Card.Context, CardMemory {
     private volatile boolean hasFailed;
 
     VerbsContext(VerbsCard card, VerbsSettings settings) {
+        CLASSES.run();
         this.card = card;
         this.settings = settings;
         port = card.port();

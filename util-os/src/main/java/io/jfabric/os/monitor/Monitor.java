@@ -1,5 +1,6 @@
 package io.jfabric.os.monitor;
 
+import io.jfabric.os.Heap;
 import io.jfabric.os.Log;
 import io.jfabric.os.Threads;
 import java.lang.System.Logger.Level;
@@ -142,6 +143,7 @@ public final class Monitor implements Runnable {
             subject.tick();
         }
         if (beans == null && ModuleLayer.boot().findModule("java.management").isPresent()) {
+            Heap.checkRoomForClasses();
             beans = new Beans();
         }
         if (beans != null) {

@@ -2,6 +2,7 @@ package io.jfabric.os.noise;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.jfabric.os.Heap;
 import io.jfabric.os.Linux;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -80,6 +81,7 @@ public final class Handshake {
     /** Has the JDK load its cryptography, which takes time, memory and descriptors. */
     public static void load() {
         if (!loaded) {
+            Heap.checkRoomForClasses();
             byte[] _ = new Handshake(PROTOCOL, PROTOCOL).write(new byte[0]);
             loaded = true;
         }
