@@ -27,6 +27,10 @@ public final class IoCursor {
     /** Testing for this class keeps the compiler's code for native memory fast, whatever other kinds it has seen. */
     private static final Class<?> PLAIN = MemorySegment.NULL.getClass();
 
+    private static final Predicate<Memory> IS_ALIVE = Memory::isAlive;
+    private static final Predicate<Memory> IS_NATIVE = Memory::isNative;
+    private static final Predicate<Memory> IS_DEVICE = Memory::isDevice;
+
     private static final Memory[] NO_MEMORIES = {};
     private static final long[] NO_RANGES = {};
 
@@ -265,17 +269,17 @@ public final class IoCursor {
 
     /** Tells whether none of the buffers has been closed. */
     public boolean isAlive() {
-        return count(Memory::isAlive) == bufferCount;
+        return count(IS_ALIVE) == bufferCount;
     }
 
     /** Tells whether all of the buffers are native host memory. */
     public boolean isNative() {
-        return count(Memory::isNative) == bufferCount;
+        return count(IS_NATIVE) == bufferCount;
     }
 
     /** Returns how many of the buffers are on a device. */
     public int deviceBufferCount() {
-        return count(Memory::isDevice);
+        return count(IS_DEVICE);
     }
 
     private int count(Predicate<Memory> test) {

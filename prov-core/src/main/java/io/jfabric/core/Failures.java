@@ -11,13 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Failures {
     private Failures() {}
 
-    /** A copy between some buffers and host memory. */
-    public interface Copy<T> {
-        /** Makes the copy. */
-        void run(T buffers, MemorySegment bytes, long offset, long count);
-    }
-
-    /** Makes a copy, and returns why the buffers could not be reached, or {@code null}. Pass a method reference, which is no garbage. */
+    /** Makes a copy, and returns why the buffers could not be reached, or {@code null}. */
     public static <T> @Nullable Failure ofCopy(Copy<T> copy, T buffers, MemorySegment bytes, long offset, long count) {
         try {
             copy.run(buffers, bytes, offset, count);

@@ -46,7 +46,8 @@ final class NetDomain implements TransportDomain {
             NetSettings builtin.DeviceExtras device.Attributes$Trait device.Request$Kind packet.Layouts$1 packet.PacketType
             packet.PlainEager protocol.Engine protocol.PacketDispatcher protocol.PacketDispatcher$1
             protocol.peer.AccessBarrier$Way protocol.peer.LocalSide protocol.peer.ReorderWindow protocol.peer.TransmitQueue
-            protocol.receive.MediumOrLongReceive$Kind protocol.send.EagerOrMediumSend$1 protocol.send.LongCtsOrReadSend
+            protocol.receive.MediumOrLongReceive$Kind protocol.send.EagerOrMediumSend protocol.send.EagerOrMediumSend$1
+            protocol.send.LongCtsOrReadSend
             protocol.send.LongCtsOrReadSend$State protocol.transfer.Inflow socket.Acceptor socket.Dial socket.EncryptedWire
             socket.Flusher socket.FrameWriter socket.FrameWriter$1 socket.Frames socket.Greeting socket.Network$Reach
             socket.Watchdog

@@ -59,7 +59,7 @@ public final class ShmDomain implements TransportDomain {
     private static final Initialisers CLASSES = new Initialisers(ShmDomain.class, """
             layout.LoanWord$Answer layout.RegionFile layout.ShmLink layout.WakeWord$Answer receive.AccessServer$State
             receive.Fetcher$1 receive.PollSet receive.Puller receive.ReplyWriter receive.SenderMemory$Access
-            send.DirectPath$Outcome send.Receipts send.RendezvousSender send.ShmRoute socket.Port socket.ShmAddresses
+            send.AccessWriter send.DirectPath$Outcome send.Receipts send.RendezvousSender send.ShmRoute socket.Loans socket.Port socket.ShmAddresses
             socket.ShmSettings
             """);
 

@@ -10,11 +10,14 @@ public final class Heap {
     @SuppressWarnings("unused") // so that the compiler does not remove the allocation
     private static volatile byte @Nullable [] trial;
 
+    private static volatile boolean hasHadRoom;
+
     private Heap() {}
 
-    /** Throws an {@link OutOfMemoryError} unless there is room for some small objects. */
+    /** Throws an {@link OutOfMemoryError} unless there is room for some small objects, and the first time for linking code too. */
     public static void checkRoom() {
-        check(ROOM);
+        check(hasHadRoom ? ROOM : ROOM_FOR_CLASSES);
+        hasHadRoom = true;
     }
 
     /** Does the same before the first use of a part of the JDK, whose classes would stay unusable if they ran out of heap. */

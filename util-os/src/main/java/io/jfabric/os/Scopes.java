@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
  * The lifetimes of segments that have been given away by address, which the JDK therefore cannot check.
@@ -26,6 +27,7 @@ public final class Scopes {
 
     private static final MemorySegment.Scope GLOBAL = Arena.global().scope();
     private static final Set<Runnable> LISTENERS = ConcurrentHashMap.newKeySet();
+    private static final Consumer<MemorySegment> TELL_LISTENERS = Scopes::tellListeners;
 
     /** For each arena, the ends by the starts of the ranges that had been allocated when it was given an action. */
     private static final Map<MemorySegment.Scope, NavigableMap<Long, Long>> WATCHED = new WeakHashMap<>();
@@ -74,6 +76,12 @@ public final class Scopes {
         LISTENERS.remove(listener);
     }
 
+    private static void tellListeners(MemorySegment freed) {
+        for (Runnable listener : LISTENERS) {
+            listener.run();
+        }
+    }
+
     /** Has the listeners run when a native segment is freed, if it can, and tells whether they are sure to run before that. */
     @SuppressWarnings("restricted")
     public static boolean watch(MemorySegment segment) {
@@ -83,15 +91,18 @@ public final class Scopes {
         long start = segment.address();
         long end = start + segment.byteSize();
         synchronized (WATCHED) {
-            NavigableMap<Long, Long> ranges = WATCHED.computeIfAbsent(segment.scope(), _ -> new TreeMap<>());
+            NavigableMap<Long, Long> ranges = WATCHED.get(segment.scope());
+            if (ranges == null) {
+                ranges = new TreeMap<>();
+                WATCHED.put(segment.scope(), ranges);
+            }
             Map.Entry<Long, Long> before = ranges.lowerEntry(end);
             if (before == null || before.getValue() <= start) { // a range that overlaps is of the same allocation
                 if (ranges.size() == MAX_ACTIONS) {
                     return false;
                 }
                 try {
-                    var _ = MemorySegment.NULL.reinterpret(
-                            new ArenaOf(segment.scope()), _ -> LISTENERS.forEach(Runnable::run));
+                    var _ = MemorySegment.NULL.reinterpret(new ArenaOf(segment.scope()), TELL_LISTENERS);
                 } catch (IllegalStateException | WrongThreadException e) {
                     return false;
                 }

@@ -3,6 +3,7 @@ package io.jfabric.core.access;
 import io.jfabric.AtomicOperator;
 import io.jfabric.Datatype;
 import io.jfabric.RemoteAccess;
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.OneSided;
@@ -143,7 +144,7 @@ public final class DefaultServedAccess implements ServedAccess {
             order.beforeWrite();
         }
         if (verdict == Verdict.GRANTED
-                && Failures.ofCopy(reads ? IoCursor::read : IoCursor::write, memory, bytes, offset, count) != null) {
+                && Failures.ofCopy(reads ? Copy.READ : Copy.WRITE, memory, bytes, offset, count) != null) {
             fail();
         }
     }

@@ -31,7 +31,7 @@ final class SharedClasses {
             new Initialisers(IoCursor.class, "DeviceCopier Exports IoCursor IpcCache StagingBuffer driver.Scratch");
 
     private static final Initialisers CORE = new Initialisers(Flags.class, """
-            CreditAccount Flags Flags$1 Options PathChoice Verdict atomic.Arithmetic atomic.Arithmetic$1 atomic.AtomicVector
+            Copy CreditAccount Flags Flags$1 Options PathChoice Verdict atomic.Arithmetic atomic.Arithmetic$1 atomic.AtomicVector
             atomic.Elements completion.Entry completion.Guard discovery.HintMatcher endpoint.Admission endpoint.PostChecks
             endpoint.RdmEndpoint endpoint.ReceivePosts endpoint.TransmitPosts endpoint.Withdrawals matching.Matcher
             matching.ReturnedMessage operation.PeerTable

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jfabric.Envelope;
 import io.jfabric.Errno;
 import io.jfabric.Statistics;
+import io.jfabric.core.Copy;
 import io.jfabric.core.CreditAccount;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
@@ -239,7 +240,7 @@ public final class Matcher implements AutoCloseable {
             endProbesFor(message);
             return;
         }
-        operations.endReceive(receive, sender, Failures.ofCopy(IoCursor::fill, receive.buffers, bytes, offset, size));
+        operations.endReceive(receive, sender, Failures.ofCopy(Copy.FILL, receive.buffers, bytes, offset, size));
         account.passed(CreditAccount.cost(size));
     }
 

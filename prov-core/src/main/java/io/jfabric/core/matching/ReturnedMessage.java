@@ -2,6 +2,7 @@ package io.jfabric.core.matching;
 
 import io.jfabric.Errno;
 import io.jfabric.Memory;
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Operation;
 import io.jfabric.core.RendezvousRequest;
@@ -75,7 +76,7 @@ final class ReturnedMessage extends RendezvousRequest implements AutoCloseable {
     }
 
     private @Nullable Failure copyTo(IoCursor buffers) {
-        Failure unreached = Failures.ofCopy(IoCursor::fill, buffers, memory.segment(), 0, memory.byteSize());
+        Failure unreached = Failures.ofCopy(Copy.FILL, buffers, memory.segment(), 0, memory.byteSize());
         return unreached != null || isWhole || buffers.byteSize() <= memory.byteSize() ? unreached : CUT;
     }
 

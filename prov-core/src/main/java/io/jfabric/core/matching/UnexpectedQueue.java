@@ -83,7 +83,9 @@ final class UnexpectedQueue {
             }
         }
         Index index = new Index(tagMask, sourceMask, new KeyedQueues());
-        inOrder().forEach(index::add);
+        for (UnexpectedMessage message : inOrder()) {
+            index.add(message);
+        }
         indexes.add(index);
         return index.queues;
     }

@@ -5,7 +5,6 @@ import io.jfabric.Counted;
 import io.jfabric.Errno;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Incidents;
-import io.jfabric.core.PeerState;
 import io.jfabric.core.completion.DefaultCounter;
 import io.jfabric.core.completion.EntryRing;
 import io.jfabric.core.completion.ErrorEntry;
@@ -153,7 +152,7 @@ public final class CompletionWriter {
                     tag,
                     data,
                     sender == null ? null : sender.entry(),
-                    Optional.ofNullable(sender).map(PeerState::address),
+                    sender == null ? Optional.empty() : Optional.of(sender.address()),
                     failure.errno(),
                     failure.message(),
                     discarded);

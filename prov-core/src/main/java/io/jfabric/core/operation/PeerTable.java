@@ -6,6 +6,7 @@ import io.jfabric.core.PeerState;
 import io.jfabric.core.Route;
 import io.jfabric.core.peer.AddressTable;
 import io.jfabric.core.peer.TablePeer;
+import io.jfabric.os.Heap;
 import io.jfabric.os.monitor.Monitor;
 import io.jfabric.os.monitor.Recorder;
 import java.util.Arrays;
@@ -55,7 +56,13 @@ public final class PeerTable {
 
     /** Returns the peer with an address, which the caller must hold or forget. */
     public DefaultPeerState of(Address address) {
-        return byAddress.computeIfAbsent(address, _ -> new DefaultPeerState(this, ++lastId, address));
+        DefaultPeerState state = byAddress.get(address);
+        if (state == null) {
+            Heap.checkRoom(); // a first contact runs much code for the first time
+            state = new DefaultPeerState(this, ++lastId, address);
+            byAddress.put(address, state);
+        }
+        return state;
     }
 
     /** Returns the peer with an address, if there are dealings with it. */

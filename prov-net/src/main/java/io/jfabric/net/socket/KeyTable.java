@@ -20,6 +20,7 @@ final class KeyTable {
     private final BitSet used = new BitSet();
 
     private final Flusher flusher;
+    private final Runnable takeBack = this::takeBack;
 
     KeyTable(Flusher flusher) {
         this.flusher = flusher;
@@ -33,7 +34,7 @@ final class KeyTable {
 
     Registration register(Memory memory, Set<RemoteAccess> access) {
         if (access.isEmpty()) {
-            return new Registration(memory, 0, 0, this::takeBack);
+            return new Registration(memory, 0, 0, takeBack);
         }
         long key = Linux.randomLong();
         int slot = used.nextClearBit(0);

@@ -2,6 +2,7 @@ package io.jfabric.shm.receive;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Operation;
 import io.jfabric.core.RendezvousRequest;
@@ -112,7 +113,7 @@ final class Fetch extends RendezvousRequest {
         }
         // The region of a write may close at any time, so no copy to it is left under way.
         failure = Failures.ofCopy(
-                toDevice && receive != null ? StagedCopies::write : IoCursor::write,
+                toDevice && receive != null ? Copy.STAGED_WRITE : Copy.WRITE,
                 target().seek(front),
                 Window.MEMORY,
                 payload + (front - position),

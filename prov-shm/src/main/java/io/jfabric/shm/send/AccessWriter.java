@@ -1,12 +1,12 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Meter;
 import io.jfabric.core.OneSided;
 import io.jfabric.core.Operation;
 import io.jfabric.core.Region;
-import io.jfabric.hmem.IoCursor;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.AccessRecord;
 import io.jfabric.shm.layout.Records;
@@ -16,6 +16,8 @@ import java.lang.foreign.MemorySegment;
 
 /** Writes the records of the reads, writes and atomics that the target must run. */
 final class AccessWriter {
+    private static final Copy<Operation> READ_BODY = AccessWriter::readBody;
+
     /** The name under which such accesses are counted. */
     static final String PROTOCOL = "shm.served-access";
 
@@ -61,7 +63,7 @@ final class AccessWriter {
         if (payload == RingWriter.FULL) {
             return false;
         }
-        Failure unread = Failures.ofCopy(AccessWriter::readBody, access, Window.MEMORY, payload + offset, size);
+        Failure unread = Failures.ofCopy(READ_BODY, access, Window.MEMORY, payload + offset, size);
         if (unread != null) {
             route.end(access, unread);
             return true;
@@ -115,7 +117,7 @@ final class AccessWriter {
             return false;
         }
         boolean reads = access.is(Flags.READ);
-        Failure unread = reads ? null : Failures.ofCopy(IoCursor::read, access.buffers, Window.MEMORY, payload, length);
+        Failure unread = reads ? null : Failures.ofCopy(Copy.READ, access.buffers, Window.MEMORY, payload, length);
         if (unread != null) {
             access.failure = unread;
             return true;

@@ -2,6 +2,7 @@ package io.jfabric.shm.send;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
@@ -154,7 +155,7 @@ final class Receipts {
                 read,
                 answer == 0
                         ? Failures.ofCopy(
-                                IoCursor::fill,
+                                Copy.FILL,
                                 read.buffers,
                                 Window.MEMORY,
                                 Window.bounded(entries[entry + RESULTS]),
@@ -213,7 +214,7 @@ final class Receipts {
         if (entries[entry + LENGTH] > 0 && operation.failure == null) {
             IoCursor target = operation.is(Flags.ATOMIC) ? operation.oneSided().results : operation.buffers;
             operation.failure = Failures.ofCopy(
-                    IoCursor::write, target, Window.MEMORY, entries[entry + RESULTS], entries[entry + LENGTH]);
+                    Copy.WRITE, target, Window.MEMORY, entries[entry + RESULTS], entries[entry + LENGTH]);
         }
         if (purpose != PART) {
             route.end(operation, operation.failure);

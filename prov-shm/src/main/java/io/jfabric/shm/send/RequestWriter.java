@@ -2,6 +2,7 @@ package io.jfabric.shm.send;
 
 import io.jfabric.Memory;
 import io.jfabric.RemoteRegion;
+import io.jfabric.core.Copy;
 import io.jfabric.core.CreditAccount;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
@@ -169,8 +170,7 @@ final class RequestWriter extends RingWriter implements Lane {
         }
         long body = payload + AccessRecord.bodyOffset(1);
         boolean reads = access.is(Flags.READ);
-        if (!reads
-                && Failures.ofCopy(IoCursor::read, access.buffers, Window.MEMORY, body, access.messageSize) != null) {
+        if (!reads && Failures.ofCopy(Copy.READ, access.buffers, Window.MEMORY, body, access.messageSize) != null) {
             access.buffers.seek(0);
             return false;
         }

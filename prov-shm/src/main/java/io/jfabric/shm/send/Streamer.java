@@ -1,9 +1,9 @@
 package io.jfabric.shm.send;
 
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.LinkedQueue;
 import io.jfabric.core.Operation;
-import io.jfabric.hmem.StagedCopies;
 import io.jfabric.os.Window;
 import io.jfabric.shm.layout.Records;
 import io.jfabric.shm.layout.ShmLink;
@@ -92,7 +92,7 @@ final class Streamer {
         boolean timed = untilTimed-- <= 0 || position == 0;
         long start = timed ? System.nanoTime() : 0;
         operation.failure =
-                Failures.ofCopy(StagedCopies::read, operation.buffers.seek(position), Window.MEMORY, payload, length);
+                Failures.ofCopy(Copy.STAGED_READ, operation.buffers.seek(position), Window.MEMORY, payload, length);
         if (operation.failure != null) {
             return true;
         }

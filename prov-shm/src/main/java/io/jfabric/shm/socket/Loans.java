@@ -10,6 +10,7 @@ import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * socket loop's thread when it does not.
  */
 public final class Loans implements Runnable {
+    private static final Function<Memory, Boolean> WATCH = Loans::watch;
+
     private final ShmLink link;
     private final LoanWord word;
     private final IntPredicate isOpen = this::isOpen;
@@ -41,17 +44,22 @@ public final class Loans implements Runnable {
     /** Notes the arena of one source of a message, and tells whether the receiver must ask about it in any case. */
     public boolean lend(int id, int source, Memory memory) {
         if (id >= scopes.length) {
-            int old = scopes.length;
             MemorySegment.@Nullable Scope[][] more = Arrays.copyOf(scopes, 2 * id + 1);
-            Arrays.setAll(more, row -> row < old ? more[row] : new MemorySegment.Scope[RendezvousPayload.MAX_SOURCES]);
+            for (int row = scopes.length; row < more.length; row++) {
+                more[row] = new MemorySegment.Scope[RendezvousPayload.MAX_SOURCES];
+            }
             scopes = more;
         }
-        boolean tells = watched.computeIfAbsent(memory, known -> Scopes.watch(known.segment()));
+        boolean tells = watched.computeIfAbsent(memory, WATCH);
         scopes[id][source] = memory.segment().scope();
         // Either this sees the arena closed, or the closer sees the loan: closing a shared arena stops each thread in
         // turn.
         VarHandle.acquireFence();
         return !tells || !memory.isAlive();
+    }
+
+    private static boolean watch(Memory memory) {
+        return Scopes.watch(memory.segment());
     }
 
     /** Forgets a message, so that its memory can be collected. */

@@ -2,6 +2,7 @@ package io.jfabric.net.protocol.access;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
@@ -90,7 +91,7 @@ public final class DeviceWrite extends Flow {
     }
 
     private boolean copy(IoCursor source, Packet packet) {
-        spoil(Failures.ofCopy(IoCursor::read, source, packet.memory(), packet.start, packet.length));
+        spoil(Failures.ofCopy(Copy.READ, source, packet.memory(), packet.start, packet.length));
         if (failure != null) {
             end(null);
         }

@@ -2,6 +2,7 @@ package io.jfabric.net.protocol.send;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
@@ -16,10 +17,13 @@ import io.jfabric.net.protocol.peer.FlowTable;
 import io.jfabric.net.protocol.peer.Packet;
 import io.jfabric.net.protocol.transfer.Requests;
 import io.jfabric.spi.Failure;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** An operation whose bytes all go in its requests: an eager or medium message, an eager write, or an atomic. */
 final class EagerOrMediumSend extends Flow {
+    private static final Copy<Operation> READ_VALUES = EagerOrMediumSend::readValues;
+
     private final TransportHost host;
     private final int segmentSize;
 
@@ -94,12 +98,7 @@ final class EagerOrMediumSend extends Flow {
         header.messageId = channel().nextMessageId;
         Packet packet = channel().transmitQueue.take(this, header);
         if (atomic.buffers.byteSize() > 0) { // a read has no operands
-            spoil(Failures.ofCopy(
-                    (access, bytes, at, _) -> access.oneSided().readValues(access, bytes, at),
-                    atomic,
-                    packet.memory(),
-                    packet.start + packet.length,
-                    0));
+            spoil(Failures.ofCopy(READ_VALUES, atomic, packet.memory(), packet.start + packet.length, 0));
         }
         packet.length +=
                 (int) (atomic.buffers.byteSize() + atomic.oneSided().compares.byteSize());
@@ -110,6 +109,10 @@ final class EagerOrMediumSend extends Flow {
         settle();
     }
 
+    private static void readValues(Operation atomic, MemorySegment bytes, long offset, long count) {
+        atomic.oneSided().readValues(atomic, bytes, offset);
+    }
+
     private void number(Packet first, boolean alone) {
         first.replaceable = alone;
         first.messageId = channel().nextMessageId++;
@@ -117,8 +120,7 @@ final class EagerOrMediumSend extends Flow {
 
     private void fill(Packet packet, Operation source, int length) {
         if (failure == null) {
-            spoil(Failures.ofCopy(
-                    IoCursor::read, source.buffers, packet.memory(), packet.start + packet.length, length));
+            spoil(Failures.ofCopy(Copy.READ, source.buffers, packet.memory(), packet.start + packet.length, length));
             packet.length += length;
         }
     }
@@ -158,7 +160,7 @@ final class EagerOrMediumSend extends Flow {
             throw new MalformedPacket(
                     "an atomic on " + results.byteSize() + " bytes is answered with " + response.length);
         }
-        spoil(Failures.ofCopy(IoCursor::fill, results, response.payload, response.payloadOffset, response.length));
+        spoil(Failures.ofCopy(Copy.FILL, results, response.payload, response.payloadOffset, response.length));
     }
 
     @Override

@@ -3,12 +3,12 @@ package io.jfabric.net.protocol.send;
 import static java.util.Objects.requireNonNull;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.core.Flags;
 import io.jfabric.core.Operation;
 import io.jfabric.core.TransportHost;
 import io.jfabric.hmem.IoCursor;
-import io.jfabric.hmem.StagedCopies;
 import io.jfabric.net.device.Registration;
 import io.jfabric.net.packet.Header;
 import io.jfabric.net.packet.PacketType;
@@ -156,7 +156,7 @@ final class LongCtsOrReadSend extends Outflow {
     @Override
     @Nullable
     protected Failure read(MemorySegment target, long offset, int length) {
-        return Failures.ofCopy(StagedCopies::read, requireNonNull(operation).buffers, target, offset, length);
+        return Failures.ofCopy(Copy.STAGED_READ, requireNonNull(operation).buffers, target, offset, length);
     }
 
     @Override

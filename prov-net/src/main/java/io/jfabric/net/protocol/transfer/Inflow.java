@@ -1,6 +1,7 @@
 package io.jfabric.net.protocol.transfer;
 
 import io.jfabric.Errno;
+import io.jfabric.core.Copy;
 import io.jfabric.core.Failures;
 import io.jfabric.hmem.IoCursor;
 import io.jfabric.hmem.StagedCopies;
@@ -111,7 +112,7 @@ public abstract class Inflow extends Flow {
         long count = seek(header.offset, (int) length);
         if (count > 0) {
             spoil(Failures.ofCopy(
-                    ownsTarget() ? StagedCopies::write : IoCursor::write,
+                    ownsTarget() ? Copy.STAGED_WRITE : Copy.WRITE,
                     target(),
                     header.payload,
                     header.payloadOffset,
@@ -220,7 +221,7 @@ public abstract class Inflow extends Flow {
 
     private void copyOut(Packet packet) {
         if (seek(packet.position, packet.length) > 0) {
-            spoil(Failures.ofCopy(IoCursor::write, target(), packet.local().segment(), packet.offset, packet.length));
+            spoil(Failures.ofCopy(Copy.WRITE, target(), packet.local().segment(), packet.offset, packet.length));
         }
     }
 
